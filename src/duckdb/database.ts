@@ -1,0 +1,186 @@
+import { type DuckDBConnection, type DuckDBDataChunk, DuckDBInstance, type DuckDBValue } from '@duckdb/node-api';
+import { UnshuffleError } from '../errors/error.js';
+import { MB } from '../plan/bytes.js';
+import { translateError } from './errors.js';
+import { Scratch } from './scratch.js';
+
+export interface DatabaseOptions {
+  /** Bytes. */
+  readonly memory: number;
+  readonly threads: number;
+  /** Registers functions on each new instance. */
+  readonly prepare?: (connection: DuckDBConnection) => void | Promise<void>;
+}
+
+/**
+ * Which DuckDB instance runs a statement. These settings hold for a whole instance, so each has its own.
+ * - `whole`: alone on all cores, with DuckDB free to order joins.
+ * - `directed`: the same, but each join builds its hash table from the side written on the right.
+ * - `task`: directed, and one of `lanes` statements that run side by side, each on its own thread.
+ */
+export type Mode = 'whole' | 'directed' | 'task';
+
+export interface RunOptions {
+  readonly mode?: Mode | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Called now and then with a fraction from 0 to 1. */
+  readonly onProgress?: ((fraction: number) => void) | undefined;
+}
+
+const MEMORY_PER_THREAD = 64 * MB;
+const INTERRUPT_EVERY_MS = 10;
+const PROGRESS_EVERY_MS = 100;
+
+const DIRECTED = { disabled_optimizers: 'join_order,build_side_probe_side' };
+
+/** A session's DuckDB: its instances, opened when first needed, and the statements running on them. */
+export class Database {
+  readonly memory: number;
+  readonly threads: number;
+  /** How many tasks run at once. Each holds one of Node's I/O threads, and one of those is left for the file system. */
+  readonly lanes: number;
+  readonly scratch = new Scratch();
+  readonly #prepare: DatabaseOptions['prepare'];
+  readonly #instances = new Map<Mode, Promise<DuckDBInstance>>();
+  readonly #releases = new Set<() => Promise<void>>();
+  #closed = false;
+
+  constructor({ memory, threads, prepare }: DatabaseOptions) {
+    this.memory = memory;
+    this.threads = Math.max(1, Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD)));
+    this.lanes = Math.max(1, Math.min(this.threads, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
+    this.#prepare = prepare;
+  }
+
+  /** Runs a statement and gives its rows, by position, as DuckDB's values. */
+  query(sql: string, options: RunOptions = {}): Promise<DuckDBValue[][]> {
+    return this.withConnection(options, async (connection) => (await connection.run(sql)).getRows());
+  }
+
+  /** Runs a statement to its end and gives its result in DuckDB's chunks. */
+  chunks(sql: string, options: RunOptions = {}): Promise<DuckDBDataChunk[]> {
+    return this.withConnection(options, async (connection) => {
+      const result = await connection.run(sql);
+      return Array.from({ length: result.chunkCount }, (_, index) => result.getChunk(index));
+    });
+  }
+
+  async *stream(sql: string, options: RunOptions = {}): AsyncGenerator<DuckDBDataChunk> {
+    const lease = await this.#lease(options);
+    try {
+      const result = await lease.guard(() => lease.connection.stream(sql));
+      lease.beforeRelease(() => result.closeSync());
+      for (;;) {
+        const chunk = await lease.guard(() => result.fetchChunk());
+        if (!chunk || chunk.rowCount === 0) return;
+        yield chunk;
+      }
+    } finally {
+      await lease.release();
+    }
+  }
+
+  /** For what needs more than one call on one connection, such as an appender or a temporary table. */
+  async withConnection<T>(options: RunOptions, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    const lease = await this.#lease(options);
+    try {
+      return await lease.guard(() => work(lease.connection));
+    } finally {
+      await lease.release();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#releases].map((release) => release()));
+    for (const opened of await Promise.allSettled(this.#instances.values())) {
+      if (opened.status === 'fulfilled') opened.value.closeSync();
+    }
+    this.#instances.clear();
+    await this.scratch.close();
+  }
+
+  #checkUsable(signal: AbortSignal | undefined): void {
+    signal?.throwIfAborted();
+    if (this.#closed)
+      throw new UnshuffleError('SESSION_CLOSED', 'The session is closed. Open another with Session.open().');
+  }
+
+  async #lease({ mode = 'whole', signal, onProgress }: RunOptions): Promise<Lease> {
+    this.#checkUsable(signal);
+    const connection = await (await this.#instance(mode)).connect();
+    let running: Promise<unknown> = Promise.resolve();
+    let released: Promise<void> | undefined;
+    let finish = (): void => {};
+    // An interrupt that arrives just as a statement starts is lost, so it is repeated.
+    const interrupt = async (): Promise<void> => {
+      const repeat = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS);
+      await running.catch(() => {});
+      clearInterval(repeat);
+    };
+    const progress =
+      onProgress &&
+      setInterval(() => onProgress(Math.max(0, connection.progress.percentage) / 100), PROGRESS_EVERY_MS).unref();
+    const release = (): Promise<void> => {
+      released ??= interrupt().then(() => {
+        clearInterval(progress);
+        signal?.removeEventListener('abort', release);
+        finish();
+        connection.closeSync();
+        this.#releases.delete(release);
+      });
+      return released;
+    };
+    this.#releases.add(release);
+    signal?.addEventListener('abort', release);
+    const guard = async <T>(call: () => Promise<T>): Promise<T> => {
+      this.#checkUsable(signal);
+      try {
+        const result = call();
+        running = result;
+        await result;
+      } catch (error) {
+        this.#checkUsable(signal);
+        throw translateError(error);
+      }
+      // An interrupted stream ends as if it were complete.
+      this.#checkUsable(signal);
+      return running as Promise<T>;
+    };
+    if (onProgress)
+      await guard(() => connection.run('SET enable_progress_bar=true; SET enable_progress_bar_print=false'));
+    return { connection, guard, release, beforeRelease: (step) => (finish = step) };
+  }
+
+  #instance(mode: Mode): Promise<DuckDBInstance> {
+    const instance = this.#instances.get(mode) ?? this.#open(mode);
+    this.#instances.set(mode, instance);
+    return instance;
+  }
+
+  async #open(mode: Mode): Promise<DuckDBInstance> {
+    const instance = await DuckDBInstance.create(':memory:', {
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+      enable_external_file_cache: 'false',
+      memory_limit: `${this.memory}B`,
+      temp_directory: this.scratch.folder().path,
+      // The thread that submits a statement works on it too.
+      threads: String(mode === 'task' ? this.threads - this.lanes + 1 : this.threads),
+      ...(mode === 'whole' ? {} : DIRECTED),
+    });
+    const connection = await instance.connect();
+    await connection.run("SET GLOBAL TimeZone='UTC'; SET GLOBAL Calendar='gregorian'");
+    await this.#prepare?.(connection);
+    connection.closeSync();
+    return instance;
+  }
+}
+
+interface Lease {
+  readonly connection: DuckDBConnection;
+  /** Makes one call to DuckDB that can be interrupted, and gives its failure a code. */
+  guard<T>(call: () => Promise<T>): Promise<T>;
+  beforeRelease(step: () => void): void;
+  release(): Promise<void>;
+}

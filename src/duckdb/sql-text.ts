@@ -1,0 +1,74 @@
+import type { Scalar } from '../plan/scalars.js';
+import type { DataType } from '../plan/types.js';
+import { formatDate, formatDecimal } from '../plan/values.js';
+
+export function quoteName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** A NUL would end the statement early, so it is spelt out. */
+export function quoteText(text: string): string {
+  const quoted = `'${text.replaceAll("'", "''")}'`;
+  return text.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
+}
+
+/** A path to read from. DuckDB takes even an explicit path as a glob. */
+export function quotePath(path: string): string {
+  return quoteText(path.replace(/[[*?]/g, '[$&]'));
+}
+
+/**
+ * The DuckDB type that holds a Spark type. Each survives a trip through Parquet, which is how rows pass between stages;
+ * that is why intervals are plain counts of months or microseconds.
+ */
+export function duckType(type: DataType): string {
+  switch (type.kind) {
+    case 'void':
+    case 'int':
+    case 'year_month_interval':
+      return 'INTEGER';
+    case 'day_time_interval':
+      return 'BIGINT';
+    case 'string':
+      return 'VARCHAR';
+    case 'binary':
+      return 'BLOB';
+    case 'timestamp':
+      return 'TIMESTAMPTZ';
+    case 'timestamp_ntz':
+      return 'TIMESTAMP';
+    case 'decimal':
+      return `DECIMAL(${type.precision},${type.scale})`;
+    case 'array':
+      return `${duckType(type.element)}[]`;
+    case 'map':
+      return `MAP(${duckType(type.key)}, ${duckType(type.value)})`;
+    case 'struct':
+      return `STRUCT(${type.fields.map((field) => `${quoteName(field.name)} ${duckType(field.type)}`).join(', ')})`;
+    default:
+      return type.kind.toUpperCase();
+  }
+}
+
+/** A constant of exactly its Spark type's DuckDB type. */
+export function scalarSql(value: Scalar, type: DataType): string {
+  if (value === null) return `NULL::${duckType(type)}`;
+  switch (type.kind) {
+    case 'boolean':
+      return String(value);
+    case 'string':
+      return `${quoteText(value as string)}::VARCHAR`;
+    case 'binary':
+      return `from_hex('${Buffer.from(value as Uint8Array).toString('hex')}')`;
+    case 'decimal':
+      return `'${formatDecimal(value as bigint, type.scale)}'::${duckType(type)}`;
+    case 'date':
+      return `'${formatDate(value as number).replace(/^\+/, '')}'::DATE`;
+    case 'timestamp':
+      return `make_timestamptz('${value}'::BIGINT)`;
+    case 'timestamp_ntz':
+      return `make_timestamp('${value}'::BIGINT)`;
+    default:
+      return `'${Object.is(value, -0) && (type.kind === 'double' || type.kind === 'float') ? '-0.0' : value}'::${duckType(type)}`;
+  }
+}

@@ -1,0 +1,20 @@
+import type { ActionOptions } from '../plan/action.js';
+import type { Explanation } from '../plan/explanation.js';
+import type { Query } from '../plan/syntax/query.js';
+import type { Statement } from '../plan/syntax/statement.js';
+import type { Schema } from '../plan/types.js';
+import type { Rows } from '../plan/values.js';
+import type { Settings } from '../settings/settings.js';
+
+/** Where a session's plans run. */
+export interface Engine {
+  readonly settings: Settings;
+  schema(query: Query, options: ActionOptions): Promise<Schema>;
+  /** Runs a statement to its end and gives all its rows. */
+  collect(statement: Statement, options: ActionOptions): Promise<Rows>;
+  /** Gives rows as they come, in at least one batch, so that an empty result has a schema. Leaving early cancels the rest. */
+  stream(statement: Statement, options: ActionOptions): AsyncIterable<Rows>;
+  explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation>;
+  /** Cancels what is running, and waits for it to stop. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,44 @@
+import { formatBytes } from './bytes.js';
+import type { Explanation, Metrics, Operator } from './explanation.js';
+import type { Note } from './notes.js';
+
+/** A name or value may hold a line break or a terminal escape, which must not pass for part of the plan. */
+function oneLine(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+export function formatMetrics({ rows, files, filesSkipped, bytes, tasks, milliseconds }: Metrics): string {
+  return [
+    rows !== undefined && `rows: ${rows}`,
+    files !== undefined && `files read: ${files}`,
+    filesSkipped !== undefined && `files skipped: ${filesSkipped}`,
+    bytes !== undefined && `bytes: ${formatBytes(bytes)}`,
+    tasks !== undefined && `tasks: ${tasks}`,
+    milliseconds !== undefined && `time: ${Math.round(milliseconds)} ms`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function treeLines({ name, detail, metrics, children }: Operator, lead: string, indent: string): string[] {
+  const measured = metrics && formatMetrics(metrics);
+  const line = [name, oneLine(detail), measured && `(${measured})`].filter(Boolean).join(' ');
+  return [
+    lead + line,
+    ...children.flatMap((child, i) =>
+      i < children.length - 1
+        ? treeLines(child, `${indent}:- `, `${indent}:  `)
+        : treeLines(child, `${indent}+- `, `${indent}   `),
+    ),
+  ];
+}
+
+export function formatNote({ code, cause, fix }: Note): string {
+  return `note: ${oneLine(cause)} [${code}]\n      ${oneLine(fix)}`;
+}
+
+/** The text that EXPLAIN prints: one operator a line, then the notes. */
+export function formatExplanation({ plan, notes }: Explanation): string {
+  const tree = treeLines(plan, '', '').join('\n');
+  return notes.length === 0 ? tree : `${tree}\n\n${notes.map(formatNote).join('\n')}`;
+}

@@ -1,0 +1,42 @@
+import type { Note } from './notes.js';
+
+/** What was measured at an operator. A figure that could not be measured there is absent. */
+export interface Metrics {
+  readonly rows?: number;
+  readonly files?: number;
+  readonly filesSkipped?: number;
+  readonly bytes?: number;
+  readonly tasks?: number;
+  readonly milliseconds?: number;
+}
+
+/** One line of a plan, in Spark's vocabulary. */
+export interface Operator {
+  /** `FileScan`, `Exchange`, `BroadcastHashJoin` and so on. */
+  readonly name: string;
+  readonly detail: string;
+  readonly metrics?: Metrics | undefined;
+  readonly children: readonly Operator[];
+}
+
+/** A query's plan and the notes on it. */
+export interface Explanation {
+  /** Whether the query was run, which makes this the final plan. */
+  readonly analyzed: boolean;
+  readonly plan: Operator;
+  /** How many hash exchanges feed a join. Zero means that no join shuffles. */
+  readonly joinShuffles: number;
+  readonly notes: readonly Note[];
+}
+
+const isShuffle = ({ name, detail }: Operator): boolean => name === 'Exchange' && detail.startsWith('hashpartitioning');
+
+function countJoinShuffles(operator: Operator, feedsJoin: boolean): number {
+  const beneathJoin = operator.name.endsWith('Join') || (feedsJoin && !operator.name.endsWith('Exchange'));
+  const own = Number(feedsJoin && isShuffle(operator));
+  return operator.children.reduce((sum, child) => sum + countJoinShuffles(child, beneathJoin), own);
+}
+
+export function explanationOf(plan: Operator, notes: readonly Note[], analyzed: boolean): Explanation {
+  return { analyzed, plan, joinShuffles: countJoinShuffles(plan, false), notes };
+}

@@ -1,0 +1,87 @@
+import { type Attribute, type Call, type Expr, literal } from './expression.js';
+import { BOOLEAN, typeName } from './types.js';
+
+/** The expressions directly inside one. A subquery's plan is not entered. */
+export function operandsOf(expr: Expr): readonly Expr[] {
+  switch (expr.kind) {
+    case 'attribute':
+    case 'literal':
+      return [];
+    case 'call':
+      return expr.args;
+    case 'cast':
+      return [expr.input];
+    case 'case':
+      return [...expr.branches.flatMap(({ when, result }) => [when, result]), expr.otherwise];
+    case 'lambda':
+      return [expr.body];
+    case 'subquery':
+      return expr.values;
+  }
+}
+
+export function mapOperands(expr: Expr, change: (operand: Expr) => Expr): Expr {
+  switch (expr.kind) {
+    case 'attribute':
+    case 'literal':
+      return expr;
+    case 'call':
+      return { ...expr, args: expr.args.map(change) };
+    case 'cast':
+      return { ...expr, input: change(expr.input) };
+    case 'case': {
+      const branches = expr.branches.map(({ when, result }) => ({ when: change(when), result: change(result) }));
+      return { ...expr, branches, otherwise: change(expr.otherwise) };
+    }
+    case 'lambda':
+      return { ...expr, body: change(expr.body) };
+    case 'subquery':
+      return { ...expr, values: expr.values.map(change) };
+  }
+}
+
+export function someExpr(expr: Expr, test: (part: Expr) => boolean): boolean {
+  return test(expr) || operandsOf(expr).some((operand) => someExpr(operand, test));
+}
+
+export function hasSubquery(expr: Expr): boolean {
+  return someExpr(expr, (part) => part.kind === 'subquery');
+}
+
+/** The columns that an expression reads, outside any subquery's plan. */
+export function attributesOf(expr: Expr): Attribute[] {
+  if (expr.kind === 'attribute') return [expr];
+  const used = operandsOf(expr).flatMap(attributesOf);
+  return expr.kind === 'lambda' ? used.filter(({ id }) => !expr.parameters.some((own) => own.id === id)) : used;
+}
+
+/** Equal for two expressions that compute the same thing in the same way. Subqueries are never equal. */
+export function sameExpr(a: Expr, b: Expr): boolean {
+  return a === b || (!hasSubquery(a) && fingerprint(a, new Map()) === fingerprint(b, new Map()));
+}
+
+function fingerprint(expr: Expr, parameters: Map<number, string>): string {
+  if (expr.kind === 'attribute') return parameters.get(expr.id) ?? `#${expr.id}`;
+  if (expr.kind === 'literal') {
+    const text = Object.is(expr.value, -0) ? '-0' : String(expr.value);
+    return `${typeName(expr.type)}:${expr.value === null ? '' : JSON.stringify(text)}`;
+  }
+  if (expr.kind === 'lambda') for (const { id } of expr.parameters) parameters.set(id, `$${parameters.size}`);
+  const label =
+    expr.kind === 'call' ? expr.name : expr.kind === 'cast' ? `${expr.mode} ${typeName(expr.type)}` : expr.kind;
+  return `${label}(${operandsOf(expr).map((operand) => fingerprint(operand, parameters))})`;
+}
+
+/** Builds a call that gives a BOOLEAN, from arguments that need no casts. */
+export function predicate(name: string, ...args: readonly Expr[]): Call {
+  return { kind: 'call', name, args, type: BOOLEAN };
+}
+
+export function conjunctsOf(expr: Expr | undefined): Expr[] {
+  if (!expr) return [];
+  return expr.kind === 'call' && expr.name === 'and' ? expr.args.flatMap(conjunctsOf) : [expr];
+}
+
+export function allOf(conjuncts: readonly Expr[]): Expr {
+  return conjuncts.length === 0 ? literal(true, BOOLEAN) : conjuncts.reduce((all, next) => predicate('and', all, next));
+}

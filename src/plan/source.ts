@@ -1,0 +1,78 @@
+import type { Layout } from './layout.js';
+import type { Note } from './notes.js';
+import type { Scalar } from './scalars.js';
+import type { Schema } from './types.js';
+
+/** Bounds on one column of one file. A bound that is unknown is absent; one that is present holds for every value, NaN included. */
+export interface ColumnBounds {
+  readonly min?: Scalar | undefined;
+  readonly max?: Scalar | undefined;
+  readonly nulls?: number | undefined;
+}
+
+export interface DataFile {
+  /** Relative to the table's folder. */
+  readonly path: string;
+  readonly bytes: number;
+  readonly modified: number;
+  /** Live rows. Unknown for CSV, JSON and Delta files without statistics. */
+  readonly rows?: number | undefined;
+  /** One value for each of the layout's partition columns. */
+  readonly partition: readonly Scalar[];
+  /** Present only when every row is known to hash to this bucket. */
+  readonly bucket?: number | undefined;
+  /** Whether the rows are known to follow the layout's `sortBy`. */
+  readonly sorted: boolean;
+  /** Bounds on a column, named as in the schema. */
+  bounds(column: string): ColumnBounds | undefined;
+}
+
+/** Lets a listing skip folders. The engine still filters rows, so keeping too much is only slow. */
+export interface PartitionSelector {
+  /** The only values that the partition column at this depth may take, when a filter names them. */
+  pinned(depth: number): readonly Scalar[] | undefined;
+  /** Which of these may match. Each holds values for the first few partition columns, all for equally many. */
+  keep(prefixes: readonly (readonly Scalar[])[]): Promise<readonly boolean[]>;
+}
+
+export interface Listing {
+  readonly files: readonly DataFile[];
+  /** Whether the layout's bucketing holds for all of `files`. If it should and does not, a note says why. */
+  readonly bucketed: boolean;
+  readonly notes: readonly Note[];
+}
+
+export interface ReadOptions {
+  /** The columns wanted, named as in the schema. */
+  readonly columns: readonly string[];
+  /** Adds a last column, `row_number`: each row's position in its file. Parquet and Delta only. */
+  readonly rowNumbers?: boolean;
+  /** Holds the files open until released, so that a commit that moves them cannot disturb a stream. */
+  readonly pinned?: boolean;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Files made ready for DuckDB. */
+export interface Read {
+  /** A SELECT whose columns are `f0`, `f1`, ... in the order asked for, each of its Spark type's DuckDB type. */
+  readonly sql: string;
+  release(): Promise<void>;
+}
+
+/** One version of a table or folder, as a query sees it. */
+export interface Source {
+  /** How plans and notes refer to it: a table's name, or a folder's path. */
+  readonly name: string;
+  readonly location: string;
+  readonly format: 'parquet' | 'delta' | 'csv' | 'json';
+  /** Every column, partition columns too, in the order that `SELECT *` gives them. */
+  readonly schema: Schema;
+  readonly layout: Layout;
+  /** Every call on one source sees the same version. */
+  list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
+  /**
+   * Takes any of the listed files, or none. When DuckDB fails with `FILE_NOT_FOUND` because a commit moved a file,
+   * call again with `relocate`, which looks for each file anew.
+   */
+  read(files: readonly DataFile[], options: ReadOptions & { readonly relocate?: boolean }): Promise<Read>;
+}

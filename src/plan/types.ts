@@ -1,0 +1,130 @@
+export type IntegralKind = 'tinyint' | 'smallint' | 'int' | 'bigint';
+
+export interface SimpleType {
+  readonly kind:
+    | IntegralKind
+    | 'void'
+    | 'boolean'
+    | 'float'
+    | 'double'
+    | 'string'
+    | 'binary'
+    | 'date'
+    | 'timestamp'
+    | 'timestamp_ntz';
+}
+
+export interface DecimalType {
+  readonly kind: 'decimal';
+  readonly precision: number;
+  readonly scale: number;
+}
+
+export type YearMonthUnit = 'year' | 'month';
+export type DayTimeUnit = 'day' | 'hour' | 'minute' | 'second';
+
+export interface YearMonthIntervalType {
+  readonly kind: 'year_month_interval';
+  readonly from: YearMonthUnit;
+  readonly to: YearMonthUnit;
+}
+
+export interface DayTimeIntervalType {
+  readonly kind: 'day_time_interval';
+  readonly from: DayTimeUnit;
+  readonly to: DayTimeUnit;
+}
+
+export interface ArrayType {
+  readonly kind: 'array';
+  readonly element: DataType;
+}
+
+export interface MapType {
+  readonly kind: 'map';
+  readonly key: DataType;
+  readonly value: DataType;
+}
+
+export interface StructType {
+  readonly kind: 'struct';
+  readonly fields: Schema;
+}
+
+/** A Spark type. Nullability is not tracked: every value may be NULL, as in any table that Spark reads from Parquet. */
+export type DataType =
+  SimpleType | DecimalType | YearMonthIntervalType | DayTimeIntervalType | ArrayType | MapType | StructType;
+
+export interface Field {
+  readonly name: string;
+  readonly type: DataType;
+}
+
+export type Schema = readonly Field[];
+
+export const VOID: DataType = { kind: 'void' };
+export const BOOLEAN: DataType = { kind: 'boolean' };
+export const TINYINT: DataType = { kind: 'tinyint' };
+export const SMALLINT: DataType = { kind: 'smallint' };
+export const INT: DataType = { kind: 'int' };
+export const BIGINT: DataType = { kind: 'bigint' };
+export const FLOAT: DataType = { kind: 'float' };
+export const DOUBLE: DataType = { kind: 'double' };
+export const STRING: DataType = { kind: 'string' };
+export const BINARY: DataType = { kind: 'binary' };
+export const DATE: DataType = { kind: 'date' };
+export const TIMESTAMP: DataType = { kind: 'timestamp' };
+export const TIMESTAMP_NTZ: DataType = { kind: 'timestamp_ntz' };
+
+export const decimal = (precision: number, scale: number): DecimalType => ({ kind: 'decimal', precision, scale });
+export const arrayOf = (element: DataType): ArrayType => ({ kind: 'array', element });
+export const mapOf = (key: DataType, value: DataType): MapType => ({ kind: 'map', key, value });
+export const structOf = (fields: Schema): StructType => ({ kind: 'struct', fields });
+
+export function isIntegral({ kind }: DataType): boolean {
+  return kind === 'tinyint' || kind === 'smallint' || kind === 'int' || kind === 'bigint';
+}
+
+export function isFloating({ kind }: DataType): boolean {
+  return kind === 'float' || kind === 'double';
+}
+
+export function isNumeric(type: DataType): boolean {
+  return isIntegral(type) || isFloating(type) || type.kind === 'decimal';
+}
+
+export function isNested(type: DataType): type is ArrayType | MapType | StructType {
+  return type.kind === 'array' || type.kind === 'map' || type.kind === 'struct';
+}
+
+/** The type as Spark's `typeof` spells it. */
+export function typeName(type: DataType): string {
+  switch (type.kind) {
+    case 'decimal':
+      return `decimal(${type.precision},${type.scale})`;
+    case 'year_month_interval':
+    case 'day_time_interval':
+      return type.from === type.to ? `interval ${type.from}` : `interval ${type.from} to ${type.to}`;
+    case 'array':
+      return `array<${typeName(type.element)}>`;
+    case 'map':
+      return `map<${typeName(type.key)},${typeName(type.value)}>`;
+    case 'struct':
+      return `struct<${type.fields.map((field) => `${field.name}:${typeName(field.type)}`).join(',')}>`;
+    default:
+      return type.kind;
+  }
+}
+
+export function sameType(a: DataType, b: DataType): boolean {
+  return a === b || typeName(a) === typeName(b);
+}
+
+/** Spark matches names without regard to case. */
+export function sameName(a: string, b: string): boolean {
+  return a === b || a.toLowerCase() === b.toLowerCase();
+}
+
+export function findField<F extends Field>(fields: readonly F[], name: string): F | undefined {
+  return fields.find((field) => sameName(field.name, name));
+}

@@ -1,0 +1,42 @@
+export interface StoredFile {
+  readonly name: string;
+  readonly bytes: number;
+  readonly modified: number;
+  /** Changes when the content does: the time on disk, the ETag on S3. */
+  readonly stamp: string;
+}
+
+export interface FolderContents {
+  readonly files: readonly StoredFile[];
+  readonly folders: readonly string[];
+}
+
+/** Files on local disk, where DuckDB can open them, until released. */
+export interface LocalFiles {
+  readonly paths: readonly string[];
+  release(): Promise<void>;
+}
+
+/** A place for files. Paths are absolute (`/data/t`, `s3://bucket/t`) and use `/`. Writes are durable once they resolve. */
+export interface Storage {
+  /** One level of a folder. A missing folder is empty. */
+  list(folder: string): Promise<FolderContents>;
+  stat(path: string): Promise<StoredFile | undefined>;
+  read(path: string): Promise<Uint8Array | undefined>;
+  /** Writes a whole small file atomically. False if the path is taken. */
+  putIfAbsent(path: string, content: Uint8Array): Promise<boolean>;
+  /** Writes a whole small file atomically, over any that is there. */
+  put(path: string, content: Uint8Array): Promise<void>;
+  /** Takes in a finished local file, which may be moved rather than copied. */
+  upload(localPath: string, path: string): Promise<StoredFile>;
+  /** Makes folders as needed. False if `from` is gone. On S3 it is a copy and then a delete. */
+  move(from: string, to: string): Promise<boolean>;
+  /** Deleting what is missing is no error. */
+  delete(path: string): Promise<void>;
+  deleteFolderIfEmpty(folder: string): Promise<void>;
+  /** Fails with `FILE_NOT_FOUND` if it must fetch a file that is gone. Local files are given as they are. */
+  localize(
+    files: readonly { readonly path: string; readonly bytes: number; readonly stamp: string }[],
+    signal?: AbortSignal,
+  ): Promise<LocalFiles>;
+}

@@ -1,0 +1,22 @@
+import type { Schema } from '../plan/types.js';
+
+/** Rows on their way to a writer, as DuckDB statements that have yet to run. */
+export interface RowSource {
+  readonly schema: Schema;
+  /** One part runs on all cores. Several run side by side, as tasks. */
+  readonly parts: readonly RowPart[];
+  /** Set when each part holds all the rows of its `bucket`, by these columns of the schema, and no others. */
+  readonly bucketing?: { readonly columns: readonly number[]; readonly count: number } | undefined;
+  /** Whether the single part's order was asked for with ORDER BY. */
+  readonly ordered: boolean;
+  /** A guess at the size in memory. */
+  readonly estimatedBytes: number;
+  /** The folders of the tables that the rows come from. */
+  readonly locationsRead: readonly string[];
+}
+
+export interface RowPart {
+  readonly bucket?: number | undefined;
+  /** Calls `work` with a SELECT of columns `f0`, `f1`, .... If an input file moves meanwhile it is called again, so it must start afresh. */
+  use<T>(work: (sql: string) => Promise<T>): Promise<T>;
+}

@@ -1,0 +1,109 @@
+import type { Database } from '../duckdb/database.js';
+import type { Layout } from '../plan/layout.js';
+import type { Scalar } from '../plan/scalars.js';
+import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
+import type { TimeTravel } from '../plan/syntax/query.js';
+import type { Schema } from '../plan/types.js';
+import type { Settings } from '../settings/settings.js';
+import type { Storage } from '../storage/storage.js';
+
+/** What tables need from the session. */
+export interface TableEnvironment {
+  readonly database: Database;
+  readonly settings: Settings;
+  /** The warehouse's absolute path. */
+  readonly warehouse: string;
+  storageFor(path: string): Promise<Storage>;
+}
+
+export interface TableDefinition {
+  readonly schema: Schema;
+  readonly layout: Layout;
+  /** Free-form facts kept with the table: TBLPROPERTIES, column statistics, publications. */
+  readonly properties: Readonly<Record<string, string>>;
+}
+
+/** A finished local Parquet file on its way into a table. */
+export interface StagedFile {
+  readonly localPath: string;
+  /** Where it belongs, relative to the table's folder, in Spark's naming. */
+  readonly path: string;
+  readonly bytes: number;
+  readonly rows: number;
+  readonly partition: readonly Scalar[];
+  readonly bucket?: number | undefined;
+  readonly sorted: boolean;
+  readonly bounds: ReadonlyMap<string, ColumnBounds>;
+  readonly tags?: FileTags | undefined;
+}
+
+/** Labels that the log keeps for a file, such as which clustering wrote it. */
+export type FileTags = Readonly<Record<string, string>>;
+
+export interface TableFile extends DataFile {
+  readonly tags?: FileTags | undefined;
+}
+
+export type Replaced =
+  | { readonly kind: 'nothing' }
+  /** An overwrite of the table, or of the partitions that pass the test, whatever files they hold by the time of the commit. */
+  | { readonly kind: 'partitions'; readonly test?: (partition: readonly Scalar[]) => boolean }
+  /** A rearrangement of exactly these files, which changes no rows. It fails if one of them is gone or changed. */
+  | { readonly kind: 'files'; readonly files: readonly TableFile[] };
+
+export interface Change {
+  /** For DESCRIBE HISTORY: `CREATE`, `APPEND`, `OVERWRITE`, `OPTIMIZE` and so on. */
+  readonly operation: string;
+  readonly definition: TableDefinition;
+  readonly added: readonly StagedFile[];
+  readonly replaced: Replaced;
+  /** Whether the new rows came from this table, so that the commit must fail if the table changed meanwhile. */
+  readonly readTable: boolean;
+}
+
+export interface Transaction {
+  /** An empty local folder for the new files, on the table's own disk where it has one. */
+  readonly stagingFolder: string;
+  /**
+   * Atomic. An append whose files no longer fit, because a rival changed the layout or schema, fails with `METADATA_CHANGED`
+   * and should be redone on a fresh table. Any other conflict is `CONCURRENT_MODIFICATION`.
+   */
+  commit(change: Change): Promise<void>;
+  /** Clears up what was not committed. Always call it last. */
+  close(): Promise<void>;
+}
+
+export interface HistoryEntry {
+  readonly version: number;
+  readonly timestamp: number;
+  readonly operation: string;
+  readonly filesAdded: number;
+  readonly filesRemoved: number;
+}
+
+/** One version of a Parquet or Delta table. */
+export interface Table extends Source, TableDefinition {
+  readonly format: 'parquet' | 'delta';
+  /** Absent for a folder with no log. */
+  readonly version: number | undefined;
+  begin(): Promise<Transaction>;
+  /** Newest first. */
+  history(): Promise<readonly HistoryEntry[]>;
+  restore(to: TimeTravel): Promise<void>;
+  /** Gives the paths that it deleted, or would. */
+  vacuum(options: { readonly retainHours?: number | undefined; readonly dryRun: boolean }): Promise<readonly string[]>;
+}
+
+export interface OpenOptions {
+  readonly name: string;
+  /** What a CREATE TABLE or a reader said of a folder. It counts only where the folder has no log. */
+  readonly declared?: { readonly schema?: Schema | undefined; readonly layout?: Layout | undefined } | undefined;
+  readonly asOf?: TimeTravel | undefined;
+}
+
+export interface TableFormat {
+  /** Undefined if the folder is missing or holds no table yet. */
+  open(location: string, options: OpenOptions, environment: TableEnvironment): Promise<Table | undefined>;
+  /** Begins a table's first commit. Refuses a folder that holds anything else. */
+  create(location: string, environment: TableEnvironment): Promise<Transaction>;
+}
