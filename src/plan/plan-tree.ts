@@ -1,0 +1,111 @@
+import type { AggregateCall, Attribute, Expr, FrameBound, SortKey, WindowCall } from './expression.js';
+import { attributesOf, operandsOf } from './expression-tree.js';
+import { type LogicalPlan, type Named, outputOf } from './logical.js';
+
+type Change = (expr: Expr) => Expr;
+
+/** The plans directly beneath one. Plans inside its subquery expressions are not among them. */
+export function inputsOf(plan: LogicalPlan): readonly LogicalPlan[] {
+  if (plan.kind === 'join') return [plan.left, plan.right];
+  if (plan.kind === 'union') return plan.inputs;
+  return 'input' in plan ? [plan.input] : [];
+}
+
+export function mapInputs(plan: LogicalPlan, change: (input: LogicalPlan) => LogicalPlan): LogicalPlan {
+  if (plan.kind === 'join') return { ...plan, left: change(plan.left), right: change(plan.right) };
+  if (plan.kind === 'union') return { ...plan, inputs: plan.inputs.map((input) => change(input)) };
+  return 'input' in plan ? { ...plan, input: change(plan.input) } : plan;
+}
+
+function mapNamed<T>(items: readonly Named<T>[], change: (value: T) => T): Named<T>[] {
+  return items.map(({ attribute, value }) => ({ attribute, value: change(value) }));
+}
+
+function mapKeys(keys: readonly SortKey[], change: Change): SortKey[] {
+  return keys.map((key) => ({ ...key, expr: change(key.expr) }));
+}
+
+export function mapAggregateCall(call: AggregateCall, change: Change): AggregateCall {
+  const args = call.args.map((arg) => change(arg));
+  return { ...call, args, filter: call.filter && change(call.filter), orderBy: mapKeys(call.orderBy, change) };
+}
+
+export function mapWindowCall({ function: call, orderBy, frame }: WindowCall, change: Change): WindowCall {
+  const mapBound = (bound: FrameBound<Expr>) =>
+    'offset' in bound ? { ...bound, offset: change(bound.offset) } : bound;
+  return {
+    function:
+      call.kind === 'aggregate'
+        ? mapAggregateCall(call, change)
+        : { ...call, args: call.args.map((arg) => change(arg)) },
+    orderBy: mapKeys(orderBy, change),
+    frame: frame && { ...frame, start: mapBound(frame.start), end: mapBound(frame.end) },
+  };
+}
+
+/** Changes each of a node's own expressions, leaving its inputs and the attributes that it defines. */
+export function mapExpressions(plan: LogicalPlan, change: Change): LogicalPlan {
+  const mapAll = (exprs: readonly Expr[]) => exprs.map((expr) => change(expr));
+  switch (plan.kind) {
+    case 'values':
+      return { ...plan, rows: plan.rows.map(mapAll) };
+    case 'filter':
+      return { ...plan, predicate: change(plan.predicate) };
+    case 'project':
+      return { ...plan, items: mapNamed(plan.items, change) };
+    case 'join':
+      return { ...plan, condition: plan.condition && change(plan.condition) };
+    case 'aggregate': {
+      const groups = mapNamed(plan.groups, change);
+      return { ...plan, groups, aggregates: mapNamed(plan.aggregates, (call) => mapAggregateCall(call, change)) };
+    }
+    case 'window': {
+      const partitionBy = mapAll(plan.partitionBy);
+      return { ...plan, partitionBy, functions: mapNamed(plan.functions, (call) => mapWindowCall(call, change)) };
+    }
+    case 'generate':
+      return { ...plan, array: change(plan.array) };
+    case 'sort':
+      return { ...plan, keys: mapKeys(plan.keys, change) };
+    case 'repartition':
+      return { ...plan, keys: mapAll(plan.keys) };
+    default:
+      return plan;
+  }
+}
+
+/** A node's own expressions, not those of its inputs. */
+export function expressionsOf(plan: LogicalPlan): Expr[] {
+  const found: Expr[] = [];
+  mapExpressions(plan, (expr) => {
+    found.push(expr);
+    return expr;
+  });
+  return found;
+}
+
+/** The plans of the subqueries in an expression, but not of those nested in them. */
+export function subqueryPlansOf(expr: Expr): LogicalPlan[] {
+  const inOperands = operandsOf(expr).flatMap(subqueryPlansOf);
+  return expr.kind === 'subquery' ? [expr.plan, ...inOperands] : inOperands;
+}
+
+/** Every column that an expression needs from around it, counting those that its subqueries use. */
+export function referencesOf(expr: Expr): Attribute[] {
+  return [...attributesOf(expr), ...subqueryPlansOf(expr).flatMap(outerReferences)];
+}
+
+const knownReferences = new WeakMap<LogicalPlan, Attribute[]>();
+
+/** The columns that a plan uses but does not produce: those of the query around a correlated subquery or lateral join. */
+export function outerReferences(plan: LogicalPlan): Attribute[] {
+  const known = knownReferences.get(plan);
+  if (known) return known;
+  const inputs = inputsOf(plan);
+  const used = [...expressionsOf(plan).flatMap(referencesOf), ...inputs.flatMap(outerReferences)];
+  const outer = new Map(used.map((attribute) => [attribute.id, attribute]));
+  if (outer.size > 0) for (const { id } of inputs.flatMap(outputOf)) outer.delete(id);
+  const references = [...outer.values()];
+  knownReferences.set(plan, references);
+  return references;
+}
