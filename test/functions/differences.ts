@@ -1,0 +1,41 @@
+import { plain, sorted } from '../support/rows.js';
+
+/** The two engines' maths libraries may differ in a DOUBLE's last digits. */
+const TOLERANCE = 1e-13;
+
+function same(expected, actual) {
+  if (Array.isArray(expected) && Array.isArray(actual))
+    return expected.length === actual.length && expected.every((item, index) => same(item, actual[index]));
+  if (typeof expected === 'number' && typeof actual === 'number')
+    return Math.abs(expected - actual) <= TOLERANCE * Math.abs(expected);
+  return expected === actual;
+}
+
+function differingCells(expected, actual) {
+  if (expected.length !== actual.length) return [`${actual.length} rows, but Spark gave ${expected.length}`];
+  return expected.flatMap((row, r) =>
+    row.flatMap((value, c) => {
+      const [ours, sparks] = [actual[r][c], value].map((cell) => JSON.stringify(cell));
+      return same(value, actual[r][c]) ? [] : [`row ${r + 1}, column ${c + 1}: ${ours}, but Spark gave ${sparks}`];
+    }),
+  );
+}
+
+/** Runs a recorded case and says, a line each, how the result differs from Spark's. The order of rows is free. */
+export async function differences(spark, { sql, timeZone, answer }) {
+  if (!answer) return ['not recorded: run `npm run record`'];
+  await spark.execute(`SET spark.sql.session.timeZone=${timeZone}`);
+  // Rows are objects, so the columns need distinct names that keep their order.
+  const query = answer.types ? `SELECT * FROM (${sql}) AS t(${answer.types.map((_, index) => `c${index}`)})` : sql;
+  try {
+    const rows = plain(await spark.execute(query));
+    if (answer.error) return [`${JSON.stringify(rows)}, but Spark failed with ${answer.error}`];
+    const wrongTypes = (await spark.execute(`DESCRIBE QUERY ${query}`)).flatMap(({ data_type: type }, c) =>
+      type === answer.types[c] ? [] : [`column ${c + 1} is ${type}, but in Spark ${answer.types[c]}`],
+    );
+    return [...wrongTypes, ...(same(sorted(answer.rows), sorted(rows)) ? [] : differingCells(answer.rows, rows))];
+  } catch (error) {
+    if (answer.error && error.code === answer.error) return [];
+    return [`${error.code}: ${error.message}, but Spark gave ${answer.error ?? 'rows'}`];
+  }
+}
