@@ -1,0 +1,26 @@
+import type { Scalar } from '../plan/scalars.js';
+import type { DataType } from '../plan/types.js';
+import { hashBytes, hashDouble, hashFloat, hashInt, hashLong, hashWideDecimal, SEED, viewOf } from './murmur3.js';
+
+function hashScalar(value: Scalar, type: DataType, seed: number): number {
+  if (value === null) return seed;
+  if (typeof value === 'string' || value instanceof Uint8Array) {
+    const bytes = typeof value === 'string' ? Buffer.from(value) : value;
+    return hashBytes(viewOf(bytes), 0, bytes.length, seed);
+  }
+  if (typeof value === 'bigint') {
+    if (type.kind === 'decimal' && type.precision > 18) return hashWideDecimal(value, value >> 64n, seed);
+    return hashLong(Number(BigInt.asIntN(32, value)), Number(value >> 32n), seed);
+  }
+  const hashNumber = type.kind === 'float' ? hashFloat : type.kind === 'double' ? hashDouble : hashInt;
+  return hashNumber(Number(value), seed);
+}
+
+/** Spark's `hash()` of one value for each type. */
+export function sparkHash(values: readonly Scalar[], types: readonly DataType[]): number {
+  return types.reduce((seed, type, index) => hashScalar(values[index] ?? null, type, seed), SEED);
+}
+
+export function bucketOf(values: readonly Scalar[], types: readonly DataType[], count: number): number {
+  return ((sparkHash(values, types) % count) + count) % count;
+}
