@@ -94,6 +94,8 @@ export const DEFINITIONS = {
   'unshuffle.write.maxFiles': count(100_000, 1),
   'unshuffle.optimize.targetFileSize': size('128MB'),
   'unshuffle.s3.cacheSize': size('4GB'),
+  'unshuffle.remote.reconnectTimeout': seconds(20),
+  'unshuffle.publish.force': flag(false),
 } as const;
 
 /** Settings that would change answers, with the one value that we implement. */
