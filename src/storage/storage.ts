@@ -40,3 +40,8 @@ export interface Storage {
     signal?: AbortSignal,
   ): Promise<LocalFiles>;
 }
+
+/** Whether two stamps stand for the same content. Tools that restore a file's time round it, by up to a millisecond. */
+export function sameStamp(a: string, b: string): boolean {
+  return a === b || Math.abs(Number(a) - Number(b)) <= 1;
+}

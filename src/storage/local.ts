@@ -1,0 +1,206 @@
+import { randomUUID } from 'node:crypto';
+import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { copyFile, open } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
+import { hasCode, UnshuffleError } from '../errors/error.js';
+import { folderOf, joinPath, nameOf } from './paths.js';
+import type { FolderContents, LocalFiles, Storage, StoredFile } from './storage.js';
+
+const CALLS_PER_SLICE = 2000;
+const MOVE_ATTEMPTS = 5;
+const MISSING = ['ENOENT', 'ENOTDIR'];
+
+const ADVICE: Readonly<Record<string, string>> = {
+  ENOSPC: 'Free some disk space and try again.',
+  EDQUOT: 'Free some disk space and try again.',
+  EACCES: 'Check its permissions.',
+  EPERM: 'Check its permissions.',
+  ENAMETOOLONG: 'Use a shorter name or partition value.',
+};
+
+/** Gives one of the file system's failures a code. */
+export function diskError(action: string, path: string, error: unknown): UnshuffleError {
+  if (error instanceof UnshuffleError) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  const advice = ADVICE[code] ?? 'Check the path and the disk.';
+  return new UnshuffleError('STORAGE_ERROR', `Cannot ${action} ${path} (${message}). ${advice}`, { cause: error });
+}
+
+function unlessMissing<T>(action: string, path: string, call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (hasCode(error, ...MISSING)) return undefined;
+    throw diskError(action, path, error);
+  }
+}
+
+/** A name too long to exist is missing too: a filter can ask for any partition value. */
+function statOf(path: string): StoredFile | 'folder' | undefined {
+  try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (found?.isDirectory()) return 'folder';
+    if (!found?.isFile()) return undefined;
+    return { name: nameOf(path), bytes: found.size, modified: found.mtimeMs, stamp: String(found.mtimeMs) };
+  } catch (error) {
+    if (hasCode(error, ...MISSING, 'ENAMETOOLONG')) return undefined;
+    throw diskError('read', path, error);
+  }
+}
+
+async function flush(path: string): Promise<void> {
+  const handle = await open(path, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/**
+ * The local disk. Calls that only touch metadata are synchronous, which is several times quicker than Node's thread pool
+ * and does not queue behind running queries; long runs of them give way to the event loop.
+ */
+export class LocalStorage implements Storage {
+  readonly #waitingFlushes = new Map<string, Promise<void>>();
+  #calls = 0;
+
+  async list(folder: string): Promise<FolderContents> {
+    const files: StoredFile[] = [];
+    const folders: string[] = [];
+    if (statOf(folder) !== 'folder') return { files, folders };
+    for (const entry of unlessMissing('list', folder, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      const found = entry.isDirectory() ? 'folder' : statOf(joinPath(folder, entry.name));
+      if (found === 'folder') folders.push(entry.name);
+      else if (found) files.push(found);
+      if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
+    }
+    return { files, folders };
+  }
+
+  async stat(path: string): Promise<StoredFile | undefined> {
+    const found = statOf(path);
+    return found === 'folder' ? undefined : found;
+  }
+
+  async read(path: string): Promise<Uint8Array | undefined> {
+    // Most reads probe for a file that is not there, and an exception costs far more than a stat.
+    return statOf(path) && unlessMissing('read', path, () => readFileSync(path));
+  }
+
+  putIfAbsent(path: string, content: Uint8Array): Promise<boolean> {
+    return this.#write(path, content, (draft) => {
+      try {
+        linkSync(draft, path);
+        return true;
+      } catch (error) {
+        if (hasCode(error, 'EEXIST')) return false;
+        throw error;
+      }
+    });
+  }
+
+  put(path: string, content: Uint8Array): Promise<void> {
+    return this.#write(path, content, (draft) => renameSync(draft, path));
+  }
+
+  async upload(localPath: string, path: string): Promise<StoredFile> {
+    await flush(localPath).catch((error) => Promise.reject(diskError('write', path, error)));
+    const stored = (await this.move(localPath, path)) && (await this.stat(path));
+    if (!stored) throw new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted while being written. Try again.`);
+    return stored;
+  }
+
+  async move(from: string, to: string): Promise<boolean> {
+    try {
+      const changed = new Set([folderOf(from), folderOf(to)]);
+      for (let attempt = 1; ; attempt++) {
+        if (!statOf(from)) return false;
+        try {
+          for (const folder of makeFolder(folderOf(to))) changed.add(folder);
+          renameSync(from, to);
+          break;
+        } catch (error) {
+          if (hasCode(error, 'EXDEV')) return await this.#moveAcrossDisks(from, to);
+          // Another process has moved the file, or has just removed the empty folder.
+          if (!hasCode(error, 'ENOENT') || attempt === MOVE_ATTEMPTS) throw error;
+        }
+      }
+      await Promise.all([...changed].map((folder) => this.#flushFolder(folder)));
+      return true;
+    } catch (error) {
+      throw diskError(`move ${from} to`, to, error);
+    }
+  }
+
+  async delete(path: string): Promise<void> {
+    unlessMissing('delete', path, () => rmSync(path, { force: true }));
+    if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
+  }
+
+  async deleteFolderIfEmpty(folder: string): Promise<void> {
+    try {
+      rmdirSync(folder);
+    } catch (error) {
+      if (!hasCode(error, ...MISSING, 'ENOTEMPTY', 'EEXIST', 'EBUSY')) throw diskError('delete', folder, error);
+    }
+  }
+
+  async localize(files: readonly { readonly path: string }[]): Promise<LocalFiles> {
+    return { paths: files.map((file) => file.path), release: async () => {} };
+  }
+
+  async #write<T>(path: string, content: Uint8Array, publish: (draft: string) => T): Promise<T> {
+    const draft = draftBeside(path);
+    try {
+      const changed = makeFolder(folderOf(path));
+      const handle = await open(draft, 'wx');
+      try {
+        await handle.writeFile(content);
+        await handle.sync();
+      } finally {
+        await handle.close();
+      }
+      const result = publish(draft);
+      await Promise.all([...changed, folderOf(path)].map((folder) => this.#flushFolder(folder)));
+      return result;
+    } catch (error) {
+      throw diskError('write', path, error);
+    } finally {
+      await this.delete(draft);
+    }
+  }
+
+  async #moveAcrossDisks(from: string, to: string): Promise<boolean> {
+    const draft = draftBeside(to);
+    try {
+      await copyFile(from, draft);
+      await this.upload(draft, to);
+    } finally {
+      await this.delete(draft);
+    }
+    await this.delete(from);
+    return true;
+  }
+
+  /** Changes made in the same turn of the event loop share one fsync. */
+  #flushFolder(folder: string): Promise<void> {
+    const waiting =
+      this.#waitingFlushes.get(folder) ??
+      setImmediate().then(async () => {
+        this.#waitingFlushes.delete(folder);
+        // Some file systems cannot flush a folder.
+        await flush(folder).catch((error) => hasCode(error, 'ENOENT', 'EINVAL', 'ENOTSUP') || Promise.reject(error));
+      });
+    this.#waitingFlushes.set(folder, waiting);
+    return waiting;
+  }
+}
+
+function draftBeside(path: string): string {
+  return joinPath(folderOf(path), `.${randomUUID()}.tmp`);
+}
+
+/** Gives the folders that gained an entry. */
+function makeFolder(folder: string): string[] {
+  const first = mkdirSync(folder, { recursive: true });
+  const changed: string[] = [];
+  for (let made = folder; first && made.length >= first.length; made = folderOf(made)) changed.push(folderOf(made));
+  return changed;
+}

@@ -1,0 +1,145 @@
+import { closeSync, openSync } from 'node:fs';
+import { duckType, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
+import type { Scalar } from '../../plan/scalars.js';
+import type { Read } from '../../plan/source.js';
+import { type DataType, type Field, findField, type Schema, sameName } from '../../plan/types.js';
+import { diskError } from '../../storage/local.js';
+import type { Storage } from '../../storage/storage.js';
+
+/** Where a file is just now. */
+export interface FilePlace {
+  /** Absolute. */
+  readonly path: string;
+  readonly bytes: number;
+  readonly stamp: string;
+}
+
+export interface ParquetFile extends FilePlace {
+  readonly rows?: number | undefined;
+  readonly partition: readonly Scalar[];
+  /** Whether we wrote it, with exactly the columns and types that the table has now. */
+  readonly native?: boolean | undefined;
+}
+
+/** A column in the files, found by name without regard to case. It is NULL in a file that lacks it. */
+interface StoredColumn extends Field {
+  readonly kind: 'stored';
+  /** Finds the column by its Parquet field id instead. Give it for all columns or for none. */
+  readonly fieldId?: number | undefined;
+}
+
+export type ScanColumn = StoredColumn | { readonly kind: 'partition'; readonly depth: number; readonly type: DataType };
+
+export interface ScanOptions {
+  /** Adds a column `file_index`: the position, from 0, of each row's file in the list. */
+  readonly fileIndexes?: boolean | undefined;
+  /** Adds a last column `row_number`: the position, from 0, of each row in its file. */
+  readonly rowNumbers?: boolean | undefined;
+  readonly pinned?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Where each of the named columns of a table comes from. */
+export function scanColumns(names: readonly string[], schema: Schema, partitionBy: readonly string[]): ScanColumn[] {
+  return names.map((name) => {
+    const field = findField(schema, name);
+    if (!field) throw new UnshuffleError('UNRESOLVED_COLUMN', `The table has no column ${name}.`);
+    const depth = partitionBy.findIndex((column) => sameName(column, name));
+    return depth < 0 ? { kind: 'stored', ...field } : { kind: 'partition', depth, type: field.type };
+  });
+}
+
+/** Makes files ready for DuckDB, as a SELECT of `f0`, `f1`, .... With no columns at all it has one, which means nothing. */
+export async function readParquet(
+  storage: Storage,
+  files: readonly ParquetFile[],
+  columns: readonly ScanColumn[],
+  options: ScanOptions = {},
+): Promise<Read> {
+  const local = await storage.localize(files, options.signal);
+  const descriptors: number[] = [];
+  const release = async (): Promise<void> => {
+    for (const descriptor of descriptors.splice(0)) closeSync(descriptor);
+    await local.release();
+  };
+  try {
+    if (options.pinned) for (const path of local.paths) descriptors.push(pin(path));
+    const paths = options.pinned ? descriptors.map((descriptor) => `/dev/fd/${descriptor}`) : local.paths;
+    return { sql: scanSql(paths, files, columns, options), release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}
+
+function pin(path: string): number {
+  try {
+    return openSync(path, 'r');
+  } catch (error) {
+    throw hasCode(error, 'ENOENT') ? fileNotFound(path) : diskError('open', path, error);
+  }
+}
+
+export function fileNotFound(path: string): UnshuffleError {
+  return new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted or replaced while it was being read. Try again.`);
+}
+
+export function pathListSql(paths: readonly string[]): string {
+  return `[${paths.map(quotePath).join(', ')}]`;
+}
+
+function scanSql(
+  paths: readonly string[],
+  files: readonly ParquetFile[],
+  columns: readonly ScanColumn[],
+  { fileIndexes, rowNumbers }: ScanOptions,
+): string {
+  const select = (values: readonly string[], fileIndex: string, rowNumber: string): string => {
+    const list = values.map((value, index) => `${value} AS f${index}`);
+    if (fileIndexes) list.push(`${fileIndex}::BIGINT AS file_index`);
+    if (rowNumbers) list.push(`${rowNumber}::BIGINT AS row_number`);
+    return `SELECT ${list.join(', ') || 'true AS present'}`;
+  };
+  if (files.length === 0) {
+    const nulls = columns.map((column) => scalarSql(null, column.type));
+    return `${select(nulls, 'NULL', 'NULL')} WHERE false`;
+  }
+
+  const stored = new Map<string, StoredColumn>();
+  for (const column of columns) if (column.kind === 'stored') stored.set(column.name, column);
+  const aliases = new Map([...stored.keys()].map((name, index) => [name, `s${index}`]));
+  const values = columns.map((column) =>
+    column.kind === 'stored' ? String(aliases.get(column.name)) : partitionSql(files, column.depth, column.type),
+  );
+  const parameters = [pathListSql(paths), 'hive_partitioning=false', `schema=${schemaSql([...stored.values()])}`];
+  // Other writers leave NaN out of min and max. Ours writes no statistics for a column that holds one.
+  if (!files.every((file) => file.native)) parameters.push('can_have_nan=true');
+  return `${select(values, 'file_index', 'file_row_number')} FROM read_parquet(${parameters.join(', ')})`;
+}
+
+/** Renaming every column keeps users' names from hiding DuckDB's `file_index` and `file_row_number`. */
+function schemaSql(columns: readonly StoredColumn[]): string {
+  const entries = columns.map(
+    ({ name, fieldId, type }, index) => [fieldId ?? quoteText(name), `s${index}`, duckType(type)] as const,
+  );
+  // DuckDB needs at least one.
+  if (entries.length === 0) entries.push(["''", 'unused', 'INTEGER']);
+  const texts = entries.map(
+    ([key, name, type]) => `${key}: {name: '${name}', type: ${quoteText(type)}, default_value: NULL}`,
+  );
+  return `MAP {${texts.join(', ')}}`;
+}
+
+/** A constant where all the files agree, else a lookup by file. One long literal binds far faster than a list of short ones. */
+function partitionSql(files: readonly ParquetFile[], depth: number, type: DataType): string {
+  const positions = new Map<Scalar, number>();
+  const positionByFile = files.map((file) => {
+    const value = file.partition[depth] ?? null;
+    if (!positions.has(value)) positions.set(value, positions.size + 1);
+    return positions.get(value);
+  });
+  const values = [...positions.keys()].map((value) => scalarSql(value, type));
+  if (values.length === 1) return String(values[0]);
+  return `[${values.join(', ')}][('[${positionByFile.join(',')}]'::INTEGER[])[file_index::BIGINT + 1]]`;
+}
