@@ -1,0 +1,65 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { DuckDBMapValue, DuckDBValue } from '@duckdb/node-api';
+import type { Database, RunOptions } from '../../duckdb/database.js';
+import { quoteText } from '../../duckdb/sql-text.js';
+import { MB } from '../../plan/bytes.js';
+
+export interface Copy {
+  readonly select: string;
+  /** The files go in a new folder inside this one. */
+  readonly under: string;
+  /** Integer columns that choose a row's file, and are not stored. */
+  readonly splitBy: readonly string[];
+  readonly options: readonly string[];
+  /** Statements to run first, on the same connection. */
+  readonly settings?: readonly string[] | undefined;
+}
+
+export interface CopiedFile {
+  readonly localPath: string;
+  readonly rows: number;
+  readonly bytes: number;
+  /** Its values of `splitBy`. */
+  readonly keys: readonly number[];
+  /** DuckDB's statistics, by quoted column name. */
+  readonly statistics: DuckDBValue;
+}
+
+const OPEN_FILES = 16;
+
+export function entriesOf(map: DuckDBValue | undefined): Map<DuckDBValue, DuckDBValue> {
+  return new Map((map as DuckDBMapValue | null | undefined)?.entries.map(({ key, value }) => [key, value]));
+}
+
+/** Row groups are buffered whole, several for each thread, so wide rows must end them early. */
+export function rowGroupBytes({ memory, threads }: Database): number {
+  return Math.min(64 * MB, Math.ceil(memory / threads / 16));
+}
+
+/** Runs one COPY to Parquet, and gives its files in the order of their keys and then of their rows. */
+export async function copyToParquet(copy: Copy, database: Database, run: RunOptions): Promise<CopiedFile[]> {
+  const { select, splitBy, settings = [] } = copy;
+  const target = join(await mkdtemp(join(copy.under, 'copy-')), 'rows');
+  const split = splitBy.length > 0 ? [`PARTITION_BY (${splitBy.join(', ')})`] : [];
+  const options = ['FORMAT parquet', 'RETURN_STATS', 'USE_TMP_FILE false', ...split, ...copy.options];
+  const written = await database.withConnection(run, async (connection) => {
+    if (splitBy.length > 0)
+      await connection.run([`SET partitioned_write_max_open_files=${OPEN_FILES}`, ...settings].join(';'));
+    return (await connection.run(`COPY (${select}) TO ${quoteText(target)} (${options.join(', ')})`)).getRows();
+  });
+  const files = written.map(([path, rows, bytes, , statistics = null, keys]) => ({
+    localPath: String(path),
+    rows: Number(rows),
+    bytes: Number(bytes),
+    keys: splitBy.map((name) => Number(entriesOf(keys).get(name))),
+    statistics,
+  }));
+  const order = ({ keys, localPath }: CopiedFile): number[] => [
+    ...keys,
+    Number(/(\d+)\.parquet$/.exec(localPath)?.[1] ?? 0),
+  ];
+  const ordered = files.map((file) => ({ file, order: order(file) }));
+  ordered.sort((a, b) => a.order.reduce((verdict, key, index) => verdict || key - (b.order[index] ?? 0), 0));
+  return ordered.map(({ file }) => file);
+}

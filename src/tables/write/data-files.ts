@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { quoteName, quoteText } from '../../duckdb/sql-text.js';
+import { UnshuffleError } from '../../errors/error.js';
+import { MB } from '../../plan/bytes.js';
+import { dataFileName, PARTITION_FOOTER_KEY } from '../layout/names.js';
+import type { StagedFile } from '../table.js';
+import { boundsOf } from './bounds.js';
+import { type CopiedFile, rowGroupBytes } from './copy.js';
+import type { Job } from './job.js';
+import type { Placement } from './placement.js';
+
+export interface PlacedFile extends CopiedFile {
+  readonly placement: Placement;
+}
+
+/** A bucket in several files is no longer in one order, so only very large files are split. */
+const LARGEST_FILE_BYTES = 1024 * MB;
+
+const EXTENSIONS = new Map([
+  ['snappy', 'snappy.parquet'],
+  ['zstd', 'zstd.parquet'],
+  ['gzip', 'gz.parquet'],
+  ['lz4_raw', 'lz4raw.parquet'],
+  ['uncompressed', 'parquet'],
+  ['none', 'parquet'],
+]);
+
+export function extensionOf({ compression }: Job): string {
+  const extension = EXTENSIONS.get(compression);
+  if (extension) return extension;
+  const codecs = [...EXTENSIONS.keys()].join(', ');
+  throw new UnshuffleError('CODEC_NOT_AVAILABLE', `There is no codec '${compression}'. Choose from ${codecs}.`);
+}
+
+/** The select list that gives the stored columns their own names over the relation `input`. */
+export function storedColumns({ dataColumns }: Job): string {
+  return dataColumns.map(({ sql, name }) => `input.${sql} AS ${quoteName(name)}`).join(', ');
+}
+
+/** The COPY options of a table's data files. */
+export function fileOptions(job: Job, footer?: string): string[] {
+  const { compression, targetFileBytes, rows } = job;
+  const fileBytes = targetFileBytes ?? (rows.estimatedBytes > LARGEST_FILE_BYTES ? LARGEST_FILE_BYTES : undefined);
+  // A file can only end where a row group does.
+  const groupBytes = Math.min(rowGroupBytes(job.environment.database), Math.ceil((fileBytes ?? Infinity) / 4));
+  return [
+    `COMPRESSION ${compression === 'none' ? 'uncompressed' : compression}`,
+    `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
+    ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
+    ...(footer === undefined ? [] : [`KV_METADATA {${quoteText(PARTITION_FOOTER_KEY)}: ${quoteText(footer)}}`]),
+  ];
+}
+
+/** Gives the files of one write Spark's names, numbering those that share a folder and bucket. */
+export function nameFiles(files: readonly PlacedFile[], job: Job): StagedFile[] {
+  const writeId = randomUUID();
+  const extension = extensionOf(job);
+  const pieces = new Map<string, number>();
+  return files.map(({ localPath, rows, bytes, statistics, placement: { folder, partition, bucket } }) => {
+    const piece = pieces.get(`${folder}${bucket}`) ?? 0;
+    pieces.set(`${folder}${bucket}`, piece + 1);
+    const path = folder + dataFileName({ writeId, bucket, piece, extension });
+    const bounds = boundsOf(statistics, job.dataColumns);
+    return { localPath, path, bytes, rows, partition, bucket, sorted: job.sortColumns.length > 0, bounds };
+  });
+}

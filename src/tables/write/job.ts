@@ -1,0 +1,71 @@
+import type { ActionOptions } from '../../plan/action.js';
+import type { Layout } from '../../plan/layout.js';
+import type { Scalar } from '../../plan/scalars.js';
+import type { Field, Schema } from '../../plan/types.js';
+import type { RowSource } from '../row-source.js';
+import type { TableEnvironment } from '../table.js';
+
+export interface WriteOptions extends ActionOptions {
+  /** The table's columns, in the order and of the types of the rows. */
+  readonly schema: Schema;
+  readonly layout: Layout;
+  readonly stagingFolder: string;
+  readonly format: 'parquet' | 'delta';
+  /** By default, `spark.sql.files.maxRecordsPerFile`. */
+  readonly maxRecordsPerFile?: number | undefined;
+  /** The size at which a file is ended and another begun. */
+  readonly targetFileBytes?: number | undefined;
+  /** By default, `spark.sql.parquet.compression.codec`. */
+  readonly compression?: string | undefined;
+  /** What progress reports call the write. */
+  readonly activity?: string | undefined;
+}
+
+/** A column of the table, and its name in the rows' SQL. */
+export interface Column extends Field {
+  readonly sql: string;
+}
+
+/** The rows of one partition and bucket. */
+export interface Group {
+  readonly partition: readonly Scalar[];
+  readonly bucket?: number | undefined;
+}
+
+/** One write, with its layout's names resolved and its defaults filled in. */
+export interface Job extends WriteOptions {
+  readonly rows: RowSource;
+  readonly environment: TableEnvironment;
+  readonly partitionColumns: readonly Column[];
+  readonly bucketColumns: readonly Column[];
+  readonly sortColumns: readonly Column[];
+  /** The columns that are stored in the files. */
+  readonly dataColumns: readonly Column[];
+  /** Whether each part of the rows is exactly one of the table's buckets. */
+  readonly aligned: boolean;
+  readonly compression: string;
+}
+
+export function describeJob(rows: RowSource, options: WriteOptions, environment: TableEnvironment): Job {
+  const { partitionBy, bucketing, sortBy } = options.layout;
+  const columns = options.schema.map((field, index) => ({ ...field, sql: `f${index}` }));
+  const named = (names: readonly string[]): Column[] =>
+    names.flatMap((name) => columns.filter((column) => column.name === name));
+  const bucketColumns = named(bucketing?.columns ?? []);
+  const maxRecords = options.maxRecordsPerFile ?? environment.settings.value('spark.sql.files.maxRecordsPerFile');
+  return {
+    ...options,
+    rows,
+    environment,
+    partitionColumns: named(partitionBy),
+    bucketColumns,
+    sortColumns: named(sortBy),
+    dataColumns: columns.filter(({ name }) => !partitionBy.includes(name)),
+    aligned:
+      rows.bucketing !== undefined &&
+      rows.bucketing.count === bucketing?.count &&
+      rows.bucketing.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join(),
+    maxRecordsPerFile: maxRecords > 0 ? maxRecords : undefined,
+    compression: options.compression ?? environment.settings.value('spark.sql.parquet.compression.codec'),
+  };
+}
