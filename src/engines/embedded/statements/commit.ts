@@ -1,0 +1,91 @@
+import { hasCode, UnshuffleError } from '../../../errors/error.js';
+import type { LogicalPlan } from '../../../plan/logical.js';
+import type { Options } from '../../../plan/syntax/query.js';
+import { type FormatName, tableFormat } from '../../../tables/formats.js';
+import { keepPublications } from '../../../tables/publications.js';
+import type { Replaced, StagedFile, Table, TableDefinition } from '../../../tables/table.js';
+import { type WriteOptions, writeFiles } from '../../../tables/write/index.js';
+import type { StatementContext } from './context.js';
+
+/** A table, or where one is to be made. */
+export interface Target {
+  readonly name: string;
+  readonly location: string;
+  readonly format: FormatName;
+  /** Opened before the query was analysed, so that a commit in between counts as a conflict. */
+  readonly table?: Table | undefined;
+}
+
+export interface Write {
+  readonly operation: string;
+  readonly definition: TableDefinition;
+  /** The rows to add, with exactly the definition's columns. */
+  readonly plan?: LogicalPlan | undefined;
+  readonly replaced?: ((added: readonly StagedFile[]) => Replaced) | undefined;
+  readonly options?: Options | undefined;
+}
+
+const ATTEMPTS = 8;
+
+export function targetOf(table: Table): Target {
+  return { name: table.name, location: table.location, format: table.format, table };
+}
+
+function fileSettings({ maxrecordsperfile: records, compression }: Options): Partial<WriteOptions> {
+  if (records !== undefined && !/^-?\d+$/.test(records)) {
+    throw new UnshuffleError('INVALID_OPTIONS', `maxRecordsPerFile cannot be '${records}'. It takes a whole number.`);
+  }
+  return {
+    maxRecordsPerFile: records === undefined ? undefined : Number(records),
+    compression: compression?.toLowerCase(),
+  };
+}
+
+/** Stages a write's files and commits them, or leaves the table as it was. */
+export async function commitWrite(target: Target, write: Write, context: StatementContext): Promise<void> {
+  const { name, location, format, table } = target;
+  const { operation, plan, options = {} } = write;
+  const { environment, signal, onProgress } = context;
+  const definition = table
+    ? keepPublications({ name, operation, before: table, after: write.definition }, environment.settings)
+    : write.definition;
+  const { schema, layout, properties } = definition;
+  const settings = {
+    ...fileSettings(options),
+    schema,
+    layout,
+    format,
+    signal,
+    onProgress,
+    activity: `writing ${name}`,
+  };
+  const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
+  try {
+    const { stagingFolder } = transaction;
+    const { added, readTable } = plan
+      ? await context.withRows(plan, async (rows) => ({
+          added: await writeFiles(rows, { ...settings, stagingFolder }, environment),
+          readTable: rows.locationsRead.includes(location),
+        }))
+      : { added: [], readTable: false };
+    signal?.throwIfAborted();
+    const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
+    await transaction.commit({ operation, definition: { schema, layout, properties }, added, replaced, readTable });
+  } catch (error) {
+    if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
+    throw new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`, { cause: error });
+  } finally {
+    await transaction.close();
+  }
+}
+
+/** Runs a statement again from its start when a rival made its table, or changed the layout or schema, meanwhile. */
+export async function redoing(statement: () => Promise<void>): Promise<void> {
+  for (let attempt = 1; ; attempt += 1) {
+    try {
+      return await statement();
+    } catch (error) {
+      if (attempt === ATTEMPTS || !hasCode(error, 'METADATA_CHANGED')) throw error;
+    }
+  }
+}

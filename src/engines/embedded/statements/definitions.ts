@@ -1,0 +1,24 @@
+import type { Layout } from '../../../plan/layout.js';
+import { findField, type Schema } from '../../../plan/types.js';
+import type { FormatName } from '../../../tables/formats.js';
+import { checkLayout, checkSchema } from '../../../tables/layout/check.js';
+import type { TableDefinition } from '../../../tables/table.js';
+import type { StatementContext } from './context.js';
+import { partitionFields } from './partitions.js';
+
+/** Checks a table's new columns and layout. As in Spark, a Parquet table's partition columns move to the end. */
+export function define(
+  given: {
+    readonly schema: Schema;
+    readonly layout: Layout;
+    readonly properties?: TableDefinition['properties'] | undefined;
+  },
+  format: FormatName,
+  { environment }: StatementContext,
+): TableDefinition {
+  const { schema, properties = {} } = given;
+  checkSchema(schema);
+  const layout = checkLayout(given.layout, schema, format, environment.settings);
+  const partitions = format === 'parquet' ? partitionFields({ schema, layout }) : [];
+  return { schema: [...schema.filter(({ name }) => !findField(partitions, name)), ...partitions], layout, properties };
+}

@@ -1,0 +1,120 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { didYouMean } from '../../errors/suggest.js';
+import type { Relation } from '../../plan/relation.js';
+import type { Source } from '../../plan/source.js';
+import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
+import type { TableName } from '../../plan/syntax/statement.js';
+import { absolutePath } from '../../storage/index.js';
+import { isFormat, parseFormat } from '../formats.js';
+import type { Table, TableEnvironment } from '../table.js';
+import { CATALOG, DEFAULT_DATABASE, displayName, splitName } from './names.js';
+import { noTableAt, readPath } from './read.js';
+import { type Place, type View, Warehouse } from './warehouse.js';
+
+/** What a name stands for. A table's place may yet be empty. */
+export type Named = Place | View;
+
+/** A session's names: its temporary views and current database, over the warehouse. */
+export class Catalog {
+  currentDatabase = DEFAULT_DATABASE;
+  /** By lower-case name. */
+  readonly temporaryViews = new Map<string, View>();
+  readonly warehouse: Warehouse;
+  readonly #environment: TableEnvironment;
+  readonly #watchers = new Set<AsyncLocalStorage<View[]>>();
+
+  constructor(environment: TableEnvironment) {
+    this.#environment = environment;
+    this.warehouse = new Warehouse(environment);
+  }
+
+  /**
+   * Undefined for a name that nothing could have. A lasting view's `database` is written `spark_catalog.db`,
+   * which keeps a session's temporary views from changing what that view means.
+   */
+  async resolve(name: TableName, database = this.currentDatabase): Promise<Named | undefined> {
+    const [first = '', path] = name;
+    const lasting = database.startsWith(`${CATALOG}.`);
+    const temporary = name.length === 1 && !lasting ? this.temporaryViews.get(first.toLowerCase()) : undefined;
+    if (temporary) return temporary;
+    if (name.length === 2 && path !== undefined && isFormat(first)) {
+      return { kind: 'table', name: path, location: absolutePath(path), format: parseFormat(first), options: {} };
+    }
+    return this.warehouse.find(splitName(name, lasting ? database.slice(CATALOG.length + 1) : database));
+  }
+
+  async relation(name: TableName, asOf?: TimeTravel, database?: string): Promise<Relation | undefined> {
+    const named = await this.resolve(name, database);
+    if (!named) return undefined;
+    if (asOf && (named.kind === 'view' || isText(named))) {
+      throw unsupported(`Time travel on ${named.name}`, 'Only Parquet and Delta tables have versions.');
+    }
+    if (named.kind === 'view') {
+      for (const watcher of this.#watchers) watcher.getStore()?.push(named);
+      return named;
+    }
+    const source = await this.source(named, asOf);
+    return source && { kind: 'source', source };
+  }
+
+  /** Undefined only for a name in the warehouse that is free. */
+  async source(place: Place, asOf?: TimeTravel): Promise<Source | undefined> {
+    if (!isText(place)) return this.#open(place, asOf);
+    const { format = '', location, declared, options } = place;
+    return readPath(
+      { kind: 'read', format, paths: [], schema: declared?.schema, options },
+      location,
+      this.#environment,
+    );
+  }
+
+  async relationNames(): Promise<string[]> {
+    const stored = await this.warehouse.list(this.currentDatabase);
+    return [...this.temporaryViews.keys(), ...stored.flatMap(({ id }) => id?.name ?? [])];
+  }
+
+  read(query: ReadQuery): Promise<Source[]> {
+    return Promise.all(query.paths.map((path) => readPath(query, path, this.#environment)));
+  }
+
+  /** A Parquet or Delta table that must exist. */
+  async table(name: TableName): Promise<Table> {
+    const named = await this.resolve(name);
+    if (named?.kind === 'view') {
+      throw new UnshuffleError('EXPECT_TABLE_NOT_VIEW', `${named.name} is a view, and this statement needs a table.`);
+    }
+    const table = named && (await this.#open(named));
+    if (table) return table;
+    throw await this.notFound(name);
+  }
+
+  async notFound(name: TableName): Promise<UnshuffleError> {
+    const id = splitName(name, this.currentDatabase);
+    const hint = didYouMean(id.name, await this.relationNames()) || ' SHOW TABLES lists them.';
+    return new UnshuffleError('TABLE_OR_VIEW_NOT_FOUND', `There is no table or view \`${displayName(id)}\`.${hint}`);
+  }
+
+  /** Gives the views that `work` looks up, directly or through other views, along with its result. */
+  async watchingViews<T>(work: () => Promise<T>): Promise<{ result: T; views: View[] }> {
+    const watcher = new AsyncLocalStorage<View[]>();
+    const views: View[] = [];
+    this.#watchers.add(watcher);
+    try {
+      return { result: await watcher.run(views, work), views };
+    } finally {
+      this.#watchers.delete(watcher);
+      watcher.disable();
+    }
+  }
+
+  async #open(place: Place, asOf?: TimeTravel): Promise<Table | undefined> {
+    const table = await this.warehouse.open(place, asOf);
+    if (table || (place.id && place.entry?.kind !== 'external')) return table;
+    throw await noTableAt(place.location, place.format ?? 'parquet', this.#environment);
+  }
+}
+
+function isText({ format }: Place): boolean {
+  return format === 'csv' || format === 'json';
+}

@@ -1,0 +1,62 @@
+import * as v from 'valibot';
+import { UnshuffleError } from '../../errors/error.js';
+import { parseType, typeSql } from '../../sql/index.js';
+
+const FORMAT_VERSION = 1;
+
+const names = v.pipe(v.array(v.string()), v.readonly());
+
+const ENTRY = v.variant('kind', [
+  v.object({ kind: v.literal('database') }),
+  v.object({ kind: v.literal('managed') }),
+  v.object({
+    kind: v.literal('external'),
+    /** Relative when inside the warehouse, so that it moves with it. */
+    location: v.string(),
+    format: v.picklist(['parquet', 'delta', 'csv', 'json']),
+    options: v.record(v.string(), v.string()),
+    schema: v.optional(
+      v.pipe(v.array(v.object({ name: v.string(), type: v.pipe(v.string(), v.transform(parseType)) })), v.readonly()),
+    ),
+    layout: v.optional(
+      v.object({
+        partitionBy: names,
+        bucketing: v.optional(v.object({ columns: names, count: v.number() })),
+        sortBy: names,
+        clusterBy: names,
+      }),
+    ),
+  }),
+  v.object({ kind: v.literal('view'), text: v.string(), columns: v.optional(names), database: v.string() }),
+  /** Hides the name's folder: while its files are being deleted, or for good if they are someone else's. */
+  v.object({ kind: v.literal('dropped'), deleting: v.boolean() }),
+]);
+
+/** What the catalog keeps about one name. */
+export type Entry = v.InferOutput<typeof ENTRY>;
+
+export function encodeEntry(entry: Entry): Uint8Array {
+  const schema = 'schema' in entry ? entry.schema?.map(({ name, type }) => ({ name, type: typeSql(type) })) : undefined;
+  return Buffer.from(`${JSON.stringify({ formatVersion: FORMAT_VERSION, ...entry, schema }, null, 2)}\n`);
+}
+
+export function decodeEntry(content: Uint8Array, path: string): Entry {
+  let formatVersion: unknown;
+  try {
+    const json = JSON.parse(Buffer.from(content).toString());
+    formatVersion = json.formatVersion;
+    if (formatVersion === FORMAT_VERSION) return v.parse(ENTRY, json);
+  } catch {
+    // Reported below, with the path.
+  }
+  if (Number(formatVersion) > FORMAT_VERSION) {
+    throw new UnshuffleError(
+      'UNSUPPORTED_FORMAT_VERSION',
+      `${path} was written by a newer unshuffle. Upgrade to use it.`,
+    );
+  }
+  throw new UnshuffleError(
+    'CATALOG_DAMAGED',
+    `${path} is damaged. It holds no rows: delete it, and create the view or the table with its LOCATION again.`,
+  );
+}

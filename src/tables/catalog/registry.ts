@@ -1,0 +1,80 @@
+import { joinPath } from '../../storage/index.js';
+import type { FolderContents, Storage } from '../../storage/storage.js';
+import type { TableEnvironment } from '../table.js';
+import type { Entry } from './entry.js';
+import { DEFAULT_DATABASE, databaseFolder, isValidName } from './names.js';
+
+/** No table can have this name. */
+const FOLDER = '_unshuffle-catalog';
+
+/** A database, or a name in one. */
+interface Key {
+  readonly database: string;
+  readonly name?: string;
+}
+
+const withSuffix = (names: readonly string[], suffix: string): string[] =>
+  names
+    .filter((name) => name.endsWith(suffix))
+    .map((name) => name.slice(0, name.length - suffix.length))
+    .filter((name) => isValidName(name) && name === name.toLowerCase());
+
+const entryNames = ({ files }: FolderContents): string[] =>
+  withSuffix(
+    files.map(({ name }) => name),
+    '.json',
+  );
+
+/** The warehouse's entries. Each name has a small file of its own, so processes that share a warehouse need no lock. */
+export class Registry {
+  readonly #environment: TableEnvironment;
+
+  constructor(environment: TableEnvironment) {
+    this.#environment = environment;
+  }
+
+  async get(key: Key): Promise<Entry | undefined> {
+    const content = await (await this.#storage()).read(this.#path(key));
+    return content && (await import('./entry.js')).decodeEntry(content, this.#path(key));
+  }
+
+  /** False if the name is taken. */
+  async add(key: Key, entry: Entry): Promise<boolean> {
+    return (await this.#storage()).putIfAbsent(this.#path(key), (await import('./entry.js')).encodeEntry(entry));
+  }
+
+  async put(key: Key, entry: Entry): Promise<void> {
+    await (await this.#storage()).put(this.#path(key), (await import('./entry.js')).encodeEntry(entry));
+  }
+
+  async remove(key: Key): Promise<void> {
+    await (await this.#storage()).delete(this.#path(key));
+  }
+
+  /** A folder `name.db` is a database too, so that one can be copied in. */
+  async databases(): Promise<string[]> {
+    const storage = await this.#storage();
+    const { warehouse } = this.#environment;
+    const [entries, folders] = await Promise.all([storage.list(joinPath(warehouse, FOLDER)), storage.list(warehouse)]);
+    return [...new Set([DEFAULT_DATABASE, ...entryNames(entries), ...withSuffix(folders.folders, '.db')])].sort();
+  }
+
+  /** Every name in a database that has an entry or a folder. */
+  async candidates(database: string): Promise<string[]> {
+    const storage = await this.#storage();
+    const { warehouse } = this.#environment;
+    const [entries, { folders }] = await Promise.all([
+      storage.list(joinPath(warehouse, FOLDER, database)),
+      storage.list(databaseFolder(warehouse, database)),
+    ]);
+    return [...new Set([...entryNames(entries), ...withSuffix(folders, '')])].sort();
+  }
+
+  #storage(): Promise<Storage> {
+    return this.#environment.storageFor(this.#environment.warehouse);
+  }
+
+  #path({ database, name = '' }: Key): string {
+    return `${joinPath(this.#environment.warehouse, FOLDER, database, name)}.json`;
+  }
+}
