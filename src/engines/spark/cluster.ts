@@ -1,0 +1,126 @@
+import type { ActionOptions } from '../../plan/action.js';
+import type { LocalData } from '../../plan/local-data.js';
+import type { Query } from '../../plan/syntax/query.js';
+import type { Schema } from '../../plan/types.js';
+import type { Rows, Value } from '../../plan/values.js';
+import { readRows } from './arrow/read.js';
+import { schemaOf } from './arrow/types.js';
+import type { Connection } from './connect/connection.js';
+import type { ExecuteResponse, Message, Responses } from './connect/messages.js';
+import { Operation } from './connect/operation.js';
+import { Translator } from './relations.js';
+import { sendUpload, type Upload, uploadOf } from './uploads.js';
+
+/** An action's options, with a signal that also aborts when the session closes. */
+export type Action = ActionOptions & { readonly signal: AbortSignal };
+
+const ACTIVITY = 'running on the cluster';
+
+/** Sends plans to a server and turns its answers into our types. */
+export class Cluster {
+  readonly #connection: Connection;
+  readonly #uploads = new WeakMap<LocalData, Upload>();
+  readonly #cached = new WeakSet<Query>();
+  readonly #operations = new Set<Operation>();
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  /** Also uploads the query's local rows, and has the server cache what it asks to cache. */
+  async relation(query: Query, action: Action): Promise<Message> {
+    const uploads = new Set<Upload>();
+    const caches = new Map<Query, Message>();
+    const relation = new Translator({
+      local: (data) => {
+        const upload = this.#uploads.get(data) ?? uploadOf(data);
+        this.#uploads.set(data, upload);
+        uploads.add(upload);
+        return upload.relation;
+      },
+      cache: (node, input) => {
+        if (!this.#cached.has(node)) caches.set(node, input);
+      },
+    }).relation(query);
+    for (const upload of uploads) await sendUpload(upload, this.#connection, action.signal);
+    for (const [node, input] of caches) {
+      await this.analyze({ persist: { relation: input } }, action);
+      this.#cached.add(node);
+    }
+    return relation;
+  }
+
+  async uncache(node: Query, action: Action): Promise<void> {
+    if (node.kind !== 'cache') return;
+    const wasCached = this.#cached.has(node);
+    // Marked as done, so that later uses of the same DataFrame do not cache it again.
+    this.#cached.add(node);
+    if (wasCached) await this.analyze({ unpersist: { relation: await this.relation(node.input, action) } }, action);
+  }
+
+  analyze(request: Message, { signal }: Action): Promise<Responses['AnalyzePlan']> {
+    return this.#connection.call('AnalyzePlan', request, signal);
+  }
+
+  async schema(relation: Message, action: Action): Promise<Schema> {
+    const { schema } = await this.analyze({ schema: { plan: { relation } } }, action);
+    return schemaOf(schema?.type);
+  }
+
+  async *execute(plan: Message, { signal, onProgress }: Action): AsyncGenerator<ExecuteResponse> {
+    const operation = new Operation(this.#connection);
+    this.#operations.add(operation);
+    let fraction = 0;
+    try {
+      for await (const response of operation.run(plan, signal)) {
+        const stages = response.progress?.stages ?? [];
+        const tasks = stages.reduce((sum, stage) => sum + (stage.tasks ?? 0), 0);
+        if (tasks > 0) {
+          // Stages come to light as the query runs, which must not move the bar back.
+          fraction = Math.max(fraction, stages.reduce((sum, stage) => sum + (stage.completed ?? 0), 0) / (tasks + 1));
+          onProgress?.({ activity: ACTIVITY, fraction });
+        }
+        yield response;
+      }
+      onProgress?.({ activity: ACTIVITY, fraction: 1 });
+    } finally {
+      this.#operations.delete(operation);
+    }
+  }
+
+  /** Gives at least one batch. */
+  async *rows(plan: Message, action: Action): AsyncGenerator<Rows> {
+    let schema: Schema = [];
+    let given = false;
+    for await (const response of this.execute(plan, action)) {
+      if (response.schema) schema = schemaOf(response.schema);
+      if (!response.batch?.rows) continue;
+      given = true;
+      yield { schema, rows: readRows(response.batch.arrow, response.batch.rows, schema) };
+    }
+    if (!given) yield { schema, rows: [] };
+  }
+
+  command(command: Message, action: Action): Promise<Rows> {
+    return gather(this.rows({ command }, action));
+  }
+
+  sql(text: string, action: Action): Promise<Rows> {
+    return gather(this.rows({ relation: { sql: { text } } }, { signal: action.signal }));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#operations].map((operation) => operation.stop()));
+    await this.#connection.close();
+  }
+}
+
+export async function gather(batches: AsyncIterable<Rows>): Promise<Rows> {
+  let schema: Schema = [];
+  const rows: (readonly Value[])[] = [];
+  for await (const batch of batches) {
+    schema = batch.schema;
+    for (const row of batch.rows) rows.push(row);
+  }
+  return { schema, rows };
+}

@@ -1,0 +1,167 @@
+import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
+import { type Layout, NO_LAYOUT } from '../../plan/layout.js';
+import type { Options } from '../../plan/syntax/query.js';
+import type { Insert, Save, TableName } from '../../plan/syntax/statement.js';
+import { sameName } from '../../plan/types.js';
+import type { Settings } from '../../settings/settings.js';
+import { changeLayout, sameLayout } from '../../tables/layout/change.js';
+import { parsePartitionFolder } from '../../tables/layout/names.js';
+import { type CatalogTable, describeTable } from './catalog.js';
+import type { Action, Cluster } from './cluster.js';
+import type { Message } from './connect/messages.js';
+import { columnNamed, qualifiedName } from './expressions.js';
+
+const ascending = (input: Message): Message => ({ input, direction: 'ascending', nulls: 'first' });
+
+/**
+ * Brings the rows of each file to one task. Otherwise every task writes a file for every partition and bucket.
+ * Keys are cast to the types that the table stores, since those are what its buckets hash.
+ */
+function arranged(input: Message, layout: Layout, stored: CatalogTable['columns'] = []): Message {
+  const { partitionBy, bucketing, sortBy, clusterBy } = layout;
+  const key = (name: string): Message => {
+    const type = stored.find((column) => sameName(column.name, name))?.type;
+    return type && !type.includes('<') ? { cast: { input: columnNamed(name), type } } : columnNamed(name);
+  };
+  const ranges = clusterBy.map((name) => ({ sortKey: ascending(columnNamed(name)) }));
+  const keys = ranges.length > 0 ? ranges : (bucketing?.columns ?? partitionBy).map(key);
+  const spread = keys.length > 0 ? { repartitionBy: { input, keys, count: bucketing?.count } } : input;
+  // Spark sorts buckets itself, and nothing else.
+  const order = bucketing ? [] : [...sortBy, ...clusterBy];
+  if (order.length === 0) return spread;
+  return {
+    sort: {
+      input: spread,
+      keys: [...partitionBy, ...order].map((name) => ascending(columnNamed(name))),
+      global: false,
+    },
+  };
+}
+
+function isDynamic({ partitionoverwritemode }: Options, settings: Settings): boolean {
+  return (
+    (partitionoverwritemode ?? settings.text('spark.sql.sources.partitionOverwriteMode'))?.toLowerCase() === 'dynamic'
+  );
+}
+
+/** A folder's partition columns, going by the path of one of its files. */
+async function folderPartitions(cluster: Cluster, path: string, format: string, action: Action): Promise<string[]> {
+  // Given a schema, Spark lists the files and opens none.
+  const relation = { read: { files: { format, paths: [path], schema: '_any STRING' } } };
+  const listed = await cluster.analyze({ inputFiles: { plan: { relation } } }, action).catch((error) => {
+    if (!hasCode(error, 'PATH_NOT_FOUND')) throw error;
+  });
+  const folders = (listed?.inputFiles?.paths[0] ?? '').split('/').slice(0, -1).map(decodeURIComponent);
+  const within = folders.slice(folders.lastIndexOf(path.split('/').findLast(Boolean) ?? '') + 1);
+  return within.flatMap((folder) => parsePartitionFolder(folder)?.column ?? []);
+}
+
+function refuseOtherLayout(target: string): never {
+  throw new UnshuffleError(
+    'LAYOUT_MISMATCH',
+    `${target} is laid out differently, and a write that keeps some of its rows cannot change that. Leave the layout out, or overwrite all of it.`,
+  );
+}
+
+async function saveToPath(
+  cluster: Cluster,
+  command: Save,
+  path: string,
+  settings: Settings,
+  action: Action,
+): Promise<void> {
+  const { format = 'parquet', mode, options } = command;
+  if (command.layout.bucketing) {
+    throw unsupported(
+      'On a cluster, bucketing a folder that is not a table',
+      "Spark keeps buckets in its catalog: use .option('path', folder).saveAsTable(name).",
+    );
+  }
+  const listable = ['parquet', 'orc', 'csv', 'json'].includes(format) && (mode === 'append' || mode === 'overwrite');
+  const found = listable ? await folderPartitions(cluster, path, format, action) : [];
+  const layout = changeLayout({ ...NO_LAYOUT, partitionBy: found }, command.layout);
+  const keepsRows = found.length > 0 && (mode === 'append' || isDynamic(options, settings));
+  if (keepsRows && !sameLayout({ ...layout, partitionBy: found }, layout)) refuseOtherLayout(path);
+  const input = arranged(await cluster.relation(command.query, action), layout);
+  await cluster.command({ write: { input, format, path, mode, options, partitionBy: layout.partitionBy } }, action);
+}
+
+/** Takes columns by position. */
+function insertion(
+  input: Message,
+  name: TableName,
+  table: CatalogTable,
+  { overwrite, options }: Pick<Insert, 'overwrite' | 'options'>,
+): Message {
+  const named = { nameColumns: { input, names: table.columns.map((column) => column.name) } };
+  return {
+    input: arranged(named, table.layout, table.columns),
+    table: { name: qualifiedName(name), method: 'insert' },
+    mode: overwrite ? 'overwrite' : 'append',
+    options,
+  };
+}
+
+async function saveToTable(
+  cluster: Cluster,
+  command: Save,
+  name: TableName,
+  settings: Settings,
+  action: Action,
+): Promise<void> {
+  const { mode, options } = command;
+  const found = mode === 'append' || mode === 'overwrite' ? await describeTable(cluster, name, action) : undefined;
+  const table = found?.isView ? undefined : found;
+  const layout = changeLayout(table?.layout ?? NO_LAYOUT, command.layout);
+  const input = await cluster.relation(command.query, action);
+  const dynamic = mode === 'overwrite' && isDynamic(options, settings) && Boolean(table?.layout.partitionBy.length);
+  if (table && (dynamic || mode === 'append') && !sameLayout(table.layout, layout)) refuseOtherLayout(name.join('.'));
+  if (table && dynamic) {
+    // Spark's saveAsTable would drop every partition, whatever the overwrite mode.
+    const given = (await cluster.schema(input, action)).map((column) => column.name);
+    const extra = given.filter((column) => !table.columns.some((stored) => sameName(stored.name, column)));
+    if (extra.length > 0) {
+      throw new UnshuffleError(
+        'INCOMPATIBLE_DATA_FOR_TABLE',
+        `${name.join('.')} has no column \`${extra[0]}\`. Drop it, or add it to the table.`,
+      );
+    }
+    const byName = { project: { input, items: table.columns.map((column) => columnNamed(column.name)) } };
+    await cluster.command({ write: insertion(byName, name, table, { overwrite: true, options }) }, action);
+    return;
+  }
+  // Spark overwrites by dropping the table, so the new one is told where the old one was.
+  const location = mode === 'overwrite' && table?.external ? { path: table.location } : {};
+  const write = {
+    ...layout,
+    sortBy: layout.bucketing ? layout.sortBy : [],
+    input: arranged(input, layout, mode === 'append' ? table?.columns : []),
+    format: command.format ?? table?.format ?? 'parquet',
+    table: { name: qualifiedName(name), method: 'save' },
+    mode,
+    options: { ...location, ...options },
+  };
+  await cluster.command({ write }, action);
+}
+
+/** A DataFrame's `save` or `saveAsTable`. */
+export function save(cluster: Cluster, command: Save, settings: Settings, action: Action): Promise<void> {
+  const { target } = command;
+  return 'path' in target
+    ? saveToPath(cluster, command, target.path, settings, action)
+    : saveToTable(cluster, command, target.table, settings, action);
+}
+
+/** A DataFrame's `insertInto`. */
+export async function insert(cluster: Cluster, command: Insert, action: Action): Promise<void> {
+  const input = await cluster.relation(command.query, action);
+  const table = await describeTable(cluster, command.table, action);
+  const fits = table && table.columns.length === (await cluster.schema(input, action)).length;
+  // What does not fit goes as it is, for Spark to say why.
+  const asItIs = {
+    input,
+    table: { name: qualifiedName(command.table), method: 'insert' },
+    mode: command.overwrite ? 'overwrite' : 'append',
+  };
+  await cluster.command({ write: fits ? insertion(input, command.table, table, command) : asItIs }, action);
+}
