@@ -1,0 +1,188 @@
+import { randomUUID } from 'node:crypto';
+import * as v from 'valibot';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
+import {
+  arrayOf,
+  type DataType,
+  decimal,
+  type Field,
+  mapOf,
+  type Schema,
+  type SimpleType,
+  sameName,
+  structOf,
+  typeName,
+} from '../../plan/types.js';
+import { damaged } from './actions.js';
+
+/** A column or a struct's field, as the log describes it. */
+export interface Column {
+  readonly name: string;
+  readonly type: ColumnType;
+  readonly nullable: boolean;
+  readonly metadata: Readonly<Record<string, unknown>>;
+}
+
+export type ColumnType =
+  | string
+  | { readonly type: 'struct'; readonly fields: readonly Column[] }
+  | { readonly type: 'array'; readonly elementType: ColumnType; readonly containsNull: boolean }
+  | {
+      readonly type: 'map';
+      readonly keyType: ColumnType;
+      readonly valueType: ColumnType;
+      readonly valueContainsNull: boolean;
+    };
+
+/** How columns are found in data files: by their own names, by physical names, or by field ids. */
+export type Mapping = 'none' | 'name' | 'id';
+
+const PHYSICAL_NAME = 'delta.columnMapping.physicalName';
+const COLUMN_ID = 'delta.columnMapping.id';
+
+const Nested: v.GenericSchema<unknown, ColumnType> = v.lazy(() =>
+  v.union([
+    v.string(),
+    Struct,
+    v.object({ type: v.literal('array'), elementType: Nested, containsNull: v.boolean() }),
+    v.object({ type: v.literal('map'), keyType: Nested, valueType: Nested, valueContainsNull: v.boolean() }),
+  ]),
+);
+
+const Struct = v.object({
+  type: v.literal('struct'),
+  fields: v.array(
+    v.object({ name: v.string(), type: Nested, nullable: v.boolean(), metadata: v.nullish(v.looseObject({}), {}) }),
+  ),
+});
+
+const SIMPLE_NAMES: ReadonlyMap<string, SimpleType['kind']> = new Map([
+  ['byte', 'tinyint'],
+  ['short', 'smallint'],
+  ['integer', 'int'],
+  ['long', 'bigint'],
+  ...(['void', 'boolean', 'float', 'double', 'string', 'binary', 'date', 'timestamp', 'timestamp_ntz'] as const).map(
+    (kind) => [kind, kind] as const,
+  ),
+]);
+
+export function parseColumns(schemaString: string, location: string): readonly Column[] {
+  try {
+    return v.parse(Struct, JSON.parse(schemaString)).fields;
+  } catch (error) {
+    throw damaged(`the schema of ${location}`, (error as Error).message, error);
+  }
+}
+
+export function formatColumns(fields: readonly Column[]): string {
+  return JSON.stringify({ type: 'struct', fields });
+}
+
+/** The column's name in data files, statistics and partition values. */
+export function physicalName(column: Column, mapping: Mapping): string {
+  return mapping === 'none' ? column.name : String(column.metadata[PHYSICAL_NAME] ?? column.name);
+}
+
+export function columnId(column: Column): number {
+  return Number(column.metadata[COLUMN_ID] ?? 0);
+}
+
+/** A Spark type, whose structs have their fields' own names, or with a mapping their physical ones. */
+export function dataType(type: ColumnType, mapping: Mapping = 'none'): DataType {
+  if (typeof type === 'string') {
+    const kind = SIMPLE_NAMES.get(type);
+    if (kind) return { kind };
+    const [, precision, scale] = /^decimal\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(type) ?? [];
+    if (precision === undefined) throw unsupported(`A Delta column of type ${type}`);
+    return decimal(Number(precision), Number(scale));
+  }
+  if (type.type === 'array') return arrayOf(dataType(type.elementType, mapping));
+  if (type.type === 'map') return mapOf(dataType(type.keyType, mapping), dataType(type.valueType, mapping));
+  return structOf(type.fields.map((field) => toField(field, mapping)));
+}
+
+export function toField(column: Column, mapping: Mapping = 'none'): Field {
+  return { name: physicalName(column, mapping), type: dataType(column.type, mapping) };
+}
+
+function fieldsWithin(type: ColumnType): readonly Column[] {
+  if (typeof type === 'string') return [];
+  if (type.type === 'struct') return allColumns(type.fields);
+  return type.type === 'array' ? fieldsWithin(type.elementType) : [type.keyType, type.valueType].flatMap(fieldsWithin);
+}
+
+/** The columns and the fields within them, at any depth. */
+export function allColumns(columns: readonly Column[]): readonly Column[] {
+  return columns.flatMap((column) => [column, ...fieldsWithin(column.type)]);
+}
+
+export interface Evolution {
+  /** Whether files of the old schema stay in the table. Columns may then only be added. */
+  readonly keepsFiles: boolean;
+  /** Numbers each new column of a table with column mapping. */
+  readonly nextId: (() => number) | undefined;
+}
+
+/** The columns for a schema. Those that the table already has keep their physical names, constraints and comments. */
+export function evolveColumns(old: readonly Column[], schema: Schema, evolution: Evolution): Column[] {
+  const dropped = old.find((column) => !schema.some((field) => sameName(field.name, column.name)));
+  if (dropped && evolution.keepsFiles) throw cannotMerge(`lose the column \`${dropped.name}\``);
+  return schema.map((field) => {
+    const kept = old.find((column) => sameName(column.name, field.name));
+    const type = evolveType(kept?.type, field, evolution);
+    if (kept) return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type };
+    const { nextId } = evolution;
+    if (!nextId && /[ ,;{}()\n\t=]/.test(field.name)) {
+      throw new UnshuffleError(
+        'DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES',
+        `The name \`${field.name}\` has one of ' ,;{}()=', a tab or a newline. Rename the column, or create the table with TBLPROPERTIES ('delta.columnMapping.mode' = 'name').`,
+      );
+    }
+    const metadata = nextId ? { [COLUMN_ID]: nextId(), [PHYSICAL_NAME]: `col-${randomUUID()}` } : {};
+    return { name: field.name, type, nullable: true, metadata };
+  });
+}
+
+function evolveType(old: ColumnType | undefined, { name, type }: Field, evolution: Evolution): ColumnType {
+  const nested = typeof old === 'object' ? old : undefined;
+  const within = (before: ColumnType | undefined, inner: DataType): ColumnType =>
+    evolveType(before, { name, type: inner }, evolution);
+  if (old !== undefined && evolution.keepsFiles) {
+    const fits = nested ? nested.type === type.kind : typeName(dataType(old)) === typeName(type);
+    if (!fits) throw cannotMerge(`change \`${name}\` from ${typeName(dataType(old))} to ${typeName(type)}`);
+  }
+  switch (type.kind) {
+    case 'struct':
+      return {
+        type: 'struct',
+        fields: evolveColumns(nested?.type === 'struct' ? nested.fields : [], type.fields, evolution),
+      };
+    case 'array': {
+      const before = nested?.type === 'array' ? nested : undefined;
+      const elementType = within(before?.elementType, type.element);
+      return { type: 'array', elementType, containsNull: before?.containsNull ?? true };
+    }
+    case 'map': {
+      const before = nested?.type === 'map' ? nested : undefined;
+      const [keyType, valueType] = [within(before?.keyType, type.key), within(before?.valueType, type.value)];
+      return { type: 'map', keyType, valueType, valueContainsNull: before?.valueContainsNull ?? true };
+    }
+    case 'decimal':
+      return typeName(type);
+    default: {
+      const [simple] = [...SIMPLE_NAMES].find(([, kind]) => kind === type.kind) ?? [];
+      if (simple && (simple !== 'void' || old === 'void')) return simple;
+      throw new UnshuffleError(
+        'DELTA_UNSUPPORTED_DATA_TYPES',
+        `A Delta table cannot hold \`${name}\`, of type ${typeName(type)}. Cast it to another type.`,
+      );
+    }
+  }
+}
+
+function cannotMerge(change: string): UnshuffleError {
+  return new UnshuffleError(
+    'DELTA_FAILED_TO_MERGE_FIELDS',
+    `A Delta table that keeps its rows cannot ${change}. Cast the new rows to the table's types, or overwrite the table.`,
+  );
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { sameName } from '../../plan/types.js';
+import type { TableDefinition } from '../table.js';
+import type { Action, Metadata, Protocol } from './actions.js';
+import { allColumns, type Column, columnId, evolveColumns, formatColumns, physicalName, toField } from './columns.js';
+import { isEnabled, mappingOf, withFeatures } from './features.js';
+import { checkSettable, MAPPING_MODE, MAX_COLUMN_ID, SORT_BY } from './properties.js';
+import type { Snapshot } from './snapshot.js';
+
+/** All that the log says of a table apart from its files. */
+export type Shape = Pick<Snapshot, 'protocol' | 'metadata' | 'columns' | 'mapping' | 'domains'>;
+
+const CLUSTERING = 'delta.clustering';
+const FIRST_PROTOCOL: Protocol = { minReaderVersion: 1, minWriterVersion: 2 };
+
+/** Spark writes each column as a path of physical names. Those within structs are left out, as we cannot cluster by them. */
+function clusteringColumns({ domains, columns, mapping }: Shape): string[] {
+  const paths: (string | string[])[] =
+    JSON.parse(domains.get(CLUSTERING)?.configuration ?? '{}').clusteringColumns ?? [];
+  return paths.flatMap((path) => {
+    const [first, ...within] = [path].flat();
+    const column = columns.find((candidate) => physicalName(candidate, mapping) === first);
+    return column && within.length === 0 ? column.name : [];
+  });
+}
+
+export function definitionOf(shape: Shape): TableDefinition {
+  const { [SORT_BY]: sortedBy = '[]', ...properties } = shape.metadata.configuration;
+  const sortBy = (JSON.parse(sortedBy) as string[]).map(
+    (name) => shape.columns.find((column) => physicalName(column, shape.mapping) === name)?.name,
+  );
+  return {
+    schema: shape.columns.map((column) => toField(column)),
+    layout: {
+      partitionBy: columnsNamed(shape, shape.metadata.partitionColumns).map((column) => column.name),
+      // Another writer may have dropped one of the columns.
+      sortBy: sortBy.every((name) => name !== undefined) ? sortBy : [],
+      clusterBy: clusteringColumns(shape),
+    },
+    properties,
+  };
+}
+
+export function columnsNamed({ columns }: Pick<Shape, 'columns'>, names: readonly string[]): Column[] {
+  return names.map((name) => {
+    const column = columns.find((candidate) => sameName(candidate.name, name));
+    if (column) return column;
+    throw new UnshuffleError('UNRESOLVED_COLUMN', `The Delta table has no column \`${name}\`.`);
+  });
+}
+
+/** Applies the differences between two sets of properties to a third, so that a rival's changes to others survive. */
+function changedProperties(before: Shape | undefined, { properties }: TableDefinition, current: Shape | undefined) {
+  const old = before ? definitionOf(before).properties : {};
+  const configuration: Record<string, string> = { ...current?.metadata.configuration };
+  for (const key of Object.keys(old)) if (!(key in properties) && !key.startsWith('delta.')) delete configuration[key];
+  for (const [key, value] of Object.entries(properties)) {
+    if (value === old[key]) continue;
+    checkSettable(key, value);
+    configuration[key] = value;
+  }
+  return configuration;
+}
+
+function featuresNeeded(metadata: Metadata, columns: readonly Column[], isMapped: boolean, isClustered: boolean) {
+  const needs = {
+    columnMapping: isMapped,
+    timestampNtz: /"(type|elementType|keyType|valueType)":"timestamp_ntz"/.test(formatColumns(columns)),
+    appendOnly: isEnabled(metadata, 'delta.appendOnly'),
+    changeDataFeed: isEnabled(metadata, 'delta.enableChangeDataFeed'),
+    deletionVectors: isEnabled(metadata, 'delta.enableDeletionVectors'),
+    domainMetadata: isClustered,
+    clustering: isClustered,
+  };
+  return Object.entries(needs).flatMap(([feature, isNeeded]) => (isNeeded ? feature : []));
+}
+
+export interface Reshaping {
+  /** The version that the definition was derived from. */
+  readonly base: Shape | undefined;
+  /** The version to build on. It differs from `base` at most in its properties and protocol. */
+  readonly current: Shape | undefined;
+  readonly keepsFiles: boolean;
+  /** The result of an earlier attempt, whose new columns already have physical names in files. */
+  readonly named: Shape | undefined;
+}
+
+/** The shape that gives a table this definition. */
+export function reshape(definition: TableDefinition, { base, current, keepsFiles, named }: Reshaping): Shape {
+  const { schema, layout } = definition;
+  const configuration = changedProperties(base, definition, current);
+  const remapped = configuration[MAPPING_MODE] !== current?.metadata.configuration[MAPPING_MODE];
+  if (remapped && keepsFiles) throw unsupported('Changing the column mapping of a Delta table that has rows');
+  const isMapped = remapped
+    ? configuration[MAPPING_MODE] !== 'none'
+    : current !== undefined && current.mapping !== 'none';
+
+  const old = (!remapped && current?.columns) || [];
+  let lastId = Math.max(Number(configuration[MAX_COLUMN_ID] ?? 0), ...allColumns(old).map(columnId));
+  const evolved = evolveColumns(old, schema, { keepsFiles, nextId: isMapped ? () => ++lastId : undefined });
+  const columns = named?.columns ?? evolved;
+  if (isMapped) configuration[MAX_COLUMN_ID] = String(lastId);
+  const physicalNames = (names: readonly string[]): string[] =>
+    columnsNamed({ columns }, names).map((column) => physicalName(column, isMapped ? 'name' : 'none'));
+  if (layout.sortBy.length > 0) configuration[SORT_BY] = JSON.stringify(physicalNames(layout.sortBy));
+  else delete configuration[SORT_BY];
+
+  const metadata: Metadata = {
+    ...(current?.metadata ?? {
+      id: randomUUID(),
+      format: { provider: 'parquet', options: {} },
+      createdTime: Date.now(),
+    }),
+    schemaString: current && isDeepStrictEqual(columns, old) ? current.metadata.schemaString : formatColumns(columns),
+    partitionColumns: columnsNamed({ columns }, layout.partitionBy).map((column) => column.name),
+    configuration,
+  };
+  const domains = new Map(current?.domains);
+  const reclustered = !isDeepStrictEqual(layout.clusterBy, current ? clusteringColumns(current) : []);
+  if (reclustered || (layout.clusterBy.length > 0 && remapped)) {
+    const paths = physicalNames(layout.clusterBy).map((name) => [name]);
+    const text = JSON.stringify({ clusteringColumns: paths, domainName: CLUSTERING });
+    domains.set(CLUSTERING, { domain: CLUSTERING, configuration: text, removed: false });
+  }
+  if (domains.has(CLUSTERING) && layout.partitionBy.length > 0) {
+    throw unsupported('Partitioning a Delta table that has been clustered', 'Write its rows to a new table.');
+  }
+  const needed = featuresNeeded(metadata, columns, isMapped, domains.has(CLUSTERING));
+  const protocol = withFeatures(current?.protocol ?? FIRST_PROTOCOL, needed);
+  return { protocol, metadata, columns, mapping: mappingOf(protocol, metadata), domains };
+}
+
+/** The actions that turn one shape into another. Of the domains, only clustering is ours to change. */
+export function shapeActions(from: Shape | undefined, to: Shape): Action[] {
+  const actions: Action[] = [];
+  if (!isDeepStrictEqual(from?.protocol, to.protocol)) actions.push({ protocol: to.protocol });
+  if (!isDeepStrictEqual(from?.metadata, to.metadata)) actions.push({ metaData: to.metadata });
+  const [before, after] = [from?.domains.get(CLUSTERING), to.domains.get(CLUSTERING)];
+  if (before?.configuration !== after?.configuration) {
+    actions.push({ domainMetadata: after ?? (before && { ...before, removed: true }) });
+  }
+  return actions;
+}
+
+/** Whether files written for one shape are right for the other. */
+export function fitsSameFiles(a: Shape, b: Shape): boolean {
+  return isDeepStrictEqual(
+    [a.columns, a.mapping, definitionOf(a).layout],
+    [b.columns, b.mapping, definitionOf(b).layout],
+  );
+}

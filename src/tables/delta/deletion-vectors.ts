@@ -1,0 +1,78 @@
+import { gzipSync } from 'node:zlib';
+import { type Add, type DeletionVector, damaged, type Remove } from './actions.js';
+import type { DeltaFolder } from './folder.js';
+import { resolvePath } from './paths.js';
+import { forEachMember } from './roaring.js';
+
+const Z85 = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#';
+const UUID_IN_Z85 = 20;
+
+function decodeZ85(text: string): Buffer {
+  const bytes = Buffer.alloc(Math.floor(text.length / 5) * 4);
+  for (let word = 0; word < bytes.length / 4; word += 1) {
+    const digits = [...text.slice(word * 5, word * 5 + 5)];
+    bytes.writeUInt32BE(digits.reduce((value, digit) => value * 85 + Z85.indexOf(digit), 0) >>> 0, word * 4);
+  }
+  return bytes;
+}
+
+/** The file that holds a deletion vector, unless it is in the log itself. */
+function vectorPath(location: string, { storageType, pathOrInlineDv: text }: DeletionVector): string | undefined {
+  if (storageType !== 'u') return storageType === 'p' ? resolvePath(location, text) : undefined;
+  const prefix = text.slice(0, -UUID_IN_Z85);
+  const hex = decodeZ85(text.slice(-UUID_IN_Z85)).toString('hex');
+  const uuid = hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  return `${location}/${prefix && `${prefix}/`}deletion_vector_${uuid}.bin`;
+}
+
+/** The absolute paths of a data file and of its deletion vector's file. */
+export function pathsOf(location: string, { path, deletionVector }: Add | Remove): string[] {
+  const vector = deletionVector && vectorPath(location, deletionVector);
+  return [resolvePath(location, path), ...(vector ? [vector] : [])];
+}
+
+/** Node has `zlib.crc32` only from 20.15, but gzip's trailer holds the same number. */
+function crc32(data: Buffer): number {
+  return gzipSync(data, { level: 0 }).subarray(-8).readUInt32LE();
+}
+
+/** A file has a version byte, and then for each vector its size, its data and a checksum. */
+function vectorIn(content: Uint8Array | undefined, { offset, sizeInBytes }: DeletionVector): Buffer {
+  if (!content) throw new RangeError('it is missing');
+  const stored = Buffer.from(content.buffer, content.byteOffset, content.length).subarray(offset || 1);
+  const data = stored.subarray(4, 4 + sizeInBytes);
+  if (stored.readUInt32BE(0) !== sizeInBytes || stored.readUInt32BE(4 + sizeInBytes) !== crc32(data)) {
+    throw new RangeError('its checksum is wrong');
+  }
+  return data;
+}
+
+/** A bit for each row up to the last deleted one, highest bit first, as DuckDB's BIT type counts them. */
+function toMask(data: Buffer, cardinality: number): Uint8Array {
+  let [count, last] = [0, 0];
+  forEachMember(data, (row) => {
+    count += 1;
+    last = row;
+  });
+  if (count !== cardinality) throw new RangeError(`it deletes ${count} rows where the log says ${cardinality}`);
+  if (last >= 2 ** 31) throw new RangeError(`it deletes row ${last}, and a file may have at most 2^31 rows`);
+  const mask = new Uint8Array((last >> 3) + 1);
+  forEachMember(data, (row) => {
+    mask[row >> 3] = (mask[row >> 3] ?? 0) | (0x80 >> (row & 7));
+  });
+  return mask;
+}
+
+/** Gives a function that turns a deletion vector into a mask of rows. Vectors often share a file, which it reads once. */
+export function maskReader({ location, environment }: DeltaFolder): (vector: DeletionVector) => Promise<Uint8Array> {
+  const contents = new Map<string, Uint8Array | undefined>();
+  return async (vector) => {
+    const path = vectorPath(location, vector);
+    if (path && !contents.has(path)) contents.set(path, await (await environment.storageFor(path)).read(path));
+    try {
+      return toMask(path ? vectorIn(contents.get(path), vector) : decodeZ85(vector.pathOrInlineDv), vector.cardinality);
+    } catch (error) {
+      throw damaged(path ?? `a deletion vector in the log of ${location}`, (error as Error).message, error);
+    }
+  };
+}

@@ -1,0 +1,114 @@
+import type { Scalar } from '../../plan/scalars.js';
+import type { ColumnBounds } from '../../plan/source.js';
+import type { Field } from '../../plan/types.js';
+import type { StoredFile } from '../../storage/storage.js';
+import type { FileTags, StagedFile, TableFile } from '../table.js';
+import type { Add } from './actions.js';
+import { toField } from './columns.js';
+import { columnsNamed, definitionOf, type Shape } from './definition.js';
+import { readPartition, writePartition } from './partition-values.js';
+import { decodePath, encodePath } from './paths.js';
+import { SORT_BY } from './properties.js';
+import type { Snapshot } from './snapshot.js';
+import { formatStatistics, parseStatistics, readBounds, type Statistics } from './statistics.js';
+
+/** Marks the files that we wrote, whose statistics hide no NaN and whose dates are in today's calendar. */
+const WRITER = 'unshuffle.writer';
+
+/** What the files of one version share. Its fields have physical names. */
+interface FileSchema {
+  readonly fields: ReadonlyMap<string, Field>;
+  readonly partitionFields: readonly Field[];
+  readonly sortBy: string | undefined;
+}
+
+function fileSchema(shape: Shape): FileSchema {
+  const partitionColumns = columnsNamed(shape, shape.metadata.partitionColumns);
+  const stored = shape.columns.filter((column) => !partitionColumns.includes(column));
+  return {
+    fields: new Map(stored.map((column) => [column.name, toField(column, shape.mapping)])),
+    partitionFields: partitionColumns.map((column) => toField(column, shape.mapping)),
+    sortBy: shape.metadata.configuration[SORT_BY],
+  };
+}
+
+/** An `add` action as a table's file. Its statistics are parsed when first asked for. */
+export class DeltaFile implements TableFile {
+  readonly add: Add;
+  readonly path: string;
+  readonly bytes: number;
+  readonly modified: number;
+  readonly partition: readonly Scalar[];
+  readonly sorted: boolean;
+  readonly tags: FileTags | undefined;
+  readonly isOurs: boolean;
+  readonly #schema: FileSchema;
+  #statistics: Statistics | undefined;
+
+  constructor(add: Add, schema: FileSchema, timeZone: string) {
+    this.add = add;
+    this.path = decodePath(add.path);
+    this.bytes = add.size;
+    this.modified = add.modificationTime;
+    this.partition = readPartition(add, schema.partitionFields, timeZone);
+    this.tags = add.tags ?? undefined;
+    this.sorted = schema.sortBy !== undefined && this.tags?.[SORT_BY] === schema.sortBy;
+    this.isOurs = this.tags?.[WRITER] !== undefined;
+    this.#schema = schema;
+  }
+
+  get deletedRows(): number {
+    return this.add.deletionVector?.cardinality ?? 0;
+  }
+
+  get rows(): number | undefined {
+    const stored = /^\{"numRecords":(\d+)[,}]/.exec(this.add.stats ?? '')?.[1] ?? this.#parsed().numRecords;
+    return stored ? Number(stored) - this.deletedRows : undefined;
+  }
+
+  bounds(column: string): ColumnBounds | undefined {
+    const field = this.#schema.fields.get(column);
+    return field && readBounds(this.#parsed(), field, { exact: this.isOurs, deletedRows: this.deletedRows });
+  }
+
+  #parsed(): Statistics {
+    this.#statistics ??= parseStatistics(this.add.stats);
+    return this.#statistics;
+  }
+}
+
+const filesBySnapshot = new WeakMap<Snapshot, { timeZone: string; files: readonly DeltaFile[] }>();
+
+export function filesOf(snapshot: Snapshot, timeZone: string): readonly DeltaFile[] {
+  const known = filesBySnapshot.get(snapshot);
+  if (known?.timeZone === timeZone) return known.files;
+  const schema = fileSchema(snapshot);
+  const files = [...snapshot.files.values()].map((add) => new DeltaFile(add, schema, timeZone));
+  filesBySnapshot.set(snapshot, { timeZone, files });
+  return files;
+}
+
+/** Gives a function that describes a new file to the log. */
+export function addMaker(shape: Shape, dataChange: boolean): (file: StagedFile, stored: StoredFile) => Add {
+  const { fields, partitionFields, sortBy } = fileSchema(shape);
+  const { clusterBy } = definitionOf(shape).layout;
+  const indexed = Number(shape.metadata.configuration['delta.dataSkippingNumIndexedCols'] ?? -1);
+  // A struct's statistics would have to be those of its fields.
+  const described = [...fields].filter(
+    ([name, { type }], index) => type.kind !== 'struct' && (indexed < 0 || index < indexed || clusterBy.includes(name)),
+  );
+  return (file, stored) => {
+    const { partitionValues, tags } = writePartition(file.partition, partitionFields);
+    const bounds = described.map(([name, field]) => [field, file.bounds.get(name) ?? {}] as const);
+    return {
+      path: encodePath(file.path),
+      partitionValues,
+      size: stored.bytes,
+      modificationTime: Math.floor(stored.modified),
+      dataChange,
+      stats: formatStatistics(file.rows, bounds),
+      tags: { ...file.tags, ...tags, ...(file.sorted && sortBy ? { [SORT_BY]: sortBy } : {}), [WRITER]: '1' },
+      clusteringProvider: clusterBy.length > 0 && file.tags ? 'liquid' : undefined,
+    };
+  };
+}

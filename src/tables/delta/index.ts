@@ -1,0 +1,66 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { filterByPartition } from '../partition-groups.js';
+import type { Table, TableFormat } from '../table.js';
+import { definitionOf } from './definition.js';
+import { type DeltaFile, filesOf } from './files.js';
+import type { DeltaFolder } from './folder.js';
+import { readHistory, snapshotAsOf } from './history.js';
+import { listLog } from './log.js';
+import { LOG_FOLDER } from './paths.js';
+import { restore } from './restore.js';
+import { readFiles } from './scan.js';
+import { latestSnapshot, type Snapshot } from './snapshot.js';
+import { beginTransaction, STAGING } from './transaction.js';
+import { vacuum } from './vacuum.js';
+
+function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
+  const definition = definitionOf(snapshot);
+  const timeZone = folder.environment.settings.value('spark.sql.session.timeZone');
+  return {
+    ...definition,
+    name,
+    location: folder.location,
+    format: 'delta',
+    version: snapshot.version,
+    async list(selector) {
+      const files = filesOf(snapshot, timeZone);
+      const prunes = selector && files.length > 0 && definition.layout.partitionBy.length > 0;
+      const kept = prunes ? await filterByPartition(files, (partitions) => selector.keep(partitions)) : files;
+      return { files: kept, bucketed: false, notes: [] };
+    },
+    read: (files, options) => readFiles(folder, snapshot, files as readonly DeltaFile[], options),
+    begin: () => beginTransaction(folder, snapshot),
+    history: async () => (await readHistory(folder, await listLog(folder))).reverse(),
+    restore: (to) => restore(folder, snapshot, to),
+    vacuum: ({ retainHours, dryRun }) => vacuum(folder, retainHours, dryRun),
+  };
+}
+
+/** What a killed or rival first write left is no obstacle. Anything else is, since VACUUM would later delete it. */
+async function checkVacant({ location, storage }: DeltaFolder): Promise<void> {
+  const { files, folders } = await storage.list(location);
+  const names = [...files.map((file) => file.name), ...folders];
+  const other = names.find((name) => name !== LOG_FOLDER && !name.startsWith('.'));
+  if (other === undefined) return;
+  const log = await storage.list(`${location}/${LOG_FOLDER}`);
+  if (log.files.some(({ name }) => name.startsWith(STAGING) || /^\d{20}\.json$/.test(name))) return;
+  throw new UnshuffleError(
+    'DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION',
+    `A Delta table cannot be made in ${location}, which already holds ${other}. Choose an empty folder.`,
+  );
+}
+
+/** Delta Lake tables, by the published protocol. */
+export const deltaFormat: TableFormat = {
+  async open(location, { name, asOf }, environment) {
+    const folder = { location, storage: await environment.storageFor(location), environment };
+    const snapshot = await (asOf ? snapshotAsOf(folder, asOf) : latestSnapshot(folder));
+    return snapshot && toTable(folder, snapshot, name);
+  },
+
+  async create(location, environment) {
+    const folder = { location, storage: await environment.storageFor(location), environment };
+    await checkVacant(folder);
+    return beginTransaction(folder, undefined);
+  },
+};

@@ -1,0 +1,148 @@
+import { writeFile } from 'node:fs/promises';
+import { sideBySide } from '../../duckdb/side-by-side.js';
+import { quotePath } from '../../duckdb/sql-text.js';
+import { UnshuffleError } from '../../errors/error.js';
+import type { Read, ReadOptions } from '../../plan/source.js';
+import { type Field, typeName } from '../../plan/types.js';
+import { isLocal } from '../../storage/index.js';
+import { type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
+import type { Add } from './actions.js';
+import { renameFields } from './column-mapping.js';
+import { type Column, columnId, dataType, toField } from './columns.js';
+import { columnsNamed, type Shape } from './definition.js';
+import { maskReader } from './deletion-vectors.js';
+import type { DeltaFile } from './files.js';
+import { type DeltaFolder, REQUESTS } from './folder.js';
+import { resolvePath } from './paths.js';
+
+/** From 1900 on, Spark's two calendars agree. */
+const YEAR_1900 = { days: -25_566, micros: -25_566n * 86_400_000_000n };
+
+const unreadableByFile = new WeakMap<Add, Readonly<Record<string, string>>>();
+
+function placeOf({ location }: DeltaFolder, file: DeltaFile): ParquetFile {
+  const { bytes, partition, isOurs } = file;
+  const rows = file.deletedRows > 0 ? undefined : file.rows;
+  return {
+    path: resolvePath(location, file.add.path),
+    bytes,
+    stamp: String(file.modified),
+    rows,
+    partition,
+    native: isOurs,
+  };
+}
+
+/** A shallow clone may have files both on disk and on S3. */
+function byStorage(folder: DeltaFolder, files: readonly DeltaFile[]): DeltaFile[][] {
+  const local = new Set(files.filter((file) => isLocal(resolvePath(folder.location, file.add.path))));
+  return [[...local], files.filter((file) => !local.has(file))].filter((group) => group.length > 0);
+}
+
+/** Files never move within a Delta table, so one that DuckDB did not find is gone. */
+async function checkPresent(folder: DeltaFolder, files: readonly DeltaFile[]): Promise<void> {
+  await sideBySide(files, REQUESTS, async (file) => {
+    const { path } = placeOf(folder, file);
+    if (await (await folder.environment.storageFor(path)).stat(path)) return;
+    throw new UnshuffleError(
+      'FAILED_READ_FILE',
+      `${path} is in this version of the Delta table, but it has been deleted, by VACUUM or by hand. Read a later version, or put the file back.`,
+    );
+  });
+}
+
+/** Refuses dates in Spark's legacy calendar. Only files whose statistics allow for such a date have their footers read. */
+async function checkCalendar(folder: DeltaFolder, files: readonly DeltaFile[], dated: ReadonlyMap<string, Field>) {
+  const mayBeOld = (file: DeltaFile, name: string): boolean => {
+    const { min, nulls } = file.bounds(name) ?? {};
+    if (min === undefined || min === null) return nulls === undefined || nulls !== file.rows;
+    return typeof min === 'bigint' ? min < YEAR_1900.micros : Number(min) < YEAR_1900.days;
+  };
+  const suspects = files.filter((file) => !file.isOurs && [...dated.keys()].some((name) => mayBeOld(file, name)));
+  const unseen = suspects.filter((file) => !unreadableByFile.has(file.add));
+  for (const group of byStorage(folder, unseen)) {
+    const places = group.map((file) => placeOf(folder, file));
+    const storage = await folder.environment.storageFor(places[0]?.path ?? folder.location);
+    const footers = await readFooters(storage, places, folder.environment.database);
+    for (const [index, file] of group.entries()) unreadableByFile.set(file.add, footers[index]?.unreadable ?? {});
+  }
+  for (const file of suspects) {
+    for (const [name, field] of dated) {
+      const reason = unreadableByFile.get(file.add)?.[field.name.toLowerCase()];
+      if (reason) throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${name}\` in ${file.path}: ${reason}.`);
+    }
+  }
+}
+
+function scanColumn(column: Column, { metadata, mapping, columns }: Shape): ScanColumn {
+  const depth = columnsNamed({ columns }, metadata.partitionColumns).indexOf(column);
+  const field = toField(column, mapping);
+  if (depth >= 0) return { kind: 'partition', depth, type: field.type };
+  return { kind: 'stored', ...field, fieldId: mapping === 'id' ? columnId(column) : undefined };
+}
+
+/** Reads the live rows of some files. Each file with a deletion vector is a scan of its own, filtered by a mask. */
+export async function readFiles(
+  folder: DeltaFolder,
+  shape: Shape,
+  files: readonly DeltaFile[],
+  options: ReadOptions & { readonly relocate?: boolean },
+): Promise<Read> {
+  const { environment } = folder;
+  const columns = columnsNamed(shape, options.columns);
+  const scanned = columns.map((column) => scanColumn(column, shape));
+  if (options.relocate) await checkPresent(folder, files);
+  const dated = columns.filter(
+    (column, index) =>
+      scanned[index]?.kind === 'stored' && /\b(date|timestamp)\b/.test(typeName(dataType(column.type))),
+  );
+  await checkCalendar(folder, files, new Map(dated.map((column) => [column.name, toField(column, shape.mapping)])));
+
+  const values = columns.map(
+    ({ type }, index) => `${renameFields(`f${index}`, dataType(type, shape.mapping), dataType(type))} AS f${index}`,
+  );
+  if (options.rowNumbers) values.push('row_number');
+  const releases: (() => Promise<void>)[] = [];
+  const release = async (): Promise<void> => {
+    await Promise.all(releases.splice(0).map((step) => step()));
+  };
+  const select = async (group: readonly DeltaFile[], rowNumbers: boolean | undefined): Promise<string> => {
+    const places = group.map((file) => placeOf(folder, file));
+    const storage = await environment.storageFor(places[0]?.path ?? folder.location);
+    const read = await readParquet(storage, places, scanned, { rowNumbers, signal: options.signal });
+    releases.push(read.release);
+    return `SELECT ${values.join(', ') || 'true AS present'} FROM (${read.sql})`;
+  };
+
+  try {
+    const whole = files.filter((file) => file.deletedRows === 0);
+    const selects: string[] = [];
+    for (const group of files.length > 0 ? byStorage(folder, whole) : [[]]) {
+      selects.push(await select(group, options.rowNumbers));
+    }
+    if (whole.length < files.length) {
+      const readMask = maskReader(folder);
+      const scratch = environment.database.scratch.folder();
+      releases.push(scratch.remove);
+      for (const [index, file] of files.entries()) {
+        if (!file.add.deletionVector || file.deletedRows === 0) continue;
+        const mask = await readMask(file.add.deletionVector);
+        await writeFile(`${scratch.path}/${index}`, mask);
+        const bits = `(SELECT content::BIT FROM read_blob(${quotePath(`${scratch.path}/${index}`)}))`;
+        const isLive = `CASE WHEN row_number < ${mask.length * 8} THEN get_bit(${bits}, row_number::INTEGER) = 0 ELSE true END`;
+        selects.push(`${await select([file], true)} WHERE ${isLive}`);
+      }
+    }
+    return { sql: unionAll(selects), release };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}
+
+/** Balanced, because DuckDB limits how deep a statement may nest. */
+function unionAll(selects: readonly string[]): string {
+  if (selects.length === 1) return String(selects[0]);
+  const half = selects.length >> 1;
+  return `SELECT * FROM ((${unionAll(selects.slice(0, half))}) UNION ALL (${unionAll(selects.slice(half))}))`;
+}

@@ -1,0 +1,88 @@
+import type { Database } from '../../duckdb/database.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
+import type { StoredFile } from '../../storage/storage.js';
+import { damaged, type Metadata, type Protocol } from './actions.js';
+import { readCheckpoint } from './checkpoint.js';
+import { type Column, type Mapping, parseColumns } from './columns.js';
+import { checkReadable, mappingOf } from './features.js';
+import type { DeltaFolder } from './folder.js';
+import { type LogListing, latestVersion, listLog, readCommits } from './log.js';
+import { commitPath, logPath } from './paths.js';
+import { type LogState, Replay } from './state.js';
+
+/** One version of a table that we are able to read. */
+export interface Snapshot extends LogState {
+  readonly protocol: Protocol;
+  readonly metadata: Metadata;
+  readonly columns: readonly Column[];
+  readonly mapping: Mapping;
+  /** Its entry in the log, which tells it from the same version of a table made later in the same folder. */
+  readonly entry: StoredFile | undefined;
+}
+
+const TABLES_REMEMBERED = 32;
+const rememberedBySession = new WeakMap<Database, Map<string, Snapshot>>();
+
+function remembered({ environment: { database } }: DeltaFolder): Map<string, Snapshot> {
+  const snapshots = rememberedBySession.get(database) ?? new Map<string, Snapshot>();
+  rememberedBySession.set(database, snapshots);
+  return snapshots;
+}
+
+function isSameEntry(a: StoredFile | undefined, b: StoredFile | undefined): boolean {
+  return a !== undefined && a.stamp === b?.stamp && a.bytes === b.bytes;
+}
+
+/** The last checkpoint at or before a version. A damaged one is passed over if the commits before it are still there. */
+async function startingPoint(folder: DeltaFolder, listing: LogListing, version: number): Promise<Replay> {
+  const checkpoint = listing.checkpoints.findLast((candidate) => candidate.version <= version);
+  if (!checkpoint) return new Replay();
+  try {
+    return await readCheckpoint(folder, checkpoint);
+  } catch (error) {
+    if (!hasCode(error, 'DELTA_LOG_DAMAGED') || !listing.commits.has(checkpoint.version - 1)) throw error;
+    const checkpoints = listing.checkpoints.filter((other) => other !== checkpoint);
+    return startingPoint(folder, { ...listing, checkpoints }, version);
+  }
+}
+
+export async function loadSnapshot(folder: DeltaFolder, listing: LogListing, version: number): Promise<Snapshot> {
+  const { location } = folder;
+  const earliest = listing.commits.has(0) ? 0 : (listing.checkpoints[0]?.version ?? 0);
+  const latest = latestVersion(listing) ?? 0;
+  if (version < earliest || version > latest) {
+    throw new UnshuffleError(
+      'DELTA_VERSION_NOT_FOUND',
+      `${location} has no version ${version}. Ask for one from ${earliest} to ${latest}.`,
+    );
+  }
+  const known = remembered(folder).get(location);
+  const follows = known && known.version <= version && isSameEntry(known.entry, listing.commits.get(known.version));
+  const replay = follows ? new Replay(known) : await startingPoint(folder, listing, version);
+  for await (const actions of readCommits(folder, replay.version + 1, version)) replay.commit(actions);
+  const { protocol, metadata } = replay;
+  if (!protocol || !metadata) throw damaged(logPath(location, ''), 'it holds no protocol or no metadata');
+  const columns = parseColumns(metadata.schemaString, location);
+  checkReadable(protocol, columns, location);
+  const mapping = mappingOf(protocol, metadata);
+  return { ...replay, protocol, metadata, columns, mapping, entry: listing.commits.get(version) };
+}
+
+/** Undefined if the folder holds no table. While nothing has been committed, it costs two looks at storage. */
+export async function latestSnapshot(folder: DeltaFolder): Promise<Snapshot | undefined> {
+  const { location, storage } = folder;
+  const snapshots = remembered(folder);
+  const known = snapshots.get(location);
+  if (known) {
+    // In this order, because old entries are cleaned up oldest first: if its own is still there, a next one would be.
+    const next = await storage.stat(commitPath(location, known.version + 1));
+    if (!next && isSameEntry(known.entry, await storage.stat(commitPath(location, known.version)))) return known;
+  }
+  const listing = await listLog(folder);
+  const version = latestVersion(listing);
+  const snapshot = version === undefined ? undefined : await loadSnapshot(folder, listing, version);
+  snapshots.delete(location);
+  if (snapshot) snapshots.set(location, snapshot);
+  for (const oldest of [...snapshots.keys()].slice(0, -TABLES_REMEMBERED)) snapshots.delete(oldest);
+  return snapshot;
+}

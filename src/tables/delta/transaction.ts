@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { sideBySide } from '../../duckdb/side-by-side.js';
+import { UnshuffleError } from '../../errors/error.js';
+import { isLocal } from '../../storage/index.js';
+import { diskError } from '../../storage/local.js';
+import { checkLayout } from '../layout/check.js';
+import type { Change, Transaction } from '../table.js';
+import { type Action, type Add, removal } from './actions.js';
+import { toPhysicalNames } from './column-mapping.js';
+import { commitToLog, conflict } from './commit.js';
+import { checkConstraints } from './constraints.js';
+import { definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
+import { checkCanAddRows, checkWritable } from './features.js';
+import { addMaker, type DeltaFile, filesOf } from './files.js';
+import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
+import { fileKey, LOG_FOLDER, logPath } from './paths.js';
+import type { Snapshot } from './snapshot.js';
+
+/** Names work in progress within `_delta_log`, where no reader takes it for data. */
+export const STAGING = '_staging-';
+
+/** Starts a change to a version of a table, or with none, the table's first commit. */
+export async function beginTransaction(folder: DeltaFolder, base: Snapshot | undefined): Promise<Transaction> {
+  const { location, storage, environment } = folder;
+  if (base) checkWritable(base.protocol, location);
+  const staging = logPath(location, `${STAGING}${randomUUID()}`);
+  // With `_delta_log` there from the start, the files of a first write that is killed never pass for a Parquet table.
+  const marker = base ? undefined : `${staging}.first`;
+  if (marker) await storage.put(marker, new Uint8Array());
+  const stagingFolder = isLocal(location) ? staging : environment.database.scratch.folder().path;
+  await mkdir(stagingFolder, { recursive: true }).catch((error) => Promise.reject(diskError('write', location, error)));
+  return new DeltaTransaction(folder, base, stagingFolder, marker);
+}
+
+class DeltaTransaction implements Transaction {
+  readonly stagingFolder: string;
+  readonly #folder: DeltaFolder;
+  readonly #base: Snapshot | undefined;
+  readonly #marker: string | undefined;
+  readonly #uploaded: string[] = [];
+  #mayBeCommitted = false;
+  #committed = false;
+
+  constructor(folder: DeltaFolder, base: Snapshot | undefined, stagingFolder: string, marker: string | undefined) {
+    this.#folder = folder;
+    this.#base = base;
+    this.stagingFolder = stagingFolder;
+    this.#marker = marker;
+  }
+
+  async commit(change: Change): Promise<void> {
+    const base = this.#base;
+    const { definition, replaced } = change;
+    checkLayout(definition.layout, definition.schema, 'delta', this.#folder.environment.settings);
+    const repartitions = !isDeepStrictEqual(
+      definition.layout.partitionBy,
+      base && definitionOf(base).layout.partitionBy,
+    );
+    const dataChange = replaced.kind !== 'files' || repartitions;
+    let prepared: { shape: Shape; adds: readonly Add[] } | undefined;
+    await commitToLog(this.#folder, {
+      operation: change.operation,
+      base,
+      isBlindAppend: replaced.kind === 'nothing' && !change.readTable,
+      onDoubt: (mayBeCommitted) => {
+        this.#mayBeCommitted = mayBeCommitted;
+      },
+      actionsOn: async (current): Promise<Action[]> => {
+        const removed = this.#removedFrom(current, change);
+        const keepsFiles = removed.length < (current?.files.size ?? 0);
+        if (repartitions && keepsFiles)
+          throw conflict(this.#folder.location, 'Rows were added under the old partitioning');
+        const shape = reshape(definition, { base, current, keepsFiles, named: prepared?.shape });
+        if (change.added.length > 0 && replaced.kind !== 'files') {
+          checkCanAddRows(shape.metadata, shape.columns, this.#folder.location);
+        }
+        prepared ??= { shape, adds: await this.#upload(change, shape, dataChange) };
+        return [
+          ...shapeActions(current, shape),
+          ...removed.map((add) => removal(add, dataChange)),
+          ...prepared.adds.map((add) => ({ add })),
+        ];
+      },
+    });
+    this.#committed = true;
+  }
+
+  async close(): Promise<void> {
+    // What cannot be cleared up now is no part of the table, and VACUUM removes it.
+    await this.#clearUp().catch(() => {});
+  }
+
+  /** The files that the change takes out of the latest version, if it still applies to that. */
+  #removedFrom(current: Snapshot | undefined, { replaced, readTable }: Change): readonly Add[] {
+    const { location, environment } = this.#folder;
+    const base = this.#base;
+    if (!current) return [];
+    if (!base || !fitsSameFiles(base, current)) {
+      const what = base ? 'Its schema or layout changed' : 'Another writer created the table';
+      const { message, code } = conflict(location, what);
+      throw new UnshuffleError(replaced.kind === 'nothing' && !readTable ? 'METADATA_CHANGED' : code, message);
+    }
+    if (readTable && current.dataVersion > base.version) throw conflict(location, 'The rows that were read changed');
+    if (replaced.kind === 'nothing') return [];
+    if (replaced.kind === 'partitions') {
+      const files = filesOf(current, environment.settings.value('spark.sql.session.timeZone'));
+      return files.filter((file) => replaced.test?.(file.partition) ?? true).map((file) => file.add);
+    }
+    return replaced.files.map((file) => {
+      const add = current.files.get(fileKey((file as DeltaFile).add));
+      if (!add) throw conflict(location, `${file.path} was replaced`);
+      return add;
+    });
+  }
+
+  async #upload({ added, replaced }: Change, shape: Shape, dataChange: boolean): Promise<Add[]> {
+    const { location, storage, environment } = this.#folder;
+    if (replaced.kind !== 'files') await checkConstraints(added, shape, environment);
+    if (shape.mapping !== 'none') {
+      await sideBySide(added, { width: environment.database.lanes }, (file) =>
+        toPhysicalNames(file, shape, environment),
+      );
+    }
+    const describe = addMaker(shape, dataChange);
+    return sideBySide(added, REQUESTS, async (file) => {
+      this.#uploaded.push(`${location}/${file.path}`);
+      return describe(file, await storage.upload(file.localPath, `${location}/${file.path}`));
+    });
+  }
+
+  async #clearUp(): Promise<void> {
+    const { location, storage } = this.#folder;
+    await rm(this.stagingFolder, { recursive: true, force: true });
+    if (this.#mayBeCommitted && !this.#committed) return;
+    if (!this.#committed) await deleteFiles(this.#folder, this.#uploaded);
+    if (!this.#marker) return;
+    await storage.delete(this.#marker);
+    if (this.#committed) return;
+    await storage.deleteFolderIfEmpty(`${location}/${LOG_FOLDER}`);
+    await storage.deleteFolderIfEmpty(location);
+  }
+}

@@ -1,0 +1,74 @@
+import { sideBySide } from '../../duckdb/side-by-side.js';
+import { UnshuffleError } from '../../errors/error.js';
+import { nameOf } from '../../storage/index.js';
+import { pathsOf } from './deletion-vectors.js';
+import { checkWritable } from './features.js';
+import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
+import { listLog, readCommit } from './log.js';
+import { LOG_FOLDER } from './paths.js';
+import { retentionMillis } from './properties.js';
+import { latestSnapshot } from './snapshot.js';
+import { STAGING } from './transaction.js';
+
+const HOUR = 3_600_000;
+
+interface FoundFile {
+  readonly path: string;
+  readonly modified: number;
+}
+
+/** A partition's folder may start with an underscore, as its column does. */
+const isHidden = (name: string): boolean => /^[._]/.test(name) && !name.includes('=') && name !== '_change_data';
+
+/** Leaves out hidden files, and other Delta tables within the folder. */
+async function walk(folder: DeltaFolder, path: string): Promise<FoundFile[]> {
+  const { files, folders } = await folder.storage.list(path);
+  if (path !== folder.location && folders.includes(LOG_FOLDER)) return [];
+  const visible = folders.filter((name) => !isHidden(name));
+  const below = await sideBySide(visible, { width: 4 }, (name) => walk(folder, `${path}/${name}`));
+  const here = files.filter(({ name }) => !isHidden(name));
+  return here.map(({ name, modified }) => ({ path: `${path}/${name}`, modified })).concat(below.flat());
+}
+
+async function stagedFiles(folder: DeltaFolder): Promise<FoundFile[]> {
+  const log = `${folder.location}/${LOG_FOLDER}`;
+  const staging = (await folder.storage.list(log)).folders.filter((name) => name.startsWith(STAGING));
+  return (await sideBySide(staging, REQUESTS, (name) => walk(folder, `${log}/${name}`))).flat();
+}
+
+/**
+ * Deletes the files that left the table longer ago than the retention period. A file that was never in it may belong to a
+ * write that has yet to commit, so it goes only once it is older than the table's own period too, and than a day.
+ */
+export async function vacuum(folder: DeltaFolder, retainHours: number | undefined, dryRun: boolean): Promise<string[]> {
+  const { location } = folder;
+  // Listed first, so that every file found was either written before the snapshot or is not in it.
+  const found = [...(await walk(folder, location)), ...(await stagedFiles(folder))];
+  const snapshot = await latestSnapshot(folder);
+  if (!snapshot) throw new UnshuffleError('PATH_NOT_FOUND', `${location} is no longer a Delta table.`);
+  checkWritable(snapshot.protocol, location);
+  const now = Date.now();
+  const usual = retentionMillis(snapshot.metadata);
+  const retained = retainHours === undefined ? usual : retainHours * HOUR;
+
+  const removals = [...snapshot.tombstones.values()];
+  if (retained > usual) {
+    // Checkpoints forget removals older than the table's own period.
+    const versions = [...(await listLog(folder)).commits.keys()];
+    const commits = await sideBySide(versions, REQUESTS, (version) => readCommit(folder, version));
+    for (const { remove } of commits.flat()) if (remove) removals.push(remove);
+  }
+  // By name alone, so that a path spelt another way, such as through a link, still protects its file.
+  const needed = new Set(
+    [...snapshot.files.values(), ...removals.filter((remove) => remove.deletionTimestamp > now - retained)]
+      .flatMap((action) => pathsOf(location, action))
+      .map(nameOf),
+  );
+  const removed = new Set(removals.flatMap((remove) => pathsOf(location, remove)));
+  const abandonedBefore = now - Math.max(retained, usual, 24 * HOUR);
+  const expired = found
+    .filter(({ path, modified }) => !needed.has(nameOf(path)) && (removed.has(path) || modified < abandonedBefore))
+    .map(({ path }) => path);
+  if (!dryRun) await deleteFiles(folder, expired);
+  return expired;
+}

@@ -1,0 +1,106 @@
+import type { DuckDBValue } from '@duckdb/node-api';
+import type { Database, RunOptions } from '../../duckdb/database.js';
+import { toScalar } from '../../duckdb/scalars.js';
+import { duckType, scalarSql } from '../../duckdb/sql-text.js';
+import type { Column } from '../write/job.js';
+import { type Cut, type Division, divide } from './cells.js';
+import { startOf } from './curves.js';
+import type { Curve } from './piece.js';
+
+export interface CurveGoal {
+  readonly curve: Curve;
+  readonly columns: readonly Column[];
+  readonly rows: number;
+  readonly files: number;
+  /** Whether files end after exact counts of rows. That may be within a cell, so cells must be small. */
+  readonly exact: boolean;
+}
+
+export interface Located {
+  /** The rows, with `position`, their cell's place on the curve, and `part`, the file that the cell falls in. */
+  readonly sql: string;
+  /** The share of the rows that the fullest part will get. */
+  readonly fullest: number;
+}
+
+const ROWS_PER_GROUP = 122_880;
+const CELLS = { fewest: 64, most: 16_384, perExactFile: 16 };
+const SAMPLE = { fewest: 32_768, most: 524_288, perFile: 4096, longestText: 256 };
+
+const clamp = (value: number, { fewest, most }: { fewest: number; most: number }): number =>
+  Math.max(fewest, Math.min(most, value));
+
+/** For each sampled row, its value in each column, and then its rank in each. NULL ranks lowest. */
+function sampleSql(input: string, { columns, rows, files }: CurveGoal): string {
+  const share = clamp(files * SAMPLE.perFile, SAMPLE) / rows;
+  const values = columns.map(({ sql, type }) =>
+    type.kind === 'string' ? `left(${sql}, ${SAMPLE.longestText}) AS ${sql}` : sql,
+  );
+  const sample = share < 1 ? ` USING SAMPLE ${(share * 100).toFixed(9)}% (bernoulli, 1)` : '';
+  const ranks = columns.map(({ sql }) => `(dense_rank() OVER (ORDER BY ${sql} NULLS FIRST))::INTEGER`);
+  return `SELECT *, ${ranks.join(', ')} FROM (SELECT ${values.join(', ')} FROM (${input})${sample})`;
+}
+
+/**
+ * Finds each row's box with one projection a depth, in which each axis has a list of cuts by box. A nested CASE would cost
+ * time in proportion to the boxes rather than the depth. Lists count from 1, and so does `box`.
+ */
+function boxSql(
+  input: string,
+  { cuts }: Division,
+  columns: readonly Column[],
+  valueAt: (cut: Cut) => DuckDBValue,
+): string {
+  return cuts.reduce((sql, cutsByBox, depth) => {
+    const tests = columns.flatMap(({ sql: column, type }, axis) => {
+      const own = Array.from({ length: 2 ** depth }, (_, box) => cutsByBox.get(box)).map((cut) =>
+        cut?.axis === axis ? scalarSql(toScalar(valueAt(cut)), type) : 'NULL',
+      );
+      return own.some((value) => value !== 'NULL') ? `${column} >= ([${own.join(',')}]::${duckType(type)}[])[box]` : [];
+    });
+    return `SELECT * REPLACE (box + box - 1 + coalesce(${tests.join(', ')}, false)::BIGINT AS box) FROM (${sql})`;
+  }, `SELECT *, 1::BIGINT AS box FROM (${input})`);
+}
+
+/** Fits a curve to a sample of the rows, and gives SQL that places every row on it. */
+export async function locateOnCurve(
+  input: string,
+  goal: CurveGoal,
+  database: Database,
+  run: RunOptions,
+): Promise<Located> {
+  const { curve, columns, files } = goal;
+  const chunks = await database.chunks(sampleSql(input, goal), run);
+  const ranks = columns.map((_, axis) =>
+    Int32Array.from(chunks.flatMap((chunk) => chunk.getColumnValues(columns.length + axis) as number[])),
+  );
+  const valueAt = ({ axis, row }: Cut): DuckDBValue => {
+    let left = row;
+    for (const chunk of chunks) {
+      if (left < chunk.rowCount) return chunk.getColumnVector(axis).getItem(left);
+      left -= chunk.rowCount;
+    }
+    return null;
+  };
+  // Cells smaller than a row group would let a reader skip nothing more.
+  const cells = clamp(Math.max(files * (goal.exact ? CELLS.perExactFile : 2), goal.rows / ROWS_PER_GROUP), CELLS);
+  const division = divide(ranks, startOf(curve, columns.length), { files, cells });
+
+  const sampled = Math.max(1, ranks[0]?.length ?? 0);
+  const depth = division.cuts.length;
+  const [positions, parts] = [new Int32Array(2 ** depth), new Int32Array(2 ** depth)];
+  const shares = new Map<number, number>();
+  for (const [position, cell] of division.cells.entries()) {
+    // Below its own depth a cell is always its own low half.
+    const box = cell.box * 2 ** (depth - cell.depth);
+    const part = Math.floor(((cell.start + cell.size / 2) * files) / sampled);
+    positions[box] = position;
+    parts[box] = part;
+    shares.set(part, (shares.get(part) ?? 0) + cell.size / sampled);
+  }
+  const lookUp = (list: Int32Array): string => `('[${list.join(',')}]'::INTEGER[])[box]`;
+  return {
+    sql: `SELECT * EXCLUDE (box), ${lookUp(positions)} AS position, ${lookUp(parts)} AS part FROM (${boxSql(input, division, columns, valueAt)})`,
+    fullest: Math.max(...shares.values()),
+  };
+}

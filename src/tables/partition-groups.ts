@@ -1,0 +1,29 @@
+import type { Scalar } from '../plan/scalars.js';
+
+/** Tells, for each of some partitions, whether it is wanted. */
+export type PartitionTest = (partitions: readonly (readonly Scalar[])[]) => Promise<readonly boolean[]>;
+
+/** Text that is equal for equal values of the same partition columns. */
+export function partitionKey(partition: readonly Scalar[]): string {
+  return JSON.stringify(partition.map((value) => (value === null ? null : String(value))));
+}
+
+/** Items in groups of equal keys, in the order in which the keys first appear. */
+export function groupsBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+/** The files of the wanted partitions. Each partition is asked about once. */
+export async function filterByPartition<F extends { readonly partition: readonly Scalar[] }>(
+  files: readonly F[],
+  test: PartitionTest,
+): Promise<F[]> {
+  const groups = groupsBy(files, (file) => partitionKey(file.partition));
+  const wanted = await test(groups.map(([first]) => first.partition));
+  return groups.filter((_, index) => wanted[index]).flat();
+}
