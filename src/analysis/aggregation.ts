@@ -1,0 +1,190 @@
+import { cast, type FunctionContext, resolveScalar } from '../functions/index.js';
+import { type AggregateCall, type Attribute, type Expr, literal, newAttribute } from '../plan/expression.js';
+import { mapOperands, sameExpr } from '../plan/expression-tree.js';
+import { type Aggregate, type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
+import { appendColumns, definitionsOf, idsOf, substitute } from '../plan/plan-building.js';
+import { referencesOf } from '../plan/plan-tree.js';
+import type { CallSyntax } from '../plan/syntax/expression.js';
+import { BIGINT, INT, TINYINT } from '../plan/types.js';
+import { errorAt } from '../sql/index.js';
+import { resolveAggregateCall } from './calls.js';
+import { isRepeatable } from './determinism.js';
+import { resolveAll } from './expressions.js';
+import type { Column, Scope } from './scope.js';
+import { layerOf, type Site } from './site.js';
+
+/** A use of `grouping(key)` or `grouping_id(...)`, whose value is known only once the groups are. */
+interface Indicator {
+  readonly attribute: Attribute;
+  readonly call: CallSyntax;
+  readonly args: readonly Expr[];
+}
+
+function operandsOfAggregate({ args, filter, orderBy }: AggregateCall): Expr[] {
+  return [...args, ...(filter ? [filter] : []), ...orderBy.map(({ expr }) => expr)];
+}
+
+function sameExprs(a: readonly Expr[], b: readonly Expr[]): boolean {
+  return a.length === b.length && a.every((expr, index) => sameExpr(expr, b[index] ?? expr));
+}
+
+function sameAggregate(a: AggregateCall, b: AggregateCall): boolean {
+  const shape = ({ name, distinct, ignoreNulls, args, orderBy }: AggregateCall) =>
+    [name, distinct, ignoreNulls, args.length, ...orderBy.flatMap((key) => [key.descending, key.nullsFirst])].join();
+  return a.name === b.name && shape(a) === shape(b) && sameExprs(operandsOfAggregate(a), operandsOfAggregate(b));
+}
+
+/**
+ * Gathers the aggregates of one SELECT. Each is replaced by an attribute as it is met, so expressions are first
+ * written over the input's columns and those attributes, and then lifted over the groups.
+ */
+export class Aggregation {
+  readonly input: Scope;
+  readonly aggregates: Named<AggregateCall>[] = [];
+  readonly groups: Named[] = [];
+  private readonly indicators: Indicator[] = [];
+  private sets: readonly (readonly number[])[] | undefined;
+  private knownInputIds: Set<number> | undefined;
+
+  constructor(input: Scope) {
+    this.input = input;
+  }
+
+  get isUsed(): boolean {
+    return this.aggregates.length + this.indicators.length > 0;
+  }
+
+  isInput({ id }: Attribute): boolean {
+    this.knownInputIds ??= idsOf(outputOf(this.input.plan));
+    return this.knownInputIds.has(id);
+  }
+
+  add(call: AggregateCall): Attribute {
+    const known = this.aggregates.find(({ value }) => sameAggregate(value, call));
+    const attribute = known?.attribute ?? newAttribute(call.name, call.type);
+    if (!known) this.aggregates.push({ attribute, value: call });
+    return attribute;
+  }
+
+  addIndicator(call: CallSyntax, args: readonly Expr[]): Attribute {
+    const attribute = newAttribute(call.name, call.name === 'grouping' ? TINYINT : BIGINT);
+    this.indicators.push({ attribute, call, args });
+    return attribute;
+  }
+
+  isAggregate({ id }: Attribute): boolean {
+    return [...this.aggregates, ...this.indicators].some(({ attribute }) => attribute.id === id);
+  }
+
+  /** Repeated keys are merged. With grouping sets a key may turn NULL, so it becomes a new attribute. */
+  groupBy(keys: readonly Expr[], sets?: readonly (readonly number[])[]): void {
+    const positions = keys.map((value) => {
+      const known = this.groups.findIndex((group) => sameExpr(group.value, value));
+      if (known >= 0) return known;
+      const isColumn = value.kind === 'attribute';
+      const kept = isColumn && !sets && this.isInput(value);
+      const attribute = kept ? value : newAttribute(isColumn ? value.name : 'group', value.type);
+      return this.groups.push({ attribute, value }) - 1;
+    });
+    this.sets = sets?.map((set) => [...new Set(set.flatMap((index) => positions[index] ?? []))]);
+  }
+
+  /** Rewrites an expression to read the groups. A constant inside it stays, as some functions need one. */
+  lift(expr: Expr, isWhole = true): Expr {
+    if (expr.kind === 'literal' && !(isWhole && this.sets)) return expr;
+    const group = this.groups.find(({ value }) => value.kind === expr.kind && sameExpr(value, expr));
+    if (group) return group.attribute;
+    const lifted = mapOperands(expr, (operand) => this.lift(operand, false));
+    if (lifted.kind !== 'subquery') return lifted;
+    const renamed = this.groups.flatMap(({ attribute, value }) =>
+      value.kind === 'attribute' ? [{ attribute: value, value: attribute }] : [],
+    );
+    return substitute(lifted, definitionsOf(renamed));
+  }
+
+  /** The first column of the input that a lifted expression still uses, though it is not a group. */
+  ungroupedIn(lifted: Expr): Attribute | undefined {
+    const isGroup = ({ id }: Attribute) => this.groups.some(({ attribute }) => attribute.id === id);
+    return referencesOf(lifted).find((attribute) => this.isInput(attribute) && !isGroup(attribute));
+  }
+
+  /** The input's columns that are keys, as they are after grouping. */
+  keyColumns(): Column[] {
+    return layerOf(this.input).flatMap((column) => {
+      const group = this.groups.find(({ value }) => value.kind === 'attribute' && value.id === column.attribute.id);
+      return group ? [{ ...column, attribute: group.attribute }] : [];
+    });
+  }
+
+  build(functions: FunctionContext): LogicalPlan {
+    const { groups, aggregates, sets } = this;
+    const groupingSets = sets && { sets, id: newAttribute('spark_grouping_id', BIGINT) };
+    const plan: Aggregate = { kind: 'aggregate', input: this.input.plan, groups, aggregates, groupingSets };
+    const indicators = this.indicators.map((indicator) => ({
+      attribute: indicator.attribute,
+      value: indicatorValue(indicator, plan, functions),
+    }));
+    return appendColumns(plan, indicators);
+  }
+}
+
+function indicatorValue(
+  { call, args }: Indicator,
+  { groups, groupingSets }: Aggregate,
+  functions: FunctionContext,
+): Expr {
+  if (!groupingSets) {
+    const message = `\`${call.name}\` needs GROUPING SETS, ROLLUP or CUBE.`;
+    throw errorAt('UNSUPPORTED_GROUPING_EXPRESSION', message, call.at);
+  }
+  const keys = groups.map(({ value }) => value);
+  if (call.name === 'grouping_id') {
+    if (args.length === 0 || sameExprs(args, keys)) return groupingSets.id;
+    const message = '`grouping_id` takes either no arguments or all the grouping columns, in their order.';
+    throw errorAt('GROUPING_ID_COLUMN_MISMATCH', message, call.at);
+  }
+  const position = keys.findIndex((key) => sameExprs(args, [key]));
+  if (position < 0) throw errorAt('GROUPING_COLUMN_MISMATCH', '`grouping` takes one grouping column.', call.at);
+  const shifted = resolveScalar('shiftright', [groupingSets.id, literal(keys.length - 1 - position, INT)], functions);
+  return cast(resolveScalar('&', [shifted, literal(1n, BIGINT)], functions), TINYINT, functions);
+}
+
+const MISPLACED_AGGREGATE: Readonly<Record<string, string>> = {
+  WHERE: 'INVALID_WHERE_CONDITION',
+  'GROUP BY': 'GROUP_BY_AGGREGATE',
+  FILTER: 'INVALID_AGGREGATE_FILTER',
+  VALUES: 'INVALID_INLINE_TABLE',
+};
+
+/** An aggregate without OVER, or a grouping indicator. */
+export async function resolveGroupedCall(call: CallSyntax, site: Site): Promise<Attribute> {
+  const { aggregation, clause } = site;
+  if (site.within === 'aggregate' && clause !== 'FILTER') {
+    const message = 'An aggregate function cannot contain another. Compute the inner one in a subquery.';
+    throw errorAt('NESTED_AGGREGATE_FUNCTION', message, call.at);
+  }
+  const layers = aggregation ? [layerOf(aggregation.input), ...site.layers] : site.layers;
+  const inside: Site = { ...site, layers, aggregation: undefined, steps: undefined, within: 'aggregate' };
+  if (call.name === 'grouping' || call.name === 'grouping_id') {
+    if (aggregation) return aggregation.addIndicator(call, await resolveAll(call.args, inside));
+    throw errorAt('UNSUPPORTED_GROUPING_EXPRESSION', `\`${call.name}\` cannot be used in ${clause}.`, call.at);
+  }
+  const resolved = await resolveAggregateCall(call, inside);
+  const operands = operandsOfAggregate(resolved);
+  if (!operands.every(isRepeatable)) {
+    const message = `\`${call.name}\` cannot take a random value. Select it as a column in a subquery first.`;
+    throw errorAt('AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION', message, call.at);
+  }
+  // An aggregate of nothing but the outer query's columns belongs to the outer query.
+  const used = operands.flatMap(referencesOf);
+  const outer = site.environment.outer?.aggregation;
+  if (outer && used.length > 0 && used.every((attribute) => outer.isInput(attribute))) return outer.add(resolved);
+  if (!aggregation) {
+    const message = `The aggregate \`${call.name}\` cannot be used in ${clause}. Use it in SELECT or HAVING.`;
+    throw errorAt(MISPLACED_AGGREGATE[clause] ?? 'UNSUPPORTED_EXPR_FOR_OPERATOR', message, call.at);
+  }
+  const alias = used.find((attribute) => site.steps?.defines(attribute));
+  if (!alias) return aggregation.add(resolved);
+  const message = `\`${call.name}\` cannot aggregate \`${alias.name}\`, which this SELECT computes. Use a subquery.`;
+  throw errorAt('MISSING_ATTRIBUTES', message, call.at);
+}

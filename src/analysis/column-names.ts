@@ -1,0 +1,108 @@
+import type { Frame, FrameBound } from '../plan/expression.js';
+import type { CallSyntax, ExprSyntax, SortKeySyntax, WindowSyntax } from '../plan/syntax/expression.js';
+import { sameName } from '../plan/types.js';
+import { typeSql } from '../sql/index.js';
+import { spellFunction } from './call-names.js';
+import { isCountOfRows } from './calls.js';
+import { parsed } from './expressions.js';
+import { spellLiteral } from './literal-names.js';
+import type { Site } from './site.js';
+import { expandStar } from './stars.js';
+
+/** The name that Spark gives to an item without an alias. The item must have just been resolved at this site. */
+export function columnName(item: ExprSyntax, site: Site): string {
+  const syntax = parsed(item);
+  const spelling = spell(syntax, site);
+  if (syntax.kind === 'name') return spelling.endsWith('()') ? spelling : (syntax.parts.at(-1) ?? spelling);
+  if (syntax.kind !== 'cast') return spelling;
+  let input = parsed(syntax.input);
+  while (input.kind === 'cast') input = parsed(input.input);
+  return input.kind === 'name' ? columnName(input, site) : spelling;
+}
+
+/** An expression as it appears inside a generated name. */
+export function spell(syntax: ExprSyntax, site: Site): string {
+  const of = (part: ExprSyntax) => spell(part, site);
+  const recorded = site.environment.analysis.spellings.get(syntax) ?? '';
+  switch (syntax.kind) {
+    case 'name':
+    case 'parameter':
+      return recorded;
+    case 'literal':
+    case 'typedText':
+      return spellLiteral(syntax);
+    case 'star':
+      return expandStar(syntax, site)
+        .map(({ name }) => name)
+        .join(', ');
+    case 'call':
+      return spellCall(syntax, site);
+    case 'cast':
+      return `${syntax.mode === 'try' ? 'TRY_CAST' : 'CAST'}(${of(syntax.input)} AS ${typeSql(syntax.type)})`;
+    case 'case': {
+      const branches = syntax.branches.map(({ when, result }) => ` WHEN ${of(when)} THEN ${of(result)}`);
+      return `CASE${branches.join('')}${syntax.otherwise ? ` ELSE ${of(syntax.otherwise)}` : ''} END`;
+    }
+    case 'subscript':
+      return recorded === 'field' ? `${of(syntax.input)}.${of(syntax.key)}` : `${of(syntax.input)}[${of(syntax.key)}]`;
+    case 'lambda':
+      return `lambdafunction(${[of(syntax.body), ...syntax.parameters.map(() => 'namedlambdavariable()')].join(', ')})`;
+    case 'subquery': {
+      if (syntax.test !== 'in') return recorded;
+      const values = syntax.values.map(of);
+      const row =
+        values.length > 1 ? `named_struct(${values.map((value) => `'${value}', ${value}`).join(', ')})` : values[0];
+      return `(${row} IN (${recorded}))`;
+    }
+    case 'alias':
+      return `${of(syntax.input)} AS ${syntax.names.join(', ')}`;
+    case 'sql':
+      return of(parsed(syntax));
+  }
+}
+
+function spellKeys(keys: readonly SortKeySyntax[], site: Site): string {
+  const spellKey = ({ expr, descending, nullsFirst }: SortKeySyntax) =>
+    `${spell(expr, site)} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+  return keys.map(spellKey).join(', ');
+}
+
+function spellCall(call: CallSyntax, site: Site): string {
+  const args = isCountOfRows(call) ? ['1'] : call.args.map((arg) => spell(arg, site));
+  return [
+    spellFunction(call, args),
+    ...(call.withinGroup?.length ? [`WITHIN GROUP (ORDER BY ${spellKeys(call.withinGroup, site)})`] : []),
+    ...(call.filter ? [`FILTER (WHERE ${spell(call.filter, site)})`] : []),
+    ...(call.over ? [`OVER (${spellWindow(call.over, call, args, site)})`] : []),
+  ].join(' ');
+}
+
+function spellFrame({ unit, start, end }: Frame<ExprSyntax>, site: Site): string {
+  const spellBound = (bound: FrameBound<ExprSyntax>, side: string) => {
+    if (!('offset' in bound)) return bound.kind === 'current' ? 'CURRENT ROW' : `UNBOUNDED ${side}`;
+    return `${spell(bound.offset, site)} ${bound.kind.toUpperCase()}`;
+  };
+  return `${unit.toUpperCase()} BETWEEN ${spellBound(start, 'PRECEDING')} AND ${spellBound(end, 'FOLLOWING')}`;
+}
+
+const COUNTS_ROWS = ['row_number', 'rank', 'dense_rank', 'percent_rank', 'ntile'];
+
+function defaultFrame(name: string, [, offset = '1']: readonly string[], isOrdered: boolean): string {
+  if (name === 'lag' || name === 'lead') {
+    const bound = `${name === 'lag' ? -Number(offset) : offset} FOLLOWING`;
+    return `ROWS BETWEEN ${bound} AND ${bound}`;
+  }
+  if (!isOrdered) return 'ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING';
+  return `${COUNTS_ROWS.includes(name) ? 'ROWS' : 'RANGE'} BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW`;
+}
+
+function spellWindow(window: WindowSyntax, call: CallSyntax, args: readonly string[], site: Site): string {
+  const named = site.windows?.find(({ name }) => window.name !== undefined && sameName(name, window.name));
+  if (named) return spellWindow(named.window, call, args, site);
+  const { partitionBy, orderBy, frame } = window;
+  return [
+    ...(partitionBy.length > 0 ? [`PARTITION BY ${partitionBy.map((key) => spell(key, site)).join(', ')}`] : []),
+    ...(orderBy.length > 0 ? [`ORDER BY ${spellKeys(orderBy, site)}`] : []),
+    frame ? spellFrame(frame, site) : defaultFrame(call.name, args, orderBy.length > 0),
+  ].join(' ');
+}

@@ -1,0 +1,98 @@
+import { UnshuffleError } from '../errors/error.js';
+import type { FunctionContext } from '../functions/index.js';
+import type { LocalData } from '../plan/local-data.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import type { Note } from '../plan/notes.js';
+import type { Relation } from '../plan/relation.js';
+import type { Scalar } from '../plan/scalars.js';
+import type { Source } from '../plan/source.js';
+import type { ExprSyntax, Located, Parameters } from '../plan/syntax/expression.js';
+import type { Query, ReadQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
+import type { Inspection } from '../plan/syntax/statement.js';
+import { errorAt } from '../sql/index.js';
+import type { RelationHint } from './hints.js';
+import type { Scope } from './scope.js';
+import type { Site } from './site.js';
+
+/** What analysis needs from an engine. */
+export interface AnalysisContext {
+  readonly functions: FunctionContext;
+  relation(name: readonly string[], asOf?: TimeTravel, database?: string): Promise<Relation | undefined>;
+  relationNames(): Promise<readonly string[]>;
+  /** One source for each path. */
+  read(query: ReadQuery): Promise<readonly Source[]>;
+  inspect(inspection: Inspection, parameters?: Parameters): Promise<LocalData>;
+  /** Runs a plan whose rows the analysis depends on, such as a pivot's values. */
+  evaluate(plan: LogicalPlan): Promise<readonly (readonly Scalar[])[]>;
+}
+
+/** What is gathered over one whole query. */
+export interface Analysis {
+  readonly context: AnalysisContext;
+  readonly notes: Note[];
+  /** Each table is opened once, so that all its uses see one version. */
+  readonly relations: Map<string, Relation>;
+  readonly reads: Map<string, readonly Source[]>;
+  /** Each use of a DataFrame, for `df.col()`. */
+  readonly uses: Map<Query, Scope[]>;
+  /** The uses that are directly one side of a join, by that join's number. Outer joins have higher numbers. */
+  readonly joinSides: Map<Scope, number>;
+  /** How resolved names, parameters and subqueries are spelt in a generated column name. */
+  readonly spellings: Map<ExprSyntax, string>;
+  size: number;
+}
+
+export interface CommonTable {
+  readonly definition: WithQuery['tables'][number];
+  readonly environment: Environment;
+  used: boolean;
+}
+
+/** What the names in one part of a query may stand for. */
+export interface Environment {
+  readonly analysis: Analysis;
+  readonly functions: FunctionContext;
+  readonly parameters?: Parameters | undefined;
+  /** Innermost first. */
+  readonly commonTables: readonly CommonTable[];
+  /** The expression around a subquery, or the left side of a lateral join. */
+  readonly outer?: Site | undefined;
+  /** Hints still looking for the relations that they name. */
+  readonly hints: readonly RelationHint[];
+  /** The views being expanded, outermost first. */
+  readonly views: readonly Relation[];
+  readonly database?: string | undefined;
+}
+
+export function newEnvironment(context: AnalysisContext, parameters: Parameters | undefined): Environment {
+  const analysis: Analysis = {
+    context,
+    notes: [],
+    relations: new Map(),
+    reads: new Map(),
+    uses: new Map(),
+    joinSides: new Map(),
+    spellings: new Map(),
+    size: 0,
+  };
+  return { analysis, functions: context.functions, parameters, commonTables: [], hints: [], views: [] };
+}
+
+/** Adds a place in the SQL text to any error from the function catalogue, which knows none. */
+export function located<T>({ at }: Located, resolve: () => T): T {
+  try {
+    return resolve();
+  } catch (error) {
+    throw at && error instanceof UnshuffleError ? errorAt(error.code, error.message, at) : error;
+  }
+}
+
+/** One at a time, so that the first fault in the text is the one reported. */
+export async function inOrder<T, R>(
+  items: readonly T[],
+  resolve: (item: T, index: number) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  for (const item of items) results.push(await resolve(item, results.length));
+  return results;
+}

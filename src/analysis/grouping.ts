@@ -1,0 +1,62 @@
+import type { Expr } from '../plan/expression.js';
+import { referencesOf } from '../plan/plan-tree.js';
+import type { ExprSyntax } from '../plan/syntax/expression.js';
+import type { SelectQuery } from '../plan/syntax/query.js';
+import { sameName } from '../plan/types.js';
+import { errorAt } from '../sql/index.js';
+import type { Aggregation } from './aggregation.js';
+import { parsed, resolveExpr } from './expressions.js';
+import { matchIn } from './names.js';
+import { itemAtOrdinal } from './ordering.js';
+import type { Item } from './select-items.js';
+import type { Site } from './site.js';
+import { expandStar } from './stars.js';
+import type { Steps } from './steps.js';
+
+/** The site of a SELECT's items. */
+export type SelectSite = Site & { readonly aggregation: Aggregation; readonly steps: Steps };
+
+function isAggregated(value: Expr, { aggregation }: SelectSite): boolean {
+  return referencesOf(value).some((attribute) => aggregation.isAggregate(attribute));
+}
+
+function keyFromItem({ name, value }: Item, key: ExprSyntax, site: SelectSite): Expr {
+  if (isAggregated(value, site)) {
+    const code = key.kind === 'literal' ? 'GROUP_BY_POS_AGGREGATE' : 'GROUP_BY_AGGREGATE';
+    throw errorAt(code, `\`${name}\` contains an aggregate function, so it cannot be a key of GROUP BY.`, key.at);
+  }
+  if (site.steps.behind(value).length === 0) return value;
+  const message = `\`${name}\` uses a window function, a generator or another item's alias. Compute it in a subquery to group by it.`;
+  throw errorAt('UNSUPPORTED_FEATURE', message, key.at);
+}
+
+async function resolveKey(
+  key: ExprSyntax,
+  query: SelectQuery,
+  items: readonly Item[],
+  site: SelectSite,
+): Promise<Expr[]> {
+  if (key.kind === 'star') return expandStar(key, site).map(({ value }) => value);
+  const item =
+    (query.ordinals ? itemAtOrdinal(key, items, 'GROUP') : undefined) ?? items.find(({ syntax }) => syntax === key);
+  if (item) return [keyFromItem(item, key, site)];
+  const keySite: Site = { ...site, clause: 'GROUP BY', aggregation: undefined, steps: undefined };
+  if (key.kind === 'name' && !key.owner && !matchIn(site.scope.columns, key)) {
+    const aliased = items.find(({ name }) => sameName(name, key.parts.join('.')));
+    if (aliased) return [keyFromItem(aliased, key, site)];
+  }
+  return [await resolveExpr(key, keySite)];
+}
+
+/** Gives the aggregation its groups. A key may be an expression, or an item's position or alias. */
+export async function resolveGrouping(query: SelectQuery, items: readonly Item[], site: SelectSite): Promise<void> {
+  const { groupBy = { kind: 'keys', keys: [] } } = query;
+  const keys: Expr[] = [];
+  if (groupBy.kind === 'all') {
+    const plain = items.filter(({ value }) => !isAggregated(value, site) && site.steps.behind(value).length === 0);
+    keys.push(...plain.map(({ value }) => value));
+  } else {
+    for (const key of groupBy.keys) keys.push(...(await resolveKey(parsed(key), query, items, site)));
+  }
+  site.aggregation.groupBy(keys, groupBy.kind === 'sets' ? groupBy.sets : undefined);
+}

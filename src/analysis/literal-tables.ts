@@ -1,0 +1,70 @@
+import { cast, commonType, functionKind } from '../functions/index.js';
+import { newAttribute } from '../plan/expression.js';
+import { ONE_ROW } from '../plan/plan-building.js';
+import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
+import type { Query } from '../plan/syntax/query.js';
+import { BIGINT, isNumeric, typeName, VOID } from '../plan/types.js';
+import { errorAt } from '../sql/index.js';
+import { evaluateAll, isConstant } from './constants.js';
+import { type Environment, inOrder } from './environment.js';
+import { resolveAll } from './expressions.js';
+import { generateOver, resolveGenerator } from './generators.js';
+import { type Scope, scopeOf } from './scope.js';
+import { siteWithoutColumns } from './site.js';
+
+export async function analyzeValues(
+  query: Extract<Query, { kind: 'values' }>,
+  environment: Environment,
+): Promise<Scope> {
+  const invalid = (message: string) => errorAt('INVALID_INLINE_TABLE', message, query.at);
+  const site = siteWithoutColumns('VALUES', environment);
+  const rows = await inOrder(query.rows, (row) => resolveAll(row, site));
+  const [first = []] = query.rows;
+  const uneven = rows.findIndex((row) => row.length !== first.length);
+  if (uneven >= 0) throw invalid(`Row ${uneven + 1} of VALUES does not have ${first.length} values, as the first has.`);
+  if (!rows.every((row) => row.every(isConstant)))
+    throw invalid('VALUES takes only constants. Use SELECT for the rest.');
+
+  const output = first.map((syntax: ExprSyntax, index) => {
+    const name = (syntax.kind === 'alias' && syntax.names[0]) || `col${index + 1}`;
+    const types = new Map(rows.map((row) => row[index]?.type ?? VOID).map((type) => [typeName(type), type]));
+    const type = commonType([...types.values()]);
+    // Unlike UNION, VALUES does not convert strings to other types.
+    const mixesStrings = types.has('string') && type?.kind !== 'string';
+    if (type && !mixesStrings) return newAttribute(name, type);
+    throw invalid(`Column ${index + 1} of VALUES mixes ${[...types.keys()].join(' and ')}. Cast them to one type.`);
+  });
+  const typed = rows.map((row) =>
+    row.map((value, index) => cast(value, output[index]?.type ?? VOID, environment.functions)),
+  );
+  return scopeOf({ kind: 'values', rows: typed, output });
+}
+
+async function range({ args, at }: CallSyntax, environment: Environment): Promise<Scope> {
+  if (args.length < 1 || args.length > 4) {
+    throw errorAt('WRONG_NUM_ARGS', '`range` takes an end, or a start, an end, a step and a number of partitions.', at);
+  }
+  const exprs = await resolveAll(args, siteWithoutColumns('range', environment));
+  if (!exprs.every(isConstant)) throw errorAt('NON_FOLDABLE_ARGUMENT', '`range` takes only constants.', at);
+  const notNumbers = () => errorAt('UNEXPECTED_INPUT_TYPE', '`range` takes numbers that are not NULL.', at);
+  if (!exprs.every(({ type }) => isNumeric(type) || type.kind === 'string')) throw notNumbers();
+  const bounds = await evaluateAll(
+    exprs.map((expr) => cast(expr, BIGINT, environment.functions)),
+    environment,
+  );
+  if (!bounds.every((bound) => typeof bound === 'bigint')) throw notNumbers();
+  const [start = 0n, end = 0n, step = 1n] = bounds.length === 1 ? [0n, ...bounds] : bounds;
+  if (step === 0n) throw errorAt('FAILED_FUNCTION_CALL', 'The step of `range` cannot be 0.', at);
+  return scopeOf({ kind: 'range', start, end, step, attribute: newAttribute('id', BIGINT) });
+}
+
+export async function analyzeTableFunction(call: CallSyntax, environment: Environment): Promise<Scope> {
+  if (call.name === 'range') return range(call, environment);
+  if (functionKind(call.name) !== 'generator') {
+    const message = `\`${call.name}\` does not give a table. FROM takes \`range\` and generators such as \`explode\`.`;
+    throw errorAt('UNRESOLVABLE_TABLE_VALUED_FUNCTION', message, call.at);
+  }
+  const generator = await resolveGenerator(call, [], siteWithoutColumns('FROM', environment));
+  const { plan, columns } = generateOver({ plan: ONE_ROW, columns: [] }, generator);
+  return { plan, columns };
+}

@@ -1,0 +1,124 @@
+import { didYouMean } from '../errors/suggest.js';
+import { newAttribute } from '../plan/expression.js';
+import type { LocalData } from '../plan/local-data.js';
+import { outerReferences } from '../plan/plan-tree.js';
+import type { Relation } from '../plan/relation.js';
+import type { Source } from '../plan/source.js';
+import type { Located } from '../plan/syntax/expression.js';
+import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
+import { type Schema, sameName } from '../plan/types.js';
+import { errorAt } from '../sql/index.js';
+import { isDeterministicPlan } from './determinism.js';
+import type { CommonTable, Environment } from './environment.js';
+import { hintRelation } from './hints.js';
+import { quoted } from './names.js';
+import { analyzeQuery } from './queries.js';
+import { exactPlan, type Scope, scopeOf } from './scope.js';
+import { unionByName } from './set-operations.js';
+
+const attributesFor = (schema: Schema) => schema.map(({ name, type }) => newAttribute(name, type));
+
+function scan(source: Source): Scope {
+  return scopeOf({ kind: 'scan', source, output: attributesFor(source.schema) });
+}
+
+export function localScope(data: LocalData): Scope {
+  return scopeOf({ kind: 'local', data, output: attributesFor(data.schema) });
+}
+
+/** A relation as the query around it sees it: under one name, with nothing beneath it in reach. */
+export function aliased(
+  scope: Scope,
+  qualifier: readonly string[],
+  names: readonly string[] | undefined,
+  { at }: Located,
+): Scope {
+  if (names?.length && names.length !== scope.columns.length) {
+    const message = `${names.length} column names were given for ${scope.columns.length} columns.`;
+    throw errorAt('ASSIGNMENT_ARITY_MISMATCH', message, at);
+  }
+  const columns = scope.columns.map((column, index) => {
+    const name = names?.[index];
+    return name === undefined ? { ...column, qualifier } : { ...column, qualifier, name };
+  });
+  return { plan: scope.plan, columns };
+}
+
+export async function analyzeWith({ tables, input, at }: WithQuery, around: Environment): Promise<Scope> {
+  let environment = around;
+  const own: CommonTable[] = [];
+  for (const definition of tables) {
+    if (own.some((table) => sameName(table.definition.name, definition.name))) {
+      throw errorAt('DUPLICATED_CTE_NAMES', `WITH defines \`${definition.name}\` twice. Rename one.`, at);
+    }
+    const table = { definition, environment: { ...environment, hints: [] }, used: false };
+    own.push(table);
+    environment = { ...environment, commonTables: [table, ...environment.commonTables] };
+  }
+  const scope = await analyzeQuery(input, environment);
+  // A fault in a CTE is an error even if nothing reads it.
+  for (const table of own.toReversed()) if (!table.used) await useCommonTable(table, { at });
+  return scope;
+}
+
+/** Each use gets its own plan, unless that could give each different rows. */
+async function useCommonTable(table: CommonTable, place: Located): Promise<Scope> {
+  const { name, columns, query } = table.definition;
+  table.used = true;
+  const scope = aliased(await analyzeQuery(query, table.environment), [name], columns, place);
+  if (isDeterministicPlan(scope.plan) || outerReferences(scope.plan).length > 0) return scope;
+  return { ...scope, plan: { kind: 'shared', input: exactPlan(scope), key: table, scope: 'query' } };
+}
+
+function fullName(name: readonly string[], { database, functions }: Environment): string[] {
+  return ['spark_catalog', database ?? functions.currentDatabase].slice(0, Math.max(0, 3 - name.length)).concat(name);
+}
+
+async function findRelation({ name, asOf, at }: TableQuery, environment: Environment): Promise<Relation> {
+  const { context, relations } = environment.analysis;
+  const key = JSON.stringify([fullName(name, environment), name.length === 1, asOf]);
+  const opened = relations.get(key) ?? (await context.relation(name, asOf, environment.database));
+  if (!opened) {
+    const known = [
+      ...environment.commonTables.map(({ definition }) => definition.name),
+      ...(await context.relationNames()),
+    ];
+    const message = `There is no table or view named ${quoted(name)}.${didYouMean(name.join('.'), known)}`;
+    throw errorAt('TABLE_OR_VIEW_NOT_FOUND', message, at);
+  }
+  // One table may go by several spellings, which must all see the version that was opened first.
+  const place = opened.kind === 'source' ? JSON.stringify([opened.source.location, opened.source.name, asOf]) : key;
+  const relation = relations.get(place) ?? opened;
+  relations.set(key, relation).set(place, relation);
+  return relation;
+}
+
+async function useRelation(query: TableQuery, environment: Environment): Promise<Scope> {
+  const relation = await findRelation(query, environment);
+  const name = fullName(query.name, environment);
+  if (relation.kind === 'source') return aliased(scan(relation.source), name, undefined, query);
+  const { analysis, functions, views } = environment;
+  if (views.includes(relation)) {
+    const message = `The view ${quoted(query.name)} is defined in terms of itself. Replace it with one that is not.`;
+    throw errorAt('RECURSIVE_VIEW', message, query.at);
+  }
+  const { database, columns } = relation;
+  const inside = { analysis, functions, database, commonTables: [], hints: [], views: [...views, relation] };
+  return aliased(await analyzeQuery(relation.query, inside), name, columns, query);
+}
+
+export async function analyzeTable(query: TableQuery, environment: Environment): Promise<Scope> {
+  const [name = '', more] = query.name;
+  const common = more ? undefined : environment.commonTables.find(({ definition }) => sameName(definition.name, name));
+  const scope = common ? await useCommonTable(common, query) : await useRelation(query, environment);
+  return hintRelation(scope, query.name, environment);
+}
+
+export async function analyzeRead(query: ReadQuery, environment: Environment): Promise<Scope> {
+  const { context, reads } = environment.analysis;
+  const key = JSON.stringify(query);
+  const sources = reads.get(key) ?? (await context.read(query));
+  reads.set(key, sources);
+  if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');
+  return sources.map(scan).reduce((all, next) => unionByName(all, next, true, {}, environment.functions));
+}

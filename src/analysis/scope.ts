@@ -1,0 +1,58 @@
+import { type Attribute, type Expr, newAttribute } from '../plan/expression.js';
+import { type LogicalPlan, outputOf } from '../plan/logical.js';
+import { appendColumns, projectTo } from '../plan/plan-building.js';
+
+/** An attribute as a query's text sees it. */
+export interface Column {
+  readonly name: string;
+  readonly attribute: Attribute;
+  /** Such as `['spark_catalog', 'default', 'rides']`. A name may use any tail of it. */
+  readonly qualifier: readonly string[];
+  /** Stays the same for as long as Spark would call it the same column, which `df.col()` relies on. */
+  readonly identity: number;
+  /** `hidden` is a key that USING merged away, which only a qualified name reaches. */
+  readonly role?: 'hidden' | 'lateralAlias' | 'lambdaParameter' | undefined;
+}
+
+/** An analysed query. Its plan may give more attributes than `columns` shows; the rules prune them. */
+export interface Scope {
+  readonly plan: LogicalPlan;
+  readonly columns: readonly Column[];
+  readonly hidden?: readonly Column[] | undefined;
+  /** What a projection left out, which a filter or sort above it may still use. */
+  readonly beneath?: Scope | undefined;
+}
+
+export interface NamedExpr {
+  readonly name: string;
+  readonly value: Expr;
+}
+
+export function columnOf(attribute: Attribute, name = attribute.name): Column {
+  return { name, attribute, qualifier: [], identity: attribute.id };
+}
+
+export function scopeOf(plan: LogicalPlan): Scope {
+  return { plan, columns: outputOf(plan).map((attribute) => columnOf(attribute)) };
+}
+
+export function attributesIn(columns: readonly Column[]): Attribute[] {
+  return columns.map(({ attribute }) => attribute);
+}
+
+/** A plan that gives exactly the scope's columns, for where they are taken by position. */
+export function exactPlan({ plan, columns }: Scope): LogicalPlan {
+  return projectTo(plan, attributesIn(columns));
+}
+
+/** Shows these columns in place of the scope's own, computing those that are new. */
+export function reshape(scope: Scope, wanted: readonly (Column | NamedExpr)[]): Scope {
+  const computed: { attribute: Attribute; value: Expr }[] = [];
+  const columns = wanted.map((item) => {
+    if ('attribute' in item) return item;
+    const attribute = newAttribute(item.name, item.value.type);
+    computed.push({ attribute, value: item.value });
+    return columnOf(attribute);
+  });
+  return { plan: appendColumns(scope.plan, computed), columns, hidden: scope.hidden, beneath: scope };
+}

@@ -1,0 +1,57 @@
+import type { ExprSyntax } from '../plan/syntax/expression.js';
+import { errorAt } from '../sql/index.js';
+import { columnName } from './column-names.js';
+import { parsed, resolveExpr, resolveName } from './expressions.js';
+import { isGenerator, resolveGenerator } from './generators.js';
+import { type Column, columnOf } from './scope.js';
+import type { Site } from './site.js';
+import { expandStar, type Selected } from './stars.js';
+import type { Steps } from './steps.js';
+
+/** One column of a SELECT's result. */
+export interface Item extends Selected {
+  readonly syntax: ExprSyntax;
+  readonly column: Column;
+}
+
+function withoutAliases(syntax: ExprSyntax): ExprSyntax {
+  const plain = parsed(syntax);
+  return plain.kind === 'alias' ? withoutAliases(plain.input) : plain;
+}
+
+async function resolveItem(syntax: ExprSyntax, site: Site, steps: Steps): Promise<readonly Selected[]> {
+  if (syntax.kind === 'star') return expandStar(syntax, site);
+  if (syntax.kind === 'name') return [{ ...(await resolveName(syntax, site)), name: columnName(syntax, site) }];
+  const names = syntax.kind === 'alias' ? syntax.names : [];
+  const inner = withoutAliases(syntax);
+  if (isGenerator(inner)) {
+    const { node, columns } = await resolveGenerator(inner, names, site);
+    steps.add(node);
+    return columns;
+  }
+  if (names.length > 1) {
+    const message = 'Several names can only be given to a generator, such as `posexplode`.';
+    throw errorAt('MULTI_ALIAS_WITHOUT_GENERATOR', message, syntax.at);
+  }
+  const value = await resolveExpr(inner, site);
+  return [{ value, name: names[0] ?? columnName(inner, site) }];
+}
+
+/** Resolves a select list, in which an item may use the alias of an earlier one. */
+export async function resolveItems(
+  list: readonly ExprSyntax[],
+  around: Site & { readonly steps: Steps },
+): Promise<Item[]> {
+  const { steps } = around;
+  const aliases: Column[] = [];
+  const site = { ...around, layers: [...around.layers, aliases] };
+  const items: Item[] = [];
+  for (const syntax of list.map(parsed)) {
+    for (const { name, value, column: passed } of await resolveItem(syntax, site, steps)) {
+      const column = passed ? { ...passed, name, role: undefined } : columnOf(steps.value(name, value));
+      items.push({ syntax, name, value, column });
+      if (syntax.kind === 'alias') aliases.push({ ...column, role: 'lateralAlias' });
+    }
+  }
+  return items;
+}

@@ -1,0 +1,109 @@
+import type { Attribute, Expr, SortKey } from '../plan/expression.js';
+import { attributesOf } from '../plan/expression-tree.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import { filterBy, idsOf, ONE_ROW } from '../plan/plan-building.js';
+import type { ExprSyntax, Located } from '../plan/syntax/expression.js';
+import type { SelectQuery } from '../plan/syntax/query.js';
+import { errorAt } from '../sql/index.js';
+import { Aggregation } from './aggregation.js';
+import type { Environment } from './environment.js';
+import { resolveCondition } from './expressions.js';
+import { resolveGrouping, type SelectSite } from './grouping.js';
+import { withHints } from './hints.js';
+import { unresolvedColumn } from './names.js';
+import { resolveOrder, type SortQuery, sortScope } from './ordering.js';
+import { analyzeQuery } from './queries.js';
+import type { Column, Scope } from './scope.js';
+import { type Item, resolveItems } from './select-items.js';
+import { distinct } from './set-operations.js';
+import { layerOf, siteIn } from './site.js';
+import { Steps } from './steps.js';
+
+/** Takes the sort directly above the SELECT too, whose keys may be aggregates that no item computes. */
+export function analyzeSelect(query: SelectQuery, environment: Environment, sort?: SortQuery): Promise<Scope> {
+  return withHints(query.hints ?? [], environment, async (hinted) => {
+    const input = query.from ? await analyzeQuery(query.from, hinted) : { plan: ONE_ROW, columns: [] };
+    const steps = new Steps();
+    const aggregation = new Aggregation(input);
+    const site = { ...siteIn(input, 'SELECT', environment), aggregation, steps, windows: query.windows };
+    const items = await resolveItems(query.items, site);
+
+    const isGrouped = query.groupBy || query.having || aggregation.isUsed;
+    if (isGrouped && !query.distinct) return aggregate(query, items, site, sort);
+    const selected = isGrouped
+      ? await aggregate(query, items, site, undefined)
+      : { plan: steps.applyTo(input.plan), columns: columnsOf(items), hidden: input.hidden, beneath: input };
+    const scope = query.distinct ? distinct(selected, query) : selected;
+    return sort ? sortScope(sort, scope, environment, query.windows) : scope;
+  });
+}
+
+function columnsOf(items: readonly Item[]): Column[] {
+  return items.map(({ column }) => column);
+}
+
+/** In HAVING a name is a column of the input where the groups allow that, and otherwise an item's alias. */
+async function resolveHaving(having: ExprSyntax, items: readonly Item[], site: SelectSite): Promise<Expr> {
+  const { aggregation } = site;
+  const input = layerOf(site.scope);
+  const resolveWith = (preferred: readonly Attribute[]) => {
+    const ids = idsOf(preferred);
+    const layers = [input.filter(({ attribute }) => ids.has(attribute.id)), columnsOf(items), input];
+    return resolveCondition(having, { ...site, clause: 'HAVING', layers, steps: undefined });
+  };
+  const keys = aggregation.groups.map(({ value }) => value);
+  const condition = await resolveWith(keys.flatMap(attributesOf));
+  if (!aggregation.ungroupedIn(aggregation.lift(condition, false))) return condition;
+  return resolveWith(keys.filter((key) => key.kind === 'attribute'));
+}
+
+function notGrouped({ name }: Attribute, { groupBy }: SelectQuery, { groups }: Aggregation, { at }: Located) {
+  const advice = `Add it to GROUP BY, or wrap it in an aggregate such as \`any_value(${name})\`.`;
+  const global = groupBy?.kind === 'all' ? 'UNRESOLVED_ALL_IN_GROUP_BY' : 'MISSING_GROUP_BY';
+  const code = groups.length > 0 ? 'MISSING_AGGREGATION' : global;
+  return errorAt(code, `\`${name}\` is neither grouped nor aggregated. ${advice}`, at);
+}
+
+async function aggregate(
+  query: SelectQuery,
+  items: readonly Item[],
+  site: SelectSite,
+  sort: SortQuery | undefined,
+): Promise<Scope> {
+  const { aggregation, steps } = site;
+  await resolveGrouping(query, items, site);
+  const having = query.having && (await resolveHaving(query.having, items, site));
+  const layers = [columnsOf(items), layerOf(site.scope)];
+  const order = sort && (await resolveOrder(sort, columnsOf(items), { ...site, clause: 'ORDER BY', layers }));
+
+  const liftItem = (expr: Expr, owner: Attribute | undefined, isWhole: boolean) => {
+    const lifted = aggregation.lift(expr, isWhole);
+    const ungrouped = aggregation.ungroupedIn(lifted);
+    if (!ungrouped) return lifted;
+    const item = items.find(({ column }) => column.attribute === owner);
+    throw notGrouped(ungrouped, query, aggregation, item?.syntax ?? query);
+  };
+  const liftClause = (expr: Expr, { at }: Located) => {
+    const lifted = aggregation.lift(expr, false);
+    const ungrouped = aggregation.ungroupedIn(lifted);
+    if (ungrouped) throw unresolvedColumn({ parts: [ungrouped.name], at }, columnsOf(items));
+    return lifted;
+  };
+  const columns = columnsOf(items).map((column) => {
+    const attribute = liftItem(column.attribute, column.attribute, true);
+    return attribute.kind === 'attribute' ? { ...column, attribute } : column;
+  });
+  steps.rewrite(liftItem);
+
+  let plan: LogicalPlan = aggregation.build(site.environment.functions);
+  if (having) {
+    const condition = liftClause(having, query.having ?? query);
+    plan = filterBy(steps.applyTo(plan, condition), [condition]);
+  }
+  plan = steps.applyTo(plan);
+  if (order) {
+    const keys = order.map((key): SortKey => ({ ...key, expr: liftClause(key.expr, sort) }));
+    plan = { kind: 'sort', input: plan, keys };
+  }
+  return { plan, columns, beneath: { plan, columns: aggregation.keyColumns() } };
+}

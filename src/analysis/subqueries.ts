@@ -1,0 +1,51 @@
+import { cast, commonType } from '../functions/index.js';
+import type { Expr, Subquery } from '../plan/expression.js';
+import { outerReferences } from '../plan/plan-tree.js';
+import type { SubquerySyntax } from '../plan/syntax/expression.js';
+import { BOOLEAN, typeName } from '../plan/types.js';
+import { errorAt } from '../sql/index.js';
+import { resolveAll } from './expressions.js';
+import { analyzeQuery } from './queries.js';
+import { exactPlan, type Scope } from './scope.js';
+import { withTypes } from './set-operations.js';
+import type { Site } from './site.js';
+import { fieldsOf } from './stars.js';
+
+export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promise<Subquery> {
+  const { test, at } = syntax;
+  if (site.within === 'lambda') {
+    const message = 'A lambda cannot contain a subquery. Select its result as a column first.';
+    throw errorAt('UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY', message, at);
+  }
+  const values = await resolveAll(syntax.values, site);
+  const scope = await analyzeQuery(syntax.query, { ...site.environment, outer: site, hints: [] });
+  const correlated = outerReferences(scope.plan).map(({ name }) => name);
+  const label = { scalar: 'scalarsubquery', exists: 'exists', in: 'listquery' }[test];
+  site.environment.analysis.spellings.set(syntax, `${label}(${correlated.join(', ')})`);
+
+  if (test === 'in') return membershipTest(values, scope, syntax, site);
+  if (test === 'exists') return { kind: 'subquery', test, values, plan: exactPlan(scope), type: BOOLEAN };
+  const [column, extra] = scope.columns;
+  if (column && !extra) return { kind: 'subquery', test, values, plan: exactPlan(scope), type: column.attribute.type };
+  const message = `A subquery used as a value must give one column, not ${scope.columns.length}.`;
+  throw errorAt('INVALID_SUBQUERY_EXPRESSION', message, at);
+}
+
+function membershipTest(given: readonly Expr[], scope: Scope, { at }: SubquerySyntax, site: Site): Subquery {
+  const { functions } = site.environment;
+  const [first] = given;
+  const isRow = given.length === 1 && first?.type.kind === 'struct' && scope.columns.length > 1;
+  const sought = isRow ? fieldsOf(first, site).map(({ value }) => value) : given;
+  if (sought.length !== scope.columns.length) {
+    const message = `IN has ${sought.length} values on its left, but its subquery gives ${scope.columns.length} columns.`;
+    throw errorAt('DATATYPE_MISMATCH', message, at);
+  }
+  const values = sought.map((value, index) => {
+    const types = [value.type, scope.columns[index]?.attribute.type ?? value.type];
+    const type = commonType(types);
+    if (!type) throw errorAt('DATATYPE_MISMATCH', `IN cannot compare ${types.map(typeName).join(' with ')}.`, at);
+    return cast(value, type, functions);
+  });
+  const types = values.map(({ type }) => type);
+  return { kind: 'subquery', test: 'in', values, plan: exactPlan(withTypes(scope, types, functions)), type: BOOLEAN };
+}

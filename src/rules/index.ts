@@ -1,0 +1,46 @@
+import { type LogicalPlan, type NotedPlan, outputOf } from '../plan/logical.js';
+import type { Note } from '../plan/notes.js';
+import { projectTo } from '../plan/plan-building.js';
+import { collapseProjections } from './collapse-projections.js';
+import { dropSorts } from './drop-sorts.js';
+import { factorDisjunctions } from './factor-disjunctions.js';
+import { flattenLateralJoins } from './flatten-lateral-joins.js';
+import { inferFilters } from './infer-filters.js';
+import { joinPredicateSubqueries } from './join-predicate-subqueries.js';
+import { joinScalarSubqueries } from './join-scalar-subqueries.js';
+import { dropUnplacedHints, placeHints } from './place-hints.js';
+import { pruneColumns } from './prune-columns.js';
+import { pushFilters } from './push-filters.js';
+import { reorderJoins } from './reorder-joins.js';
+import { simplifyOuterJoins } from './simplify-outer-joins.js';
+import { mapConditions, mapSubqueries } from './traversal.js';
+import { unwrapCasts } from './unwrap-casts.js';
+
+type Rule = (plan: LogicalPlan) => LogicalPlan;
+
+const simplifyConditions: Rule = (plan) =>
+  mapConditions(plan, (condition) => factorDisjunctions(unwrapCasts(condition)));
+
+const applyAll = (rules: readonly Rule[], plan: LogicalPlan) => rules.reduce((last, rule) => rule(last), plan);
+
+const PLACE_FILTERS = [simplifyConditions, reorderJoins, pushFilters, simplifyOuterJoins, reorderJoins, pushFilters];
+const FINISH = [simplifyConditions, inferFilters, dropSorts, pruneColumns, collapseProjections];
+
+function rewrite(original: LogicalPlan, notes: Note[]): LogicalPlan {
+  // Rules may reorder and add columns beneath this projection, which fixes the result's.
+  let plan = applyAll([pruneColumns, flattenLateralJoins, ...PLACE_FILTERS], projectTo(original, outputOf(original)));
+  // A subquery that becomes a join brings its own filters and subqueries into the plan, for the next round.
+  for (;;) {
+    const joined = joinScalarSubqueries(joinPredicateSubqueries(plan));
+    if (joined === plan) break;
+    plan = applyAll(PLACE_FILTERS, joined);
+  }
+  plan = mapSubqueries(dropUnplacedHints(plan, notes), (inner) => rewrite(dropSorts(inner, false), notes));
+  return applyAll(FINISH, plan);
+}
+
+/** Rewrites a plan into a cheaper one with the same rows, and the same column names, types and order. */
+export function optimize(plan: LogicalPlan): NotedPlan {
+  const notes: Note[] = [];
+  return { plan: rewrite(placeHints(plan, notes), notes), notes };
+}

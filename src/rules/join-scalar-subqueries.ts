@@ -1,0 +1,73 @@
+import { isRepeatable } from '../analysis/index.js';
+import { type AggregateCall, type Expr, literal, newAttribute, type Subquery } from '../plan/expression.js';
+import { allOf, hasSubquery, mapOperands, predicate } from '../plan/expression-tree.js';
+import { type Aggregate, type Join, type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
+import { definitionsOf, substitute } from '../plan/plan-building.js';
+import { expressionsOf, mapExpressions, mapInputs, outerReferences } from '../plan/plan-tree.js';
+import { decorrelate } from './correlation.js';
+import { splitHint } from './place-hints.js';
+import { bottomUp, outputIds, usesAny, usesOnly } from './traversal.js';
+
+const ZERO_WITHOUT_ROWS = new Set(['count', 'count_if', 'approx_count_distinct']);
+const NULL_WITHOUT_ROWS =
+  /^((try_)?(sum|avg)|mean|(min|max)(_by)?|first|last|any_value|median|bool_(and|or)|stddev.*|var.*)$/;
+
+/** An aggregate's value after a left join, which gives NULL where the subquery would have aggregated no rows. */
+function afterJoin({ attribute, value: { name, type } }: Named<AggregateCall>): Named | undefined {
+  if (NULL_WITHOUT_ROWS.test(name)) return { attribute, value: attribute };
+  if (!ZERO_WITHOUT_ROWS.has(name)) return undefined;
+  return { attribute, value: { kind: 'call', name: 'coalesce', args: [attribute, literal(0n, type)], type } };
+}
+
+/** A subquery's value as an expression over the aggregate beneath its projections. */
+function overAggregate(plan: LogicalPlan, value: Expr): [Aggregate, Expr] | undefined {
+  if (plan.kind === 'project') return overAggregate(plan.input, substitute(value, definitionsOf(plan.items)));
+  return plan.kind === 'aggregate' && plan.groups.length === 0 && !plan.groupingSets ? [plan, value] : undefined;
+}
+
+function asJoin(subquery: Subquery, left: LogicalPlan): [Join, Expr] | undefined {
+  const [plan, rightHint] = splitHint(subquery.plan);
+  const [column] = outputOf(plan);
+  const [aggregate, value] = (column && overAggregate(plan, column)) ?? [];
+  if (!aggregate || !value || !isRepeatable(value)) return undefined;
+  const results = aggregate.aggregates.flatMap((item) => afterJoin(item) ?? []);
+  const input = results.length === aggregate.aggregates.length ? decorrelate(aggregate.input, left) : undefined;
+  if (!input?.conditions.length) return undefined;
+
+  const outer = outputIds(left);
+  const groups: Named[] = [];
+  const equalities: Expr[] = [];
+  for (const condition of input.conditions) {
+    if (condition.kind !== 'call' || (condition.name !== '=' && condition.name !== '<=>')) return undefined;
+    const inner = condition.args.find((arg) => !usesAny(arg, outer));
+    const sought = condition.args.find((arg) => arg !== inner && usesOnly(arg, outer));
+    if (!inner || !sought) return undefined;
+    const attribute = newAttribute(inner.kind === 'attribute' ? inner.name : 'key', inner.type);
+    groups.push({ attribute, value: inner });
+    equalities.push(predicate(condition.name, sought, attribute));
+  }
+  const right: Aggregate = { ...aggregate, input: input.plan, groups };
+  if (outerReferences(right).length > 0) return undefined;
+  const join: Join = { kind: 'join', type: 'left', left, right, condition: allOf(equalities), rightHint };
+  return [join, substitute(value, definitionsOf(results))];
+}
+
+/**
+ * Turns `(SELECT max(x) FROM t WHERE t.k = outer.k)` into a left join with `t` grouped by `k`.
+ * Only equalities will do: under `t.k < outer.k`, one outer row needs several groups.
+ */
+export function joinScalarSubqueries(plan: LogicalPlan): LogicalPlan {
+  return bottomUp(plan, (node) => {
+    if (node.kind !== 'filter' && node.kind !== 'project' && node.kind !== 'aggregate') return node;
+    if (!expressionsOf(node).some(hasSubquery)) return node;
+    let { input } = node;
+    const visit = (expr: Expr): Expr => {
+      const found = expr.kind === 'subquery' && expr.test === 'scalar' ? asJoin(expr, input) : undefined;
+      if (!found) return mapOperands(expr, visit);
+      [input] = found;
+      return found[1];
+    };
+    const rewritten = mapExpressions(node, visit);
+    return input === node.input ? node : mapInputs(rewritten, () => input);
+  });
+}

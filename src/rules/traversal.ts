@@ -1,0 +1,80 @@
+import { type Expr, literal } from '../plan/expression.js';
+import { hasSubquery, mapOperands, operandsOf, predicate } from '../plan/expression-tree.js';
+import { type Join, type LogicalPlan, outputOf } from '../plan/logical.js';
+import { idsOf } from '../plan/plan-building.js';
+import {
+  expressionsOf,
+  inputsOf,
+  mapExpressions,
+  mapInputs,
+  outerReferences,
+  referencesOf,
+} from '../plan/plan-tree.js';
+import { BOOLEAN } from '../plan/types.js';
+
+/** Like `mapInputs`, but gives the same node if no input changed. */
+export function withInputs(plan: LogicalPlan, change: (input: LogicalPlan) => LogicalPlan): LogicalPlan {
+  const changed = mapInputs(plan, change);
+  const before = inputsOf(plan);
+  return inputsOf(changed).every((input, index) => input === before[index]) ? plan : changed;
+}
+
+/** Changes every node, inputs first. Subqueries are not entered. */
+export function bottomUp(plan: LogicalPlan, change: (node: LogicalPlan) => LogicalPlan): LogicalPlan {
+  return change(withInputs(plan, (input) => bottomUp(input, change)));
+}
+
+export function mapConditions(plan: LogicalPlan, change: (condition: Expr) => Expr): LogicalPlan {
+  const hasCondition = (node: LogicalPlan) => node.kind === 'filter' || (node.kind === 'join' && !node.nullAware);
+  return bottomUp(plan, (node) => (hasCondition(node) ? mapExpressions(node, change) : node));
+}
+
+/** Changes the plan of each subquery, but not of those nested in it. */
+export function mapSubqueries(plan: LogicalPlan, change: (subquery: LogicalPlan) => LogicalPlan): LogicalPlan {
+  const visit = (expr: Expr): Expr => {
+    const visited = mapOperands(expr, visit);
+    return visited.kind === 'subquery' ? { ...visited, plan: change(visited.plan) } : visited;
+  };
+  return bottomUp(plan, (node) => (expressionsOf(node).some(hasSubquery) ? mapExpressions(node, visit) : node));
+}
+
+export function outputIds(plan: LogicalPlan): Set<number> {
+  return idsOf(outputOf(plan));
+}
+
+export function usesAny(expr: Expr, ids: ReadonlySet<number>): boolean {
+  return referencesOf(expr).some(({ id }) => ids.has(id));
+}
+
+export function usesOnly(expr: Expr, ids: ReadonlySet<number>): boolean {
+  return referencesOf(expr).every(({ id }) => ids.has(id));
+}
+
+export function isLateral({ left, right }: Join): boolean {
+  const outer = outerReferences(right);
+  if (outer.length === 0) return false;
+  const ids = outputIds(left);
+  return outer.some(({ id }) => ids.has(id));
+}
+
+export function sizeOf(expr: Expr): number {
+  return operandsOf(expr).reduce((size, operand) => size + sizeOf(operand), 1);
+}
+
+export function disjunctsOf(expr: Expr): Expr[] {
+  return expr.kind === 'call' && expr.name === 'or' ? expr.args.flatMap(disjunctsOf) : [expr];
+}
+
+/** A balanced OR of one or more terms. */
+export function anyOf(terms: readonly Expr[]): Expr {
+  const [first] = terms;
+  if (terms.length < 2) return first ?? literal(false, BOOLEAN);
+  const middle = Math.ceil(terms.length / 2);
+  return predicate('or', anyOf(terms.slice(0, middle)), anyOf(terms.slice(middle)));
+}
+
+export function partition<T>(items: readonly T[], test: (item: T) => boolean): [passed: T[], failed: T[]] {
+  const groups: [T[], T[]] = [[], []];
+  for (const item of items) groups[test(item) ? 0 : 1].push(item);
+  return groups;
+}
