@@ -28,11 +28,17 @@ function cubeOf({ tags, rows }: Piece, { curve, columns }: Clustering, limits: L
 const hasTooManyFiles = (cube: readonly Piece[], limits: Limits): boolean =>
   filesNeeded(cube, limits) * 2 <= cube.length;
 
-/** Z-ordering redoes a partition whole, unless it is already one cube with files of about the right size. */
-function pickAll(group: readonly Piece[], cubes: readonly Piece[][], limits: Limits): readonly Piece[] {
-  const isOneCube = cubes[0]?.length === group.length;
-  const isSized = !hasTooManyFiles(group, limits) && filesNeeded(group, limits) <= group.length * 2;
-  return isOneCube && isSized ? [] : group;
+/** The cubes whose files are within a factor of two of the size now asked for. */
+function finishedCubes(group: readonly Piece[], clustering: Clustering, limits: Limits): Piece[][] {
+  const clustered = group.filter((piece) => cubeOf(piece, clustering, limits));
+  return groupsBy(clustered, (piece) => String(cubeOf(piece, clustering, limits))).filter(
+    (cube) => !hasTooManyFiles(cube, limits) && filesNeeded(cube, limits) <= cube.length * 2,
+  );
+}
+
+/** Z-ordering redoes a partition whole, unless it is already one cube. */
+function pickAll(group: readonly Piece[], cubes: readonly Piece[][]): readonly Piece[] {
+  return cubes[0]?.length === group.length ? [] : group;
 }
 
 /**
@@ -59,8 +65,7 @@ export async function cluster(
   const rewriteOf = ([first, ...rest]: readonly Piece[]): Rewrite[] =>
     first ? [{ inputs: [first, ...rest], outputs: filesNeeded([first, ...rest], limits), clustering }] : [];
   let rewrites = groupsBy(pieces, groupKey).flatMap((group) => {
-    const clustered = full ? [] : group.filter((piece) => cubeOf(piece, clustering, limits));
-    const cubes = groupsBy(clustered, (piece) => String(cubeOf(piece, clustering, limits)));
+    const cubes = full ? [] : finishedCubes(group, clustering, limits);
     return rewriteOf((clustering.curve === 'hilbert' ? pickNew : pickAll)(group, cubes, limits));
   });
   let result = pieces;

@@ -62,12 +62,16 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
   try {
     const { stagingFolder } = transaction;
-    const { added, readTable } = plan
+    const { written, readTable } = plan
       ? await context.withRows(plan, async (rows) => ({
-          added: await writeFiles(rows, { ...settings, stagingFolder }, environment),
+          written: await writeFiles(rows, { ...settings, stagingFolder }, environment),
           readTable: rows.locationsRead.includes(location),
         }))
-      : { added: [], readTable: false };
+      : { written: [], readTable: false };
+    // Appends are left for OPTIMIZE, which clusters many of them together.
+    const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
+    const optimizer = clusters ? await import('../../../tables/optimize/index.js') : undefined;
+    const added = (await optimizer?.clusterStaged(written, { ...settings, stagingFolder }, environment)) ?? written;
     signal?.throwIfAborted();
     const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
     await transaction.commit({ operation, definition: { schema, layout, properties }, added, replaced, readTable });
