@@ -22,6 +22,8 @@ export interface Scope extends FunctionContext {
   /** Types a call to any other entry, internal ones included. */
   call(name: string, ...args: readonly Expr[]): Expr;
   cast(expr: Expr, type: DataType, mode?: 'ansi' | 'try'): Expr;
+  /** For a rewrite that uses an expression several times: one that is large or random is computed once. */
+  reuse(expr: Expr, use: (value: Expr) => Expr): Expr;
 }
 
 /**
@@ -33,6 +35,7 @@ export interface Argument {
   readonly type: DataType;
   readonly sql: string;
   toString(): string;
+  canFail(): boolean;
   /** For a lambda: its body, with this SQL for its parameters. */
   apply(...parameters: readonly string[]): string;
 }

@@ -1,5 +1,5 @@
 import { quoteText } from '../duckdb/sql-text.js';
-import type { Sql } from './sql.js';
+import { once, type Sql, when } from './sql.js';
 
 // A TIMESTAMP is DuckDB's TIMESTAMPTZ. DuckDB's own zone stays UTC and its zoned functions all go through ICU, which is
 // slow. So calendar work is done on wall-clock time, as a plain TIMESTAMP, and ICU is used only for a region.
@@ -34,8 +34,10 @@ export function toInstant(wallClock: Sql, zone: string): string {
 
 /** The same, for a region given as SQL. When clocks go back ICU takes the later of two instants and Java the earlier. */
 export function toInstantInRegion(wallClock: Sql, region: Sql): string {
-  const byIcu = `timezone(${region}, ${wallClock})`;
-  const dayBefore = `timezone(${region}, ${wallClock} - INTERVAL 24 HOURS)`;
-  const byOldOffset = `make_timestamptz(epoch_us(${dayBefore}) + 86400000000)`;
-  return `CASE WHEN timezone(${region}, ${byOldOffset}) = ${wallClock} THEN ${byOldOffset} ELSE ${byIcu} END`;
+  return once(wallClock, (clock) => {
+    const dayBefore = `timezone(${region}, ${clock} - INTERVAL 24 HOURS)`;
+    return once(`make_timestamptz(epoch_us(${dayBefore}) + 86400000000)`, (byOldOffset) =>
+      when(`timezone(${region}, ${byOldOffset}) = ${clock}`, byOldOffset, `timezone(${region}, ${clock})`),
+    );
+  });
 }

@@ -1,0 +1,67 @@
+import { BIGINT, type DataType, DOUBLE, decimal, INT, isFloating, isNumeric } from '../../plan/types.js';
+import { isInterval, MAX_PRECISION } from '../coercion.js';
+import { once, raise, when } from '../sql.js';
+import { toInstant, toWallClock } from '../time-zone.js';
+import { type Conversion, narrow } from './conversion.js';
+import { INTERVAL_UNITS, type IntervalType } from './intervals.js';
+import { fromUnscaled, numberSql } from './numbers.js';
+
+const viaNumber = (sql: string, from: DataType, conversion: Conversion): string =>
+  from.kind === conversion.to.kind && from.kind !== 'decimal'
+    ? `(${sql})`
+    : once(sql, (number) => numberSql(number, { ...conversion, from }));
+
+function secondsToTimestamp(seconds: string, conversion: Conversion): string {
+  const { from, mode } = conversion;
+  const toBigint = { ...conversion, to: BIGINT };
+  if (!isFloating(from)) {
+    const exact =
+      from.kind === 'decimal'
+        ? `CAST(trunc(${seconds}, 6) AS DECIMAL(${MAX_PRECISION},6))`
+        : `CAST(${seconds} AS HUGEINT)`;
+    return `make_timestamptz(${narrow(`CAST(${exact} * 1000000 AS DECIMAL(${MAX_PRECISION},0))`, toBigint)})`;
+  }
+  const instant = `make_timestamptz(${narrow(`trunc(CAST(${seconds} AS DOUBLE) * 1e6)`, toBigint)})`;
+  if (mode === 'try') return instant;
+  return when(
+    `NOT isfinite(${seconds})`,
+    raise('CAST_INVALID_INPUT', '{} cannot be cast to TIMESTAMP.', seconds),
+    instant,
+  );
+}
+
+function timestampToSeconds(instant: string, conversion: Conversion): string {
+  const micros = `epoch_us(${instant})`;
+  const { to } = conversion;
+  if (isFloating(to) || to.kind === 'decimal') return viaNumber(`${micros} / 1e6`, DOUBLE, conversion);
+  return viaNumber(`${micros} // 1000000 - CAST(${micros} % 1000000 < 0 AS BIGINT)`, BIGINT, conversion);
+}
+
+/** A number counts the interval's last unit. */
+function intervalToNumber(value: string, from: IntervalType, conversion: Conversion): string {
+  if (from.to === 'second' && conversion.to.kind === 'decimal')
+    return viaNumber(fromUnscaled(value, 6, 19), decimal(25, 6), conversion);
+  return viaNumber(`CAST(${value} AS BIGINT) // ${INTERVAL_UNITS[from.to].length}`, BIGINT, conversion);
+}
+
+function numberToInterval(value: string, to: IntervalType, conversion: Conversion): string {
+  const count = `CAST(${value} AS DECIMAL(${MAX_PRECISION},${conversion.from.kind === 'decimal' ? 12 : 0}))`;
+  const stored = to.kind === 'year_month_interval' ? INT : BIGINT;
+  return narrow(`${count} * ${INTERVAL_UNITS[to.to].length}`, { ...conversion, to: stored });
+}
+
+/** Casts from or to dates, timestamps and intervals, other than strings. */
+export function temporalSql(value: string, conversion: Conversion): string {
+  const { from, to, timeZone } = conversion;
+  if (isInterval(from)) {
+    if (!isInterval(to)) return intervalToNumber(value, from, conversion);
+    if (to.to === 'second' || to.to === 'month') return value;
+    return `(${value} - ${value} % ${INTERVAL_UNITS[to.to].length})`;
+  }
+  if (isInterval(to)) return numberToInterval(value, to, conversion);
+  if (isNumeric(from)) return secondsToTimestamp(value, conversion);
+  if (isNumeric(to)) return timestampToSeconds(value, conversion);
+  const wallClock = from.kind === 'timestamp' ? toWallClock(value, timeZone) : `CAST(${value} AS TIMESTAMP)`;
+  if (to.kind === 'timestamp') return toInstant(wallClock, timeZone);
+  return to.kind === 'date' ? `CAST(${wallClock} AS DATE)` : wallClock;
+}

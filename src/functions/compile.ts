@@ -1,0 +1,108 @@
+import { duckType, scalarSql } from '../duckdb/sql-text.js';
+import type { Call, Expr, Lambda, SortKey } from '../plan/expression.js';
+import { hasSubquery } from '../plan/expression-tree.js';
+import { castSql } from './casts/cast-sql.js';
+import { canFail, entryOf, isDeterministic } from './catalogue.js';
+import type { Argument, CompileContext, SqlContext } from './definition.js';
+import { connectiveSql, termsOf } from './operators/logic.js';
+import { orderingKey } from './operators/ordering.js';
+import { once, type Shared, share, when } from './sql.js';
+
+interface Context extends CompileContext {
+  /** The SQL that stands for each parameter of the enclosing lambdas, by its id. */
+  readonly parameters?: ReadonlyMap<number, string>;
+}
+
+const shared = (expr: Expr, context: Context): Shared => ({
+  sql: compileExpr(expr, context),
+  staysOutside: () => hasSubquery(expr) || !isDeterministic(expr),
+});
+
+function bodySql({ parameters, body }: Lambda, values: readonly string[], context: Context): string {
+  const given = parameters.map(({ id }, index) => [id, `(${values[index]})`] as const);
+  const { timeZone } = context;
+  const inner = new Map([...(context.parameters ?? []), ...given]);
+  return compileExpr(body, { timeZone, subquery: (subquery) => context.subquery(subquery), parameters: inner });
+}
+
+function argumentOf(expr: Expr, sql: string, context: Context): Argument {
+  const apply = (...values: readonly string[]): string => bodySql(expr as Lambda, values, context);
+  return { expr, type: expr.type, sql, toString: () => sql, canFail: () => canFail(expr), apply };
+}
+
+function callSql(call: Call, context: Context): string {
+  const { name, args, type } = call;
+  if (name === 'and' || name === 'or') {
+    const terms = termsOf(call, name).map((term) => ({ ...shared(term, context), canFail: canFail(term) }));
+    return connectiveSql(name, terms);
+  }
+  const { timeZone } = context;
+  const cast: SqlContext['cast'] = (sql, from, to, mode = 'ansi') =>
+    once(sql, (value) => castSql(value, { from, to, mode, timeZone }));
+  const { sql: template, exact } = entryOf(name, 'scalar');
+  if (!template) throw new TypeError(`${name} has no SQL form`);
+  // Literals are written in place, because many of DuckDB's functions are faster with a constant, or need one.
+  const computed = args.filter((arg) => arg.kind !== 'literal' && arg.kind !== 'lambda');
+  const sql = share(
+    computed.map((arg) => shared(arg, context)),
+    (placeholders) => {
+      const next = placeholders.values();
+      const sqlOf = (arg: Expr): string =>
+        arg.kind === 'literal'
+          ? scalarSql(arg.value, arg.type)
+          : arg.kind === 'lambda'
+            ? ''
+            : (next.next().value as string);
+      return template(
+        args.map((arg) => argumentOf(arg, sqlOf(arg), context)),
+        { timeZone, type, cast },
+      );
+    },
+  );
+  return exact ? sql : `CAST(${sql} AS ${duckType(type)})`;
+}
+
+/** DuckDB SQL of exactly the expression's type, safe to embed anywhere. */
+export function compileExpr(expr: Expr, context: Context): string {
+  switch (expr.kind) {
+    case 'attribute':
+      return context.parameters?.get(expr.id) ?? `c${expr.id}`;
+    case 'literal':
+      return scalarSql(expr.value, expr.type);
+    case 'call':
+      return callSql(expr, context);
+    case 'cast': {
+      const conversion = { from: expr.input.type, to: expr.type, mode: expr.mode, timeZone: context.timeZone };
+      return share([shared(expr.input, context)], ([input]) => castSql(input as string, conversion));
+    }
+    case 'case': {
+      const branches = expr.branches.flatMap((branch) => [
+        compileCondition(branch.when, context),
+        compileExpr(branch.result, context),
+      ]);
+      return `(${when(...branches, compileExpr(expr.otherwise, context))})`;
+    }
+    case 'lambda':
+      throw new TypeError('A lambda stands only as an argument');
+    case 'subquery':
+      return context.subquery(expr);
+  }
+}
+
+/**
+ * The same, for WHERE, ON, HAVING and WHEN only. There DuckDB stops at the first term that decides a row, so AND and OR
+ * stay plain, and it can push their terms down and join on them.
+ */
+export function compileCondition(expr: Expr, context: CompileContext): string {
+  if (expr.kind !== 'call' || (expr.name !== 'and' && expr.name !== 'or')) return compileExpr(expr, context);
+  const terms = termsOf(expr, expr.name).map((term) => compileCondition(term, context));
+  return `(${terms.join(` ${expr.name.toUpperCase()} `)})`;
+}
+
+export function directionSql({ descending, nullsFirst }: SortKey): string {
+  return `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+}
+
+export function compileSortKey(key: SortKey, context: CompileContext): string {
+  return `${orderingKey(compileExpr(key.expr, context), key.expr.type)} ${directionSql(key)}`;
+}

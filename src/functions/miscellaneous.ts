@@ -1,0 +1,118 @@
+import { unsupported } from '../errors/error.js';
+import { hashSql } from '../hashing/index.js';
+import { type Expr, literal } from '../plan/expression.js';
+import {
+  BIGINT,
+  BINARY,
+  BOOLEAN,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  FLOAT,
+  INT,
+  SMALLINT,
+  STRING,
+  TIMESTAMP,
+  TINYINT,
+  typeName,
+  VOID,
+} from '../plan/types.js';
+import { type ScalarFunction, type Scope, scalar } from './definition.js';
+import { ANY, ORDERABLE } from './parameters.js';
+import { raise, when } from './sql.js';
+
+function castFunction(type: DataType): ScalarFunction {
+  const name = type.kind;
+  const summary = `CAST(x AS ${name.toUpperCase()}).`;
+  return scalar({ name, usage: `${name}(x)`, summary, takes: [ANY], rewrite: ([x], scope) => scope.cast(x, type) });
+}
+
+/** Spark's seeded numbers depend on how it splits the input into tasks, so no other engine can repeat them. */
+function refuseSeed(args: readonly Expr[], scope: Scope): readonly Expr[] {
+  if (args.length === 0) return args;
+  throw unsupported(`${scope.name} with a seed`, 'Leave out the seed, or for a repeatable choice use hash() of a key.');
+}
+
+const RANDOM = { takes: [], optional: [ANY], prepare: refuseSeed, random: true, neverFails: true } as const;
+
+export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
+  ...[BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, decimal(10, 0), STRING, BINARY, DATE, TIMESTAMP].map(
+    castFunction,
+  ),
+  scalar({
+    name: 'typeof',
+    usage: 'typeof(x)',
+    summary: 'The name of the type.',
+    takes: [ANY],
+    rewrite: ([x]) => literal(typeName(x.type), STRING),
+  }),
+  scalar({
+    name: 'hash',
+    usage: 'hash(x, ...)',
+    summary: "Spark's Murmur3 hash, which also picks a row's bucket.",
+    takes: [ORDERABLE],
+    rest: ORDERABLE,
+    returns: INT,
+    neverFails: true,
+    sql: (args) => hashSql(args),
+  }),
+  scalar({
+    name: 'rand',
+    aliases: ['random'],
+    usage: 'rand()',
+    summary: 'A random number from 0 up to 1.',
+    ...RANDOM,
+    returns: DOUBLE,
+    sql: () => 'random()',
+  }),
+  scalar({
+    name: 'randn',
+    usage: 'randn()',
+    summary: 'A random number from the standard normal distribution.',
+    ...RANDOM,
+    returns: DOUBLE,
+    sql: () => 'sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())',
+  }),
+  scalar({
+    name: 'uuid',
+    usage: 'uuid()',
+    summary: 'A random UUID, as a string.',
+    ...RANDOM,
+    returns: STRING,
+    sql: () => 'uuid()',
+  }),
+  scalar({
+    name: 'raise_error',
+    usage: 'raise_error(message)',
+    summary: 'Fails the query with USER_RAISED_EXCEPTION.',
+    takes: [STRING],
+    returns: VOID,
+    sql: ([message]) => raise('USER_RAISED_EXCEPTION', '{}', `coalesce(${message}, 'null')`),
+  }),
+  scalar({
+    name: 'assert_true',
+    usage: 'assert_true(condition[, message])',
+    summary: 'NULL if the condition is true; otherwise fails the query.',
+    takes: [BOOLEAN],
+    optional: [STRING],
+    returns: VOID,
+    sql: ([condition, message = "'The condition of assert_true is not true.'"]) =>
+      when(`${condition} IS NOT TRUE`, raise('USER_RAISED_EXCEPTION', '{}', message)),
+  }),
+  scalar({
+    name: 'current_database',
+    aliases: ['current_schema'],
+    usage: 'current_database()',
+    summary: 'The database that unqualified table names are looked up in.',
+    takes: [],
+    rewrite: (_args, scope) => literal(scope.currentDatabase, STRING),
+  }),
+  scalar({
+    name: 'current_catalog',
+    usage: 'current_catalog()',
+    summary: 'Always spark_catalog.',
+    takes: [],
+    rewrite: () => literal('spark_catalog', STRING),
+  }),
+];

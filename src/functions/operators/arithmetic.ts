@@ -1,0 +1,186 @@
+import { duckType } from '../../duckdb/sql-text.js';
+import { type Expr, literal } from '../../plan/expression.js';
+import {
+  BIGINT,
+  type DataType,
+  type DecimalType,
+  DOUBLE,
+  decimal,
+  INT,
+  isFloating,
+  isIntegral,
+  isNumeric,
+} from '../../plan/types.js';
+import { magnitude } from '../casts/big-decimal.js';
+import { isWrittenLiteral } from '../casts/cast.js';
+import { asDecimal, commonType, isDatetime, isInterval, MAX_PRECISION } from '../coercion.js';
+import { temporalArithmetic } from '../datetime/index.js';
+import {
+  type Argument,
+  type Documentation,
+  type ScalarFunction,
+  type Scope,
+  sameAsFirst,
+  scalar,
+  TOTAL,
+} from '../definition.js';
+import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
+import { lambda, once, when } from '../sql.js';
+import { type DecimalOperand, type DecimalOperator, decimalResult, decimalSql } from './decimals.js';
+
+type Operator = DecimalOperator | 'pmod';
+type Pair<T> = readonly [T, T, ...T[]];
+
+export const NUMBER_OR_INTERVAL = oneOf(NUMERIC, typeClass('an interval', isInterval));
+
+/** Beside a decimal, a written integer counts only the digits it has. */
+function asDecimalOperand(expr: Expr, scope: Scope): Expr {
+  if (!isWrittenLiteral(expr) || expr.value === null || !isIntegral(expr.type) || expr.type.kind === 'tinyint')
+    return scope.cast(expr, asDecimal(expr.type));
+  return scope.cast(expr, decimal(String(magnitude(BigInt(expr.value as number | bigint))).length, 0));
+}
+
+function operandType(operator: Operator, left: DataType, right: DataType): DataType | undefined {
+  const common = commonType([left, right]);
+  if (!common) return undefined;
+  if (isInterval(common)) return ['+', '-', 'div'].includes(operator) ? common : undefined;
+  if (operator === 'div')
+    return isIntegral(common) || common.kind === 'void' ? BIGINT : common.kind === 'decimal' ? common : undefined;
+  if (common.kind === 'void') return DOUBLE;
+  if (!isNumeric(common)) return undefined;
+  return operator === '/' && common.kind !== 'decimal' ? DOUBLE : common;
+}
+
+function operands(operator: Operator, [left, right]: Pair<Expr>, scope: Scope): Expr[] {
+  const type = operandType(operator, left.type, right.type);
+  if (!type)
+    throw typeMismatch(
+      scope.name,
+      `cannot take ${sqlName(left.type)} and ${sqlName(right.type)}. Cast them to numbers.`,
+    );
+  return [left, right].map((operand) => {
+    if (type.kind === 'decimal' && operand.type.kind !== 'void') return asDecimalOperand(operand, scope);
+    // A string beside an integer must hold an integer, even where both then become DOUBLE.
+    const read =
+      operand.type.kind === 'string' ? scope.cast(operand, commonType([left.type, right.type]) ?? type) : operand;
+    return scope.cast(read, type);
+  });
+}
+
+function resultType(operator: Operator, [left, right]: Pair<Expr>): DataType {
+  if (operator === 'div') return BIGINT;
+  if (left.type.kind !== 'decimal') return left.type;
+  return decimalResult(operator === 'pmod' ? '%' : operator, left.type, right.type as DecimalType);
+}
+
+function remainderSql(left: Argument, right: Argument, type: DataType): string {
+  if (type.kind === 'decimal') return decimalSql('%', left as DecimalOperand, right as DecimalOperand, type);
+  const divisor = Number(constantOf(right.expr) ?? Number.NaN);
+  if (Math.abs(divisor) > 1) return `(${left} % ${right})`;
+  // DuckDB gives NaN for a floating remainder by zero, and overflows on the least integer % -1.
+  if (isFloating(type))
+    return `(${when(`${right} = 0 AND ${left} IS NOT NULL`, `1 % CAST(${right} AS INTEGER)`, `${left} % ${right}`)})`;
+  return `(${left} % ${when(`${right} = -1`, `1::${duckType(type)}`, right)})`;
+}
+
+function operatorSql(operator: Operator, [left, right]: Pair<Argument>, type: DataType): string {
+  if (operator === '%') return remainderSql(left, right, type);
+  if (operator === 'pmod') {
+    return once(remainderSql(left, right, type), (rest) => {
+      const moved = isFloating(type)
+        ? `(${rest} + ${right}) % ${right}`
+        : when(`${right} > 0`, `${rest} + ${right}`, rest);
+      return `CAST(${when(`${rest} < 0`, moved, rest)} AS ${duckType(type)})`;
+    });
+  }
+  if (left.type.kind === 'decimal') {
+    const result = type.kind === 'decimal' ? type : decimal(MAX_PRECISION, 0);
+    const sql = decimalSql(operator, left as DecimalOperand, right as DecimalOperand, result);
+    return operator === 'div' ? `CAST(CAST(${sql} AS HUGEINT) AS BIGINT)` : sql;
+  }
+  if (operator === 'div') return `(CAST(${left} AS BIGINT) // ${right})`;
+  // On doubles `//` is plain division that raises on zero, where `/` would give infinity.
+  return `(${left} ${operator === '/' ? '//' : operator} ${right})`;
+}
+
+const isTemporal = ({ type }: Expr): boolean => isDatetime(type) || isInterval(type);
+
+function arithmetic(operator: Operator, documentation: Documentation): ScalarFunction {
+  return scalar({
+    ...documentation,
+    takes: [ANY, ANY],
+    propagatesNull: true,
+    exact: true,
+    rewrite([left, right], scope) {
+      if (operator === '%' || operator === 'pmod' || operator === 'div') return undefined;
+      return isTemporal(left) || isTemporal(right) ? temporalArithmetic(operator, left, right, scope) : undefined;
+    },
+    prepare: (args, scope) => operands(operator, args, scope),
+    returns: (args) => resultType(operator, args),
+    sql: (args, { type }) => operatorSql(operator, args, type),
+  });
+}
+
+/** The operands become a lambda's parameters, so that their own errors are not caught along with the operator's. */
+function attempted(name: string, operator: Operator, summary: string): ScalarFunction {
+  return scalar({
+    name,
+    usage: `${name}(a, b)`,
+    summary,
+    takes: [ANY, ANY],
+    propagatesNull: true,
+    rewrite([left, right], scope) {
+      if (!isTemporal(left) && !isTemporal(right)) return undefined;
+      const isAdditive = operator === '+' || operator === '-';
+      if (isAdditive && isInterval(left.type) && isInterval(right.type)) return undefined;
+      return scope.call(operator, left, operator === '/' ? zeroAsNull(right, scope) : right);
+    },
+    prepare: (args, scope) => operands(operator, args, scope),
+    returns: (args) => resultType(operator, args),
+    sql([left, right], { type }) {
+      // TRY goes row by row through a batch that fails, so zeros, which are common, are taken out first.
+      const divisor = operator === '/' || operator === '%' ? when(`${right} <> 0`, right) : right;
+      const body = lambda((a, b) => `TRY(${operatorSql(operator, [named(left, a), named(right, b)], type)})`);
+      return `invoke(${body}, ${left}, ${divisor})`;
+    },
+  });
+}
+
+const named = (argument: Argument, sql: string): Argument => ({ ...argument, sql, toString: () => sql });
+
+function zeroAsNull(divisor: Expr, scope: Scope): Expr {
+  return scope.call('nullif', divisor, scope.cast(literal(0, INT), isInterval(divisor.type) ? divisor.type : INT));
+}
+
+export const ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
+  arithmetic('+', { name: '+', usage: 'a + b', summary: 'The sum.' }),
+  arithmetic('-', { name: '-', usage: 'a - b', summary: 'The difference.' }),
+  arithmetic('*', { name: '*', usage: 'a * b', summary: 'The product.' }),
+  arithmetic('/', { name: '/', usage: 'a / b', summary: 'The quotient: DECIMAL for decimals, else DOUBLE.' }),
+  arithmetic('%', { name: '%', aliases: ['mod'], usage: 'a % b', summary: 'The remainder, with the sign of a.' }),
+  arithmetic('div', { name: 'div', usage: 'a div b', summary: 'The quotient without its fraction, as a BIGINT.' }),
+  arithmetic('pmod', { name: 'pmod', usage: 'pmod(a, b)', summary: 'The remainder, not negative for a positive b.' }),
+  attempted('try_add', '+', 'a + b, or NULL on overflow.'),
+  attempted('try_subtract', '-', 'a - b, or NULL on overflow.'),
+  attempted('try_multiply', '*', 'a * b, or NULL on overflow.'),
+  attempted('try_divide', '/', 'a / b, or NULL if b is zero or on overflow.'),
+  attempted('try_mod', '%', 'a % b, or NULL if b is zero.'),
+  scalar({
+    name: 'negative',
+    usage: '-x',
+    summary: 'The number or interval with its sign changed.',
+    takes: [NUMBER_OR_INTERVAL],
+    returns: sameAsFirst,
+    propagatesNull: true,
+    sql: ([x]) => `-${x}`,
+  }),
+  scalar({
+    name: 'positive',
+    usage: '+x',
+    summary: 'The number or interval itself.',
+    takes: [NUMBER_OR_INTERVAL],
+    returns: sameAsFirst,
+    ...TOTAL,
+    sql: ([x]) => x.sql,
+  }),
+];

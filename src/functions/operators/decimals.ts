@@ -1,0 +1,145 @@
+import { duckType } from '../../duckdb/sql-text.js';
+import { UnshuffleError } from '../../errors/error.js';
+import { type DecimalType, decimal } from '../../plan/types.js';
+import { formatDecimal } from '../../plan/values.js';
+import {
+  type BigDecimal,
+  divideRounding,
+  parseBigDecimal,
+  powerOfTen,
+  type Rounding,
+  rescale,
+} from '../casts/big-decimal.js';
+import { fromUnscaled } from '../casts/numbers.js';
+import { MAX_PRECISION } from '../coercion.js';
+import { Fixed, hosted } from '../hosted.js';
+import { when, withValues } from '../sql.js';
+
+export type DecimalOperator = '+' | '-' | '*' | '/' | '%' | 'div';
+
+export interface DecimalOperand {
+  readonly sql: string;
+  readonly type: DecimalType;
+}
+
+/** The most digits that DuckDB keeps in 64 bits. */
+const NARROW_PRECISION = 18;
+const LEAST_SCALE_KEPT = 6;
+
+const whole = ({ precision, scale }: DecimalType): number => precision - scale;
+
+/** Past 38 digits Spark gives up digits after the point, down to six, to keep those before it. */
+function adjusted(precision: number, scale: number): DecimalType {
+  if (precision <= MAX_PRECISION) return decimal(precision, scale);
+  return decimal(MAX_PRECISION, Math.max(MAX_PRECISION - (precision - scale), Math.min(scale, LEAST_SCALE_KEPT)));
+}
+
+export function decimalResult(operator: DecimalOperator, a: DecimalType, b: DecimalType): DecimalType {
+  const scale = Math.max(a.scale, b.scale);
+  if (operator === '*') return adjusted(a.precision + b.precision + 1, a.scale + b.scale);
+  if (operator === '%') return adjusted(Math.min(whole(a), whole(b)) + scale, scale);
+  if (operator !== '/') return adjusted(Math.max(whole(a), whole(b)) + scale + 1, scale);
+  const quotientScale = Math.max(LEAST_SCALE_KEPT, a.scale + b.precision + 1);
+  return adjusted(whole(a) + b.scale + quotientScale, quotientScale);
+}
+
+function calculate(operator: DecimalOperator, a: BigDecimal, b: BigDecimal, scale: number): bigint {
+  if (operator === '*') return rescale({ unscaled: a.unscaled * b.unscaled, scale: a.scale + b.scale }, scale);
+  const common = Math.max(a.scale, b.scale);
+  const [left, right] = [rescale(a, common), rescale(b, common)];
+  if (operator === '+' || operator === '-')
+    return rescale({ unscaled: operator === '+' ? left + right : left - right, scale: common }, scale);
+  if (right === 0n) {
+    const code = operator === '%' ? 'REMAINDER_BY_ZERO' : 'DIVIDE_BY_ZERO';
+    throw new UnshuffleError(code, 'Division by zero. Use try_divide or try_mod to get NULL instead.');
+  }
+  if (operator === '%') return rescale({ unscaled: left % right, scale: common }, scale);
+  return divideRounding(left * powerOfTen(scale), right, operator === 'div' ? 'down' : 'half_up');
+}
+
+const calculateInHost = hosted('decimal', (operator, left, right, scale) => {
+  const [a, b] = [left, right].map(parseBigDecimal) as [BigDecimal, BigDecimal];
+  return formatDecimal(calculate(operator as DecimalOperator, a, b, Number(scale)), Number(scale));
+});
+
+/** A form that DuckDB computes exactly, while each operand has no more than so many digits before the point. */
+interface NativeForm {
+  readonly sql: string;
+  readonly room: readonly [number, number];
+}
+
+const ALWAYS = [MAX_PRECISION, MAX_PRECISION] as const;
+
+function product(a: DecimalOperand, b: DecimalOperand, result: DecimalType): NativeForm | undefined {
+  const scale = a.type.scale + b.type.scale;
+  if (scale >= MAX_PRECISION) return undefined;
+  // DuckDB would keep the product of two 64-bit decimals in 64 bits, and overflow.
+  const widens = a.type.precision + b.type.precision > NARROW_PRECISION && a.type.precision <= NARROW_PRECISION;
+  const sql = `${widens ? `CAST(${a.sql} AS DECIMAL(${NARROW_PRECISION + 1},${a.type.scale}))` : a.sql} * ${b.sql}`;
+  if (scale === result.scale) return { sql, room: ALWAYS };
+  const room = MAX_PRECISION - scale;
+  const half = Math.floor(room / 2);
+  const forLeft = Math.min(whole(a.type), Math.max(half, room - whole(b.type)));
+  return { sql, room: [forLeft, room - forLeft] };
+}
+
+/** DuckDB divides decimals as doubles, so this divides their digits as integers. */
+function quotient(a: DecimalOperand, b: DecimalOperand, scale: number, rounding: Rounding): NativeForm {
+  const shift = scale + b.type.scale - a.type.scale;
+  const shifts = [Math.max(0, shift), Math.max(0, -shift)] as const;
+  const digits = Math.max(a.type.precision + shifts[0], b.type.precision + shifts[1]);
+  const integer = digits <= NARROW_PRECISION ? 'BIGINT' : 'HUGEINT';
+  const unscaled = ({ sql, type }: DecimalOperand, zeros: number): string => {
+    const room = type.precision + type.scale < NARROW_PRECISION ? NARROW_PRECISION : MAX_PRECISION;
+    const moved = `CAST(${sql} AS DECIMAL(${room},${type.scale})) * '${powerOfTen(type.scale)}'::DECIMAL(${type.scale + 1},0)`;
+    return `CAST(${moved} AS ${integer}) * '${powerOfTen(zeros)}'::${integer}`;
+  };
+  const roomOf = ({ type }: DecimalOperand, zeros: number): number =>
+    MAX_PRECISION - 1 - type.scale - Math.max(type.scale, zeros);
+  const divided = withValues([unscaled(a, shifts[0]), unscaled(b, shifts[1])], (dividend, divisor) =>
+    rounding === 'down'
+      ? `${dividend} // ${divisor}`
+      : `(${dividend} + sign(${dividend}) * (abs(${divisor}) // 2)) // ${divisor}`,
+  );
+  return { sql: fromUnscaled(divided, scale), room: [roomOf(a, shifts[0]), roomOf(b, shifts[1])] };
+}
+
+function nativeForm(
+  operator: DecimalOperator,
+  a: DecimalOperand,
+  b: DecimalOperand,
+  result: DecimalType,
+): NativeForm | undefined {
+  if (operator === '*') return product(a, b, result);
+  if (operator === '/' || operator === 'div')
+    return quotient(a, b, result.scale, operator === '/' ? 'half_up' : 'down');
+  const scale = Math.max(a.type.scale, b.type.scale);
+  const room = MAX_PRECISION - scale;
+  if (operator === '%') {
+    const common = duckType(decimal(Math.min(MAX_PRECISION, Math.max(whole(a.type), whole(b.type)) + scale), scale));
+    return { sql: `CAST(${a.sql} AS ${common}) % CAST(${b.sql} AS ${common})`, room: [room, room] };
+  }
+  return { sql: `${a.sql} ${operator} ${b.sql}`, room: scale === result.scale ? ALWAYS : [room - 1, room - 1] };
+}
+
+/**
+ * Exact decimal arithmetic, rounded half up to the result's type. It runs in DuckDB wherever 128 bits are enough,
+ * which the types usually show; where they do not, the values decide, and the few too large go to JavaScript.
+ * Operands may be repeated, so they should be shared names.
+ */
+export function decimalSql(
+  operator: DecimalOperator,
+  a: DecimalOperand,
+  b: DecimalOperand,
+  result: DecimalType,
+): string {
+  const typed = (sql: string): string => `CAST(${sql} AS ${duckType(result)})`;
+  const exact = typed(calculateInHost(new Fixed(operator), a.sql, b.sql, new Fixed(result.scale)));
+  const native = nativeForm(operator, a, b, result);
+  if (!native || Math.min(...native.room) < 0) return exact;
+  const guards = [a, b].flatMap(({ sql, type }, index) => {
+    const room = native.room[index] as number;
+    return room < whole(type) ? `abs(${sql}) < '${powerOfTen(room)}'::${duckType(type)}` : [];
+  });
+  return guards.length === 0 ? typed(native.sql) : `(${when(guards.join(' AND '), typed(native.sql), exact)})`;
+}
