@@ -1,0 +1,177 @@
+import type { Engine } from '../engines/engine.js';
+import type { ActionOptions } from '../plan/action.js';
+import type { Explanation } from '../plan/explanation.js';
+import { formatExplanation } from '../plan/explanation-text.js';
+import type { Query } from '../plan/syntax/query.js';
+import type { Schema } from '../plan/types.js';
+import type { Rows } from '../plan/values.js';
+import { call, checkExtent, parseTableName } from '../sql/index.js';
+import { checkCount, checkText } from './arguments.js';
+import { valueExpr } from './column.js';
+import { formatRows, formatSchema } from './values/display.js';
+import { toObjects } from './values/objects.js';
+import { DataFrameWriter } from './writer.js';
+
+export interface ExplainOptions extends ActionOptions {
+  /** Runs the query, and gives the final plan with measured rows, files and time. */
+  readonly analyze?: boolean | undefined;
+}
+
+export interface ShowOptions extends ActionOptions {
+  /** The most characters in a cell: 20 unless given, and no limit if `false`. */
+  readonly truncate?: number | boolean | undefined;
+  /** One line a cell, for wide rows. */
+  readonly vertical?: boolean | undefined;
+}
+
+/** The methods of a DataFrame that run it. Each is asynchronous and takes an `AbortSignal` as `{ signal }`. */
+export class Actions<T> implements AsyncIterable<T> {
+  protected readonly engine: Engine;
+  protected readonly query: Query;
+
+  constructor(engine: Engine, query: Query) {
+    checkExtent(query);
+    this.engine = engine;
+    this.query = query;
+  }
+
+  #run(query: Query, options: ActionOptions): Promise<Rows> {
+    return this.engine.collect({ kind: 'query', query }, options);
+  }
+
+  protected limited(count: number): Query {
+    return { kind: 'limit', input: this.query, count: valueExpr(checkCount(count, 0, 'A number of rows')) };
+  }
+
+  /**
+   * All the rows, as objects.
+   * @example const rows = await rides.collect<{ city: string; fare: number }>();
+   */
+  async collect<Row = T>(options: ActionOptions = {}): Promise<Row[]> {
+    return toObjects(await this.#run(this.query, options));
+  }
+
+  /**
+   * Rows as they come, in bounded memory. Leaving the loop cancels the query. A DataFrame is itself iterable in this way.
+   * @example for await (const row of rides.toLocalIterator({ signal })) console.log(row);
+   */
+  async *toLocalIterator<Row = T>(options: ActionOptions = {}): AsyncGenerator<Row, void> {
+    for await (const batch of this.batches(options)) {
+      for (const row of toObjects<Row>(batch)) {
+        options.signal?.throwIfAborted();
+        yield row;
+      }
+    }
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<T, void> {
+    return this.toLocalIterator();
+  }
+
+  /**
+   * Rows as arrays, many at a time, with their schema. It is the fastest way to read, and column names may repeat.
+   * @example for await (const { schema, rows } of rides.batches()) total += rows.length;
+   */
+  batches(options: ActionOptions = {}): AsyncIterable<Rows> {
+    return this.engine.stream({ kind: 'query', query: this.query }, options);
+  }
+
+  /** The first `count` rows. */
+  async take(count: number, options: ActionOptions = {}): Promise<T[]> {
+    return toObjects(await this.#run(this.limited(count), options));
+  }
+
+  /** The first row, or `undefined` if there is none. */
+  async first(options: ActionOptions = {}): Promise<T | undefined> {
+    return (await this.take(1, options))[0];
+  }
+
+  /** `take` with a count, and `first` without. */
+  head(): Promise<T | undefined>;
+  head(count: number, options?: ActionOptions): Promise<T[]>;
+  head(count?: number, options?: ActionOptions): Promise<T[] | T | undefined> {
+    return count === undefined ? this.first() : this.take(count, options);
+  }
+
+  async count(options: ActionOptions = {}): Promise<number> {
+    const items = [call('count', [valueExpr(1)])];
+    const { rows } = await this.#run({ kind: 'select', from: this.query, items, ordinals: false }, options);
+    return Number(rows[0]?.[0]);
+  }
+
+  async isEmpty(options: ActionOptions = {}): Promise<boolean> {
+    return (await this.#run(this.limited(1), options)).rows.length === 0;
+  }
+
+  /** The columns' names and types. It looks at tables, but runs no query. */
+  schema(options: ActionOptions = {}): Promise<Schema> {
+    return this.engine.schema(this.query, options);
+  }
+
+  async columns(options: ActionOptions = {}): Promise<string[]> {
+    return (await this.schema(options)).map(({ name }) => name);
+  }
+
+  async printSchema(options: ActionOptions = {}): Promise<void> {
+    console.log(`${formatSchema(await this.schema(options))}\n`);
+  }
+
+  /**
+   * Prints the first rows as a table.
+   * @example await rides.show(5, { truncate: false });
+   */
+  async show(count = 20, style: ShowOptions | number | boolean = {}): Promise<void> {
+    const {
+      truncate = true,
+      vertical,
+      ...options
+    }: ShowOptions = typeof style === 'object' ? style : { truncate: style };
+    const { schema, rows } = await this.#run(this.limited(checkCount(count, 0, 'A number of rows') + 1), options);
+    const timeZone = this.engine.settings.value('spark.sql.session.timeZone');
+    const width = truncate === true ? 20 : Number(truncate);
+    const table = formatRows({ schema, rows: rows.slice(0, count) }, { truncate: width, vertical, timeZone });
+    const footer = rows.length > count ? `only showing top ${count} ${count === 1 ? 'row' : 'rows'}` : '';
+    console.log(`${table}\n${footer}`);
+  }
+
+  /**
+   * The plan and its notes, as data.
+   * @example expect((await fares.explanation()).joinShuffles).toBe(0);
+   */
+  explanation({ analyze = false, ...options }: ExplainOptions = {}): Promise<Explanation> {
+    return this.engine.explain(this.query, { ...options, analyze });
+  }
+
+  /**
+   * Prints the plan and its notes.
+   * @example await fares.explain({ analyze: true });
+   */
+  async explain(options: ExplainOptions = {}): Promise<void> {
+    console.log(formatExplanation(await this.explanation(options)));
+  }
+
+  /** @example await rides.write.partitionBy('day').bucketBy(64, 'driver_id').saveAsTable('rides'); */
+  get write(): DataFrameWriter {
+    return new DataFrameWriter(this.engine, this.query);
+  }
+
+  /** Names this DataFrame for SQL and `table()`, until the session closes. It fails if the name is taken. */
+  createTempView(name: string, options: ActionOptions = {}): Promise<void> {
+    return this.#createView(name, 'error', options);
+  }
+
+  /** @example await rides.filter('fare > 500').createOrReplaceTempView('long_rides'); */
+  createOrReplaceTempView(name: string, options: ActionOptions = {}): Promise<void> {
+    return this.#createView(name, 'replace', options);
+  }
+
+  async #createView(name: string, ifExists: 'error' | 'replace', options: ActionOptions): Promise<void> {
+    const view = parseTableName(checkText(name, "A view's name"));
+    await this.engine.collect({ kind: 'createView', view, temporary: true, ifExists, query: this.query }, options);
+  }
+
+  /** Frees the rows kept for a DataFrame that `cache()` returned. */
+  async unpersist(options: ActionOptions = {}): Promise<void> {
+    if (this.query.kind === 'cache') await this.engine.collect({ kind: 'uncache', query: this.query }, options);
+  }
+}

@@ -1,0 +1,58 @@
+import { checkText } from '../arguments.js';
+import { Column, type ColumnOrName, type ColumnOrValue, columnExpr, valueExpr } from '../column.js';
+import type { DataFrame } from '../data-frame.js';
+import { binary, callOf, define, nullary, type Operand, unary, variadic } from './define.js';
+
+/** A column by name: `col('fare')`, `col('r.fare')`, `col('place.zone')` or `col('*')`. */
+export function col(name: ColumnOrName): Column {
+  return new Column(columnExpr(name));
+}
+
+/** A constant. A whole `number` is an INT (a BIGINT if large), any other a DOUBLE, and a `Date` a TIMESTAMP. */
+export function lit(value: ColumnOrValue): Column {
+  return new Column(valueExpr(value));
+}
+
+/** @example expr("pickup + INTERVAL 90 MINUTES") */
+export function expr(text: string): Column {
+  return new Column({ kind: 'sql', text: checkText(text, 'A SQL expression') });
+}
+
+/** @example when(col('fare').gt(500), 'long').when(col('fare').gt(100), 'medium').otherwise('short') */
+export function when(condition: Column, value: ColumnOrValue): Column {
+  return new Column({ kind: 'case', branches: [] }).when(condition, value);
+}
+
+/**
+ * Asks for a side of a join to be sent whole to every task, so that the other side need not move.
+ * @example rides.join(broadcast(drivers), 'driver_id')
+ */
+export function broadcast<T>(frame: DataFrame<T>): DataFrame<T> {
+  return frame.hint('broadcast');
+}
+
+/** Calls any SQL function by name. Strings are columns' names. */
+export function call_function(name: string, ...args: Operand[]): Column {
+  return new Column(callOf(checkText(name, "A function's name").toLowerCase(), args));
+}
+
+export const asc = (column: ColumnOrName): Column => col(column).asc();
+export const asc_nulls_first = (column: ColumnOrName): Column => col(column).asc_nulls_first();
+export const asc_nulls_last = (column: ColumnOrName): Column => col(column).asc_nulls_last();
+export const desc = (column: ColumnOrName): Column => col(column).desc();
+export const desc_nulls_first = (column: ColumnOrName): Column => col(column).desc_nulls_first();
+export const desc_nulls_last = (column: ColumnOrName): Column => col(column).desc_nulls_last();
+
+export const not = unary('not');
+export const isnan = unary('isnan');
+export const isnull = unary('isnull');
+export const isnotnull = unary('isnotnull');
+export const coalesce = variadic('coalesce');
+export const equal_null = binary('equal_null');
+export const ifnull = binary('ifnull');
+export const nanvl = binary('nanvl');
+export const nullif = binary('nullif');
+export const nvl = binary('nvl');
+export const nvl2 = define<[test: Operand, ifPresent: Operand, ifNull: Operand]>('nvl2');
+export const uuid = nullary('uuid');
+export const monotonically_increasing_id = nullary('monotonically_increasing_id');

@@ -1,0 +1,68 @@
+import { binary, define, nullary, type Operand, unary, variadic, type Whole } from './define.js';
+
+export const e = nullary('e');
+export const pi = nullary('pi');
+
+export const abs = unary('abs');
+export const acos = unary('acos');
+export const acosh = unary('acosh');
+export const asin = unary('asin');
+export const asinh = unary('asinh');
+export const atan = unary('atan');
+export const atanh = unary('atanh');
+export const bin = unary('bin');
+export const bit_count = unary('bit_count');
+export const bitwise_not = unary('~');
+export const cbrt = unary('cbrt');
+export const cos = unary('cos');
+export const cosh = unary('cosh');
+export const cot = unary('cot');
+export const degrees = unary('degrees');
+export const exp = unary('exp');
+export const expm1 = unary('expm1');
+export const factorial = unary('factorial');
+export const hex = unary('hex');
+export const ln = unary('ln');
+export const log10 = unary('log10');
+export const log1p = unary('log1p');
+export const log2 = unary('log2');
+export const negative = unary('negative');
+export const positive = unary('positive');
+export const radians = unary('radians');
+export const rint = unary('rint');
+export const sign = unary('sign');
+export const signum = unary('signum');
+export const sin = unary('sin');
+export const sinh = unary('sinh');
+export const sqrt = unary('sqrt');
+export const tan = unary('tan');
+export const tanh = unary('tanh');
+export const unhex = unary('unhex');
+
+export const atan2 = binary('atan2');
+export const hypot = binary('hypot');
+export const pmod = binary('pmod');
+export const pow = binary('pow');
+export const power = binary('power');
+export const shiftleft = binary('shiftleft');
+export const shiftright = binary('shiftright');
+export const shiftrightunsigned = binary('shiftrightunsigned');
+export const try_add = binary('try_add');
+export const try_divide = binary('try_divide');
+export const try_mod = binary('try_mod');
+export const try_multiply = binary('try_multiply');
+export const try_subtract = binary('try_subtract');
+
+export const greatest = variadic('greatest');
+export const least = variadic('least');
+
+export const round = define<[column: Operand, scale?: Whole]>('round');
+export const bround = define<[column: Operand, scale?: Whole]>('bround');
+export const ceil = define<[column: Operand, scale?: Whole]>('ceil');
+export const ceiling = define<[column: Operand, scale?: Whole]>('ceiling');
+export const floor = define<[column: Operand, scale?: Whole]>('floor');
+export const log = define<[baseOrColumn: Operand, column?: Operand]>('log');
+export const conv = define<[column: Operand, fromBase: Whole, toBase: Whole]>('conv');
+export const rand = define<[seed?: number]>('rand');
+export const randn = define<[seed?: number]>('randn');
+export const width_bucket = define<[column: Operand, min: Operand, max: Operand, buckets: Whole]>('width_bucket');

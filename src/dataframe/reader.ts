@@ -1,0 +1,97 @@
+import type { Engine } from '../engines/engine.js';
+import type { Options, TimeTravel } from '../plan/syntax/query.js';
+import type { Schema } from '../plan/types.js';
+import { parseSchema, parseTableName } from '../sql/index.js';
+import {
+  checkCount,
+  checkText,
+  flatten,
+  invalidArgument,
+  type Many,
+  type OptionValue,
+  toOptions,
+} from './arguments.js';
+import { DataFrame } from './data-frame.js';
+import type { Row } from './values/objects.js';
+
+type Paths = string | readonly string[];
+type ReadOptions = Readonly<Record<string, OptionValue | undefined>>;
+
+interface ReadSettings {
+  readonly format: string;
+  readonly schema?: Schema | undefined;
+  readonly options: Options;
+}
+
+function timeTravelOf({ versionasof, timestampasof }: Options): TimeTravel | undefined {
+  if (versionasof !== undefined) return { version: checkCount(Number(versionasof), 0, 'versionAsOf') };
+  return timestampasof === undefined ? undefined : { timestamp: timestampasof };
+}
+
+/**
+ * `spark.read`. Each step returns a new reader.
+ * @example spark.read.option('header', true).schema('id BIGINT, city STRING').csv('raw/drivers.csv')
+ */
+export class DataFrameReader {
+  readonly #engine: Engine;
+  readonly #settings: ReadSettings;
+
+  constructor(engine: Engine, settings: ReadSettings = { format: 'parquet', options: {} }) {
+    this.#engine = engine;
+    this.#settings = settings;
+  }
+
+  #with(change: Partial<ReadSettings>): DataFrameReader {
+    return new DataFrameReader(this.#engine, { ...this.#settings, ...change });
+  }
+
+  /** `parquet` (the default), `delta`, `csv` or `json`. */
+  format(name: string): DataFrameReader {
+    return this.#with({ format: checkText(name, 'A format').toLowerCase() });
+  }
+
+  /** DDL such as `'id BIGINT, city STRING'`, or another DataFrame's schema. */
+  schema(schema: string | Schema): DataFrameReader {
+    return this.#with({ schema: typeof schema === 'string' ? parseSchema(schema) : schema });
+  }
+
+  option(key: string, value: OptionValue): DataFrameReader {
+    return this.options({ [key]: value });
+  }
+
+  options(options: ReadOptions): DataFrameReader {
+    return this.#with({ options: { ...this.#settings.options, ...toOptions(options) } });
+  }
+
+  /** Reads files or folders. Several are united by column name. */
+  load<T = Row>(from: Paths = [], more: ReadOptions = {}): DataFrame<T> {
+    if (typeof more !== 'object') throw invalidArgument('Give several paths as one array.');
+    const { path, schema: ddl, ...options } = { ...this.#settings.options, ...toOptions(more) };
+    const paths = flatten([from, path ?? []]).map((each) => checkText(each, 'A path'));
+    if (paths.length === 0) throw invalidArgument('Name a file or folder to read.');
+    const schema = ddl === undefined ? this.#settings.schema : parseSchema(ddl);
+    return new DataFrame(this.#engine, { kind: 'read', format: this.#settings.format, paths, schema, options });
+  }
+
+  /** @example spark.read.parquet('raw/rides') */
+  parquet<T = Row>(...paths: Many<string>): DataFrame<T> {
+    return this.format('parquet').load(flatten(paths));
+  }
+
+  /** @example spark.read.csv('raw/drivers.csv', { header: true, inferSchema: true }) */
+  csv<T = Row>(paths: Paths, options?: ReadOptions): DataFrame<T> {
+    return this.format('csv').load(paths, options);
+  }
+
+  /** @example spark.read.json('raw/events') */
+  json<T = Row>(paths: Paths, options?: ReadOptions): DataFrame<T> {
+    return this.format('json').load(paths, options);
+  }
+
+  /** @example spark.read.option('versionAsOf', 3).table('rides') */
+  table<T = Row>(name: string): DataFrame<T> {
+    if (this.#settings.schema) throw invalidArgument('A table has its own schema. Leave out schema().');
+    const parts = parseTableName(checkText(name, "A table's name"));
+    return new DataFrame(this.#engine, { kind: 'table', name: parts, asOf: timeTravelOf(this.#settings.options) });
+  }
+}

@@ -1,0 +1,162 @@
+import type { DataType, Schema } from '../../plan/types.js';
+import { typeName } from '../../plan/types.js';
+import type { Rows, Value } from '../../plan/values.js';
+
+export interface TableStyle {
+  /** Cells are cut to this many characters, and set to the right. With 0 they are whole, and set to the left. */
+  readonly truncate?: number | undefined;
+  /** One line a cell. */
+  readonly vertical?: boolean | undefined;
+  /** The zone that timestamps are shown in. */
+  readonly timeZone?: string | undefined;
+}
+
+const NAMED_CONTROLS: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6]/g;
+const offsetFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** Spells out control characters, so that a value cannot move a terminal's cursor or pass for another row. */
+export function escapeControls(text: string): string {
+  return text.replace(
+    /\p{Cc}/gu,
+    (control) => NAMED_CONTROLS[control] ?? `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}
+
+/** The shortest decimal that reads back as the same FLOAT. */
+export function shortestFloat(value: number): number {
+  for (let digits = 1; digits < 9; digits++) {
+    const shorter = Number(value.toPrecision(digits));
+    if (Math.fround(shorter) === value && value !== 0) return shorter;
+  }
+  return value === 0 ? value : Number(value.toPrecision(9));
+}
+
+/** As Java prints it: `1.0`, `1.5E7`. */
+function floatingText(value: number): string {
+  if (!Number.isFinite(value)) return String(value);
+  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
+  const isPlain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7;
+  const [digits = '', exponent] = (isPlain ? String(value) : value.toExponential()).split('e');
+  return (digits.includes('.') ? digits : `${digits}.0`) + (exponent ? `E${Number(exponent)}` : '');
+}
+
+function offsetName(instant: number, timeZone: string): string {
+  if (timeZone === 'UTC' || /^[+-]/.test(timeZone)) return timeZone;
+  const format = offsetFormats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  offsetFormats.set(timeZone, format);
+  return format.format(instant);
+}
+
+function timestampText(iso: string, timeZone: string): string {
+  const [whole = '', fraction = ''] = iso.replace('Z', '').split('.');
+  const instant = Date.parse(`${whole}Z`);
+  if (Number.isNaN(instant)) return iso;
+  const [, sign = '+', hours = 0, minutes = 0, seconds = 0] =
+    /([+-])(\d\d):(\d\d)(?::(\d\d))?$/.exec(offsetName(instant, timeZone)) ?? [];
+  const offset = Number(`${sign}1`) * ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds));
+  const local = new Date(instant + offset * 1000).toISOString().slice(0, -5).replace('T', ' ');
+  return local + `.${fraction}`.replace(/\.?0*$/, '');
+}
+
+/** A value as Spark's `show` prints it. */
+function cellText(value: Value | undefined, type: DataType, timeZone: string): string {
+  if (value === null || value === undefined) return 'NULL';
+  const inner = (member: Value | undefined, memberType: DataType): string => cellText(member, memberType, timeZone);
+  switch (type.kind) {
+    case 'float':
+      return floatingText(shortestFloat(value as number));
+    case 'double':
+      return floatingText(value as number);
+    case 'timestamp':
+      return timestampText(value as string, timeZone);
+    case 'timestamp_ntz':
+      return timestampText(value as string, 'UTC');
+    case 'binary':
+      return `[${Array.from(value as Uint8Array, (byte) => byte.toString(16).toUpperCase().padStart(2, '0')).join(' ')}]`;
+    case 'array':
+      return `[${(value as Value[]).map((item) => inner(item, type.element)).join(', ')}]`;
+    case 'map':
+      return `{${[...(value as Map<Value, Value>)].map(([k, v]) => `${inner(k, type.key)} -> ${inner(v, type.value)}`).join(', ')}}`;
+    case 'struct':
+      return `{${type.fields.map((field) => inner((value as Record<string, Value>)[field.name], field.type)).join(', ')}}`;
+    default:
+      return String(value);
+  }
+}
+
+const widthOf = (text: string): number => text.length + (text.match(DOUBLE_WIDTH)?.length ?? 0);
+const widest = (texts: readonly string[]): number => texts.reduce((most, text) => Math.max(most, widthOf(text)), 3);
+const spaceAfter = (text: string, width: number): string => ' '.repeat(width - widthOf(text));
+
+function cut(text: string, most: number): string {
+  if (most <= 0 || text.length <= most) return text;
+  return most < 4 ? text.slice(0, most) : `${text.slice(0, most - 3)}...`;
+}
+
+function recordLines(header: readonly string[], body: readonly string[][]): string[] {
+  const [nameWidth, cellWidth] = [widest(header), widest(body.flat())];
+  const line = (name: string, cell: string) =>
+    ` ${name}${spaceAfter(name, nameWidth)} | ${cell}${spaceAfter(cell, cellWidth)} `;
+  if (body.length === 0) return ['(0 rows)'];
+  return body.flatMap((cells, number) => [
+    `-RECORD ${number}`.padEnd(nameWidth + cellWidth + 5, '-'),
+    ...cells.map((cell, i) => line(header[i] ?? '', cell)),
+  ]);
+}
+
+function gridLines(header: readonly string[], body: readonly string[][], alignRight: boolean): string[] {
+  const widths = header.map((name, i) => widest([name, ...body.map((cells) => cells[i] ?? '')]));
+  const pad = (cell: string, i: number): string => {
+    const space = spaceAfter(cell, widths[i] ?? 0);
+    return alignRight ? space + cell : cell + space;
+  };
+  const line = (cells: readonly string[]): string => `|${cells.map(pad).join('|')}|`;
+  const rule = `+${widths.map((width) => '-'.repeat(width)).join('+')}+`;
+  return [rule, line(header), rule, ...body.map(line), rule];
+}
+
+/** Rows as the table that Spark's `show` prints. */
+export function formatRows(
+  { schema, rows }: Rows,
+  { truncate = 0, vertical, timeZone = 'UTC' }: TableStyle = {},
+): string {
+  const header = schema.map(({ name }) => escapeControls(name));
+  const body = rows.map((row) =>
+    schema.map(({ type }, i) => cut(escapeControls(cellText(row[i], type, timeZone)), truncate)),
+  );
+  return (vertical ? recordLines(header, body) : gridLines(header, body, truncate > 0)).join('\n');
+}
+
+const TREE_NAMES: Partial<Record<DataType['kind'], string>> = {
+  tinyint: 'byte',
+  smallint: 'short',
+  int: 'integer',
+  bigint: 'long',
+  array: 'array',
+  map: 'map',
+  struct: 'struct',
+};
+
+function treeLines(name: string, type: DataType, remark: string, indent: string): string[] {
+  const deeper = `${indent}    |`;
+  const lines = [`${indent}-- ${escapeControls(name)}: ${TREE_NAMES[type.kind] ?? typeName(type)}${remark}`];
+  if (type.kind === 'struct') lines.push(...fieldLines(type.fields, deeper));
+  if (type.kind === 'array') lines.push(...treeLines('element', type.element, ' (containsNull = true)', deeper));
+  if (type.kind === 'map') {
+    lines.push(
+      ...treeLines('key', type.key, '', deeper),
+      ...treeLines('value', type.value, ' (valueContainsNull = true)', deeper),
+    );
+  }
+  return lines;
+}
+
+function fieldLines(fields: Schema, indent: string): string[] {
+  return fields.flatMap(({ name, type }) => treeLines(name, type, ' (nullable = true)', indent));
+}
+
+/** A schema as the tree that Spark's `printSchema` prints. */
+export function formatSchema(schema: Schema): string {
+  return ['root', ...fieldLines(schema, ' |')].join('\n');
+}

@@ -1,0 +1,118 @@
+import type { Scalar } from '../../plan/scalars.js';
+import type { DataType, DecimalType, IntegralKind } from '../../plan/types.js';
+
+const BITS: Readonly<Record<IntegralKind, number>> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
+const MILLIS_PER_DAY = 86_400_000;
+const DATE_TEXT = /^([+-]?\d{4,6})-(\d\d)-(\d\d)$/;
+const TIMESTAMP_TEXT =
+  /^([+-]?\d{4,6}-\d\d-\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,6}))?)?(Z|[+-][01]\d:[0-5]\d)?)?$/;
+
+/** What `toScalar` takes for each type, for errors. */
+export const ACCEPTED: Partial<Record<DataType['kind'], string>> = {
+  bigint: 'a bigint, or a whole number up to 2^53',
+  decimal: 'a string, number or bigint that fits',
+  date: "text such as '2026-03-14', or a Date at midnight UTC",
+  timestamp: "a Date, or text such as '2026-03-14T10:30:00Z' (with its offset, unless the session's zone is fixed)",
+  timestamp_ntz: "text such as '2026-03-14T10:30:00'",
+  year_month_interval: "text such as 'P1Y2M'",
+  day_time_interval: "text such as 'P1DT2H3M4.5S'",
+  binary: 'a Uint8Array',
+};
+
+function toInteger(value: unknown, bits: number): Scalar | undefined {
+  if (bits < 64 && typeof value === 'number') {
+    return Number.isInteger(value) && value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1) ? value + 0 : undefined;
+  }
+  const whole = Number.isSafeInteger(value) ? BigInt(value as number) : value;
+  if (typeof whole !== 'bigint' || BigInt.asIntN(bits, whole) !== whole) return undefined;
+  return bits === 64 ? whole : Number(whole);
+}
+
+/** Rounds half away from zero, as Spark does. */
+function toUnscaled(text: string, { precision, scale }: DecimalType): bigint | undefined {
+  const [, sign, whole, fraction = '', exponent = '0'] =
+    /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i.exec(text) ?? [];
+  if (whole === undefined) return undefined;
+  const shift = scale - fraction.length + Number(exponent);
+  const [digits, power] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(shift))];
+  const unscaled = shift >= 0 ? digits * power : (digits + power / 2n) / power;
+  if (unscaled >= 10n ** BigInt(precision)) return undefined;
+  return sign === '-' ? -unscaled : unscaled;
+}
+
+function toDays(text: string): number | undefined {
+  const [year = Number.NaN, month = 0, day = 0] = DATE_TEXT.exec(text)?.slice(1).map(Number) ?? [];
+  const date = new Date(0);
+  date.setUTCFullYear(year, month - 1, day);
+  return date.getUTCMonth() === month - 1 ? date.getTime() / MILLIS_PER_DAY : undefined;
+}
+
+function offsetMinutes(zone: string): number | undefined {
+  if (zone === 'Z' || zone === 'UTC') return 0;
+  const [, sign, hours, minutes] = /^([+-])(\d\d):(\d\d)$/.exec(zone) ?? [];
+  return sign === undefined ? undefined : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes));
+}
+
+/** `timeZone` is absent for a time that has no zone, and then the text may not have one. */
+function toMicros(text: string, timeZone: string | undefined): bigint | undefined {
+  const [, date = '', hours = 0, minutes = 0, seconds = 0, fraction = '', zone] = TIMESTAMP_TEXT.exec(text) ?? [];
+  const [days, offset] = [toDays(date), offsetMinutes(zone ?? timeZone ?? 'UTC')];
+  if (days === undefined || offset === undefined || (zone && !timeZone)) return undefined;
+  const whole = ((days * 24 + Number(hours)) * 60 + Number(minutes) - offset) * 60 + Number(seconds);
+  return BigInt(whole) * 1_000_000n + BigInt(fraction.padEnd(6, '0'));
+}
+
+function toMonths(text: string): Scalar | undefined {
+  const [, sign, years = 0, months = 0] = /^(-?)P(?=\d)(?:(\d+)Y)?(?:(\d+)M)?$/.exec(text) ?? [];
+  return sign === undefined ? undefined : toInteger(Number(`${sign}1`) * (Number(years) * 12 + Number(months)), 32);
+}
+
+function toDuration(text: string): Scalar | undefined {
+  const [, sign, days = 0, hours = 0, minutes = 0, seconds = 0, fraction = ''] =
+    /^(-?)P(?=T?\d)(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:\.(\d{1,6}))?S)?)?$/.exec(text) ?? [];
+  if (sign === undefined) return undefined;
+  const whole = ((BigInt(days) * 24n + BigInt(hours)) * 60n + BigInt(minutes)) * 60n + BigInt(seconds);
+  return toInteger(BigInt(`${sign}1`) * (whole * 1_000_000n + BigInt(fraction.padEnd(6, '0'))), 64);
+}
+
+function fromText(text: string, type: DataType, timeZone: string): Scalar | undefined {
+  switch (type.kind) {
+    case 'string':
+      return text;
+    case 'decimal':
+      return toUnscaled(text, type);
+    case 'date':
+      return toDays(text);
+    case 'timestamp':
+      return toMicros(text, timeZone);
+    case 'timestamp_ntz':
+      return toMicros(text, undefined);
+    case 'year_month_interval':
+      return toMonths(text);
+    case 'day_time_interval':
+      return toDuration(text);
+    default:
+      return undefined;
+  }
+}
+
+function fromDate(date: Date, { kind }: DataType): Scalar | undefined {
+  const millis = date.getTime();
+  if (kind === 'timestamp' && !Number.isNaN(millis)) return BigInt(millis) * 1000n;
+  // Any other time of day falls on different dates in different zones.
+  return kind === 'date' && millis % MILLIS_PER_DAY === 0 ? millis / MILLIS_PER_DAY : undefined;
+}
+
+/** A JavaScript value as a value of a type that is not nested, or undefined if it is not one. */
+export function toScalar(value: unknown, type: DataType, timeZone: string): Scalar | undefined {
+  if (typeof value === 'string') return fromText(value, type, timeZone);
+  if (typeof value === 'boolean') return type.kind === 'boolean' ? value : undefined;
+  if (value instanceof Date) return fromDate(value, type);
+  if (value instanceof Uint8Array) return type.kind === 'binary' ? new Uint8Array(value) : undefined;
+  if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
+  if (type.kind in BITS) return toInteger(value, BITS[type.kind as IntegralKind]);
+  if (type.kind === 'decimal') return toUnscaled(String(value), type);
+  if (type.kind !== 'double' && type.kind !== 'float') return undefined;
+  if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) return undefined;
+  return type.kind === 'float' ? Math.fround(Number(value)) : Number(value);
+}

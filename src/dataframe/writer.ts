@@ -1,0 +1,163 @@
+import type { Engine } from '../engines/engine.js';
+import type { ActionOptions } from '../plan/action.js';
+import { NO_LAYOUT } from '../plan/layout.js';
+import type { Query } from '../plan/syntax/query.js';
+import type { LayoutChange, Save, SaveMode } from '../plan/syntax/statement.js';
+import { parseTableName } from '../sql/index.js';
+import {
+  checkNames,
+  checkText,
+  describeValue,
+  invalidArgument,
+  type Many,
+  type OptionValue,
+  toOptions,
+} from './arguments.js';
+
+export type WriteMode = SaveMode | 'errorifexists';
+
+/** An action's options, and any of the format's own, such as `header`. */
+export interface SaveOptions extends ActionOptions {
+  readonly mode?: WriteMode | undefined;
+  readonly partitionBy?: string | readonly string[] | undefined;
+  readonly [option: string]: unknown;
+}
+
+type WriteSettings = Pick<Save, 'format' | 'mode' | 'layout' | 'options'>;
+
+const MODES = new Map<string, SaveMode>([
+  ['error', 'error'],
+  ['errorifexists', 'error'],
+  ['ignore', 'ignore'],
+  ['append', 'append'],
+  ['overwrite', 'overwrite'],
+]);
+
+/**
+ * `df.write`. Each step returns a new writer. An append or overwrite keeps whatever part of a table's layout it does not name.
+ * @example await rides.write.partitionBy('day').bucketBy(64, 'driver_id').sortBy('driver_id').saveAsTable('rides');
+ */
+export class DataFrameWriter {
+  readonly #engine: Engine;
+  readonly #query: Query;
+  readonly #settings: WriteSettings;
+
+  constructor(engine: Engine, query: Query, settings: WriteSettings = { mode: 'error', layout: {}, options: {} }) {
+    this.#engine = engine;
+    this.#query = query;
+    this.#settings = settings;
+  }
+
+  #with(change: Partial<WriteSettings>): DataFrameWriter {
+    return new DataFrameWriter(this.#engine, this.#query, { ...this.#settings, ...change });
+  }
+
+  #layOut(change: LayoutChange): DataFrameWriter {
+    return this.#with({ layout: { ...this.#settings.layout, ...change } });
+  }
+
+  /** What to do if the target exists. The default is `error`. */
+  mode(name: WriteMode): DataFrameWriter {
+    const mode = MODES.get(String(name).toLowerCase());
+    if (!mode)
+      throw invalidArgument(`There is no mode ${describeValue(name)}. Use error, ignore, append or overwrite.`);
+    return this.#with({ mode });
+  }
+
+  /** `parquet`, `delta`, `csv` or `json`. The default is an existing table's format, or else Parquet. */
+  format(name: string): DataFrameWriter {
+    return this.#with({ format: checkText(name, 'A format').toLowerCase() });
+  }
+
+  option(key: string, value: OptionValue): DataFrameWriter {
+    return this.options({ [key]: value });
+  }
+
+  options(options: Readonly<Record<string, OptionValue | undefined>>): DataFrameWriter {
+    return this.#with({ options: { ...this.#settings.options, ...toOptions(options) } });
+  }
+
+  /** One folder for each value, so that a filter on these columns skips folders. */
+  partitionBy(...columns: Many<string>): DataFrameWriter {
+    return this.#layOut({ partitionBy: checkNames(columns, 'partitionBy') });
+  }
+
+  /** Spreads rows over `count` files by Spark's hash, so that joins and groupings on these columns need no shuffle. */
+  bucketBy(count: number, ...keys: Many<string>): DataFrameWriter {
+    const columns = checkNames(keys, 'bucketBy');
+    if (typeof count !== 'number' || columns.length === 0) {
+      throw invalidArgument("bucketBy takes a count and then columns, as in bucketBy(64, 'id').");
+    }
+    return this.#layOut({ bucketing: { count, columns } });
+  }
+
+  /** The order of rows within each file. */
+  sortBy(...columns: Many<string>): DataFrameWriter {
+    return this.#layOut({ sortBy: checkNames(columns, 'sortBy') });
+  }
+
+  /** Liquid clustering: keeps near values of these columns in the same files, so that a filter on any of them skips files. */
+  clusterBy(...columns: Many<string>): DataFrameWriter {
+    return this.#layOut({ clusterBy: checkNames(columns, 'clusterBy') });
+  }
+
+  /**
+   * Makes an overwrite forget the table's layout, but for the parts that this writer names.
+   * @example await rides.write.mode('overwrite').dropLayout().saveAsTable('rides');
+   */
+  dropLayout(): DataFrameWriter {
+    return this.#with({ layout: { ...NO_LAYOUT, bucketing: null, ...this.#settings.layout } });
+  }
+
+  async #save(
+    target: Save['target'],
+    { signal, onProgress, mode, partitionBy, ...options }: SaveOptions,
+  ): Promise<void> {
+    let writer = this.options(options as Record<string, OptionValue>);
+    if (mode !== undefined) writer = writer.mode(mode);
+    if (partitionBy !== undefined) writer = writer.partitionBy(partitionBy);
+    await this.#engine.collect(
+      { kind: 'save', target, ...writer.#settings, query: this.#query },
+      { signal, onProgress },
+    );
+  }
+
+  /** Writes a folder. Unlike in Spark, it may be bucketed. */
+  async save(path: string | undefined = this.#settings.options.path, options: SaveOptions = {}): Promise<void> {
+    await this.#save({ path: checkText(path, 'The path to write') }, options);
+  }
+
+  parquet(path: string, options?: SaveOptions): Promise<void> {
+    return this.format('parquet').save(path, options);
+  }
+
+  /** @example await fares.write.csv('out/fares', { header: true }); */
+  csv(path: string, options?: SaveOptions): Promise<void> {
+    return this.format('csv').save(path, options);
+  }
+
+  json(path: string, options?: SaveOptions): Promise<void> {
+    return this.format('json').save(path, options);
+  }
+
+  /** Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name. */
+  async saveAsTable(name: string, options: SaveOptions = {}): Promise<void> {
+    await this.#save({ table: parseTableName(checkText(name, "A table's name")) }, options);
+  }
+
+  /** Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows. */
+  async insertInto(
+    name: string,
+    given: boolean | (ActionOptions & { readonly overwrite?: boolean }) = {},
+  ): Promise<void> {
+    const { mode, layout, options } = this.#settings;
+    if (Object.keys(layout).length > 0)
+      throw invalidArgument("insertInto keeps the table's layout. To change it, use saveAsTable.");
+    const { overwrite = mode === 'overwrite', ...action } = typeof given === 'boolean' ? { overwrite: given } : given;
+    const table = parseTableName(checkText(name, "A table's name"));
+    await this.#engine.collect(
+      { kind: 'insert', table, overwrite, partition: [], options, query: this.#query },
+      action,
+    );
+  }
+}

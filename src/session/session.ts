@@ -1,0 +1,141 @@
+import { checkText, describeValue, invalidArgument } from '../dataframe/arguments.js';
+import { type ColumnOrValue, valueExpr } from '../dataframe/column.js';
+import { DataFrame } from '../dataframe/data-frame.js';
+import { DataFrameReader } from '../dataframe/reader.js';
+import { isRecord } from '../dataframe/values/input.js';
+import { type SchemaInput, toLocalData } from '../dataframe/values/local-data.js';
+import { type Row, toObjects } from '../dataframe/values/objects.js';
+import type { Engine } from '../engines/engine.js';
+import { UnshuffleError } from '../errors/error.js';
+import type { ActionOptions } from '../plan/action.js';
+import type { Parameters } from '../plan/syntax/expression.js';
+import type { SqlQuery } from '../plan/syntax/query.js';
+import type { Rows } from '../plan/values.js';
+import { call, checkExtent, isQueryText, parseStatement, parseTableName } from '../sql/index.js';
+import { RuntimeConfig } from './conf.js';
+import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
+
+/** An object for `:name` markers, or an array for `?` markers. Values are never pasted into the text. */
+export type SqlParameters = Readonly<Record<string, ColumnOrValue>> | readonly ColumnOrValue[];
+
+function toParameters(values: SqlParameters): Parameters {
+  if (Array.isArray(values)) return Array.from(values, (value) => valueExpr(value));
+  if (!isRecord(values))
+    throw invalidArgument(`Parameters must be an object or an array, not ${describeValue(values)}.`);
+  if ((values.signal as unknown) instanceof AbortSignal) {
+    throw invalidArgument('Options come after parameters: execute(text, undefined, { signal }).');
+  }
+  const given = Object.entries(values).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, valueExpr(value)]));
+}
+
+function sqlQuery(text: string, values: SqlParameters | undefined): SqlQuery {
+  if (typeof text !== 'string') throw invalidArgument(`SQL must be a string, not ${describeValue(text)}.`);
+  const query: SqlQuery = { kind: 'sql', text, parameters: values === undefined ? undefined : toParameters(values) };
+  checkExtent(query);
+  return query;
+}
+
+/**
+ * The way in: tables, SQL and DataFrames, on the embedded engine or on a Spark cluster.
+ *
+ * @example
+ * const spark = await Session.open({ warehouse: './warehouse' });
+ * await spark.table('rides').groupBy('city').count().show();
+ * await spark.close();
+ */
+export class Session {
+  /** What runs the plans. It is for tools built into this package, and may change in any release. */
+  readonly engine: Engine;
+  readonly conf: RuntimeConfig;
+  readonly read: DataFrameReader;
+  /** Whether plans run on a Spark cluster. */
+  readonly isRemote: boolean;
+
+  private constructor(engine: Engine, isRemote: boolean) {
+    this.engine = engine;
+    this.isRemote = isRemote;
+    this.conf = new RuntimeConfig(engine.settings);
+    this.read = new DataFrameReader(engine);
+  }
+
+  static async open(options: SessionOptions = {}): Promise<Session> {
+    return new Session(await openEngine(options), remoteUrl(options) !== undefined);
+  }
+
+  /**
+   * A query, DESCRIBE, SHOW or EXPLAIN as a lazy DataFrame. For a statement that changes something, use `execute`.
+   * @example spark.sql('SELECT * FROM rides WHERE city = :city', { city })
+   */
+  sql<T = Row>(text: string, parameters?: SqlParameters): DataFrame<T> {
+    const query = sqlQuery(text, parameters);
+    if (isQueryText(text)) return new DataFrame(this.engine, query);
+    // A misspelt SELECT is better told as the syntax error that it is.
+    if (!this.isRemote) parseStatement(text);
+    const message =
+      'sql() builds a lazy query, and this statement changes something. Run it with `await spark.execute(...)`.';
+    throw new UnshuffleError('NOT_A_QUERY', message);
+  }
+
+  /**
+   * Runs any one statement now, and gives its rows.
+   * @example await spark.execute('INSERT INTO cities VALUES (?, ?)', [7, 'Tura']);
+   */
+  async execute<T = Row>(text: string, parameters?: SqlParameters, options: ActionOptions = {}): Promise<T[]> {
+    return toObjects(await this.engine.collect(sqlQuery(text, parameters), options));
+  }
+
+  /** As `execute`, but streams rows as arrays, as a DataFrame's `batches` does. Nothing runs until it is iterated. */
+  executeBatches(text: string, parameters?: SqlParameters, options: ActionOptions = {}): AsyncIterable<Rows> {
+    return this.engine.stream(sqlQuery(text, parameters), options);
+  }
+
+  /**
+   * A table or view by name.
+   * @example spark.table<{ city: string; fare: number }>('rides')
+   */
+  table<T = Row>(name: string): DataFrame<T> {
+    return this.read.table(name);
+  }
+
+  /** One BIGINT column, `id`: `range(3)` is 0, 1, 2, and `range(10, 0, -5)` is 10, 5. */
+  range(startOrEnd: number | bigint, end?: number | bigint, step: number | bigint = 1): DataFrame<{ id: bigint }> {
+    const bounds = (end === undefined ? [0, startOrEnd, step] : [startOrEnd, end, step]).map((bound) => {
+      if (typeof bound === 'bigint' || Number.isSafeInteger(bound)) return valueExpr(BigInt(bound));
+      throw invalidArgument(`range takes whole numbers, not ${describeValue(bound)}.`);
+    });
+    return new DataFrame(this.engine, { kind: 'tableFunction', call: call('range', bounds) });
+  }
+
+  /**
+   * A DataFrame of objects or arrays. Without a schema, types are inferred from all the rows.
+   * @example spark.createDataFrame([{ id: 1n, joined: '2026-03-14' }], 'id BIGINT, joined DATE')
+   */
+  createDataFrame<T = Row>(rows: Iterable<object>, schema?: SchemaInput): DataFrame<T> {
+    if (typeof rows !== 'object' || !rows?.[Symbol.iterator]) {
+      throw invalidArgument(`createDataFrame takes an array of rows, not ${describeValue(rows)}.`);
+    }
+    const timeZone = this.engine.settings.value('spark.sql.session.timeZone');
+    return new DataFrame(this.engine, { kind: 'local', data: toLocalData([...rows], schema, timeZone) });
+  }
+
+  /**
+   * Takes on a folder that Spark wrote as a table. It finds and verifies the folder's bucketing, and rewrites no data.
+   * @example await spark.adopt('/data/spark/rides', 'rides');
+   */
+  async adopt(folder: string, name: string, options: ActionOptions = {}): Promise<Row[]> {
+    const table = parseTableName(checkText(name, "A table's name"));
+    return toObjects(
+      await this.engine.collect({ kind: 'adopt', path: checkText(folder, 'The folder'), table }, options),
+    );
+  }
+
+  /** Cancels what is running, and removes scratch files. `await using` calls it too. */
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,41 @@
+// Statements that only look.
+
+Inspection = Explain / ("DESCRIBE" / "DESC") @Describe / "SHOW" @Show
+
+Explain
+  = "EXPLAIN" analyze:"ANALYZE"? ("EXTENDED" / "FORMATTED" / "COST" / "CODEGEN" / "LOGICAL")? query:Explained {
+      return { kind: 'explain', query, analyze: analyze !== null };
+    }
+
+Explained
+  = Query
+  / word:Word &{ return ['INSERT', 'CREATE', 'DROP', 'ALTER', 'OPTIMIZE'].includes(word); } {
+      refuse(`EXPLAIN ${word}`, here(), 'Explain the query that it runs.');
+    }
+
+Describe
+  = "HISTORY" table:Target limit:("LIMIT" @Count)? { return { kind: 'describeHistory', table, limit: limit ?? undefined }; }
+  / "DETAIL" table:Target { return { kind: 'describeDetail', table }; }
+  / ("FUNCTION" / "CATALOG" / "PROCEDURE" / DatabaseWord) Name { refuse(`DESCRIBE ${token().key}`, here()); }
+  / ("QUERY" &. / !"TABLE") query:Query { return { kind: 'describeQuery', query }; }
+  / "TABLE"? extended:(("EXTENDED" / "FORMATTED") &.)? table:Target DescribeOption? column:QualifiedName? {
+      if (column) return { kind: 'describeColumn', table, column: column.join('.') };
+      return { kind: 'describeTable', table, extended: extended !== null };
+    }
+
+DescribeOption = ("PARTITION (" / "AS JSON") { refuse(`DESCRIBE ... ${token().key === 'AS' ? 'AS JSON' : 'PARTITION'}`, here()); }
+
+Show
+  = ("TABLES" / "VIEWS") database:(("FROM" / "IN") @DatabaseName)? pattern:Pattern {
+      return { kind: 'showTables', database: database ?? undefined, pattern, viewsOnly: token().key === 'VIEWS' };
+    }
+  / ("DATABASES" / "SCHEMAS" / "NAMESPACES") pattern:Pattern { return { kind: 'showDatabases', pattern }; }
+  / "COLUMNS" ("FROM" / "IN") table:QualifiedName database:(("FROM" / "IN") @DatabaseName)? {
+      return { kind: 'showColumns', table: database === null ? table : [database, table.at(-1)] };
+    }
+  / "PARTITIONS" table:Target partition:PartitionSpec { return { kind: 'showPartitions', table, partition }; }
+  / "CREATE TABLE" table:Target { return { kind: 'showCreateTable', table }; }
+  / ("ALL" / "SYSTEM")? "FUNCTIONS" pattern:("LIKE"? @(Text / Name))? { return { kind: 'showFunctions', pattern: pattern ?? undefined }; }
+  / ("TBLPROPERTIES" / "TABLE EXTENDED" / "CATALOGS" / "CURRENT" Word / "USER FUNCTIONS" / "PROCEDURES") { refuse(`SHOW ${words()}`, here()); }
+
+Pattern = pattern:("LIKE"? @Text)? { return pattern ?? undefined; }
