@@ -1,10 +1,11 @@
 import type { ActionOptions } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { Query } from '../plan/syntax/query.js';
-import type { Statement } from '../plan/syntax/statement.js';
+import type { Statement, TableName } from '../plan/syntax/statement.js';
 import type { Schema } from '../plan/types.js';
 import type { Rows } from '../plan/values.js';
 import type { Settings } from '../settings/settings.js';
+import type { Table } from '../tables/table.js';
 
 /** Where a session's plans run. */
 export interface Engine {
@@ -15,6 +16,8 @@ export interface Engine {
   /** Gives rows as they come, in at least one batch, so that an empty result has a schema. Leaving early cancels the rest. */
   stream(statement: Statement, options: ActionOptions): AsyncIterable<Rows>;
   explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation>;
+  /** A table in the warehouse's catalog. Only the embedded engine has one. */
+  table?(name: TableName): Promise<Table>;
   /** Cancels what is running, and waits for it to stop. */
   close(): Promise<void>;
 }

@@ -24,17 +24,17 @@ export interface Explanation {
   /** Whether the query was run, which makes this the final plan. */
   readonly analyzed: boolean;
   readonly plan: Operator;
-  /** How many hash exchanges feed a join. Zero means that no join shuffles. */
+  /** How many hash exchanges lie beneath a join. Zero means that no join shuffles. */
   readonly joinShuffles: number;
   readonly notes: readonly Note[];
 }
 
 const isShuffle = ({ name, detail }: Operator): boolean => name === 'Exchange' && detail.startsWith('hashpartitioning');
 
-function countJoinShuffles(operator: Operator, feedsJoin: boolean): number {
-  const beneathJoin = operator.name.endsWith('Join') || (feedsJoin && !operator.name.endsWith('Exchange'));
-  const own = Number(feedsJoin && isShuffle(operator));
-  return operator.children.reduce((sum, child) => sum + countJoinShuffles(child, beneathJoin), own);
+function countJoinShuffles(operator: Operator, beneathJoin: boolean): number {
+  const below = beneathJoin || /Join$|^CartesianProduct$/.test(operator.name);
+  const own = Number(beneathJoin && isShuffle(operator));
+  return operator.children.reduce((sum, child) => sum + countJoinShuffles(child, below), own);
 }
 
 export function explanationOf(plan: Operator, notes: readonly Note[], analyzed: boolean): Explanation {

@@ -1,0 +1,196 @@
+import type { AnalysisContext } from '../../analysis/index.js';
+import { analyze } from '../../analysis/index.js';
+import type { Database } from '../../duckdb/database.js';
+import type { ActionOptions } from '../../plan/action.js';
+import type { Explanation } from '../../plan/explanation.js';
+import { formatExplanation } from '../../plan/explanation-text.js';
+import type { LocalData } from '../../plan/local-data.js';
+import type { NotedPlan } from '../../plan/logical.js';
+import type { Parameters } from '../../plan/syntax/expression.js';
+import type { Query } from '../../plan/syntax/query.js';
+import type { Command, Inspection, Statement, TableName } from '../../plan/syntax/statement.js';
+import { type Schema, STRING } from '../../plan/types.js';
+import type { Rows } from '../../plan/values.js';
+import type { Settings } from '../../settings/settings.js';
+import { parseStatement } from '../../sql/index.js';
+import { absolutePath, Storages } from '../../storage/index.js';
+import { Catalog } from '../../tables/catalog/catalog.js';
+import type { Table, TableEnvironment } from '../../tables/table.js';
+import type { Engine } from '../engine.js';
+import { InFlight } from './in-flight.js';
+import { filterPartitions } from './partition-filter.js';
+import { collectRows, evaluate, explainPlan, explainRun, schemaOf, streamRows, withRows } from './queries.js';
+import { localRows } from './results.js';
+import type { CachedRows, RunContext } from './run.js';
+import { runSet } from './settings-statements.js';
+import type { StatementContext } from './statements/context.js';
+
+const NOTHING: LocalData = { schema: [], rows: [] };
+
+/** Runs plans on DuckDB, in this process. */
+export class EmbeddedEngine implements Engine {
+  readonly settings: Settings;
+  readonly #environment: TableEnvironment;
+  readonly #storages: Storages;
+  readonly #catalog: Catalog;
+  readonly #cache = new Map<object, CachedRows>();
+  readonly #inFlight = new InFlight();
+
+  constructor(warehouse: string, database: Database, settings: Settings) {
+    this.settings = settings;
+    this.#storages = new Storages(settings, database.scratch);
+    this.#environment = {
+      database,
+      settings,
+      warehouse: absolutePath(warehouse),
+      storageFor: (path) => this.#storages.for(path),
+    };
+    this.#catalog = new Catalog(this.#environment);
+  }
+
+  schema(query: Query, options: ActionOptions): Promise<Schema> {
+    return this.#act(options, async (context) => schemaOf((await this.#analyze(query, undefined, context)).plan));
+  }
+
+  collect(statement: Statement, options: ActionOptions): Promise<Rows> {
+    return this.#act(options, async (context) => {
+      const begun = await this.#begin(statement, context);
+      return 'plan' in begun ? collectRows(begun.plan, context) : localRows(begun);
+    });
+  }
+
+  async *stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
+    const context = this.#context(options);
+    const begun = await this.#inFlight.track(() => this.#begin(statement, context));
+    if ('plan' in begun) yield* this.#inFlight.trackEach(streamRows(begun.plan, context));
+    else yield localRows(begun);
+  }
+
+  explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation> {
+    return this.#act(options, (context) => this.#explain(query, undefined, options.analyze, context));
+  }
+
+  table(name: TableName): Promise<Table> {
+    return this.#inFlight.track(() => this.#catalog.table(name));
+  }
+
+  async close(): Promise<void> {
+    await this.#inFlight.stop();
+    await this.#storages.close();
+    await this.#environment.database.close();
+  }
+
+  #act<T>(options: ActionOptions, work: (context: RunContext) => Promise<T>): Promise<T> {
+    return this.#inFlight.track(() => work(this.#context(options)));
+  }
+
+  #context({ signal, onProgress }: ActionOptions): RunContext {
+    signal?.throwIfAborted();
+    const settings = this.settings.snapshot();
+    return {
+      database: this.#environment.database,
+      settings,
+      functions: {
+        timeZone: settings.value('spark.sql.session.timeZone'),
+        now: BigInt(Date.now()) * 1000n,
+        currentDatabase: this.#catalog.currentDatabase,
+      },
+      cache: this.#cache,
+      distinctValues: async (source, files) => {
+        const { loadStatistics } = await import('./statistics.js');
+        return new Map(
+          (await loadStatistics(source, files, this.#environment)).map(({ name, distinct }) => [name, distinct]),
+        );
+      },
+      signal: signal ? AbortSignal.any([signal, this.#inFlight.stopping]) : this.#inFlight.stopping,
+      onProgress,
+    };
+  }
+
+  /** Resolves a query, or runs any other statement to its end. */
+  async #begin(given: Statement, context: RunContext): Promise<NotedPlan | LocalData> {
+    const statement = given.kind === 'sql' ? parseStatement(given.text) : given;
+    const parameters = given.kind === 'sql' ? given.parameters : undefined;
+    if (statement.kind !== 'query') return this.#command(statement, parameters, context);
+    const { query } = statement;
+    return query.kind === 'inspection'
+      ? this.#inspect(query.inspection, parameters, context)
+      : this.#analyze(query, parameters, context);
+  }
+
+  #analyze(query: Query, parameters: Parameters | undefined, context: RunContext): Promise<NotedPlan> {
+    const catalog = this.#catalog;
+    const analysis: AnalysisContext = {
+      functions: context.functions,
+      relation: (name, asOf, database) => catalog.relation(name, asOf, database),
+      relationNames: () => catalog.relationNames(),
+      read: (read) => catalog.read(read),
+      inspect: (inspection, given) => this.#inspect(inspection, given, context),
+      evaluate: (plan) => evaluate(plan, context),
+    };
+    return analyze(query, analysis, parameters);
+  }
+
+  async #explain(
+    query: Query,
+    parameters: Parameters | undefined,
+    run: boolean,
+    context: RunContext,
+  ): Promise<Explanation> {
+    return (run ? explainRun : explainPlan)(await this.#analyze(query, parameters, context), context);
+  }
+
+  async #inspect(inspection: Inspection, parameters: Parameters | undefined, context: RunContext): Promise<LocalData> {
+    if (inspection.kind === 'explain') {
+      const explanation = await this.#explain(inspection.query, parameters, inspection.analyze, context);
+      return { schema: [{ name: 'plan', type: STRING }], rows: [[formatExplanation(explanation)]] };
+    }
+    if (inspection.kind === 'describeColumn') {
+      const { describeColumn } = await import('./statistics.js');
+      return describeColumn(inspection, this.#statementContext(parameters, context));
+    }
+    const { inspect } = await import('./statements/index.js');
+    return inspect(inspection, this.#statementContext(parameters, context));
+  }
+
+  async #command(command: Command, parameters: Parameters | undefined, context: RunContext): Promise<LocalData> {
+    switch (command.kind) {
+      case 'set':
+        return runSet(command, this.settings);
+      case 'reset':
+        this.settings.reset(command.key);
+        return NOTHING;
+      case 'uncache':
+        await this.#cache.get(command.query)?.folder.remove();
+        this.#cache.delete(command.query);
+        return NOTHING;
+      case 'analyzeTable': {
+        const { analyzeTable } = await import('./statistics.js');
+        await analyzeTable(command, this.#statementContext(parameters, context));
+        return NOTHING;
+      }
+      default: {
+        const { runCommand } = await import('./statements/index.js');
+        return runCommand(command, this.#statementContext(parameters, context));
+      }
+    }
+  }
+
+  #statementContext(parameters: Parameters | undefined, context: RunContext): StatementContext {
+    const { functions, signal, onProgress } = context;
+    return {
+      environment: this.#environment,
+      catalog: this.#catalog,
+      functions,
+      signal,
+      onProgress,
+      analyze: async (query) => (await this.#analyze(query, parameters, context)).plan,
+      evaluate: (plan) => evaluate(plan, context),
+      withRows: (plan, work) => withRows(plan, context, work),
+      filterPartitions: (source, where, partitions) =>
+        filterPartitions(source, where, partitions, async (query) =>
+          evaluate((await this.#analyze(query, parameters, context)).plan, context),
+        ),
+    };
+  }
+}

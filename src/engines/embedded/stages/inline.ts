@@ -1,0 +1,48 @@
+import { childrenOf, nodesOf, type Physical, withChildren } from '../../../physical/plan.js';
+import { planPhysical } from '../../../physical/planner.js';
+import type { LogicalPlan } from '../../../plan/logical.js';
+import type { Run } from '../run.js';
+import { isShuffleJoin } from './region.js';
+
+/** A merge that runs as a hash join, built from whichever side proves smaller. */
+export function asHashJoin(plan: Physical): Physical {
+  return plan.kind === 'join' && plan.strategy === 'SortMergeJoin'
+    ? { ...plan, strategy: 'ShuffledHashJoin', hinted: false }
+    : plan;
+}
+
+/** Within one statement DuckDB partitions rows for the operator that needs it. Any other exchange has nothing to do. */
+export function inlineExchange(parent: Physical | undefined, exchange: Physical, input: Physical): Physical {
+  const isNeeded = parent && (isShuffleJoin(parent) || parent.kind === 'aggregate' || parent.kind === 'window');
+  return isNeeded && exchange.kind === 'exchange' && exchange.partitioning.kind === 'hash'
+    ? { ...exchange, input, inline: true }
+    : input;
+}
+
+/** Leaves the order of joins and their build sides to DuckDB, so that the plan claims none. */
+export function withoutBuildSides(plan: Physical): Physical {
+  const rebuilt = withChildren(plan, childrenOf(plan).map(withoutBuildSides));
+  return rebuilt.kind === 'join' ? { ...rebuilt, build: undefined } : rebuilt;
+}
+
+/** A plan as it runs inside another's statement, where none of it can run first. */
+export function inlinePlan(plan: Physical, parent?: Physical): Physical {
+  if (plan.kind === 'exchange') return inlineExchange(parent, plan, inlinePlan(plan.input));
+  if (plan.kind === 'shared') return inlinePlan(plan.input);
+  return asHashJoin(
+    withChildren(
+      plan,
+      childrenOf(plan).map((child) => inlinePlan(child, plan)),
+    ),
+  );
+}
+
+export function planSubquery(plan: LogicalPlan, run: Run): Physical {
+  return withoutBuildSides(inlinePlan(planPhysical(plan, run)));
+}
+
+/** Whether we, rather than DuckDB, should decide how one statement's joins are built. */
+export function directsJoins(root: Physical): boolean {
+  const joins = nodesOf(root).filter((node) => node.kind === 'join');
+  return joins.some((join) => join.hinted) || (joins.length > 0 && joins.every((join) => join.build !== undefined));
+}

@@ -1,0 +1,73 @@
+import { canReplicate } from '../../../physical/join-selection.js';
+import { childrenOf, expressionsIn, type Join, type Physical } from '../../../physical/plan.js';
+import { hasSubquery } from '../../../plan/expression-tree.js';
+
+/** Whether a node's inputs are stages of their own. */
+function isBoundary(plan: Physical): boolean {
+  if (plan.kind === 'join') return plan.strategy === 'CartesianProduct' || plan.strategy === 'LateralJoin';
+  return plan.kind === 'exchange' || plan.kind === 'union' || childrenOf(plan).length === 0;
+}
+
+export function isShuffleJoin(
+  plan: Physical,
+): plan is Join & { readonly strategy: 'SortMergeJoin' | 'ShuffledHashJoin' } {
+  return plan.kind === 'join' && (plan.strategy === 'SortMergeJoin' || plan.strategy === 'ShuffledHashJoin');
+}
+
+/** Whether an operator needs all the rows of a key, or all rows, in one task. */
+function needsRowsTogether(plan: Physical): boolean {
+  if (plan.kind === 'aggregate' || plan.kind === 'limit') return !plan.partial;
+  return plan.kind === 'window' || plan.kind === 'sort';
+}
+
+/** The operators between a stage's root and the exchanges beneath it. */
+export interface Region {
+  readonly operators: readonly Physical[];
+  /** Where its rows come from, leaving out broadcast sides. */
+  readonly inputs: readonly Physical[];
+  readonly broadcasts: readonly Physical[];
+  /** Whether it relies on how its inputs are partitioned. They are then all partitioned alike. */
+  readonly isKeyed: boolean;
+  /** A subquery reads whole tables, and would do so again in every task. */
+  readonly hasSubquery: boolean;
+}
+
+export function surveyRegion(root: Physical): Region {
+  const operators: Physical[] = [];
+  const inputs: Physical[] = [];
+  const broadcasts: Physical[] = [];
+  const visit = (plan: Physical): void => {
+    (plan.kind === 'broadcast' ? broadcasts : isBoundary(plan) ? inputs : operators).push(plan);
+    if (operators.at(-1) === plan) childrenOf(plan).forEach(visit);
+  };
+  visit(root);
+  return {
+    operators,
+    inputs,
+    broadcasts,
+    isKeyed: operators.some((plan) => isShuffleJoin(plan) || needsRowsTogether(plan)),
+    hasSubquery: operators.some((plan) => expressionsIn(plan).some(hasSubquery)),
+  };
+}
+
+/**
+ * The inputs whose rows may be dealt out to tasks in any way, while each task has all that they match. Such an input's rows
+ * reach the root one by one: through no grouping, and through joins only opposite a side that could be broadcast.
+ */
+export function splittableInputs(plan: Physical): Physical[] {
+  if (plan.kind === 'broadcast' || needsRowsTogether(plan)) return [];
+  if (isBoundary(plan)) return [plan];
+  if (plan.kind !== 'join') return childrenOf(plan).flatMap(splittableInputs);
+  const { type } = plan.origin;
+  return [
+    ...(canReplicate(type, 'right') ? splittableInputs(plan.left) : []),
+    ...(canReplicate(type, 'left') ? splittableInputs(plan.right) : []),
+  ];
+}
+
+/** Whether a plan gives far fewer rows than it reads, as far as its shape can tell. */
+export function reducesRows(plan: Physical): boolean {
+  if (plan.kind === 'project' || plan.kind === 'filter')
+    return reducesRows(plan.input) || (plan.kind === 'filter' && plan.input.kind === 'window');
+  return plan.kind === 'aggregate' || plan.kind === 'limit';
+}

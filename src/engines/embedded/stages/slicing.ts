@@ -1,0 +1,86 @@
+import { sumOf } from '../../../physical/estimate.js';
+import { greatestCommonDivisor } from '../../../physical/partitioning.js';
+import type { FileScan, Physical } from '../../../physical/plan.js';
+import { isLocal } from '../../../storage/index.js';
+import type { Run } from '../run.js';
+import { isShuffleJoin, type Region, reducesRows, splittableInputs, surveyRegion } from './region.js';
+import { findsSkew, hashTableBudget, MOST_PINNED_FILES, partitionTasks } from './tasks.js';
+
+/** Who takes a stage's rows: a larger statement that could as well compute them itself, a stream to the user, or anything else. */
+export type Consumer = 'statement' | 'stream' | 'other';
+
+/** How a stage is cut into tasks. */
+export type Slicing =
+  | { readonly kind: 'whole' }
+  /** By partition. `bucketed` when tables' buckets set the partitions; `merges` when its joins advance in key order. */
+  | { readonly kind: 'partitions'; readonly count: number; readonly bucketed: boolean; readonly merges: boolean }
+  /** By batches of one scan's files, to bound how many are open or fetched at once. */
+  | { readonly kind: 'files'; readonly scan: FileScan; readonly mostBytes: number };
+
+const WHOLE: Slicing = { kind: 'whole' };
+const bytesOf = (plans: readonly Physical[]): number => sumOf(plans, (plan) => plan.estimate.bytes);
+const countOf = ({ partitioning }: Physical): number => (partitioning.kind === 'hash' ? partitioning.count : 1);
+
+/** The memory that the region's hash joins need if each builds from its smaller side. */
+function buildBytes({ operators }: Region): number {
+  const joins = operators.filter(isShuffleJoin);
+  return sumOf(joins, ({ left, right, origin }) =>
+    origin.type === 'semi' || origin.type === 'anti'
+      ? right.estimate.bytes
+      : Math.min(left.estimate.bytes, right.estimate.bytes),
+  );
+}
+
+function byFiles(root: Physical, consumer: Consumer, run: Run): Slicing {
+  const [scan] = splittableInputs(root);
+  if (scan?.kind !== 'scan') return WHOLE;
+  const mostBytes = isLocal(scan.origin.source.location)
+    ? Number.POSITIVE_INFINITY
+    : run.settings.value('unshuffle.s3.cacheSize') / (4 * run.database.lanes);
+  const isTooMany = consumer === 'stream' && scan.files.length > MOST_PINNED_FILES;
+  return isTooMany || sumOf(scan.files, (file) => file.bytes) > mostBytes ? { kind: 'files', scan, mostBytes } : WHOLE;
+}
+
+export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Slicing {
+  const { settings, database, frugal } = run;
+  const region = surveyRegion(root);
+  if (region.hasSubquery) return WHOLE;
+  if (!region.isKeyed) return byFiles(root, consumer, run);
+  if (!region.inputs.every((input) => input.partitioning.kind === 'hash')) return WHOLE;
+
+  const joins = region.operators.filter(isShuffleJoin);
+  const adaptive = settings.value('spark.sql.adaptive.enabled');
+  const coalesces = adaptive && settings.value('spark.sql.adaptive.coalescePartitions.enabled');
+  const advisory = settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
+  const mustMerge = joins.some((join) => frugal || (join.strategy === 'SortMergeJoin' && (join.hinted || !adaptive)));
+  const isForced = mustMerge || frugal || (!adaptive && joins.length > 0);
+  const scans = region.inputs.filter((input) => input.kind === 'scan');
+  const count = (scans.length > 0 ? scans : region.inputs).map(countOf).reduce(greatestCommonDivisor);
+  const total = bytesOf(region.inputs);
+
+  if (scans.length === 0) {
+    // With no layout to exploit, DuckDB's own partitioning, which spills by itself, beats writing the rows out.
+    if (!isForced) return WHOLE;
+    const wanted = Math.ceil(total / Math.max(1, Math.min(advisory * 4, hashTableBudget(run))));
+    return {
+      kind: 'partitions',
+      count: coalesces ? Math.max(1, Math.min(count, wanted)) : count,
+      bucketed: false,
+      merges: mustMerge,
+    };
+  }
+
+  const merges =
+    mustMerge ||
+    (joins.some((join) => join.strategy === 'SortMergeJoin') && buildBytes(region) / count > hashTableBudget(run));
+  const sliced: Slicing = { kind: 'partitions', count, bucketed: true, merges };
+  const tasks = partitionTasks(scans, count);
+  const isRemote = scans.some(({ origin }) => !isLocal(origin.source.location));
+  const wouldSpill = (joins.length > 0 ? buildBytes(region) : total) > database.memory / 2;
+  if (isForced || merges || wouldSpill || findsSkew(tasks, splittableInputs(root), run)) return sliced;
+  if (coalesces && total <= advisory) return WHOLE;
+  if (isRemote || !coalesces) return sliced;
+  // Writing out a side larger than the bucketed ones, or every row of the result, costs more than the buckets save.
+  const paysOff = total - bytesOf(scans) <= bytesOf(scans) / 2 && (consumer !== 'statement' || reducesRows(root));
+  return paysOff && tasks.length >= database.lanes ? sliced : WHOLE;
+}

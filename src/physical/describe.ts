@@ -1,0 +1,193 @@
+import type { Metrics, Operator } from '../plan/explanation.js';
+import { attributesOf } from '../plan/expression-tree.js';
+import type { JoinType, LogicalPlan } from '../plan/logical.js';
+import { subqueryPlansOf } from '../plan/plan-tree.js';
+import { inPhases } from './aggregates.js';
+import { rowsIn, sumOf } from './estimate.js';
+import { callText, expressionText, listText, sortKeysText } from './expression-text.js';
+import { arrivesSorted } from './ordering.js';
+import type { Partitioning } from './partitioning.js';
+import {
+  type Aggregate,
+  childrenOf,
+  expressionsIn,
+  type FileScan,
+  type Join,
+  type KeyFilter,
+  nodesOf,
+  type Physical,
+} from './plan.js';
+import type { Facts } from './planner.js';
+import { type RuntimeFilter, runtimeFilters } from './runtime-filters.js';
+
+export interface DescribeOptions {
+  readonly facts: Facts;
+  /** Whether the plan is one that ran. It then holds every step itself; a first plan only implies its sorts and partial aggregates. */
+  readonly ran: boolean;
+  planSubquery(plan: LogicalPlan): Physical;
+}
+
+const JOIN_TYPES: Readonly<Record<JoinType, string>> = {
+  inner: 'Inner',
+  left: 'LeftOuter',
+  right: 'RightOuter',
+  full: 'FullOuter',
+  semi: 'LeftSemi',
+  anti: 'LeftAnti',
+};
+
+export function operator(name: string, detail: string, children: readonly Operator[], metrics?: Metrics): Operator {
+  return metrics ? { name, detail, metrics, children } : { name, detail, children };
+}
+
+export function partitioningText(partitioning: Partitioning): string {
+  if (partitioning.kind !== 'hash')
+    return partitioning.kind === 'single' ? 'SinglePartition' : 'RoundRobinPartitioning';
+  return `hashpartitioning(${listText(partitioning.keys.flatMap((equals) => equals.slice(0, 1)))}, ${partitioning.count})`;
+}
+
+function runtimeFilterText({ columns, keys }: KeyFilter): string {
+  return `dynamicpruningexpression(${columns.join(', ')} IN the other side's ${listText(keys)})`;
+}
+
+function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: boolean): Operator {
+  const { source } = scan.origin;
+  const { partitionBy, bucketing } = source.layout;
+  const onPartitions = scan.filters.filter((filter) =>
+    attributesOf(filter).every(({ name }) => partitionBy.includes(name)),
+  );
+  const dynamic = (prunes: RuntimeFilter['prunes']): string[] =>
+    (ran ? (scan.prunedBy ?? []) : planned.filter((filter) => filter.scan === scan))
+      .filter((filter) => filter.prunes === prunes)
+      .map(runtimeFilterText);
+  const selected =
+    scan.bucketed &&
+    bucketing &&
+    `SelectedBucketsCount: ${scan.buckets?.size ?? bucketing.count} out of ${bucketing.count}`;
+  const details = [
+    partitionBy.length > 0 &&
+      `PartitionFilters: [${[...onPartitions.map(expressionText), ...dynamic('partitions')].join(', ')}]`,
+    onPartitions.length < scan.filters.length &&
+      `PushedFilters: [${listText(scan.filters.filter((filter) => !onPartitions.includes(filter)))}]`,
+    dynamic('buckets').length > 0 && `BucketFilters: [${dynamic('buckets').join(', ')}]`,
+    selected,
+    !ran && `Files: ${scan.files.length}`,
+  ];
+  const metrics = {
+    ...(scan.files.every((file) => file.rows !== undefined) && {
+      rows: sumOf(scan.files, (file) => rowsIn(file, source)),
+    }),
+    files: scan.files.length,
+    filesSkipped: scan.listed.length - scan.files.length,
+    bytes: sumOf(scan.files, (file) => file.bytes),
+  };
+  const detail = `${source.format} ${source.name}[${listText(scan.output)}] ${details.filter(Boolean).join(', ')}`;
+  return operator('FileScan', detail.trim(), [], ran ? metrics : undefined);
+}
+
+function joinText({ keys, residual, origin, build, strategy }: Join): string {
+  const isKeyed = keys.length > 0 && strategy !== 'CartesianProduct' && strategy !== 'LateralJoin';
+  const condition = isKeyed
+    ? residual.map(expressionText).join(' AND ')
+    : origin.condition && expressionText(origin.condition);
+  return [
+    isKeyed && `[${listText(keys.map((key) => key.left))}], [${listText(keys.map((key) => key.right))}]`,
+    JOIN_TYPES[origin.type],
+    build && (build === 'left' ? 'BuildLeft' : 'BuildRight'),
+    origin.nullAware && 'null-aware',
+    condition,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function aggregateText({ groups, aggregates, groupingSets }: Aggregate, partial: boolean | undefined): string {
+  const functions = aggregates.map(({ value }) => `${partial ? 'partial_' : ''}${callText(value)}`);
+  const sets = groupingSets ? `, grouping sets: ${groupingSets.sets.length}` : '';
+  return `keys=[${listText(groups.map((group) => group.value))}], functions=[${functions.join(', ')}]${sets}`;
+}
+
+function nameAndDetail(plan: Exclude<Physical, { kind: 'scan' | 'stored' }>): readonly [string, string] {
+  switch (plan.kind) {
+    case 'range':
+      return ['Range', `(${plan.start}, ${plan.end}, step=${plan.step})`];
+    case 'values':
+    case 'local':
+      return ['LocalTableScan', `[${listText(plan.output)}]`];
+    case 'filter':
+      return ['Filter', expressionText(plan.predicate)];
+    case 'project': {
+      const texts = plan.items.map(({ attribute: { name }, value }) =>
+        [...new Set([expressionText(value), name])].join(' AS '),
+      );
+      return ['Project', `[${texts.join(', ')}]`];
+    }
+    case 'join':
+      return [plan.strategy, joinText(plan)];
+    case 'aggregate':
+      return ['HashAggregate', aggregateText(plan, plan.partial)];
+    case 'window':
+      return [
+        'Window',
+        `[${plan.functions.map(({ value }) => callText(value.function)).join(', ')}], [${listText(plan.partitionBy)}]`,
+      ];
+    case 'generate':
+      return ['Generate', `explode(${expressionText(plan.array)})${plan.outer ? ', outer' : ''}`];
+    case 'sort':
+      return ['Sort', sortKeysText(plan.keys)];
+    case 'limit': {
+      const detail = `limit=${plan.count ?? 'all'}${plan.offset > 0 ? `, offset=${plan.offset}` : ''}`;
+      if (plan.keys.length > 0) return ['TakeOrderedAndProject', `${detail}, orderBy=${sortKeysText(plan.keys)}`];
+      return [plan.partial ? 'LocalLimit' : 'GlobalLimit', detail];
+    }
+    case 'union':
+      return ['Union', ''];
+    case 'exchange': {
+      const text = partitioningText(plan.partitioning);
+      return ['Exchange', plan.inline ? `${text.replace(/, \d+\)$/, ')')}, inside DuckDB` : text];
+    }
+    case 'broadcast':
+      return ['BroadcastExchange', ''];
+    case 'shared':
+      return ['InMemoryTableScan', `[${listText(plan.output)}]`];
+  }
+}
+
+/** The steps that a first plan implies between a node and this child of it. */
+function withImpliedSteps(parent: Physical, child: Physical, described: Operator, facts: Facts): Operator {
+  if (parent.kind === 'join' && parent.strategy === 'SortMergeJoin' && !arrivesSorted(child)) {
+    const keys = parent.keys.map((key) => (child === parent.left ? key.left : key.right));
+    return operator('Sort', sortKeysText(keys.map((expr) => ({ expr, descending: false, nullsFirst: true }))), [
+      described,
+    ]);
+  }
+  if (
+    parent.kind === 'aggregate' &&
+    child.kind === 'exchange' &&
+    !parent.groupingSets &&
+    inPhases(parent.aggregates, facts.functions)
+  ) {
+    return { ...described, children: [operator('HashAggregate', aggregateText(parent, true), described.children)] };
+  }
+  return described;
+}
+
+/** A physical plan in Spark's vocabulary. */
+export function describePlan(root: Physical, options: DescribeOptions): Operator {
+  const { facts, ran } = options;
+  const planned = ran
+    ? []
+    : nodesOf(root).flatMap((node) => (node.kind === 'join' ? runtimeFilters(node, facts.settings) : []));
+  const describe = (plan: Physical): Operator => {
+    if (plan.kind === 'stored') return plan.ran;
+    if (plan.kind === 'scan') return describeScan(plan, planned, ran);
+    const children = childrenOf(plan).map((child) =>
+      ran ? describe(child) : withImpliedSteps(plan, child, describe(child), facts),
+    );
+    const subqueries = expressionsIn(plan)
+      .flatMap(subqueryPlansOf)
+      .map((subquery) => operator('Subquery', '', [describePlan(options.planSubquery(subquery), options)]));
+    return operator(...nameAndDetail(plan), [...children, ...subqueries]);
+  };
+  return describe(root);
+}

@@ -1,0 +1,81 @@
+import type { Expr } from '../plan/expression.js';
+import type { Settings } from '../settings/settings.js';
+import type { JoinKey } from './join-keys.js';
+import {
+  clusterKey,
+  greatestCommonDivisor,
+  type HashPartitioning,
+  hashPartitioning,
+  keepsTogether,
+  keyPositions,
+  type Partitioning,
+  SINGLE,
+} from './partitioning.js';
+import { type Exchange, otherSide, type Physical, type Side } from './plan.js';
+
+export function exchange(input: Physical, partitioning: Partitioning): Exchange {
+  // Moving rows twice in a row is the same as moving them once.
+  const source = input.kind === 'exchange' ? input.input : input;
+  return { kind: 'exchange', input: source, partitioning, output: input.output, estimate: input.estimate };
+}
+
+export function gathered(input: Physical): Physical {
+  return input.partitioning.kind === 'single' ? input : exchange(input, SINGLE);
+}
+
+/** The input with rows of equal keys together, through an exchange only if they are not already. */
+export function clustered(input: Physical, values: readonly Expr[], settings: Settings): Physical {
+  if (values.length === 0) return gathered(input);
+  const keys = values.map((value) => clusterKey(value));
+  if (keepsTogether(input.partitioning, keys)) return input;
+  return exchange(input, hashPartitioning(keys, settings.value('spark.sql.shuffle.partitions')));
+}
+
+/** A side's partitioning, where it can serve a join. */
+interface Offer {
+  readonly side: Side;
+  readonly partitioning: HashPartitioning;
+  /** For each of its keys, the join keys that it equals. */
+  readonly positions: readonly (readonly number[])[];
+}
+
+type Sides = Readonly<Record<Side, Physical>>;
+
+function lineUp(a: Offer, b: Offer, settings: Settings): boolean {
+  const sameKeys =
+    a.positions.length === b.positions.length &&
+    a.positions.every((positions, i) => positions.some((at) => b.positions[i]?.includes(at)));
+  const [x, y] = [a.partitioning, b.partitioning];
+  const grouped = x.stored && y.stored && settings.value('spark.sql.bucketing.coalesceBucketsInJoin.enabled');
+  return sameKeys && (x.count === y.count || (grouped && greatestCommonDivisor(x.count, y.count) > 1));
+}
+
+/** Both sides of a join with matching rows in matching partitions, exchanging as few sides as will do. */
+export function coPartition(sides: Sides, joinKeys: readonly JoinKey[], settings: Settings): Sides {
+  if (sides.left.partitioning.kind === 'single' && sides.right.partitioning.kind === 'single') return sides;
+  const keysOf = (side: Side): Expr[] => joinKeys.map((key) => clusterKey(key[side], key.nullSafe));
+  const offers = (['left', 'right'] as const).flatMap((side): Offer[] => {
+    const { partitioning } = sides[side];
+    if (partitioning.kind !== 'hash' || !keepsTogether(partitioning, keysOf(side))) return [];
+    const positions = keyPositions(partitioning, keysOf(side));
+    const usesAllKeys = new Set(positions.flat()).size === joinKeys.length;
+    return usesAllKeys || !settings.value('spark.sql.requireAllClusterKeysForCoPartition')
+      ? [{ side, partitioning, positions }]
+      : [];
+  });
+  const [first, second] = offers;
+  if (first && second && lineUp(first, second, settings)) return sides;
+
+  const [kept] = offers.sort(
+    (a, b) =>
+      Number(b.partitioning.stored) - Number(a.partitioning.stored) || b.partitioning.count - a.partitioning.count,
+  );
+  if (!kept) {
+    const shuffled = (side: Side): Physical =>
+      exchange(sides[side], hashPartitioning(keysOf(side), settings.value('spark.sql.shuffle.partitions')));
+    return { left: shuffled('left'), right: shuffled('right') };
+  }
+  const moved = otherSide(kept.side);
+  const keys = kept.positions.flatMap(([at]) => keysOf(moved).filter((_, i) => i === at));
+  return { ...sides, [moved]: exchange(sides[moved], hashPartitioning(keys, kept.partitioning.count)) };
+}

@@ -1,0 +1,104 @@
+import type { Attribute, Expr } from '../../plan/expression.js';
+import { compareScalars, type Scalar } from '../../plan/scalars.js';
+import type { ColumnBounds } from '../../plan/source.js';
+
+/** What is known of a column's values in one file or folder. */
+export interface Known extends ColumnBounds {
+  readonly allNull?: boolean | undefined;
+}
+
+export type Knowledge = (column: Attribute) => Known | undefined;
+
+export function exactly(value: Scalar): Known {
+  return value === null ? { allNull: true } : { min: value, max: value, nulls: 0 };
+}
+
+const FLIPPED: Readonly<Record<string, string>> = {
+  '<': '>',
+  '<=': '>=',
+  '>': '<',
+  '>=': '<=',
+  '=': '=',
+  '<=>': '<=>',
+};
+const NEGATED: Readonly<Record<string, string>> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '=': '<>' };
+
+/** A test of one column against constants. */
+export interface ColumnTest {
+  readonly column: Attribute;
+  readonly operator: string;
+  readonly values: readonly Scalar[];
+}
+
+export function columnTest(expr: Expr): ColumnTest | undefined {
+  if (expr.kind === 'attribute' && expr.type.kind === 'boolean') return { column: expr, operator: '=', values: [true] };
+  if (expr.kind !== 'call') return undefined;
+  const flipped = Object.hasOwn(FLIPPED, expr.name) ? FLIPPED[expr.name] : undefined;
+  if (!flipped && !['in', 'isnull', 'isnotnull'].includes(expr.name)) return undefined;
+  const isBackwards = flipped !== undefined && expr.args[0]?.kind === 'literal';
+  const [column, ...others] = isBackwards ? expr.args.toReversed() : expr.args;
+  if (column?.kind !== 'attribute' || !others.every((other) => other.kind === 'literal')) return undefined;
+  return { column, operator: isBackwards ? flipped : expr.name, values: others.map((other) => other.value) };
+}
+
+function mayCompare({ min, max, allNull }: Known, operator: string, value: Scalar): boolean {
+  if (allNull || value === null) return false;
+  const low = min === undefined || min === null ? -1 : compareScalars(min, value);
+  const high = max === undefined || max === null ? 1 : compareScalars(max, value);
+  switch (operator) {
+    case '=':
+      return low <= 0 && high >= 0;
+    case '<>':
+      return low !== 0 || high !== 0;
+    case '<':
+      return low < 0;
+    case '<=':
+      return low <= 0;
+    case '>':
+      return high > 0;
+    default:
+      return high >= 0;
+  }
+}
+
+function mayTest({ operator, values }: ColumnTest, known: Known, outcome: boolean): boolean {
+  const [value = null] = values;
+  if (operator === 'isnull' || operator === 'isnotnull' || (operator === '<=>' && value === null)) {
+    return outcome === (operator !== 'isnotnull') ? known.nulls !== 0 : !known.allNull;
+  }
+  if (operator === '<=>')
+    return outcome ? mayCompare(known, '=', value) : known.nulls !== 0 || mayCompare(known, '<>', value);
+  if (operator === 'in') {
+    return outcome
+      ? values.some((item) => mayCompare(known, '=', item))
+      : values.every((item) => mayCompare(known, '<>', item));
+  }
+  return mayCompare(known, outcome ? operator : (NEGATED[operator] ?? operator), value);
+}
+
+/**
+ * Prepares a check of whether a predicate may give `outcome` for some row. NULL is neither outcome, which is why
+ * NOT asks about `false` instead of negating the answer.
+ */
+export function mayGive(predicate: Expr, outcome = true): (knowledge: Knowledge) => boolean {
+  if (predicate.kind === 'literal') return () => predicate.value === outcome;
+  if (predicate.kind === 'call' && ['and', 'or', 'not'].includes(predicate.name)) {
+    const checks = predicate.args.map((arg) => mayGive(arg, predicate.name === 'not' ? !outcome : outcome));
+    const needsAll = (predicate.name === 'and') === outcome;
+    return (knowledge) =>
+      needsAll ? checks.every((check) => check(knowledge)) : checks.some((check) => check(knowledge));
+  }
+  const test = columnTest(predicate);
+  if (!test) return () => true;
+  return (knowledge) => {
+    const known = knowledge(test.column);
+    return !known || mayTest(test, known, outcome);
+  };
+}
+
+/** Whether `mayGive` is exact once every column's value is known. */
+export function isDecidable(predicate: Expr): boolean {
+  if (predicate.kind === 'call' && ['and', 'or', 'not'].includes(predicate.name))
+    return predicate.args.every(isDecidable);
+  return predicate.kind === 'literal' || columnTest(predicate) !== undefined;
+}

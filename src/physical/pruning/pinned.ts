@@ -1,0 +1,35 @@
+import { bucketOf } from '../../hashing/index.js';
+import type { Expr } from '../../plan/expression.js';
+import type { Scalar } from '../../plan/scalars.js';
+import type { Source } from '../../plan/source.js';
+import { columnTest } from './bounds.js';
+
+const MOST_COMBINATIONS = 100_000;
+
+/** The only values that a predicate lets a column take. `id = 7` pins one; `id > 7` and `id = 7 OR x` pin none. */
+export function pinnedValues(predicate: Expr, column: string): readonly Scalar[] | undefined {
+  if (predicate.kind === 'call' && (predicate.name === 'and' || predicate.name === 'or')) {
+    const pins = predicate.args.map((arg) => pinnedValues(arg, column));
+    const known = pins.filter((values) => values !== undefined);
+    if (predicate.name === 'and') return known.sort((a, b) => a.length - b.length)[0];
+    return known.length === pins.length ? known.flat() : undefined;
+  }
+  const test = columnTest(predicate);
+  if (test?.column.name !== column) return undefined;
+  if (test.operator === 'isnull') return [null];
+  if (test.operator === '<=>') return test.values;
+  return test.operator === '=' || test.operator === 'in' ? test.values.filter((value) => value !== null) : undefined;
+}
+
+/** The buckets that can hold a matching row. Hashing loses order, so every bucket column must be pinned. */
+export function pinnedBuckets(predicate: Expr, { layout: { bucketing }, schema }: Source): Set<number> | undefined {
+  if (!bucketing) return undefined;
+  let keys: (readonly Scalar[])[] = [[]];
+  for (const column of bucketing.columns) {
+    const values = pinnedValues(predicate, column);
+    if (!values || keys.length * values.length > MOST_COMBINATIONS) return undefined;
+    keys = keys.flatMap((key) => values.map((value) => [...key, value]));
+  }
+  const types = bucketing.columns.flatMap((column) => schema.find(({ name }) => name === column)?.type ?? []);
+  return new Set(keys.map((key) => bucketOf([...key], types, bucketing.count)));
+}

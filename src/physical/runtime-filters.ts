@@ -1,0 +1,83 @@
+import { isDeterministic } from '../functions/index.js';
+import { hasSubquery } from '../plan/expression-tree.js';
+import type { Settings } from '../settings/settings.js';
+import { canReplicate } from './join-selection.js';
+import { type Origin, originOf } from './lineage.js';
+import {
+  childrenOf,
+  expressionsIn,
+  type FileScan,
+  type Join,
+  type KeyFilter,
+  nodesOf,
+  otherSide,
+  type Physical,
+  type Side,
+} from './plan.js';
+
+/** The keys that one side of a join turns out to hold, which tell a scan on the other side what to skip. */
+export interface RuntimeFilter extends KeyFilter {
+  readonly scan: FileScan;
+  readonly from: Side;
+}
+
+/** A side with more rows than this for each bucket all but surely has a key in every one. */
+const ROWS_PER_BUCKET = 20;
+
+/** The operators beneath any exchange or broadcast on top. */
+export function beneathMovement(plan: Physical): Physical {
+  return plan.kind === 'exchange' || plan.kind === 'broadcast' ? plan.input : plan;
+}
+
+/** Whether a plan only filters and projects one input, the same way each time, so that running it again is safe and cheap. */
+export function isRowWise(plan: Physical): boolean {
+  if (!expressionsIn(plan).every((expr) => isDeterministic(expr) && !hasSubquery(expr))) return false;
+  return plan.kind === 'filter' || plan.kind === 'project' ? isRowWise(plan.input) : childrenOf(plan).length === 0;
+}
+
+/** Dropping rows early must change nothing but rows with that key. A limit or a window would give other rows different results. */
+function mayDropRows({ path, change }: Origin): boolean {
+  const passes = (node: Physical): boolean =>
+    node.kind === 'aggregate'
+      ? !node.groupingSets
+      : node.kind !== 'limit' && node.kind !== 'window' && node.kind !== 'shared';
+  return change !== 'cast' && path.every(passes);
+}
+
+function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
+  const source = beneathMovement(join[from]);
+  const target = otherSide(from);
+  const isBroadcast = join[from].kind === 'broadcast';
+  const dropsUnmatched = join.origin.type === 'semi' || canReplicate(join.origin.type, target);
+  if (!dropsUnmatched || join.origin.nullAware || !(isBroadcast || isRowWise(source))) return [];
+  const isFiltered = nodesOf(source).some((node) => node.kind === 'filter' || node.kind === 'stored');
+
+  const traced = join.keys.flatMap((key) => {
+    const origin = key.nullSafe ? undefined : originOf(join[target], key[target]);
+    const isWorthIt =
+      origin && origin.scan.listed.length > 1 && (isBroadcast || source.estimate.rows <= origin.scan.estimate.rows);
+    return isWorthIt && mayDropRows(origin) ? [{ ...origin, key: key[from] }] : [];
+  });
+  return traced.flatMap(({ scan, column, key }): RuntimeFilter[] => {
+    const { partitionBy, bucketing } = scan.origin.source.layout;
+    if (partitionBy.includes(column)) {
+      return isBroadcast || isFiltered ? [{ scan, prunes: 'partitions', columns: [column], from, keys: [key] }] : [];
+    }
+    if (!scan.bucketed || bucketing?.columns[0] !== column) return [];
+    const keys = bucketing.columns.flatMap(
+      (name) => traced.find((other) => other.scan === scan && other.column === name)?.key ?? [],
+    );
+    // A few keys may repeat over many rows, so a side that is in hand or tiny beside the table is always asked.
+    const mayMissBuckets =
+      isBroadcast || source.estimate.rows <= Math.max(bucketing.count * ROWS_PER_BUCKET, scan.estimate.rows / 100);
+    return mayMissBuckets && keys.length === bucketing.columns.length
+      ? [{ scan, prunes: 'buckets', columns: bucketing.columns, from, keys }]
+      : [];
+  });
+}
+
+export function runtimeFilters(join: Join, settings: Settings): RuntimeFilter[] {
+  if (!settings.value('spark.sql.optimizer.dynamicPartitionPruning.enabled')) return [];
+  const sides = (['left', 'right'] as const).filter((side) => join[otherSide(side)].kind !== 'broadcast');
+  return sides.flatMap((side) => filtersFrom(join, side));
+}
