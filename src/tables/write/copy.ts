@@ -12,8 +12,8 @@ export interface Copy {
   /** Integer columns that choose a row's file, and are not stored. */
   readonly splitBy: readonly string[];
   readonly options: readonly string[];
-  /** Statements to run first, on the same connection. */
-  readonly settings?: readonly string[] | undefined;
+  /** DuckDB's settings, for this statement alone. */
+  readonly settings?: Readonly<Record<string, number>> | undefined;
 }
 
 export interface CopiedFile {
@@ -26,7 +26,8 @@ export interface CopiedFile {
   readonly statistics: DuckDBValue;
 }
 
-const OPEN_FILES = 16;
+/** So few that any limit on open files allows them. */
+export const FEW_OPEN_FILES = 8;
 
 export function entriesOf(map: DuckDBValue | undefined): Map<DuckDBValue, DuckDBValue> {
   return new Map((map as DuckDBMapValue | null | undefined)?.entries.map(({ key, value }) => [key, value]));
@@ -39,13 +40,13 @@ export function rowGroupBytes({ memory, threads }: Database): number {
 
 /** Runs one COPY to Parquet, and gives its files in the order of their keys and then of their rows. */
 export async function copyToParquet(copy: Copy, database: Database, run: RunOptions): Promise<CopiedFile[]> {
-  const { select, splitBy, settings = [] } = copy;
+  const { select, splitBy, settings = {} } = copy;
   const target = join(await mkdtemp(join(copy.under, 'copy-')), 'rows');
   const split = splitBy.length > 0 ? [`PARTITION_BY (${splitBy.join(', ')})`] : [];
-  const options = ['FORMAT parquet', 'RETURN_STATS', 'USE_TMP_FILE false', ...split, ...copy.options];
+  const options = ['FORMAT parquet', 'RETURN_STATS', ...split, ...copy.options];
   const written = await database.withConnection(run, async (connection) => {
-    if (splitBy.length > 0)
-      await connection.run([`SET partitioned_write_max_open_files=${OPEN_FILES}`, ...settings].join(';'));
+    for (const [name, value] of splitBy.length > 0 ? Object.entries(settings) : [])
+      await connection.run(`SET ${name}=${value}`);
     return (await connection.run(`COPY (${select}) TO ${quoteText(target)} (${options.join(', ')})`)).getRows();
   });
   const files = written.map(([path, rows, bytes, , statistics = null, keys]) => ({

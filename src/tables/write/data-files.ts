@@ -8,6 +8,7 @@ import { boundsOf } from './bounds.js';
 import { type CopiedFile, rowGroupBytes } from './copy.js';
 import type { Job } from './job.js';
 import type { Placement } from './placement.js';
+import { sparkSchemaFooter } from './spark-schema.js';
 
 export interface PlacedFile extends CopiedFile {
   readonly placement: Placement;
@@ -43,11 +44,15 @@ export function fileOptions(job: Job, footer?: string): string[] {
   const fileBytes = targetFileBytes ?? (rows.estimatedBytes > LARGEST_FILE_BYTES ? LARGEST_FILE_BYTES : undefined);
   // A file can only end where a row group does.
   const groupBytes = Math.min(rowGroupBytes(job.environment.database), Math.ceil((fileBytes ?? Infinity) / 4));
+  const metadata = Object.entries({
+    ...sparkSchemaFooter(job.dataColumns),
+    ...(footer && { [PARTITION_FOOTER_KEY]: footer }),
+  });
   return [
     `COMPRESSION ${compression === 'none' ? 'uncompressed' : compression}`,
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
-    ...(footer === undefined ? [] : [`KV_METADATA {${quoteText(PARTITION_FOOTER_KEY)}: ${quoteText(footer)}}`]),
+    ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),
   ];
 }
 

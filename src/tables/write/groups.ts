@@ -5,8 +5,8 @@ import type { Group, Job } from './job.js';
 import { BUCKET, type Slice } from './slices.js';
 
 /** The columns of a slice that tell its groups apart. */
-export function groupKeys({ partitionColumns, layout, aligned }: Job): string[] {
-  return [...partitionColumns.map(({ sql }) => sql), ...(layout.bucketing && !aligned ? [BUCKET] : [])];
+export function groupKeys({ bucket }: Slice, { partitionColumns, layout }: Job): string[] {
+  return [...partitionColumns.map(({ sql }) => sql), ...(layout.bucketing && bucket === undefined ? [BUCKET] : [])];
 }
 
 /** Counts the files that a write will make, and stops it as soon as they are too many. */
@@ -46,7 +46,7 @@ export class FileBudget {
 
 /** A slice's groups, in the order of their keys. */
 export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: RunOptions): Promise<Group[]> {
-  const keys = groupKeys(job).join(', ');
+  const keys = groupKeys(slice, job).join(', ');
   const counted =
     keys === ''
       ? [[slice.rows]]

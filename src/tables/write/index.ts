@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { scalarSql } from '../../duckdb/sql-text.js';
 import { MB } from '../../plan/bytes.js';
 import { checkSchema } from '../layout/check.js';
 import type { RowSource } from '../row-source.js';
@@ -10,7 +11,7 @@ import { describeJob, type Job, type WriteOptions } from './job.js';
 import { place } from './placement.js';
 import { cutIntoSlices } from './slices.js';
 import { runSteps } from './steps.js';
-import { copyOfGroup, writeSlice } from './write-slice.js';
+import { copyOfGroup, layoutOrder, writeSlice } from './write-slice.js';
 
 export type { WriteOptions } from './job.js';
 
@@ -25,15 +26,21 @@ function partsAreFiles({ rows, layout, aligned, maxRecordsPerFile }: Job): boole
 
 async function writeParts(job: Job): Promise<PlacedFile[]> {
   new FileBudget(job).spend(job.rows.parts.length);
-  const order = job.sortColumns.map(({ sql }) => `input.${sql} NULLS FIRST`);
   const written = await runSteps(job.rows.parts, job, [0, 1], async (part, run) => {
     const placement = place({ partition: [], bucket: job.aligned ? part.bucket : undefined }, job);
     const files = await part.use((sql) =>
-      copyToParquet(copyOfGroup(`(${sql})`, order, job), job.environment.database, run),
+      copyToParquet(copyOfGroup(`(${sql})`, layoutOrder(job), job), job.environment.database, run),
     );
     return files.map((file) => ({ ...file, placement }));
   });
   return written.flat();
+}
+
+async function writeEmptyFile(job: Job): Promise<PlacedFile[]> {
+  const nulls = job.dataColumns.map(({ sql, type }) => `${scalarSql(null, type)} AS ${sql}`);
+  const copy = copyOfGroup(`(SELECT ${nulls} WHERE false)`, '', job);
+  const files = await copyToParquet(copy, job.environment.database, { signal: job.signal });
+  return files.map((file) => ({ ...file, placement: place({ partition: [] }, job) }));
 }
 
 async function writeBySlices(job: Job): Promise<PlacedFile[]> {
@@ -57,7 +64,7 @@ async function writeBySlices(job: Job): Promise<PlacedFile[]> {
   }
 }
 
-/** Writes rows as a layout's files, one for each partition and bucket, into a staging folder. No rows make no files. */
+/** Writes rows as a layout's files, one for each partition and bucket, into a staging folder. */
 export async function writeFiles(
   rows: RowSource,
   options: WriteOptions,
@@ -66,9 +73,7 @@ export async function writeFiles(
   checkSchema(options.schema);
   const job = describeJob(rows, options, environment);
   extensionOf(job);
-  const files = await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job));
-  return nameFiles(
-    files.filter((file) => file.rows > 0),
-    job,
-  );
+  const files = (await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job))).filter((file) => file.rows > 0);
+  const isFlat = job.partitionColumns.length + job.bucketColumns.length === 0;
+  return nameFiles(files.length === 0 && job.atLeastOneFile && isFlat ? await writeEmptyFile(job) : files, job);
 }

@@ -17,6 +17,8 @@ export interface WriteOptions extends ActionOptions {
   readonly targetFileBytes?: number | undefined;
   /** By default, `spark.sql.parquet.compression.codec`. */
   readonly compression?: string | undefined;
+  /** Writes a file even for no rows, if the layout is flat, so that other programs can tell the columns. */
+  readonly atLeastOneFile?: boolean | undefined;
   /** What progress reports call the write. */
   readonly activity?: string | undefined;
 }

@@ -1,18 +1,20 @@
-import { quotePath } from '../../duckdb/sql-text.js';
+import { existsSync, readFileSync } from 'node:fs';
 import { withBucket } from '../../hashing/index.js';
 import { MB } from '../../plan/bytes.js';
-import type { RowPart } from '../row-source.js';
-import { type CopiedFile, copyToParquet, rowGroupBytes } from './copy.js';
+import { copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import type { Job } from './job.js';
+import { groupFiles, readScratch, scratchCopy } from './scratch-files.js';
 import { runSteps, type Share } from './steps.js';
 
 /** Scratch files that hold whole groups, few enough to sort in memory. Their columns are the rows' and those below. */
 export interface Slice {
+  /** A folder for further scratch files. */
+  readonly under: string;
   readonly files: readonly string[];
   /** What to put after FROM. */
   readonly from: string;
   readonly rows: number;
-  /** The bucket of all its rows, when it has no `BUCKET` column. */
+  /** The bucket of all its rows. A bucketed table's other slices have a `BUCKET` column. */
   readonly bucket?: number | undefined;
 }
 
@@ -23,25 +25,43 @@ const SLICE = 'slice';
 
 const SLICE_BYTES = 32 * MB;
 const MOST_SLICES = 256;
+const LIMITS = '/proc/self/limits';
 
 export function keepsOrder({ rows, sortColumns }: Job): boolean {
   return rows.ordered && sortColumns.length === 0;
 }
 
-function sliceCount({ rows, layout, aligned, partitionColumns, environment: { database } }: Job): number {
+/** Every slice's file stays open while the rows are cut, in each part that is running. */
+function mostOpenFiles({ rows, environment }: Job): number {
+  const limits = existsSync(LIMITS) ? readFileSync(LIMITS, 'utf8') : '';
+  const limit = Number(/^Max open files +(\d+)/m.exec(limits)?.[1] ?? Infinity);
+  return Math.floor(limit / 4 / Math.min(rows.parts.length, environment.database.lanes));
+}
+
+function sliceCount(job: Job): number {
+  const { rows, layout, aligned, partitionColumns, environment } = job;
   const groups = aligned ? 1 : partitionColumns.length > 0 ? Infinity : (layout.bucketing?.count ?? 1);
-  const wanted = Math.ceil(rows.estimatedBytes / Math.min(SLICE_BYTES, database.memory / database.lanes / 8));
-  return Math.max(1, Math.min(groups, wanted || 1, MOST_SLICES));
+  const sliceBytes = Math.min(SLICE_BYTES, environment.database.memory / environment.database.lanes / 8);
+  const wanted = Math.min(Math.ceil(rows.estimatedBytes / sliceBytes) || 1, MOST_SLICES);
+  // A slice for each bucket is the cheapest to finish, so it is worth slices that are smaller than need be.
+  const count = wanted > 1 && groups <= Math.min(wanted * 8, MOST_SLICES) ? groups : Math.min(groups, wanted);
+  return count <= FEW_OPEN_FILES ? count : Math.max(1, Math.min(count, mostOpenFiles(job)));
+}
+
+function isBucketEach(slices: number, { aligned, layout, partitionColumns }: Job): boolean {
+  return aligned || (partitionColumns.length === 0 && slices === layout.bucketing?.count);
 }
 
 function selectForSlices(input: string, slices: number, job: Job): string {
   const { layout, aligned, bucketColumns, partitionColumns } = job;
-  let sql = keepsOrder(job) ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${input})` : input;
-  if (layout.bucketing && !aligned) sql = withBucket(sql, bucketColumns, layout.bucketing.count, BUCKET);
-  if (slices === 1) return sql;
+  const sql = keepsOrder(job) ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${input})` : input;
+  const bucketed = (column: string): string =>
+    layout.bucketing && !aligned ? withBucket(sql, bucketColumns, layout.bucketing.count, column) : sql;
+  if (slices === 1) return bucketed(BUCKET);
+  if (isBucketEach(slices, job)) return bucketed(SLICE);
   const keys = [...partitionColumns.map((column) => column.sql), ...(layout.bucketing ? [BUCKET] : [])];
-  const spread = partitionColumns.length > 0 ? `hash(${keys.join(', ')})` : BUCKET;
-  return `SELECT *, (${spread} % ${slices})::INTEGER AS ${SLICE} FROM (${sql})`;
+  const spread = partitionColumns.length > 0 ? `hash(${keys})` : BUCKET;
+  return `SELECT *, (${spread} % ${slices})::INTEGER AS ${SLICE} FROM (${bucketed(BUCKET)})`;
 }
 
 /**
@@ -51,28 +71,18 @@ function selectForSlices(input: string, slices: number, job: Job): string {
 export async function cutIntoSlices(job: Job, under: string, share: Share): Promise<Slice[]> {
   const { database } = job.environment;
   const count = sliceCount(job);
-  const options = [
-    'COMPRESSION uncompressed',
-    'WRITE_BLOOM_FILTER false',
-    `ROW_GROUP_SIZE_BYTES ${rowGroupBytes(database)}`,
-  ];
-  const copied = await runSteps(job.rows.parts, job, share, (part: RowPart, run) =>
-    part.use((input) => {
-      const copy = { select: selectForSlices(input, count, job), under, splitBy: count > 1 ? [SLICE] : [], options };
-      return copyToParquet(copy, database, run);
-    }),
-  );
-  const slices = new Map<number, CopiedFile[]>();
-  for (const [index, files] of copied.entries()) {
-    for (const file of files.filter(({ rows }) => rows > 0)) {
-      const key = (job.aligned ? job.rows.parts[index]?.bucket : file.keys[0]) ?? 0;
-      slices.set(key, [...(slices.get(key) ?? []), file]);
-    }
-  }
-  return [...slices].map(([key, files]) => ({
+  const copied = await runSteps(job.rows.parts, job, share, async (part, run) => {
+    const files = await part.use((input) => {
+      const copy = { select: selectForSlices(input, count, job), under, splitBy: count > 1 ? [SLICE] : [] };
+      return copyToParquet(scratchCopy(copy, count, job), database, run);
+    });
+    return files.map((file) => ({ ...file, slice: (job.aligned ? part.bucket : file.keys[0]) ?? 0 }));
+  });
+  return [...groupFiles(copied.flat(), ({ slice }) => slice)].map(([slice, files]) => ({
+    under,
     files: files.map(({ localPath }) => localPath),
-    from: `read_parquet([${files.map(({ localPath }) => quotePath(localPath)).join(', ')}], hive_partitioning=false)`,
+    from: readScratch(files),
     rows: files.reduce((sum, { rows }) => sum + rows, 0),
-    bucket: job.aligned ? key : undefined,
+    bucket: isBucketEach(count, job) ? slice : undefined,
   }));
 }

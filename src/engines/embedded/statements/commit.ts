@@ -59,12 +59,13 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     onProgress,
     activity: `writing ${name}`,
   };
+  const atLeastOneFile = format === 'parquet' && operation !== 'APPEND';
   const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
   try {
     const { stagingFolder } = transaction;
     const { written, readTable } = plan
       ? await context.withRows(plan, async (rows) => ({
-          written: await writeFiles(rows, { ...settings, stagingFolder }, environment),
+          written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
           readTable: rows.locationsRead.includes(location),
         }))
       : { written: [], readTable: false };

@@ -1,0 +1,30 @@
+import { type DataType, type Schema, typeName } from '../../plan/types.js';
+
+const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
+  tinyint: 'byte',
+  smallint: 'short',
+  int: 'integer',
+  bigint: 'long',
+};
+
+function typeJson(type: DataType): unknown {
+  switch (type.kind) {
+    case 'array':
+      return { type: 'array', elementType: typeJson(type.element), containsNull: true };
+    case 'map':
+      return { type: 'map', keyType: typeJson(type.key), valueType: typeJson(type.value), valueContainsNull: true };
+    case 'struct':
+      return {
+        type: 'struct',
+        fields: type.fields.map(({ name, type }) => ({ name, type: typeJson(type), nullable: true, metadata: {} })),
+      };
+    default:
+      return JSON_NAMES[type.kind] ?? typeName(type);
+  }
+}
+
+/** Parquet holds an interval as a plain integer. Spark knows it for one only by this entry in the footer. */
+export function sparkSchemaFooter(fields: Schema): Record<string, string> {
+  const json = JSON.stringify(typeJson({ kind: 'struct', fields }));
+  return json.includes(':"interval ') ? { 'org.apache.spark.sql.parquet.row.metadata': json } : {};
+}
