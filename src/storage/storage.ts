@@ -29,7 +29,7 @@ export interface Storage {
   put(path: string, content: Uint8Array): Promise<void>;
   /** Takes in a finished local file, which may be moved rather than copied. */
   upload(localPath: string, path: string): Promise<StoredFile>;
-  /** Makes folders as needed. False if `from` is gone. On S3 it is a copy and then a delete. */
+  /** Makes folders as needed, and keeps the stamp. False if `from` is gone. On S3 it is a copy and then a delete. */
   move(from: string, to: string): Promise<boolean>;
   /** Deleting what is missing is no error. */
   delete(path: string): Promise<void>;

@@ -107,7 +107,7 @@ function fieldType(node: SchemaNode): DataType {
 /** Follows Parquet's rules for lists and maps, with those for the two-level lists of older writers. */
 function valueType(node: SchemaNode): DataType {
   const [repeated] = node.nodes;
-  if (!repeated) return leafType(leafTypeName(node)) ?? VOID;
+  if (!repeated) return leafType(leafTypeName(node)) ?? STRING;
   const [first, second] = repeated.nodes;
   if (node.converted?.startsWith('MAP') && first && second) return mapOf(fieldType(first), fieldType(second));
   if (node.converted !== 'LIST')

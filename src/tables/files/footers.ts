@@ -3,6 +3,7 @@ import { sideBySide } from '../../duckdb/side-by-side.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import type { Schema } from '../../plan/types.js';
 import type { Storage } from '../../storage/storage.js';
+import { PARTITION_FOOTER_KEY } from '../layout/names.js';
 import { type BoundsJson, boundsToJson } from './bounds.js';
 import { type ChunkStatistics, footerBounds } from './footer-bounds.js';
 import { type FooterColumn, footerColumns, withSparkIntervals } from './footer-schema.js';
@@ -12,7 +13,7 @@ import { type FilePlace, pathListSql } from './scan.js';
 /** What a Parquet file says of itself. */
 export interface Footer {
   readonly rows: number;
-  /** Files with the same columns share one object. A column of a type that Spark lacks is VOID here. */
+  /** Files with the same columns share one object. A column of a type that Spark lacks is an unreadable STRING. */
   readonly schema: Schema;
   /** By lower-case column name. */
   readonly bounds: Readonly<Record<string, BoundsJson>>;
@@ -27,7 +28,6 @@ export const COLUMNS_WITH_BOUNDS = 64;
 
 const FILES_PER_STATEMENT = 256;
 const BYTES_PER_STATEMENT = 2 ** 30;
-const PARTITION_KEY = 'unshuffle.partition';
 const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
 
 /** JSON text crosses into JavaScript many times faster than nested values do. */
@@ -134,7 +134,7 @@ function summarize(footer: ParsedFooter, inexact: readonly (readonly [string, st
     const known = chunks && !unreadable.has(key) && footerBounds(column, chunks);
     if (known) bounds.push([key, boundsToJson(known, column.type)]);
   }
-  const partition = footer.metadata.get(PARTITION_KEY);
+  const partition = footer.metadata.get(PARTITION_FOOTER_KEY);
   return {
     rows: footer.rows,
     schema: footer.schema,

@@ -124,7 +124,7 @@ function schemaSql(columns: readonly StoredColumn[]): string {
     ({ name, fieldId, type }, index) => [fieldId ?? quoteText(name), `s${index}`, duckType(type)] as const,
   );
   // DuckDB needs at least one.
-  if (entries.length === 0) entries.push(["''", 'unused', 'INTEGER']);
+  if (entries.length === 0) entries.push(["''", 's0', 'INTEGER']);
   const texts = entries.map(
     ([key, name, type]) => `${key}: {name: '${name}', type: ${quoteText(type)}, default_value: NULL}`,
   );

@@ -1,0 +1,183 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { folderOf } from '../../storage/paths.js';
+import { type Checkpoint, decode, encode, type FileRecord, FORMAT_VERSION, part } from './format.js';
+import { eachStored, type Head, type Log } from './log.js';
+
+const MOST_RECENT_FILES = 128;
+
+type Part = Checkpoint['shards'][string][number];
+type FilesByFolder = ReadonlyMap<string, readonly FileRecord[]>;
+
+/** One of 256, so that a checkpoint's size is bounded. */
+function shardOf(folder: string): string {
+  return createHash('sha1').update(folder).digest('hex').slice(0, 2);
+}
+
+function byFolder(files: Iterable<FileRecord>): FilesByFolder {
+  const groups = new Map<string, FileRecord[]>();
+  for (const file of files) {
+    const folder = folderOf(file.path);
+    const group = groups.get(folder);
+    if (group) group.push(file);
+    else groups.set(folder, [file]);
+  }
+  return groups;
+}
+
+const partsOf = (checkpoint: Checkpoint | undefined): Part[] => Object.values(checkpoint?.shards ?? {}).flat();
+
+/** What the entries after a checkpoint make of it. */
+function overlay({ checkpoint, pending }: Head) {
+  let shards = checkpoint?.shards ?? {};
+  const recent = new Map(checkpoint?.recent.map((file) => [file.path, file]));
+  /** Paths whose record in a part, if it has one, no longer holds. */
+  const stale = new Set<string>();
+  for (const entry of pending) {
+    if (entry.replacesAll) {
+      shards = {};
+      recent.clear();
+      stale.clear();
+    } else {
+      for (const path of [...entry.forgotten, ...[...entry.removed, ...entry.found].map((file) => file.path)]) {
+        recent.delete(path);
+        stale.add(path);
+      }
+    }
+    for (const file of [...entry.found, ...entry.added]) recent.set(file.path, file);
+  }
+  return { shards, recent, stale };
+}
+
+/**
+ * The logged files of the newest version. A checkpoint holds the latest few itself, and points to the rest in immutable
+ * parts, sharded by partition folder; so neither a query of one partition nor an append reads much of it.
+ */
+export class FileIndex {
+  readonly #log: Log;
+  readonly #parts = new Map<string, FilesByFolder>();
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  /** The records for some folders or for all, by path, and the paths of any parts that could not be read. */
+  async records(
+    head: Head,
+    folders?: readonly string[],
+  ): Promise<{ records: Map<string, FileRecord>; lost: string[] }> {
+    const { shards, recent, stale } = overlay(head);
+    const wanted = folders && new Set(folders);
+    const keys = folders ? [...new Set(folders.map(shardOf))] : Object.keys(shards);
+    const parts = keys.flatMap((key) => shards[key] ?? []);
+    const loaded = await this.#load(parts);
+    const records = new Map<string, FileRecord>();
+    for (const [folder, files] of loaded.flatMap((groups) => [...(groups ?? [])])) {
+      if (wanted && !wanted.has(folder)) continue;
+      for (const file of files) if (!stale.has(file.path)) records.set(file.path, file);
+    }
+    for (const [path, file] of recent) if (!wanted || wanted.has(folderOf(path))) records.set(path, file);
+    this.#forgetAllBut(head.checkpoint);
+    return { records, lost: parts.filter((_, index) => !loaded[index]).map(({ name }) => this.#path(name)) };
+  }
+
+  /** Marks the head as finished, and clears away all but the last two checkpoints. Rivals may do the same at once. */
+  async writeCheckpoint(head: Head): Promise<void> {
+    const { storage } = this.#log;
+    const { shards: before, recent, stale } = overlay(head);
+    const arriving = new Map<string, FileRecord[]>();
+    if (recent.size > MOST_RECENT_FILES) {
+      for (const [folder, files] of byFolder(recent.values())) {
+        arriving.set(shardOf(folder), [...(arriving.get(shardOf(folder)) ?? []), ...files]);
+      }
+      recent.clear();
+    }
+    const losing = new Set([...new Set([...stale].map(folderOf))].map(shardOf));
+    const shards = { ...before };
+    const written: string[] = [];
+    await eachStored([...new Set([...arriving.keys(), ...losing])], async (key) => {
+      const kept = [...(before[key] ?? [])];
+      let files = arriving.get(key) ?? [];
+      // Merging parts of like size keeps them few, and rewrites a record only a logarithmic number of times.
+      for (let last = kept.at(-1); last && (losing.has(key) || last.files <= 2 * files.length); last = kept.at(-1)) {
+        const [groups] = await this.#load(kept.splice(-1));
+        files = [...[...(groups?.values() ?? [])].flat().filter((file) => !stale.has(file.path)), ...files];
+      }
+      if (files.length > 0) {
+        const name = randomUUID();
+        await storage.put(this.#path(name), encode({ formatVersion: FORMAT_VERSION, files }));
+        this.#parts.set(name, byFolder(files));
+        written.push(name);
+        kept.push({ name, files: files.length });
+      }
+      if (kept.length > 0) shards[key] = kept;
+      else delete shards[key];
+    });
+
+    const { formatVersion, table, version, time, definition, naming } = head.state;
+    const checkpoint = {
+      formatVersion,
+      table,
+      version,
+      time,
+      definition,
+      naming,
+      shards,
+      recent: [...recent.values()],
+    };
+    const path = this.#log.checkpointPath(version);
+    if (head.damaged.includes(path)) await storage.put(path, encode(checkpoint));
+    else if (!(await storage.putIfAbsent(path, encode(checkpoint)))) return this.#deleteParts(written);
+    this.#forgetAllBut(checkpoint);
+    await this.#dropOldCheckpoints();
+  }
+
+  /** Paths of parts that no checkpoint names, which a writer left when it died. */
+  async orphans(writtenBefore: number): Promise<string[]> {
+    const { files } = await this.#log.storage.list(this.#log.path('parts'));
+    const used = (await this.#log.checkpoints()).flatMap(({ checkpoint }) => partsOf(checkpoint));
+    const usedPaths = new Set(used.map(({ name }) => this.#path(name)));
+    const paths = files
+      .filter((file) => file.modified < writtenBefore)
+      .map((file) => this.#log.path('parts', file.name));
+    return paths.filter((path) => !usedPaths.has(path));
+  }
+
+  async #dropOldCheckpoints(): Promise<void> {
+    const all = await this.#log.checkpoints();
+    const [kept, old] = [all.slice(0, 2), all.slice(2)];
+    // Without both, there is no telling which parts are in use.
+    if (kept.some(({ checkpoint }) => !checkpoint)) return;
+    const used = new Set(kept.flatMap(({ checkpoint }) => partsOf(checkpoint)).map(({ name }) => name));
+    for (const { version, checkpoint } of old) {
+      await this.#log.storage.delete(this.#log.checkpointPath(version));
+      await this.#deleteParts(partsOf(checkpoint).flatMap(({ name }) => (used.has(name) ? [] : [name])));
+    }
+  }
+
+  async #deleteParts(names: readonly string[]): Promise<void> {
+    await eachStored(names, (name) => this.#log.storage.delete(this.#path(name)));
+  }
+
+  async #load(parts: readonly Part[]): Promise<(FilesByFolder | undefined)[]> {
+    const cached = parts.map(({ name }) => this.#parts.get(name));
+    if (!cached.includes(undefined)) return cached;
+    return eachStored(parts, async ({ name }, index) => {
+      if (cached[index]) return cached[index];
+      const content = await this.#log.storage.read(this.#path(name));
+      const files = content && decode(part, content, this.#path(name))?.files;
+      if (files) this.#parts.set(name, byFolder(files));
+      return this.#parts.get(name);
+    });
+  }
+
+  #forgetAllBut(checkpoint: Checkpoint | undefined): void {
+    const parts = partsOf(checkpoint);
+    if (this.#parts.size <= parts.length) return;
+    const used = new Set(parts.map(({ name }) => name));
+    for (const name of this.#parts.keys()) if (!used.has(name)) this.#parts.delete(name);
+  }
+
+  #path(name: string): string {
+    return this.#log.path('parts', `${name}.json`);
+  }
+}

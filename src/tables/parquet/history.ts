@@ -1,0 +1,60 @@
+import { UnshuffleError } from '../../errors/error.js';
+import type { TimeTravel } from '../../plan/syntax/query.js';
+import { TIMESTAMP } from '../../plan/types.js';
+import { parsePartitionText } from '../layout/names.js';
+import type { HistoryEntry } from '../table.js';
+import { eachStored, type Head } from './log.js';
+import type { Site } from './site.js';
+import type { Version } from './snapshot.js';
+
+/** Newest first, without any entries that are damaged. */
+export async function historyOf({ log }: Site, newest: number): Promise<HistoryEntry[]> {
+  const versions = Array.from({ length: newest + 1 }, (_, index) => newest - index);
+  const entries = await eachStored(versions, async (version) => {
+    const entry = await log.entryIfSound(version);
+    if (!entry) return [];
+    const { time, operation, added, found, removed } = entry;
+    return {
+      version,
+      timestamp: time,
+      operation,
+      filesAdded: added.length + found.length,
+      filesRemoved: removed.length,
+    };
+  });
+  return entries.flat();
+}
+
+export async function versionAsOf(site: Site, head: Head | undefined, asOf: TimeTravel): Promise<Version> {
+  if (!head) throw notFound(`${site.name} has no log, so it has no earlier versions.`);
+  const newest = head.state.version;
+  const number = 'version' in asOf ? asOf.version : await versionAtTime(site, newest, asOf.timestamp);
+  if (!Number.isInteger(number) || number < 0 || number > newest) {
+    throw notFound(`${site.name} has no version ${number}. Its versions are 0 to ${newest}.`);
+  }
+  const { definition, naming } = number === newest ? head.state : await site.log.entry(number);
+  return { head, number, definition, naming };
+}
+
+async function versionAtTime({ log, name, environment }: Site, newest: number, text: string): Promise<number> {
+  const micros = parsePartitionText(text.trim(), TIMESTAMP, environment.settings.value('spark.sql.session.timeZone'));
+  if (typeof micros !== 'bigint') {
+    throw new UnshuffleError(
+      'INVALID_TIME_TRAVEL_TIMESTAMP_EXPR',
+      `'${text}' is not a timestamp. Write it as '2026-03-14 10:30:00'.`,
+    );
+  }
+  // The last version made at or before the time lies in [low, high].
+  let [low, high] = [-1, newest];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (BigInt((await log.entry(middle)).time) * 1000n <= micros) low = middle;
+    else high = middle - 1;
+  }
+  if (low < 0) throw notFound(`${name} did not exist at ${text}. DESCRIBE HISTORY lists its versions.`);
+  return low;
+}
+
+function notFound(message: string): UnshuffleError {
+  return new UnshuffleError('VERSION_NOT_FOUND', message);
+}

@@ -1,0 +1,136 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { NO_LAYOUT } from '../../plan/layout.js';
+import {
+  BIGINT,
+  DATE,
+  type DataType,
+  DOUBLE,
+  decimal,
+  findField,
+  INT,
+  type Schema,
+  STRING,
+  sameName,
+  TIMESTAMP,
+} from '../../plan/types.js';
+import { folderOf, joinPath } from '../../storage/paths.js';
+import type { StoredFile } from '../../storage/storage.js';
+import { type Footer, widenSchema } from '../files/index.js';
+import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
+import type { OpenOptions, TableDefinition } from '../table.js';
+import type { Site } from './site.js';
+import { hasParquetExtension } from './walk.js';
+
+interface DataFile {
+  readonly path: string;
+  readonly footer: Footer | undefined;
+}
+
+/** A definition for files with no log, from what was declared and, for the rest, their folders and footers. Undefined if none is Parquet. */
+export async function inferDefinition(
+  site: Site,
+  stored: ReadonlyMap<string, StoredFile>,
+  declared: OpenOptions['declared'],
+): Promise<TableDefinition | undefined> {
+  const files = await dataFiles(site, stored, declared?.schema === undefined);
+  if (files.length === 0 && !declared?.schema) return undefined;
+  const textsByColumn = partitionTexts(site, files);
+  const schema = [...(declared?.schema ?? mergedSchema(site, files))];
+
+  const partitionBy = [...textsByColumn].map(([name, texts]) => {
+    const known = findField(schema, name);
+    if (known && (declared?.schema || fits(texts, known.type))) return known.name;
+    const field = { name: known?.name ?? name, type: inferPartitionType(texts) };
+    schema[known ? schema.indexOf(known) : schema.length] = field;
+    return field.name;
+  });
+
+  const given = declared?.layout ?? NO_LAYOUT;
+  const layout = { ...given, partitionBy: given.partitionBy.length > 0 ? given.partitionBy : partitionBy };
+  const absent = [...layout.partitionBy, ...(layout.bucketing?.columns ?? []), ...layout.sortBy].find(
+    (name) => !findField(schema, name),
+  );
+  if (absent !== undefined) {
+    throw new UnshuffleError(
+      'COLUMN_NOT_DEFINED_IN_TABLE',
+      `The layout of ${site.name} names ${absent}, but its columns are ${schema.map((field) => field.name).join(', ')}.`,
+    );
+  }
+  return { schema, layout, properties: {} };
+}
+
+async function dataFiles(
+  site: Site,
+  stored: ReadonlyMap<string, StoredFile>,
+  needFooters: boolean,
+): Promise<DataFile[]> {
+  const files = [...stored]
+    .map(([path, { bytes, stamp }]) => ({ path, place: { path: joinPath(site.location, path), bytes, stamp } }))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const inspected = files.filter(({ path }) => needFooters || !hasParquetExtension(path));
+  const inspections = await site.inspections.of(inspected, site.environment);
+  const footers = new Map(inspected.map(({ path }, index) => [path, inspections[index]?.footer]));
+  return files
+    .map(({ path }) => ({ path, footer: footers.get(path) }))
+    .filter(({ path, footer }) => footer || !footers.has(path));
+}
+
+/** Files with more columns come first, so that the order of columns does not depend on the files' random names. */
+function mergedSchema(site: Site, files: readonly DataFile[]): Schema {
+  const samples = new Map<Schema, string>();
+  for (const { footer, path } of files) if (footer && !samples.has(footer.schema)) samples.set(footer.schema, path);
+  let merged: Schema = [];
+  for (const [schema, path] of [...samples].sort(([a], [b]) => b.length - a.length)) {
+    merged = widenSchema(merged, schema, joinPath(site.location, path), { stated: false, grow: true });
+  }
+  return merged;
+}
+
+/** The texts, other than NULL, that each partition column takes. */
+function partitionTexts(site: Site, files: readonly DataFile[]): Map<string, string[]> {
+  const samples = new Map(files.map(({ path }) => [folderOf(path), path]));
+  let columns: { name: string; texts: Set<string> }[] | undefined;
+  for (const [folder, path] of samples) {
+    const levels = folder.split('/').flatMap((name) => parsePartitionFolder(name) ?? []);
+    columns ??= levels.map(({ column }) => ({ name: column, texts: new Set() }));
+    if (
+      levels.length !== columns.length ||
+      columns.some(({ name }, depth) => !sameName(name, levels[depth]?.column ?? ''))
+    ) {
+      const [first] = samples.values();
+      throw new UnshuffleError(
+        'CONFLICTING_PARTITION_COLUMN_NAMES',
+        `${first} and ${path} in ${site.location} are not partitioned by the same columns. Move one away, or read their folders separately.`,
+      );
+    }
+    for (const [depth, { text }] of levels.entries()) if (text !== null) columns[depth]?.texts.add(text);
+  }
+  for (const [name, text] of files.flatMap(({ footer }) => Object.entries(footer?.partition ?? {}))) {
+    columns?.find((column) => sameName(column.name, name))?.texts.add(text);
+  }
+  return new Map(columns?.map(({ name, texts }) => [name, [...texts]]));
+}
+
+/** Whether the type holds every text, and keeps them all apart: `01` and `1` are two strings, not one number. */
+function fits(texts: readonly string[], type: DataType): boolean {
+  const values = texts.map((text) => parsePartitionText(text, type, 'UTC'));
+  return !values.includes(undefined) && new Set(values).size === texts.length;
+}
+
+/** Spark's choice, but never one that merges two values. */
+export function inferPartitionType(texts: readonly string[]): DataType {
+  const all = (pattern: RegExp): boolean => texts.every((text) => pattern.test(text));
+  const integers = texts.filter((text) => /^[+-]?\d+$/.test(text));
+  const digits = integers.reduce((most, text) => Math.max(most, text.replace(/^[+-]?0*/, '').length), 0);
+  const candidates: (DataType | false)[] =
+    integers.length === texts.length
+      ? [INT, BIGINT, digits <= 38 && decimal(digits, 0)]
+      : [
+          integers.every((text) => fits([text], INT)) &&
+            !texts.some((text) => /^[+-]?(inf|infinity|nan)$/.test(text)) &&
+            DOUBLE,
+          all(/^\d{4}-\d\d-\d\d$/) && DATE,
+          all(/^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d)?)?$/) && TIMESTAMP,
+        ];
+  return (texts.length > 0 && candidates.find((type) => type && fits(texts, type))) || STRING;
+}

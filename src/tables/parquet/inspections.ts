@@ -1,0 +1,139 @@
+import { open } from 'node:fs/promises';
+import * as v from 'valibot';
+import type { Schema } from '../../plan/types.js';
+import { isLocal, joinPath } from '../../storage/paths.js';
+import { type Storage, sameStamp } from '../../storage/storage.js';
+import { type FilePlace, type Footer, readFooters } from '../files/index.js';
+import type { TableEnvironment } from '../table.js';
+import { fingerprint } from './fingerprints.js';
+import { bounds, decode, dictionary, encode, FORMAT_VERSION, fields } from './format.js';
+import { eachStored } from './log.js';
+import { hasParquetExtension } from './walk.js';
+
+/** Fewer local footers than this are quicker to read again than to store. */
+const FOOTERS_WORTH_STORING = 64;
+
+/** What a file's rows were found to be, under the layout with this fingerprint. */
+export interface Verdict {
+  readonly layout: string;
+  readonly bucket?: number | undefined;
+  readonly sorted: boolean;
+}
+
+export interface Inspection {
+  readonly bytes: number;
+  readonly stamp: string;
+  /** Absent for a file that is not Parquet, and not named as if it were. */
+  readonly footer?: Footer | undefined;
+  verdict?: Verdict | undefined;
+}
+
+/** A file by its path in the table, and where it is. */
+interface Subject {
+  readonly path: string;
+  readonly place: FilePlace;
+}
+
+const texts = v.optional(dictionary(v.string()));
+const stored = v.object({
+  formatVersion: v.literal(FORMAT_VERSION),
+  schemas: v.array(fields),
+  files: v.array(
+    v.object({
+      path: v.string(),
+      bytes: v.number(),
+      stamp: v.string(),
+      footer: v.optional(
+        v.object({ rows: v.number(), schema: v.number(), bounds, unreadable: texts, partition: texts }),
+      ),
+      verdict: v.optional(v.object({ layout: v.string(), bucket: v.optional(v.number()), sorted: v.boolean() })),
+    }),
+  ),
+});
+
+/** What has been learnt of files that no log vouches for. It is kept in the warehouse, since the folder may be someone else's. */
+export class Inspections {
+  readonly #location: string;
+  readonly #storage: Storage;
+  readonly #known = new Map<string, Inspection>();
+  #loaded: Promise<void> | undefined;
+
+  constructor(location: string, storage: Storage) {
+    this.#location = location;
+    this.#storage = storage;
+  }
+
+  /** Reads the footers of those that are new or changed. */
+  async of(files: readonly Subject[], environment: TableEnvironment, signal?: AbortSignal): Promise<Inspection[]> {
+    if (files.length === 0) return [];
+    this.#loaded ??= this.#load(environment).catch(() => {});
+    await this.#loaded;
+    const found = new Map(files.map((file) => [file, this.#current(file)]));
+    const fresh = files.filter((file) => !found.get(file));
+    const isParquet = await eachStored(fresh, (file) => this.#isParquet(file, signal), signal);
+    const parquet = fresh.filter((_, index) => isParquet[index]);
+    const footers = await readFooters(
+      this.#storage,
+      parquet.map((file) => file.place),
+      environment.database,
+      signal,
+    );
+    const footerOf = new Map(parquet.map((file, index) => [file, footers[index]]));
+    for (const file of fresh) {
+      const inspection = { bytes: file.place.bytes, stamp: file.place.stamp, footer: footerOf.get(file) };
+      found.set(file, inspection);
+      this.#known.set(file.path, inspection);
+    }
+    if (fresh.length >= (isLocal(this.#location) ? FOOTERS_WORTH_STORING : 1)) await this.store(environment);
+    return files.map((file) => found.get(file) as Inspection);
+  }
+
+  /** Forgets files that a whole listing no longer shows. */
+  keepOnly(isPresent: (path: string) => boolean): void {
+    for (const path of this.#known.keys()) if (!isPresent(path)) this.#known.delete(path);
+  }
+
+  /** It only saves work, so a warehouse that cannot be written is no error. */
+  async store(environment: TableEnvironment): Promise<void> {
+    const schemas = new Map<Schema, number>();
+    const files = [...this.#known].map(([path, { footer, ...rest }]) => {
+      if (footer && !schemas.has(footer.schema)) schemas.set(footer.schema, schemas.size);
+      return { path, ...rest, footer: footer && { ...footer, schema: schemas.get(footer.schema) } };
+    });
+    const content = encode({ formatVersion: FORMAT_VERSION, schemas: [...schemas.keys()], files });
+    const storage = await environment.storageFor(environment.warehouse);
+    await storage.put(this.#path(environment), content).catch(() => {});
+  }
+
+  #current({ path, place }: Subject): Inspection | undefined {
+    const known = this.#known.get(path);
+    return known?.bytes === place.bytes && sameStamp(known.stamp, place.stamp) ? known : undefined;
+  }
+
+  /** Hive names its files `000000_0`, so where the name does not tell, the first bytes do. */
+  async #isParquet({ path, place }: Subject, signal: AbortSignal | undefined): Promise<boolean> {
+    if (hasParquetExtension(path)) return true;
+    const local = await this.#storage.localize([place], signal);
+    try {
+      const handle = await open(String(local.paths[0]));
+      const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, 0).finally(() => handle.close());
+      return buffer.toString() === 'PAR1';
+    } finally {
+      await local.release();
+    }
+  }
+
+  async #load(environment: TableEnvironment): Promise<void> {
+    const path = this.#path(environment);
+    const content = await (await environment.storageFor(path)).read(path);
+    const { schemas = [], files = [] } = (content && decode(stored, content, path)) ?? {};
+    for (const { path, footer, ...rest } of files) {
+      const schema = footer && schemas[footer.schema];
+      if (!footer || schema) this.#known.set(path, { ...rest, footer: footer && schema && { ...footer, schema } });
+    }
+  }
+
+  #path({ warehouse }: TableEnvironment): string {
+    return joinPath(warehouse, '.checked', `${fingerprint(this.#location)}.json`);
+  }
+}

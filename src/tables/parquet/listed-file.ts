@@ -1,0 +1,96 @@
+import type { Scalar } from '../../plan/scalars.js';
+import type { ColumnBounds } from '../../plan/source.js';
+import { type Field, findField, type Schema } from '../../plan/types.js';
+import { boundsFromJson, type FilePlace, type Footer, type ParquetFile, scalarToJson } from '../files/index.js';
+import type { FileTags, TableFile } from '../table.js';
+import type { FileRecord } from './format.js';
+import type { Inspection } from './inspections.js';
+import type { PartitionFolder } from './partitioning.js';
+import type { FoundFile } from './snapshot.js';
+
+export interface Columns {
+  readonly all: Schema;
+  /** Without the partition columns, whose values come from folders even if the files have them too. */
+  readonly stored: Schema;
+}
+
+/** A table's file, with all that the log or its own footer says of it. */
+export class ListedFile implements TableFile {
+  readonly path: string;
+  readonly bytes: number;
+  readonly modified: number;
+  readonly rows: number | undefined;
+  readonly partition: readonly Scalar[];
+  readonly tags: FileTags | undefined;
+  readonly folder: PartitionFolder;
+  readonly record: FileRecord | undefined;
+  /** Present where the log does not vouch for the file. */
+  readonly inspection: Inspection | undefined;
+  place: FilePlace;
+  bucket: number | undefined;
+  sorted = false;
+  readonly #columns: Columns;
+
+  constructor(found: FoundFile, partition: readonly Scalar[], inspection: Inspection | undefined, columns: Columns) {
+    this.path = found.path;
+    this.bytes = found.place.bytes;
+    this.modified = found.modified;
+    this.place = found.place;
+    this.folder = found.folder;
+    this.record = found.record;
+    this.tags = found.record?.tags;
+    this.partition = partition;
+    this.inspection = inspection;
+    this.rows = this.#facts?.rows;
+    this.#columns = columns;
+  }
+
+  get footer(): Footer | undefined {
+    return this.inspection?.footer;
+  }
+
+  /** Whether it holds columns that the table does not show. */
+  get hasUndeclaredColumns(): boolean {
+    if (!this.footer) return this.record?.undeclared ?? false;
+    return this.footer.schema.some(({ name }) => !findField(this.#columns.all, name));
+  }
+
+  bounds(column: string): ColumnBounds | undefined {
+    const known = this.#facts?.bounds;
+    const key = column.toLowerCase();
+    const field = findField(this.#columns.stored, column);
+    const json = known && Object.hasOwn(known, key) ? known[key] : undefined;
+    return json && field && boundsFromJson(json, field.type);
+  }
+
+  /** `schema` is the fingerprint of the schema to read it by. */
+  forScan(schema?: string): ParquetFile {
+    const native = schema !== undefined && !this.inspection && this.record?.schema === schema;
+    return { ...this.place, rows: this.rows, partition: this.partition, native };
+  }
+
+  /** `layout` is the fingerprint of the layout that it was listed under. A file that cannot all be read is never vouched for. */
+  toRecord(partitionFields: readonly Field[], layout: string | undefined): FileRecord {
+    const { path, bytes, modified, rows, bucket, sorted, tags } = this;
+    const identity = { path, bytes, modified, stamp: this.place.stamp };
+    if (this.footer?.unreadable) return identity;
+    return {
+      ...identity,
+      rows,
+      partition: partitionToJson(this.partition, partitionFields),
+      bounds: this.footer?.bounds,
+      ...(this.inspection ? { undeclared: this.hasUndeclaredColumns || undefined, tags } : this.record),
+      layout,
+      bucket,
+      sorted,
+    };
+  }
+
+  get #facts(): Footer | FileRecord | undefined {
+    return this.footer ?? this.record;
+  }
+}
+
+export function partitionToJson(values: readonly Scalar[], fields: readonly Field[]): (string | null)[] {
+  return fields.map(({ type }, depth) => scalarToJson(values[depth] ?? null, type));
+}

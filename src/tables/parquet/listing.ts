@@ -1,0 +1,163 @@
+import { UnshuffleError } from '../../errors/error.js';
+import type { Note } from '../../plan/notes.js';
+import type { Listing, PartitionSelector } from '../../plan/source.js';
+import { findField, type Schema } from '../../plan/types.js';
+import { joinPath, nameOf } from '../../storage/paths.js';
+import { sameStamp } from '../../storage/storage.js';
+import { widenSchema } from '../files/index.js';
+import { bucketOfFileName } from '../layout/names.js';
+import { layoutFingerprint } from './fingerprints.js';
+import type { Inspection } from './inspections.js';
+import { ListedFile } from './listed-file.js';
+import type { Findings, FoundFile, Snapshot } from './snapshot.js';
+import { areSorted, bucketsOfRows } from './verify.js';
+
+export interface Survey extends Findings {
+  readonly listed: readonly ListedFile[];
+}
+
+function isVouchedFor({ record, place }: FoundFile): boolean {
+  return record?.rows !== undefined && sameStamp(record.stamp, place.stamp);
+}
+
+export interface SurveyOptions {
+  readonly selector?: PartitionSelector | undefined;
+  /** Which of the files that the log does not vouch for have their footers read. By default all do. */
+  readonly inspect?: (file: FoundFile) => boolean;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Finds a version's data files and their true partition values. */
+export async function survey(
+  snapshot: Snapshot,
+  { selector, inspect = () => true, signal }: SurveyOptions = {},
+): Promise<Survey> {
+  const { site, partitioning, version } = snapshot;
+  const findings = await snapshot.find(selector, signal);
+  const unknown = findings.files.filter((file) => !isVouchedFor(file) && inspect(file));
+  const inspections = await site.inspections.of(unknown, site.environment, signal);
+  const inspectionOf = new Map(unknown.map((file, index) => [file, inspections[index]]));
+  const { schema } = version.definition;
+  const columns = { all: schema, stored: schema.filter((field) => !partitioning.fields.includes(field)) };
+  const listed = findings.files.flatMap((file) => {
+    const inspection = inspectionOf.get(file);
+    if (inspection && !inspection.footer) return [];
+    return new ListedFile(
+      file,
+      partitioning.valuesOf(file.folder, file.record, inspection?.footer),
+      inspection,
+      columns,
+    );
+  });
+
+  const unsure = selector ? listed.filter((file) => file.folder.ambiguous) : [];
+  const passed = selector && unsure.length > 0 ? await selector.keep(unsure.map((file) => file.partition)) : [];
+  const dropped = new Set(unsure.filter((_, index) => !passed[index]));
+  return { ...findings, listed: listed.filter((file) => !dropped.has(file)) };
+}
+
+/** The schema that holds all of these files. Only with `grow` does it gain columns. */
+export function schemaToHold(snapshot: Snapshot, files: readonly ListedFile[], grow: boolean): Schema {
+  let { schema } = snapshot.version.definition;
+  const seen = new Set<Schema>();
+  for (const { footer, path, record } of files) {
+    if (!footer || seen.has(footer.schema)) continue;
+    seen.add(footer.schema);
+    const stored = footer.schema.filter(({ name }) => !findField(snapshot.partitioning.fields, name));
+    const widening = { stated: true, grow: grow && !record?.undeclared };
+    schema = widenSchema(schema, stored, joinPath(snapshot.site.location, path), widening);
+  }
+  return schema;
+}
+
+/** Gives each file its bucket and order: from the log where that speaks of this layout, else from the file's rows. */
+export async function judgeLayout(
+  snapshot: Snapshot,
+  files: readonly ListedFile[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const { site, version } = snapshot;
+  const layout = layoutFingerprint(version.definition);
+  if (!layout) return;
+  const isLogged = (file: ListedFile): boolean => !file.inspection && file.record?.layout === layout;
+  const others = files.filter((file) => !isLogged(file));
+  const inspections = await site.inspections.of(others, site.environment, signal);
+  const inspectionOf = new Map(others.map((file, index) => [file, inspections[index] as Inspection]));
+
+  const unjudged = others.filter((file) => inspectionOf.get(file)?.verdict?.layout !== layout);
+  if (unjudged.length > 0) {
+    const scans = unjudged.map((file) => file.forScan());
+    const buckets = await bucketsOfRows(site, scans, version.definition, signal);
+    const sorted = await areSorted(site, scans, version.definition, signal);
+    const count = version.definition.layout.bucketing?.count;
+    for (const [index, file] of unjudged.entries()) {
+      const named = bucketOfFileName(nameOf(file.path));
+      const bucket = count && file.rows === 0 ? (named ?? 0) % count : buckets[index] === named ? named : undefined;
+      (inspectionOf.get(file) as Inspection).verdict = { layout, bucket, sorted: sorted[index] ?? false };
+    }
+    await site.inspections.store(site.environment);
+  }
+  for (const file of files) {
+    const verdict = inspectionOf.get(file)?.verdict ?? file.record;
+    const holds = verdict?.layout === layout;
+    file.bucket = holds ? verdict.bucket : undefined;
+    file.sorted = holds && (verdict.sorted ?? false);
+  }
+}
+
+const andOthers = (count: number): string => (count > 1 ? ` (and ${count - 1} more)` : '');
+
+export function toListing({ site, version }: Snapshot, { listed, missing, damaged }: Survey): Listing {
+  const table = site.name;
+  const { bucketing } = version.definition.layout;
+  const notes: Note[] = [];
+  const strays = bucketing ? listed.filter((file) => file.bucket === undefined) : [];
+  if (bucketing && strays[0]) {
+    const named = bucketOfFileName(nameOf(strays[0].path));
+    const fault =
+      named === undefined
+        ? 'has no bucket id in its name'
+        : `holds rows that do not hash to bucket ${named} of ${bucketing.count} by ${bucketing.columns.join(', ')}`;
+    notes.push({
+      code: 'BUCKETING_BROKEN',
+      cause: `${table} is read as unbucketed because ${strays[0].path}${andOthers(strays.length)} ${fault}.`,
+      fix: `Rewrite it with OPTIMIZE ${table} to put every row in its bucket.`,
+      table,
+      columns: bucketing.columns,
+    });
+  }
+  if (missing.length > 0) {
+    notes.push({
+      code: 'FILE_MISSING',
+      cause: `${table} is missing the file ${missing[0]}${andOthers(missing.length)}, which another program has deleted.`,
+      fix: 'Put it back, or run `unshuffle adopt` on the folder to accept the table as it is.',
+      table,
+    });
+  }
+  if (version.logDamage || damaged.length > 0) {
+    notes.push({
+      code: 'LOG_DAMAGED',
+      cause: version.logDamage
+        ? `${table} is read as plain Parquet, with no layout, because its log is damaged.`
+        : `${damaged[0]}${andOthers(damaged.length)} in the log of ${table} is damaged, so the table was read without it.`,
+      fix:
+        version.logDamage?.message ??
+        'No rows are affected. Run `unshuffle adopt` on the folder to record its files anew.',
+      table,
+    });
+  }
+  return { files: listed, bucketed: bucketing !== undefined && strays.length === 0, notes };
+}
+
+/** Refuses a column whose values in some file would not come out exactly. */
+export function checkReadable(files: readonly ListedFile[], columns: readonly string[], location: string): void {
+  for (const { footer, path } of files) {
+    const unreadable = footer?.unreadable;
+    const column = unreadable && columns.find((name) => Object.hasOwn(unreadable, name.toLowerCase()));
+    if (!column) continue;
+    throw new UnshuffleError(
+      'UNSUPPORTED_PARQUET_COLUMN',
+      `The column ${column} of ${joinPath(location, path)} cannot be read: ${unreadable[column.toLowerCase()]}. The other columns can be selected.`,
+    );
+  }
+}

@@ -1,0 +1,83 @@
+import { hasCode, type UnshuffleError } from '../../errors/error.js';
+import { folderOf } from '../../storage/paths.js';
+import type { StoredFile } from '../../storage/storage.js';
+import type { OpenOptions, TableEnvironment } from '../table.js';
+import { versionAsOf } from './history.js';
+import { inferDefinition } from './infer.js';
+import type { Head } from './log.js';
+import { ParquetTable } from './parquet-table.js';
+import { type Site, siteAt } from './site.js';
+import type { Version } from './snapshot.js';
+import { walkAll } from './walk.js';
+
+export async function openParquet(
+  location: string,
+  options: OpenOptions,
+  environment: TableEnvironment,
+): Promise<ParquetTable | undefined> {
+  const site = await siteAt(location, options.name, environment);
+  let head: Head | undefined;
+  try {
+    head = await site.log.head();
+  } catch (error) {
+    // With files still staged, the folder alone may show half of a commit.
+    if (!hasCode(error, 'LOG_DAMAGED') || options.asOf || (await hasStagedFiles(site))) throw error;
+    return openBare(site, options, { logDamage: error as UnshuffleError });
+  }
+  if (options.asOf) return withAllColumns(site, await versionAsOf(site, head, options.asOf));
+  if (head) {
+    const { version: number, definition, naming } = head.state;
+    const version = { head, number, definition, naming };
+    return options.forWriting ? new ParquetTable(site, version, true) : withAllColumns(site, version);
+  }
+
+  const onlyFile = await site.storage.stat(location);
+  if (onlyFile) return openBare(await siteAt(folderOf(location), options.name, environment), options, { onlyFile });
+  const [bare] = await Promise.allSettled([openBare(site, options, {})]);
+  // A first commit that landed meanwhile may have been moving files.
+  if (await site.log.head()) return openParquet(location, options, environment);
+  return bare.status === 'fulfilled' ? bare.value : Promise.reject(bare.reason);
+}
+
+async function hasStagedFiles({ storage, log }: Site): Promise<boolean> {
+  return (await storage.list(log.path('staging'))).folders.length > 0;
+}
+
+/**
+ * Any query of a table with no partitions lists all of it, so columns that other programs added can be found at once.
+ * In a partitioned table they are found when a query reaches their files. Any other fault is the listing's to report.
+ */
+async function withAllColumns(site: Site, version: Version): Promise<ParquetTable> {
+  const table = new ParquetTable(site, version, true);
+  if (table.layout.partitionBy.length > 0) return table;
+  return table.survey().then(
+    () => table,
+    () => new ParquetTable(site, version, true),
+  );
+}
+
+async function openBare(
+  site: Site,
+  { declared }: OpenOptions,
+  kind: Pick<Version, 'onlyFile' | 'logDamage'>,
+): Promise<ParquetTable | undefined> {
+  const { schema, layout } = declared ?? {};
+  if (schema && !kind.onlyFile) {
+    const { files, folders } = await site.storage.list(site.location);
+    if (files.length + folders.length === 0) return undefined;
+  }
+  const fullyDeclared = schema && layout && layout.partitionBy.length > 0;
+  const definition = fullyDeclared
+    ? { schema, layout, properties: {} }
+    : await inferDefinition(site, await filesOf(site, kind.onlyFile), declared);
+  const naming = {
+    timeZone: site.environment.settings.value('spark.sql.session.timeZone'),
+    shifted: false,
+    canonical: false,
+  };
+  return definition && new ParquetTable(site, { head: undefined, number: -1, definition, naming, ...kind }, !schema);
+}
+
+async function filesOf(site: Site, onlyFile: StoredFile | undefined): Promise<Map<string, StoredFile>> {
+  return onlyFile ? new Map([[onlyFile.name, onlyFile]]) : walkAll(site, ['']);
+}

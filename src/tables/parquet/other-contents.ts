@@ -1,0 +1,52 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { parsePartitionFolder } from '../layout/names.js';
+import type { Site } from './site.js';
+import { filesUnder } from './staging.js';
+import { hasParquetExtension, isHidden } from './walk.js';
+
+/** Folders whose presence means that another table format owns the files. */
+const OTHER_FORMATS: Readonly<Record<string, string>> = {
+  _delta_log: 'Delta Lake',
+  _spark_metadata: "Spark's streaming sink",
+  '.hoodie': 'Apache Hudi',
+};
+
+function notATable({ location }: Site, reason: string): UnshuffleError {
+  return new UnshuffleError(
+    'NOT_A_TABLE',
+    `${location} is not a Parquet table: ${reason}. Write to a new or empty folder.`,
+  );
+}
+
+async function contentsOf(site: Site): Promise<{ files: string[]; folders: string[] }> {
+  const { files, folders } = await site.storage.list(site.location);
+  const owned = folders.find((name) => Object.hasOwn(OTHER_FORMATS, name));
+  if (owned) throw notATable(site, `it belongs to ${OTHER_FORMATS[owned]}`);
+  return {
+    files: files.map((file) => file.name).filter((name) => !isHidden(name)),
+    folders: folders.filter((name) => !isHidden(name) || parsePartitionFolder(name)),
+  };
+}
+
+/** A new table needs a folder that holds nothing but hidden files and empty partitions. */
+export async function refuseUnlessEmpty(site: Site): Promise<void> {
+  if (await site.storage.stat(site.location)) throw notATable(site, 'it is a file');
+  const { files, folders } = await contentsOf(site);
+  let other = files[0] ?? folders.find((name) => !parsePartitionFolder(name));
+  for (const name of folders) {
+    other ??= (await filesUnder(site, `${site.location}/${name}`)).find((path) => !/\/[._][^/]*$/.test(path));
+  }
+  // If a rival has just made the table, the commit finds that out and the write is redone.
+  if (other && !(await site.log.head())) throw notATable(site, `it holds ${other}`);
+}
+
+/** A few Parquet files among many other things, as in a downloads folder, are not a table to be written over. */
+export async function refuseUnlessTable(site: Site): Promise<void> {
+  const { files, folders } = await contentsOf(site);
+  const others = [
+    ...files.filter((name) => name.includes('.') && !hasParquetExtension(name)),
+    ...folders.filter((name) => !parsePartitionFolder(name)),
+  ];
+  if (others.length * 2 > files.length + folders.length)
+    throw notATable(site, `it mostly holds other things, such as ${others[0]}`);
+}

@@ -1,0 +1,156 @@
+import { UnshuffleError } from '../../errors/error.js';
+import type { Layout } from '../../plan/layout.js';
+import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
+import type { TimeTravel } from '../../plan/syntax/query.js';
+import type { Schema } from '../../plan/types.js';
+import { joinPath } from '../../storage/paths.js';
+import { readParquet, scanColumns } from '../files/index.js';
+import type { HistoryEntry, Table, TableDefinition } from '../table.js';
+import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
+import { historyOf, versionAsOf } from './history.js';
+import type { ListedFile } from './listed-file.js';
+import { checkReadable, judgeLayout, type Survey, schemaToHold, survey, toListing } from './listing.js';
+import { eachStored } from './log.js';
+import { refuseUnlessTable } from './other-contents.js';
+import { restore } from './restore.js';
+import { purge, settledHead } from './settle.js';
+import type { Site } from './site.js';
+import { Snapshot, type Version } from './snapshot.js';
+import { RETENTION_MS } from './staging.js';
+import { type Adoption, ParquetTransaction } from './transaction.js';
+
+const MS_PER_HOUR = 3_600_000;
+
+export class ParquetTable implements Table {
+  readonly format = 'parquet';
+  readonly name: string;
+  readonly location: string;
+  readonly version: number | undefined;
+  readonly schema: Schema;
+  readonly layout: Layout;
+  readonly properties: TableDefinition['properties'];
+  readonly snapshot: Snapshot;
+  readonly #site: Site;
+  /** Whether columns that only other programs' files have become the table's. */
+  readonly #grows: boolean;
+  readonly #wideningKey: string;
+  readonly #schemaFingerprint: string;
+  #whole: Survey | undefined;
+
+  constructor(site: Site, version: Version, grows: boolean) {
+    const { head, number, definition, onlyFile } = version;
+    this.#site = site;
+    this.#grows = grows;
+    this.#wideningKey = `${head?.state.table} ${number} ${grows} ${schemaFingerprint(definition)}`;
+    this.name = site.name;
+    this.location = joinPath(site.location, onlyFile?.name ?? '');
+    this.version = head && number;
+    this.schema = site.widened.get(this.#wideningKey) ?? definition.schema;
+    this.layout = definition.layout;
+    this.properties = definition.properties;
+    this.#schemaFingerprint = schemaFingerprint(this);
+    this.snapshot = new Snapshot(site, { ...version, definition: { ...definition, schema: this.schema } });
+  }
+
+  async list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing> {
+    const found = await this.survey(selector, signal);
+    await judgeLayout(this.snapshot, found.listed, signal);
+    return toListing(this.snapshot, found);
+  }
+
+  /** Fails with `METADATA_CHANGED` if it finds a file that the schema does not hold. Opening the table again gives one that does. */
+  async survey(selector?: PartitionSelector, signal?: AbortSignal): Promise<Survey> {
+    const isWhole = !selector || this.layout.partitionBy.length === 0;
+    if (isWhole && this.#whole) return this.#whole;
+    const found = await survey(this.snapshot, { selector: isWhole ? undefined : selector, signal });
+    const schema = schemaToHold(this.snapshot, found.listed, this.#grows);
+    if (schema !== this.schema && schemaFingerprint({ schema }) !== this.#schemaFingerprint) {
+      this.#site.widened.set(this.#wideningKey, schema);
+      throw new UnshuffleError(
+        'METADATA_CHANGED',
+        `Another program's files have added or widened columns of ${this.name}. Try again, and they will be used.`,
+      );
+    }
+    if (isWhole) this.#whole = found;
+    return found;
+  }
+
+  async read(files: readonly DataFile[], options: ReadOptions & { readonly relocate?: boolean }): Promise<Read> {
+    const listed = files as readonly ListedFile[];
+    checkReadable(listed, options.columns, this.#site.location);
+    if (options.relocate) {
+      const places = await this.snapshot.locate(listed);
+      for (const [index, file] of listed.entries()) file.place = places[index] ?? file.place;
+    }
+    const columns = scanColumns(options.columns, this.schema, this.layout.partitionBy);
+    return readParquet(
+      this.#site.storage,
+      listed.map((file) => file.forScan(this.#schemaFingerprint)),
+      columns,
+      options,
+    );
+  }
+
+  async begin(): Promise<ParquetTransaction> {
+    const { head, number } = this.#writable();
+    if (head && number !== head.state.version) {
+      throw new UnshuffleError(
+        'UNSUPPORTED_FEATURE',
+        `Version ${number} of ${this.name} cannot be written to. RESTORE it first.`,
+      );
+    }
+    if (head) return ParquetTransaction.begin(this.#site, { kind: 'logged', state: head.state });
+    await refuseUnlessTable(this.#site);
+    return ParquetTransaction.begin(this.#site, {
+      kind: 'bare',
+      // Files that are all about to be replaced are not worth checking.
+      adoption: ({ replaced }) => this.adoption(replaced.kind !== 'partitions' || replaced.test !== undefined),
+    });
+  }
+
+  /** The table as it stands in the folder, in the log's terms. */
+  async adoption(withFiles: boolean): Promise<Adoption> {
+    const { partitioning, version } = this.snapshot;
+    const { definition, naming } = version;
+    if (!withFiles) return { definition, naming, found: [], forgotten: [] };
+    const { listed, missing } = await this.survey();
+    await judgeLayout(this.snapshot, listed);
+    const layout = layoutFingerprint(definition);
+    const canonical = [...new Set(listed.map((file) => file.folder))].every((folder) =>
+      partitioning.isCanonical(folder),
+    );
+    const found = listed.map((file) => file.toRecord(partitioning.fields, layout));
+    return { definition, naming: { ...naming, canonical }, found, forgotten: missing };
+  }
+
+  history(): Promise<readonly HistoryEntry[]> {
+    return historyOf(this.#site, this.version ?? -1);
+  }
+
+  async restore(to: TimeTravel): Promise<void> {
+    const { head } = this.#writable();
+    const earlier = await versionAsOf(this.#site, head, to);
+    if (head) await restore(new Snapshot(this.#site, earlier), head.state);
+  }
+
+  async vacuum({ retainHours, dryRun }: Parameters<Table['vacuum']>[0]): Promise<readonly string[]> {
+    this.#writable();
+    if (!dryRun) await settledHead(this.#site);
+    const retainMs = retainHours === undefined ? RETENTION_MS : retainHours * MS_PER_HOUR;
+    const purged = await purge(this.#site, { retainMs, dryRun });
+    const orphans = await this.#site.index.orphans(Date.now() - RETENTION_MS);
+    if (!dryRun) await eachStored(orphans, (path) => this.#site.storage.delete(path));
+    return [...purged, ...orphans];
+  }
+
+  #writable(): Version {
+    const { version } = this.snapshot;
+    if (version.logDamage) throw version.logDamage;
+    if (version.onlyFile)
+      throw new UnshuffleError(
+        'NOT_A_TABLE',
+        `${this.location} is a file, and a table is a folder. Write to another path.`,
+      );
+    return version;
+  }
+}

@@ -1,0 +1,79 @@
+import { UnshuffleError } from '../../errors/error.js';
+import type { PartitionSelector } from '../../plan/source.js';
+import { joinPath } from '../../storage/paths.js';
+import { sameStamp } from '../../storage/storage.js';
+import type { Change } from '../table.js';
+import { samePartitioning } from './fingerprints.js';
+import type { Entry, FileRecord } from './format.js';
+import type { ListedFile } from './listed-file.js';
+import { survey } from './listing.js';
+import { eachStored } from './log.js';
+import type { FoundFile, Snapshot } from './snapshot.js';
+import { hasParquetExtension } from './walk.js';
+
+export type Removal = Pick<Entry, 'removed' | 'forgotten' | 'replacesAll'>;
+
+export const NO_REMOVAL: Removal = { removed: [], forgotten: [], replacesAll: false };
+
+export function conflict(table: string, cause: string): UnshuffleError {
+  return new UnshuffleError(
+    'CONCURRENT_MODIFICATION',
+    `${table} was changed by another writer: ${cause}. Nothing was written; try again.`,
+  );
+}
+
+/** A file that is about to be replaced is opened only if that is the one way to tell whether it should be. */
+const mustInspect = (file: FoundFile): boolean => file.folder.ambiguous || !hasParquetExtension(file.path);
+
+/** What a change takes out of the newest version, whose files are all in place. `began` is when its write started. */
+export async function removalFor(change: Change, newest: Snapshot, began: number): Promise<Removal> {
+  const { replaced } = change;
+  const { site, version, partitioning } = newest;
+  const repartitions = !samePartitioning(change.definition, version.definition);
+  if (replaced.kind === 'files') return rearranged(replaced.files as readonly ListedFile[], newest, repartitions);
+  if (repartitions && (replaced.kind === 'nothing' || replaced.test)) {
+    throw new UnshuffleError(
+      'PARTITIONS_MISMATCH',
+      `The partition columns of ${site.name} can change only when all of it is overwritten.`,
+    );
+  }
+  if (replaced.kind === 'nothing') return NO_REMOVAL;
+
+  const { test } = replaced;
+  const selector: PartitionSelector | undefined = test && {
+    pinned: () => undefined,
+    keep: async (prefixes) => prefixes.map((prefix) => prefix.length < partitioning.fields.length || test(prefix)),
+  };
+  const inspect = (file: FoundFile): boolean => (test ? mustInspect(file) : !hasParquetExtension(file.path));
+  const { listed, missing } = await survey(newest, { selector, inspect });
+  const removed = listed.filter((file) => !test || test(file.partition));
+  const unread = change.readTable && removed.find((file) => !file.record && file.modified > began);
+  if (unread) throw conflict(site.name, `${unread.path} appeared after the table was read`);
+  return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
+}
+
+/** A record whose stamp no longer matches is kept for its partition values, and is not believed for the rest. */
+function asRetired({ record, path, bytes, modified, place }: ListedFile): FileRecord {
+  return record ?? { path, bytes, modified, stamp: place.stamp };
+}
+
+async function rearranged(files: readonly ListedFile[], newest: Snapshot, repartitions: boolean): Promise<Removal> {
+  const { name, storage, location } = newest.site;
+  await eachStored(files, async (file) => {
+    if (file.hasUndeclaredColumns) {
+      throw new UnshuffleError(
+        'UNDECLARED_COLUMNS',
+        `${file.path} has columns that ${name} does not declare, and rewriting it would lose them. Add them with ALTER TABLE ADD COLUMNS first.`,
+      );
+    }
+    const now = await storage.stat(joinPath(location, file.path));
+    if (now?.bytes !== file.bytes || !sameStamp(now.stamp, file.place.stamp))
+      throw conflict(name, `${file.path} was replaced`);
+  });
+  if (repartitions) {
+    const rewritten = new Set(files.map((file) => file.path));
+    const extra = (await survey(newest, { inspect: mustInspect })).listed.find((file) => !rewritten.has(file.path));
+    if (extra) throw conflict(name, `${extra.path} appeared after the table was read`);
+  }
+  return { removed: files.map(asRetired), forgotten: [], replacesAll: repartitions };
+}

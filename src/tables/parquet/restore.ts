@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { copyFile, link } from 'node:fs/promises';
+import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import type { StagedFile } from '../table.js';
+import { layoutFingerprint } from './fingerprints.js';
+import type { TableState } from './format.js';
+import type { ListedFile } from './listed-file.js';
+import { judgeLayout, survey } from './listing.js';
+import { eachStored } from './log.js';
+import type { Snapshot } from './snapshot.js';
+import { ParquetTransaction } from './transaction.js';
+
+/** A name is never used twice, or a slow process that is finishing an old commit could retire the file again. */
+function freshPath(path: string): string {
+  const name = nameOf(path);
+  const renamed = name.replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/, randomUUID());
+  return joinPath(folderOf(path), renamed === name ? `part-${randomUUID()}-${name}` : renamed);
+}
+
+/** Commits an earlier version's files and definition on top of `current`. On local disk the files are linked, not copied. */
+export async function restore(earlier: Snapshot, current: TableState): Promise<void> {
+  const { site, version, partitioning } = earlier;
+  const { listed } = await survey(earlier);
+  await judgeLayout(earlier, listed);
+  const transaction = await ParquetTransaction.begin(site, { kind: 'logged', state: current });
+  const stage = async (file: ListedFile, index: number): Promise<StagedFile> => {
+    const localPath = joinPath(transaction.stagingFolder, String(index));
+    const local = await site.storage.localize([file.place]);
+    const source = String(local.paths[0]);
+    await link(source, localPath)
+      .catch(() => copyFile(source, localPath))
+      .finally(local.release);
+    const { bytes, rows = 0, partition, sorted } = file;
+    return { localPath, path: freshPath(file.path), bytes, rows, partition, sorted, bounds: new Map() };
+  };
+  try {
+    const { definition, naming } = version;
+    const layout = layoutFingerprint(definition);
+    await transaction.commit(
+      {
+        operation: 'RESTORE',
+        definition,
+        added: await eachStored(listed, stage),
+        replaced: { kind: 'partitions' },
+        readTable: true,
+      },
+      { naming, added: listed.map((file) => file.toRecord(partitioning.fields, layout)) },
+    );
+  } finally {
+    await transaction.close();
+  }
+}

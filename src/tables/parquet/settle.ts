@@ -1,0 +1,69 @@
+import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import type { Entry } from './format.js';
+import { eachStored, type Head } from './log.js';
+import type { Site } from './site.js';
+import { deleteFolder, filesUnder, isAbandoned, RETENTION_MS } from './staging.js';
+
+/** A commit's third step. It may be repeated, and run by several processes at once. */
+export async function finish(site: Site, head: Head): Promise<void> {
+  const entry = head.pending.at(-1);
+  if (!entry) return;
+  const { storage, log, location } = site;
+  await eachStored(entry.added, (file, index) =>
+    storage.move(log.stagedPath(entry.id, index), joinPath(location, file.path)),
+  );
+  await eachStored(entry.removed, async (file, index) => {
+    const path = joinPath(location, file.path);
+    // By name and size, not by time, which a copy of the folder does not keep.
+    if ((await storage.stat(path))?.bytes === file.bytes) await storage.move(path, log.retiredPath(entry, index));
+  });
+  await removeEmptiedFolders(site, entry);
+  await site.index.writeCheckpoint(head);
+}
+
+async function removeEmptiedFolders({ storage, location }: Site, entry: Entry): Promise<void> {
+  // Hadoop's checksum of a file is of no use without it.
+  const foreign = entry.removed.filter((file) => file.schema === undefined);
+  await eachStored(foreign, ({ path }) => storage.delete(joinPath(location, folderOf(path), `.${nameOf(path)}.crc`)));
+  const filled = new Set(entry.added.map((file) => folderOf(file.path)));
+  const parentsOf = (paths: readonly string[]): string[] =>
+    [...new Set(paths.map(folderOf))].filter((folder) => folder !== '' && !filled.has(folder));
+  for (let level = parentsOf(entry.removed.map((file) => file.path)); level.length > 0; level = parentsOf(level)) {
+    await eachStored(level, (folder) => storage.deleteFolderIfEmpty(joinPath(location, folder)));
+  }
+}
+
+/** The newest version, once its files are all in place. No commit is made on top of one that is not. */
+export async function settledHead(site: Site): Promise<Head | undefined> {
+  for (;;) {
+    const head = await site.log.head();
+    if (!head?.pending.length) return head;
+    await finish(site, head);
+  }
+}
+
+export interface PurgeOptions {
+  readonly retainMs: number;
+  readonly dryRun: boolean;
+}
+
+/** Deletes retired files that have expired and the staging of writers that died, and gives their paths. */
+export async function purge(
+  site: Site,
+  { retainMs, dryRun }: PurgeOptions = { retainMs: RETENTION_MS, dryRun: false },
+): Promise<string[]> {
+  const { storage, log } = site;
+  const [staging, retired] = await Promise.all([storage.list(log.path('staging')), storage.list(log.path('retired'))]);
+  const abandoned = staging.folders.filter(isAbandoned);
+  const expired = retired.folders.filter((name) => Number.parseInt(name, 10) <= Date.now() - retainMs);
+  if (abandoned.length + expired.length === 0) return [];
+  // A writer may have committed just before it died, so the log is read only after it is known to be dead.
+  const head = dryRun ? await log.head() : await settledHead(site);
+  const folders = [
+    ...abandoned.filter((id) => id !== head?.pending.at(-1)?.id).map((id) => log.path('staging', id)),
+    ...expired.map((name) => log.path('retired', name)),
+  ];
+  const paths = await eachStored(folders, (folder) => filesUnder(site, folder));
+  if (!dryRun) for (const folder of folders) await deleteFolder(site, folder);
+  return paths.flat();
+}

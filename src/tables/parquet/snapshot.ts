@@ -1,0 +1,213 @@
+import { UnshuffleError } from '../../errors/error.js';
+import type { PartitionSelector } from '../../plan/source.js';
+import { folderOf, joinPath } from '../../storage/paths.js';
+import type { StoredFile } from '../../storage/storage.js';
+import { type FilePlace, fileNotFound } from '../files/index.js';
+import type { TableDefinition } from '../table.js';
+import type { Entry, FileRecord, Naming } from './format.js';
+import { eachStored, type Head } from './log.js';
+import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
+import type { Site } from './site.js';
+import { type Walk, walkPartitions } from './walk.js';
+
+export interface Version {
+  /** Absent for a folder with no log. */
+  readonly head: Head | undefined;
+  /** The head's or an earlier one; -1 with no log. */
+  readonly number: number;
+  readonly definition: TableDefinition;
+  readonly naming: Naming;
+  /** Set when the table is a single file in the site's folder. */
+  readonly onlyFile?: StoredFile | undefined;
+  /** Set when the folder is read as plain Parquet because its log is of no use. */
+  readonly logDamage?: UnshuffleError | undefined;
+}
+
+export interface FoundFile {
+  /** Relative to the table's folder. */
+  readonly path: string;
+  readonly place: FilePlace;
+  readonly modified: number;
+  readonly folder: PartitionFolder;
+  /** What the log says of a file of this name and size. */
+  readonly record: FileRecord | undefined;
+}
+
+export interface Findings {
+  readonly files: readonly FoundFile[];
+  /** Logged files that are gone. */
+  readonly missing: readonly string[];
+  /** Files of the log that could not be read. */
+  readonly damaged: readonly string[];
+}
+
+export function tableReplaced({ name }: Site): UnshuffleError {
+  return new UnshuffleError(
+    'CONCURRENT_MODIFICATION',
+    `${name} was dropped or replaced while it was in use. Try again.`,
+  );
+}
+
+/**
+ * Which files make up one version of a table. The folder is listed, and then the log is read on: a file that no entry
+ * since has touched stood still during the listing, and the entries account for all the others.
+ */
+export class Snapshot {
+  readonly site: Site;
+  readonly version: Version;
+  readonly partitioning: Partitioning;
+
+  constructor(site: Site, version: Version) {
+    this.site = site;
+    this.version = version;
+    this.partitioning = new Partitioning(version.definition, version.naming);
+  }
+
+  async find(selector?: PartitionSelector, signal?: AbortSignal): Promise<Findings> {
+    const { leaves, files: listed } = await this.#walk(selector, signal);
+    const { records, damaged } = await this.#records(selector && leaves.map((leaf) => leaf.path));
+    const later = await this.#laterEntries();
+
+    /** Files that may be staged, in place or retired. */
+    const moving = new Map<string, FileRecord>();
+    const unfinished = this.#unfinished();
+    for (const file of unfinished?.removed ?? [])
+      if (listed.get(file.path)?.bytes === file.bytes) listed.delete(file.path);
+    for (const file of unfinished?.added ?? []) moving.set(file.path, file);
+    for (const entry of later.toReversed()) {
+      for (const files of [listed, records, moving]) {
+        if (entry.replacesAll) files.clear();
+        for (const file of entry.added) files.delete(file.path);
+      }
+      for (const file of entry.removed) moving.set(file.path, file);
+    }
+
+    const folders = new Map(leaves.map((leaf) => [leaf.path, leaf]));
+    const files: FoundFile[] = [];
+    for (const [path, { bytes, stamp, modified }] of listed) {
+      if (moving.has(path)) continue;
+      const record = records.get(path);
+      const place = { path: joinPath(this.site.location, path), bytes, stamp };
+      const folder = folders.get(folderOf(path)) ?? this.#leafOf(path);
+      files.push({ path, place, modified, folder, record: record?.bytes === bytes ? record : undefined });
+    }
+    const moved = await this.#findMoving([...moving.values()], later, selector);
+
+    const missing = [...records.keys()].filter((path) => !listed.has(path) && !moving.has(path));
+    if (missing.length > 0) await this.#checkSameTable();
+    if (!selector && later.length === 0 && !this.version.onlyFile)
+      this.site.inspections.keepOnly((path) => listed.has(path));
+    return { files: [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1)), missing, damaged };
+  }
+
+  /** Where files of this version are now. Each only ever moves from staged to in place to retired, so it is sought in that order. */
+  async locate(files: readonly { path: string; bytes: number }[], known?: readonly Entry[]): Promise<FilePlace[]> {
+    const { log, storage, location } = this.site;
+    const unfinished = this.#unfinished();
+    const staged = new Map(unfinished?.added.map((file, index) => [file.path, log.stagedPath(unfinished.id, index)]));
+    const retiredBy = (entries: readonly Entry[]) =>
+      new Map(
+        entries
+          .toReversed()
+          .flatMap((entry) => entry.removed.map((file, index) => [file.path, log.retiredPath(entry, index)])),
+      );
+    const seek = async (bytes: number, paths: readonly (string | undefined)[]): Promise<FilePlace | undefined> => {
+      for (const path of paths) {
+        const found = path === undefined ? undefined : await storage.stat(path);
+        if (path && found?.bytes === bytes) return { path, bytes, stamp: found.stamp };
+      }
+      return undefined;
+    };
+
+    const retired = retiredBy(known ?? (await this.#laterEntries()));
+    // Another program may have reused the name of a file that is retired, so the retired one comes first too.
+    const places = await eachStored(files, ({ path, bytes }) =>
+      seek(bytes, [staged.get(path), retired.get(path), joinPath(location, path), retired.get(path)]),
+    );
+    const retiredSince = places.includes(undefined) ? retiredBy(await this.#laterEntries()) : retired;
+    return eachStored(files, async ({ path, bytes }, index) => {
+      const place = places[index] ?? (await seek(bytes, [retiredSince.get(path)]));
+      if (place) return place;
+      throw retiredSince.has(path) ? this.#expired(path) : fileNotFound(joinPath(location, path));
+    });
+  }
+
+  async #findMoving(
+    records: readonly FileRecord[],
+    later: readonly Entry[],
+    selector: PartitionSelector | undefined,
+  ): Promise<FoundFile[]> {
+    if (records.length === 0) return [];
+    const samples = new Map(records.map(({ path }) => [folderOf(path), path]));
+    const folders = await this.partitioning.select(
+      [...samples.values()].map((path) => this.#leafOf(path)),
+      selector,
+    );
+    const kept = new Map(folders.map((folder) => [folder.path, folder]));
+    const wanted = records.filter(({ path }) => kept.has(folderOf(path)));
+    const places = await this.locate(wanted, later);
+    return wanted.map((record, index) => ({
+      path: record.path,
+      place: places[index] as FilePlace,
+      modified: record.modified,
+      folder: kept.get(folderOf(record.path)) as PartitionFolder,
+      record,
+    }));
+  }
+
+  #walk(selector: PartitionSelector | undefined, signal: AbortSignal | undefined): Promise<Walk> | Walk {
+    const { onlyFile } = this.version;
+    if (onlyFile) return { leaves: [ROOT], files: new Map([[onlyFile.name, onlyFile]]) };
+    return walkPartitions(this.site, this.partitioning, selector, signal);
+  }
+
+  /** Commits delete the parts that they supersede. A newer head's records serve as well, since later entries are undone. */
+  async #records(
+    folders: readonly string[] | undefined,
+  ): Promise<{ records: Map<string, FileRecord>; damaged: string[] }> {
+    for (let { head } = this.version; head; ) {
+      const { records, lost } = await this.site.index.records(head, folders);
+      const newer: Head | undefined = lost.length > 0 ? await this.#checkSameTable() : head;
+      if (newer?.checkpoint?.version === head.checkpoint?.version)
+        return { records, damaged: [...head.damaged, ...lost] };
+      head = newer;
+    }
+    return { records: new Map(), damaged: [] };
+  }
+
+  #unfinished(): Entry | undefined {
+    const last = this.version.head?.pending.at(-1);
+    return last?.version === this.version.number ? last : undefined;
+  }
+
+  async #laterEntries(): Promise<Entry[]> {
+    const { head, number, onlyFile, logDamage } = this.version;
+    if (onlyFile || logDamage) return [];
+    const entries = await this.site.log.entriesAfter(number, head?.state.version);
+    if (head && entries.some((entry) => entry.table !== head.state.table)) throw tableReplaced(this.site);
+    return entries;
+  }
+
+  async #checkSameTable(): Promise<Head | undefined> {
+    const now = await this.site.log.head();
+    if (now?.state.table !== this.version.head?.state.table) throw tableReplaced(this.site);
+    return now;
+  }
+
+  #leafOf(path: string): PartitionFolder {
+    const folder = this.partitioning.leaf(folderOf(path));
+    if (folder) return folder;
+    const expected = this.partitioning.fields.map(({ name, type }) => `${name}=<${type.kind}>/`).join('');
+    throw new UnshuffleError(
+      'CONFLICTING_DIRECTORY_STRUCTURES',
+      `${joinPath(this.site.location, path)} is not where ${this.site.name} keeps its files, which is ${joinPath(this.site.location, expected)}. Move it there, or out of the folder.`,
+    );
+  }
+
+  #expired(path: string): UnshuffleError {
+    return new UnshuffleError(
+      'VERSION_EXPIRED',
+      `Version ${this.version.number} of ${this.site.name} can no longer be read: ${path} was replaced and has been purged. Use a later version.`,
+    );
+  }
+}

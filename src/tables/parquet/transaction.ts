@@ -1,0 +1,243 @@
+import { randomUUID } from 'node:crypto';
+import { UnshuffleError } from '../../errors/error.js';
+import { type Field, findField } from '../../plan/types.js';
+import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
+import { keepPublications } from '../publications.js';
+import type { Change, StagedFile, TableDefinition, Transaction } from '../table.js';
+import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
+import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
+import { partitionToJson } from './listed-file.js';
+import { eachStored, type Head } from './log.js';
+import { conflict, NO_REMOVAL, removalFor } from './replaced.js';
+import { finish, purge, settledHead } from './settle.js';
+import type { Site } from './site.js';
+import { Snapshot, tableReplaced } from './snapshot.js';
+import { deleteFolder, openStaging, type Staging } from './staging.js';
+
+/** Files that a commit takes on where they lie. */
+export interface Adoption extends Pick<Entry, 'found' | 'forgotten' | 'naming'> {
+  readonly definition: TableDefinition;
+}
+
+/** What a write started from. */
+export type Base =
+  | { readonly kind: 'nothing' }
+  | { readonly kind: 'logged'; readonly state: TableState }
+  | { readonly kind: 'bare'; adoption(change: Change): Promise<Adoption> };
+
+/** What RESTORE and adoption know better than a commit could work out. */
+export interface Known extends Partial<Pick<Entry, 'found' | 'forgotten' | 'naming'>> {
+  /** The records of the added files. */
+  readonly added?: readonly FileRecord[];
+}
+
+export class ParquetTransaction implements Transaction {
+  readonly stagingFolder: string;
+  readonly #site: Site;
+  readonly #base: Base;
+  readonly #staging: Staging;
+  readonly #began = Date.now();
+  /** While an entry may name the staged files, they are the table's and must stay. */
+  #progress: 'staging' | 'committed' | 'finished' = 'staging';
+
+  private constructor(site: Site, base: Base, staging: Staging) {
+    this.#site = site;
+    this.#base = base;
+    this.#staging = staging;
+    this.stagingFolder = staging.workFolder;
+  }
+
+  static async begin(site: Site, base: Base): Promise<ParquetTransaction> {
+    return new ParquetTransaction(site, base, await openStaging(site));
+  }
+
+  async commit(change: Change, known: Known = {}): Promise<void> {
+    const added = await this.#upload(change, known.added ?? describe(change));
+    const base = await this.#startingState(change, known);
+    for (;;) {
+      const head = await settledHead(this.#site);
+      await this.#checkRivals(change, base, head);
+      const entry = await this.#nextEntry(change, { ...known, added }, base, head);
+      await this.#checkStaged(added.length);
+      if (!(await this.#append(entry))) continue;
+      return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] });
+    }
+  }
+
+  async close(): Promise<void> {
+    const { log, storage, location } = this.#site;
+    try {
+      await this.#staging.removeWork();
+      if (this.#progress !== 'committed') await deleteFolder(this.#site, log.path('staging', this.#staging.id));
+      if (this.#progress !== 'staging' || this.#base.kind === 'logged') return;
+      for (const folder of [log.path('staging'), log.path('log'), log.path()])
+        await storage.deleteFolderIfEmpty(folder);
+      if (this.#base.kind === 'nothing') await storage.deleteFolderIfEmpty(location);
+    } catch {
+      // What is left is invisible to readers, and a later commit purges it.
+    }
+  }
+
+  #upload(change: Change, records: readonly FileRecord[]): Promise<FileRecord[]> {
+    const { storage, log } = this.#site;
+    return eachStored(change.added, async (file, index) => {
+      const { bytes, modified, stamp } = await storage.upload(file.localPath, log.stagedPath(this.#staging.id, index));
+      return { ...records[index], path: file.path, bytes, modified, stamp };
+    });
+  }
+
+  /** A folder with no log first gets a version of its own, so that the write can be undone. */
+  async #startingState(change: Change, known: Known): Promise<TableState | undefined> {
+    const base = this.#base;
+    if (base.kind === 'logged') return base.state;
+    if (base.kind === 'nothing' || known.found) return undefined;
+    const entry: Entry = {
+      ...nextState(undefined),
+      ...NO_REMOVAL,
+      ...(await base.adoption(change)),
+      id: this.#staging.id,
+      operation: 'ADOPT',
+      added: [],
+      changesRows: false,
+    };
+    return (await this.#site.log.append(entry)) ? entry : undefined;
+  }
+
+  async #checkRivals(change: Change, base: TableState | undefined, head: Head | undefined): Promise<void> {
+    const { name, log } = this.#site;
+    if (base && base.table !== head?.state.table) throw tableReplaced(this.#site);
+    if (!head || head.state.version === base?.version) return;
+    if (!base) throw metadataChanged(`${name} was created by another writer`);
+    if (change.readTable && (await log.entriesAfter(base.version)).some((entry) => entry.changesRows)) {
+      throw conflict(name, 'its rows changed after this write read them');
+    }
+    if (sameShape(base.definition, head.state.definition)) return;
+    if (change.replaced.kind === 'nothing')
+      throw metadataChanged(`The schema or layout of ${name} was changed by another writer`);
+    throw conflict(name, 'its schema or layout changed');
+  }
+
+  async #nextEntry(change: Change, known: Known, base: TableState | undefined, head: Head | undefined): Promise<Entry> {
+    const { name, environment } = this.#site;
+    const { operation } = change;
+    let { schema, layout, properties } = change.definition;
+    let removal = NO_REMOVAL;
+    if (head && base) {
+      const { version, definition: before, naming } = head.state;
+      const newest = new Snapshot(this.#site, { head, number: version, definition: before, naming });
+      if (!known.found) removal = await removalFor(change, newest, this.#began);
+      const after = {
+        schema,
+        layout,
+        properties: mergeProperties(base.definition.properties, properties, before.properties),
+      };
+      ({ properties } = keepPublications({ name, operation, before, after }, environment.settings));
+    }
+    const timeZone = environment.settings.value('spark.sql.session.timeZone');
+    return {
+      ...nextState(head?.state),
+      id: this.#staging.id,
+      operation,
+      definition: { schema, layout, properties },
+      naming: namingAfter(removal.replacesAll ? undefined : head?.state.naming, timeZone, change),
+      changesRows:
+        change.replaced.kind === 'partitions' || (change.replaced.kind === 'nothing' && change.added.length > 0),
+      added: [],
+      found: [],
+      ...removal,
+      ...known,
+    };
+  }
+
+  /** An entry must never name files that are gone, as they are if the table was dropped meanwhile. */
+  async #checkStaged(count: number): Promise<void> {
+    const { storage, log, name } = this.#site;
+    const { files } = await storage.list(log.path('staging', this.#staging.id));
+    if (files.length < count) throw conflict(name, 'the files staged for it were deleted');
+  }
+
+  async #append(entry: Entry): Promise<boolean> {
+    const { log } = this.#site;
+    this.#progress = 'committed';
+    try {
+      if (await log.append(entry)) return true;
+    } catch (error) {
+      // The put may have landed before it failed.
+      if ((await log.entryIfSound(entry.version))?.id === entry.id) return true;
+      this.#progress = 'staging';
+      throw error;
+    }
+    this.#progress = 'staging';
+    return false;
+  }
+
+  /** The write has happened. To report it as failed now would invite a second one. */
+  async #finish(head: Head): Promise<void> {
+    try {
+      await finish(this.#site, head).catch(() => settledHead(this.#site));
+      this.#progress = 'finished';
+      await purge(this.#site).catch(() => {});
+    } catch (error) {
+      process.emitWarning(
+        `The write to ${this.#site.name} is committed, but other programs will not see all of it until the next write or VACUUM. ${(error as Error).message}`,
+        { code: 'UNSHUFFLE_COMMIT_UNFINISHED' },
+      );
+    }
+  }
+}
+
+function metadataChanged(cause: string): UnshuffleError {
+  return new UnshuffleError('METADATA_CHANGED', `${cause}. Nothing was written; try again.`);
+}
+
+function nextState(previous: TableState | undefined): Omit<TableState, 'definition' | 'naming'> {
+  return {
+    formatVersion: FORMAT_VERSION,
+    table: previous?.table ?? randomUUID(),
+    version: (previous?.version ?? -1) + 1,
+    time: Math.max(Date.now(), previous?.time ?? 0),
+  };
+}
+
+type Properties = TableDefinition['properties'];
+
+/** Our changes since the base, on top of any rival's. */
+function mergeProperties(base: Properties, ours: Properties, newest: Properties): Properties {
+  const untouched = Object.entries(newest).filter(([key]) => ours[key] === base[key]);
+  const changed = Object.entries(ours).filter(([key, value]) => value !== base[key]);
+  return Object.fromEntries([...untouched, ...changed]);
+}
+
+function namingAfter(before: Naming | undefined, timeZone: string, change: Change): Naming {
+  const naming = before ?? { timeZone, shifted: false, canonical: true };
+  const exact = timeZone === naming.timeZone && /^(UTC|[+-].*)$/.test(timeZone);
+  return exact || change.added.length === 0 ? naming : { ...naming, shifted: true };
+}
+
+/** Records for new files, but for what only their upload tells. */
+function describe({ added, definition }: Change): FileRecord[] {
+  const { schema, layout } = definition;
+  const fieldsNamed = (names: readonly string[]): Field[] => names.flatMap((name) => findField(schema, name) ?? []);
+  const partitionFields = fieldsNamed(layout.partitionBy);
+  const laidOut = fieldsNamed([...layout.sortBy, ...layout.clusterBy, ...(layout.bucketing?.columns ?? [])]);
+  const bounded = [...new Set([...schema.slice(0, COLUMNS_WITH_BOUNDS), ...laidOut])];
+  const boundsOf = (file: StagedFile) =>
+    bounded.flatMap(({ name, type }) => {
+      const bounds = file.bounds.get(name);
+      return bounds ? [[name.toLowerCase(), boundsToJson(bounds, type)] as const] : [];
+    });
+  const fingerprints = { schema: schemaFingerprint(definition), layout: layoutFingerprint(definition) };
+  return added.map((file) => ({
+    path: file.path,
+    bytes: file.bytes,
+    modified: 0,
+    stamp: '',
+    rows: file.rows,
+    partition: partitionToJson(file.partition, partitionFields),
+    bounds: Object.fromEntries(boundsOf(file)),
+    ...fingerprints,
+    bucket: file.bucket,
+    sorted: file.sorted,
+    tags: file.tags,
+  }));
+}
