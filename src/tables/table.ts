@@ -90,6 +90,8 @@ export interface Table extends Source, TableDefinition {
   /** Newest first. */
   history(): Promise<readonly HistoryEntry[]>;
   restore(to: TimeTravel): Promise<void>;
+  /** Where the log names files that are gone, or is itself damaged, records the folder as it is. */
+  repair?(): Promise<void>;
   /** Gives the paths that it deleted, or would. */
   vacuum(options: { readonly retainHours?: number | undefined; readonly dryRun: boolean }): Promise<readonly string[]>;
 }

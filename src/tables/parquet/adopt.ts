@@ -5,7 +5,7 @@ import { findField } from '../../plan/types.js';
 import type { TableEnvironment } from '../table.js';
 import { cannotAdopt, findBucketing, findSortOrder, hasBucketIds } from './find-layout.js';
 import { openParquet } from './open.js';
-import { ParquetTable } from './parquet-table.js';
+import type { ParquetTable } from './parquet-table.js';
 
 export interface AdoptOptions {
   /** How messages refer to the table. */
@@ -32,21 +32,10 @@ export async function adoptFolder(
   };
   const table = await open().catch((error) => (hasCode(error, 'METADATA_CHANGED') ? open() : Promise.reject(error)));
   const layout = await layoutOf(table, options);
-  const { site, version } = table.snapshot;
-  const laidOut = new ParquetTable(site, { ...version, definition: { ...version.definition, layout } }, true);
-  const { definition, ...known } = await laidOut.adoption(true);
-  const broken = (await laidOut.list()).notes.find((note) => note.code === 'BUCKETING_BROKEN');
+  const { notes } = await table.withLayout(layout).list(undefined, options.signal);
+  const broken = notes.find((note) => note.code === 'BUCKETING_BROKEN');
   if (broken) throw cannotAdopt(location, broken.cause);
-
-  const transaction = await table.begin();
-  try {
-    await transaction.commit(
-      { operation: 'ADOPT', definition, added: [], replaced: { kind: 'nothing' }, readTable: true },
-      known,
-    );
-  } finally {
-    await transaction.close();
-  }
+  await table.record('ADOPT', layout);
   return layout;
 }
 

@@ -130,7 +130,7 @@ export function toListing({ site, version }: Snapshot, { listed, missing, damage
     notes.push({
       code: 'FILE_MISSING',
       cause: `${table} is missing the file ${missing[0]}${andOthers(missing.length)}, which another program has deleted.`,
-      fix: 'Put it back, or run `unshuffle adopt` on the folder to accept the table as it is.',
+      fix: `Put it back, or accept the table as it is with MSCK REPAIR TABLE ${table}.`,
       table,
     });
   }
@@ -140,9 +140,7 @@ export function toListing({ site, version }: Snapshot, { listed, missing, damage
       cause: version.logDamage
         ? `${table} is read as plain Parquet, with no layout, because its log is damaged.`
         : `${damaged[0]}${andOthers(damaged.length)} in the log of ${table} is damaged, so the table was read without it.`,
-      fix:
-        version.logDamage?.message ??
-        'No rows are affected. Run `unshuffle adopt` on the folder to record its files anew.',
+      fix: version.logDamage?.message ?? `No rows are affected. Record its files anew with MSCK REPAIR TABLE ${table}.`,
       table,
     });
   }

@@ -104,12 +104,12 @@ export class ParquetTable implements Table {
     return ParquetTransaction.begin(this.#site, {
       kind: 'bare',
       // Files that are all about to be replaced are not worth checking.
-      adoption: ({ replaced }) => this.adoption(replaced.kind !== 'partitions' || replaced.test !== undefined),
+      adoption: ({ replaced }) => this.#adoption(replaced.kind !== 'partitions' || replaced.test !== undefined),
     });
   }
 
   /** The table as it stands in the folder, in the log's terms. */
-  async adoption(withFiles: boolean): Promise<Adoption> {
+  async #adoption(withFiles: boolean): Promise<Adoption> {
     const { partitioning, version } = this.snapshot;
     const { definition, naming } = version;
     if (!withFiles) return { definition, naming, found: [], forgotten: [] };
@@ -121,6 +121,31 @@ export class ParquetTable implements Table {
     );
     const found = listed.map((file) => file.toRecord(partitioning.fields, layout));
     return { definition, naming: { ...naming, canonical }, found, forgotten: missing };
+  }
+
+  /** Logs the files that are in the folder, under a layout that the caller has verified. */
+  async record(operation: string, layout = this.layout): Promise<void> {
+    const { definition, ...known } = await this.withLayout(layout).#adoption(true);
+    const transaction = await this.begin();
+    try {
+      await transaction.commit(
+        { operation, definition, added: [], replaced: { kind: 'nothing' }, readTable: true },
+        known,
+      );
+    } finally {
+      await transaction.close();
+    }
+  }
+
+  withLayout(layout: Layout): ParquetTable {
+    const { version } = this.snapshot;
+    return new ParquetTable(this.#site, { ...version, definition: { ...version.definition, layout } }, this.#grows);
+  }
+
+  async repair(): Promise<void> {
+    if (!this.#writable().head) return;
+    const { missing, damaged } = await this.survey();
+    if (missing.length + damaged.length > 0) await this.record('REPAIR');
   }
 
   history(): Promise<readonly HistoryEntry[]> {
