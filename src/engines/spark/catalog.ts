@@ -9,8 +9,6 @@ export interface CatalogTable {
   /** In the table's order, each with its type as Spark spells it. */
   readonly columns: readonly { readonly name: string; readonly type: string }[];
   readonly layout: Layout;
-  /** `spark_catalog.db.t`, in parts. */
-  readonly fullName: readonly string[];
   readonly format: string | undefined;
   readonly location: string | undefined;
   /** Whether dropping it leaves its files alone. */
@@ -50,7 +48,6 @@ export async function describeTable(
   const namesUnder = (heading: string) => (sections.get(heading) ?? []).map(([label]) => label);
   const facts = new Map(sections.get('Detailed Table Information'));
   const count = Number(facts.get('Num Buckets') ?? 0);
-  const parts = ['Catalog', 'Database', 'Table'].flatMap((part) => facts.get(part) ?? []);
   return {
     columns: (sections.get('') ?? []).map(([column, type]) => ({ name: column, type })),
     layout: {
@@ -59,10 +56,24 @@ export async function describeTable(
       sortBy: quotedNames(facts.get('Sort Columns')),
       clusterBy: namesUnder('Clustering Information'),
     },
-    fullName: facts.has('Table') ? parts : name,
     format: facts.get('Provider')?.toLowerCase(),
     location: facts.get('Location'),
     external: facts.get('Type') === 'EXTERNAL',
     isView: !facts.has('Type') || facts.get('Type') === 'VIEW',
   };
+}
+
+/** The URLs of the data files that the cluster sees in a folder, or undefined if it sees no such folder. */
+export async function filesIn(
+  cluster: Cluster,
+  path: string,
+  format: string,
+  action: Action,
+): Promise<readonly string[] | undefined> {
+  // Given a schema, Spark lists the files and opens none.
+  const relation = { read: { files: { format, paths: [path], schema: '_any STRING' } } };
+  const listed = await cluster.analyze({ inputFiles: { plan: { relation } } }, action).catch((error) => {
+    if (!hasCode(error, 'PATH_NOT_FOUND')) throw error;
+  });
+  return listed ? (listed.inputFiles?.paths ?? []) : undefined;
 }

@@ -27,7 +27,7 @@ export class SparkEngine implements Engine {
 
   private constructor(endpoint: Endpoint, conf: Readonly<Record<string, string>>) {
     this.settings = new ClusterSettings(Object.entries(conf));
-    this.#connection = new Connection(endpoint, () => this.settings.value('unshuffle.remote.reconnectTimeout') ?? 0);
+    this.#connection = new Connection(endpoint, () => this.settings.value('unshuffle.remote.reconnectTimeout'));
     this.cluster = new Cluster(this.#connection);
   }
 
@@ -56,8 +56,7 @@ export class SparkEngine implements Engine {
     const action = await this.#begin(options);
     if (statement.kind === 'sql') yield* this.#sql(statement, action);
     else if (statement.kind !== 'query') yield await this.#command(statement, action).then(() => NO_ROWS);
-    else if (statement.query.kind === 'sql') yield* this.#sql(statement.query, action);
-    else yield* this.#rows(statement.query, action);
+    else yield* this.#query(statement.query, action);
   }
 
   async explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation> {
@@ -75,6 +74,14 @@ export class SparkEngine implements Engine {
     signal.throwIfAborted();
     await this.settings.send(this.#connection, signal);
     return { signal, onProgress };
+  }
+
+  #query(query: Query, action: Action): AsyncGenerator<Rows> {
+    if (query.kind === 'sql') return this.#sql(query, action);
+    // `show()` and `first()` put a limit on the one row of an EXPLAIN.
+    const limited = query.kind === 'limit' && !query.offset && query.input;
+    if (limited && limited.kind === 'sql' && explainedBy(limited)) return this.#sql(limited, action);
+    return this.#rows(query, action);
   }
 
   async *#rows(query: Query, action: Action): AsyncGenerator<Rows> {

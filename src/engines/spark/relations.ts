@@ -131,8 +131,10 @@ export class Translator {
     const keys = this.#all(items.slice(0, groupBy.keys.length));
     const aggregate = { input, keys, items: this.#all(items.slice(keys.length)) };
     if (groupBy.kind === 'keys') return { aggregate: { ...aggregate, kind: 'by_keys' } };
-    const sets = groupBy.sets.map((set) => ({ items: set.map((position) => keys[position]) }));
-    return { aggregate: { ...aggregate, kind: 'by_sets', sets } };
+    // Spark's general form, grouping sets, gives wrong rows when a key has an alias.
+    if (groupBy.sets.length === keys.length + 1) return { aggregate: { ...aggregate, kind: 'by_rollup' } };
+    if (groupBy.sets.length === 2 ** keys.length) return { aggregate: { ...aggregate, kind: 'by_cube' } };
+    throw onlyInSql('a rollup or cube with a repeated key');
   }
 
   #pivot({ input, groupBy = [], aggregates, column, values = [] }: PivotQuery): Message {

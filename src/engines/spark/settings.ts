@@ -1,6 +1,6 @@
 import { hasCode } from '../../errors/error.js';
 import { DEFINITIONS, FIXED } from '../../settings/definitions.js';
-import { Settings } from '../../settings/settings.js';
+import { type SettingKey, Settings } from '../../settings/settings.js';
 import type { Connection } from './connect/connection.js';
 import { UNREACHABLE } from './connect/failures.js';
 import type { Message } from './connect/messages.js';
@@ -27,6 +27,10 @@ export class ClusterSettings extends Settings {
 
   override text(key: string): string | undefined {
     return this.given().get(key) ?? this.#defaults.get(key) ?? this.#inherited.get(key) ?? super.text(key);
+  }
+
+  override value<K extends SettingKey>(key: K) {
+    return new Settings(false, [[key, this.text(key) ?? '']]).value(key) ?? new Settings().value(key);
   }
 
   async load(connection: Connection): Promise<void> {

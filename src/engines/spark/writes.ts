@@ -1,13 +1,15 @@
-import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
+import { randomUUID } from 'node:crypto';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type Layout, NO_LAYOUT } from '../../plan/layout.js';
 import type { Options } from '../../plan/syntax/query.js';
 import type { Insert, Save, TableName } from '../../plan/syntax/statement.js';
 import { sameName } from '../../plan/types.js';
 import type { Settings } from '../../settings/settings.js';
+import { quoteString } from '../../sql/quote.js';
 import { changeLayout, sameLayout } from '../../tables/layout/change.js';
 import { parsePartitionFolder } from '../../tables/layout/names.js';
-import { type CatalogTable, describeTable } from './catalog.js';
-import type { Action, Cluster } from './cluster.js';
+import { type CatalogTable, describeTable, filesIn } from './catalog.js';
+import { type Action, type Cluster, gather } from './cluster.js';
 import type { Message } from './connect/messages.js';
 import { columnNamed, qualifiedName } from './expressions.js';
 
@@ -46,19 +48,15 @@ function isDynamic({ partitionoverwritemode }: Options, settings: Settings): boo
 
 /** A folder's partition columns, going by the path of one of its files. */
 async function folderPartitions(cluster: Cluster, path: string, format: string, action: Action): Promise<string[]> {
-  // Given a schema, Spark lists the files and opens none.
-  const relation = { read: { files: { format, paths: [path], schema: '_any STRING' } } };
-  const listed = await cluster.analyze({ inputFiles: { plan: { relation } } }, action).catch((error) => {
-    if (!hasCode(error, 'PATH_NOT_FOUND')) throw error;
-  });
-  const folders = (listed?.inputFiles?.paths[0] ?? '').split('/').slice(0, -1).map(decodeURIComponent);
+  const [file = ''] = (await filesIn(cluster, path, format, action)) ?? [];
+  const folders = file.split('/').slice(0, -1).map(decodeURIComponent);
   const within = folders.slice(folders.lastIndexOf(path.split('/').findLast(Boolean) ?? '') + 1);
   return within.flatMap((folder) => parsePartitionFolder(folder)?.column ?? []);
 }
 
 function refuseOtherLayout(target: string): never {
   throw new UnshuffleError(
-    'LAYOUT_MISMATCH',
+    'TABLE_LAYOUT_MISMATCH',
     `${target} is laid out differently, and a write that keeps some of its rows cannot change that. Leave the layout out, or overwrite all of it.`,
   );
 }
@@ -86,20 +84,19 @@ async function saveToPath(
   await cluster.command({ write: { input, format, path, mode, options, partitionBy: layout.partitionBy } }, action);
 }
 
-/** Takes columns by position. */
-function insertion(
+/** Takes columns by position. It is said in SQL because Spark's own `insertInto` drops options, even the overwrite mode. */
+async function insertRows(
+  cluster: Cluster,
   input: Message,
-  name: TableName,
-  table: CatalogTable,
-  { overwrite, options }: Pick<Insert, 'overwrite' | 'options'>,
-): Message {
-  const named = { nameColumns: { input, names: table.columns.map((column) => column.name) } };
-  return {
-    input: arranged(named, table.layout, table.columns),
-    table: { name: qualifiedName(name), method: 'insert' },
-    mode: overwrite ? 'overwrite' : 'append',
-    options,
-  };
+  { table, overwrite, options }: Pick<Insert, 'table' | 'overwrite' | 'options'>,
+  action: Action,
+): Promise<void> {
+  const name = `unshuffle_rows_${randomUUID().replaceAll('-', '')}`;
+  const pairs = Object.entries(options).map((pair) => pair.map(quoteString).join(' = '));
+  const target = `${qualifiedName(table)}${pairs.length > 0 ? ` WITH (${pairs.join(', ')})` : ''}`;
+  const text = `INSERT ${overwrite ? 'OVERWRITE' : 'INTO'} ${target} SELECT * FROM ${name}`;
+  const relation = { withRelations: { root: { sql: { text } }, references: [{ alias: { input, name } }] } };
+  await gather(cluster.rows({ relation }, action));
 }
 
 async function saveToTable(
@@ -127,8 +124,8 @@ async function saveToTable(
       );
     }
     const byName = { project: { input, items: table.columns.map((column) => columnNamed(column.name)) } };
-    await cluster.command({ write: insertion(byName, name, table, { overwrite: true, options }) }, action);
-    return;
+    const rows = arranged(byName, layout, table.columns);
+    return insertRows(cluster, rows, { table: name, overwrite: true, options }, action);
   }
   // Spark overwrites by dropping the table, so the new one is told where the old one was.
   const location = mode === 'overwrite' && table?.external ? { path: table.location } : {};
@@ -156,12 +153,9 @@ export function save(cluster: Cluster, command: Save, settings: Settings, action
 export async function insert(cluster: Cluster, command: Insert, action: Action): Promise<void> {
   const input = await cluster.relation(command.query, action);
   const table = await describeTable(cluster, command.table, action);
-  const fits = table && table.columns.length === (await cluster.schema(input, action)).length;
+  const names = table?.columns.map(({ name }) => name);
+  const fits = table && names?.length === (await cluster.schema(input, action)).length;
   // What does not fit goes as it is, for Spark to say why.
-  const asItIs = {
-    input,
-    table: { name: qualifiedName(command.table), method: 'insert' },
-    mode: command.overwrite ? 'overwrite' : 'append',
-  };
-  await cluster.command({ write: fits ? insertion(input, command.table, table, command) : asItIs }, action);
+  const rows = fits ? arranged({ nameColumns: { input, names } }, table.layout, table.columns) : input;
+  await insertRows(cluster, rows, command, action);
 }

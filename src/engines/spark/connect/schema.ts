@@ -56,11 +56,12 @@ message Relation {
   Sort sort = 7; Count limit = 8; Aggregate aggregate = 9; Sql sql = 10; Local local = 11; Sample sample = 12;
   Count offset = 13; Deduplicate deduplicate = 14; Named alias = 16; Repartition repartition = 17;
   Columns name_columns = 18; Rename rename = 19; Drop drop = 21; WithColumns with_columns = 23; Hint hint = 24;
-  Unpivot unpivot = 25; RepartitionBy repartition_by = 27; TableFunction table_function = 43; Uploaded uploaded = 45;
-  FillNulls fill_nulls = 90; DropNulls drop_nulls = 91; Replace replace = 92;
+  Unpivot unpivot = 25; RepartitionBy repartition_by = 27; WithRelations with_relations = 41;
+  TableFunction table_function = 43; Uploaded uploaded = 45; FillNulls fill_nulls = 90; DropNulls drop_nulls = 91; Replace replace = 92;
 }
 message Common { int64 id = 2; }
 message Sql { string text = 1; map<string, Expression> named = 4; repeated Expression positional = 5; }
+message WithRelations { Relation root = 1; repeated Relation references = 2; }
 message Read { Table table = 1; Files files = 2; }
 message Table { string name = 1; map<string, string> options = 2; }
 message Files { string format = 1; string schema = 2; map<string, string> options = 3; repeated string paths = 4; }
@@ -82,8 +83,7 @@ message Sort { Relation input = 1; repeated SortKey keys = 2; bool global = 3; }
 message Count { Relation input = 1; int32 count = 2; }
 message Aggregate {
   Relation input = 1; Kind kind = 2; repeated Expression keys = 3; repeated Expression items = 4; Pivot pivot = 5;
-  repeated Expressions sets = 6;
-  enum Kind { unset = 0; by_keys = 1; by_pivot = 4; by_sets = 5; }
+  enum Kind { unset = 0; by_keys = 1; by_rollup = 2; by_cube = 3; by_pivot = 4; }
 }
 message Pivot { Expression column = 1; repeated Literal values = 2; }
 message Expressions { repeated Expression items = 1; }
@@ -118,7 +118,7 @@ message Write {
   repeated string cluster_by = 10;
   message Target { string name = 1; Method method = 2; }
   message Bucketing { repeated string columns = 1; int32 count = 2; }
-  enum Method { unsaid = 0; save = 1; insert = 2; }
+  enum Method { unsaid = 0; save = 1; }
   enum Mode { unset = 0; append = 1; overwrite = 2; error = 3; ignore = 4; }
 }
 `;

@@ -49,5 +49,5 @@ export async function explainOnCluster(cluster: Cluster, query: Query, options: 
   const { explain } = await cluster.analyze({ explain: { plan, mode: 'simple' } }, options);
   const first = parsePlan(explain?.text ?? '');
   const shown = options.analyze ? await measure(cluster, plan, first, options) : first;
-  return explanationOf(tidy(shown), await notesOn(cluster, shown, options), options.analyze);
+  return explanationOf(tidy(shown), await notesOn(cluster, first, options), options.analyze);
 }

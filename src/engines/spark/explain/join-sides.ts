@@ -61,7 +61,7 @@ const isExchange = ({ name }: Operator): boolean => name === 'Exchange' || name 
 function ownExchange(input: Operator): Operator | undefined {
   if (isExchange(input)) return /REPARTITION|REBALANCE/.test(input.detail) ? undefined : input;
   const [only] = inputsOf(input);
-  return only && ['Sort', 'AQEShuffleRead', 'BroadcastExchange'].includes(input.name) ? ownExchange(only) : undefined;
+  return only && input.name === 'Sort' ? ownExchange(only) : undefined;
 }
 
 function sideOf(input: Operator, texts: readonly string[]): JoinSide {

@@ -33,6 +33,7 @@ function treeOf(operators: readonly MeasuredOperator[]): Operator | undefined {
 function counterpart(ran: Operator, planned: Operator | undefined): Operator | undefined {
   if (!planned) return undefined;
   if (ran.name === planned.name || (isJoin(ran) && isJoin(planned))) return planned;
+  if (ran.name === 'ReusedExchange' && planned.name.endsWith('Exchange')) return { ...planned, name: ran.name };
   if (ran.name === 'Scan' && planned.name === 'FileScan') return planned;
   return planned.name === 'Sort' || planned.name === 'Exchange' ? counterpart(ran, inputsOf(planned)[0]) : undefined;
 }

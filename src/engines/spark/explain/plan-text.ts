@@ -34,17 +34,15 @@ export function parsePlan(text: string): Operator {
     .replace(/^== Physical Plan ==\n/, '')
     .trimEnd()
     .split('\n')) {
-    const [, branch = '', name = '', detail = ''] =
-      /^([ :]*[+:]- )?(?:!?\*\(\d+\) )?!?(==|\w*) ?(.*)$/s.exec(line) ?? [];
     const previous = path.at(-1) ?? top;
-    // The final plan of a cached table starts a tree of its own, with no branch.
-    const stage = /^( +)ResultQueryStage/.exec(line.replaceAll(':', ' '))?.[1];
-    if (stage !== undefined) continue;
-    if (branch === '' && previous !== top) {
+    // The root has no branch, nor has the first line under a heading such as `== Final Plan ==`.
+    const branch = (previous === top || previous.name === '==' ? /^[ :]*/ : /^[ :]*[+:]- /).exec(line)?.[0];
+    if (branch === undefined) {
       previous.detail += `\n${line}`;
       continue;
     }
-    const operator: Parsed = { name, detail, children: [], column: branch.length };
+    const [, name = '', detail = ''] = /^(?:\*\(\d+\) )?!?(==|\w*) ?(.*)$/s.exec(line.slice(branch.length)) ?? [];
+    const operator: Parsed = { name, detail, children: [], column: branch.length - Number(name === '==') };
     while ((path.at(-1) ?? top).column >= operator.column) path.pop();
     path.at(-1)?.children.push(operator);
     path.push(operator);
