@@ -15,6 +15,7 @@ export { commonType, comparisonType } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
 export { registerHostedFunctions as registerFunctions } from './hosted.js';
+export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';
 
 /** What kind of function users can call by this name, if any. */

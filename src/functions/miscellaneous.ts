@@ -19,6 +19,7 @@ import {
   VOID,
 } from '../plan/types.js';
 import { type ScalarFunction, type Scope, scalar } from './definition.js';
+import { XXHASH64 } from './math/xxhash.js';
 import { ANY, ORDERABLE } from './parameters.js';
 import { raise, when } from './sql.js';
 
@@ -57,6 +58,7 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     neverFails: true,
     sql: (args) => hashSql(args),
   }),
+  XXHASH64,
   scalar({
     name: 'rand',
     aliases: ['random'],
