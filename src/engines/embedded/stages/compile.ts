@@ -2,6 +2,7 @@ import { duckType, scalarSql } from '../../../duckdb/sql-text.js';
 import {
   type CompileContext,
   compileAggregate,
+  compileCondition,
   compileExpr,
   compileSortKey,
   compileWindow,
@@ -56,7 +57,7 @@ function compileJoin(join: Join, context: Context): string {
   if (origin.nullAware && key) {
     return `${select} (${left}) WHERE ${compileExpr(key.left, context)} NOT IN (SELECT ${compileExpr(key.right, context)} FROM (${right}))`;
   }
-  const condition = origin.condition ? compileExpr(origin.condition, context) : 'true';
+  const condition = origin.condition ? compileCondition(origin.condition, context) : 'true';
   if (strategy === 'LateralJoin' && (origin.type === 'semi' || origin.type === 'anti')) {
     return `${select} (${left}) WHERE ${origin.type === 'anti' ? 'NOT ' : ''}EXISTS (FROM (${right}) WHERE ${condition})`;
   }
@@ -127,7 +128,7 @@ function compile(plan: Physical, context: Context): string {
     case 'local':
       throw new Error('Local rows must be stored before they are compiled');
     case 'filter':
-      return `${from(plan.input, context)} WHERE ${compileExpr(plan.predicate, context)}`;
+      return `${from(plan.input, context)} WHERE ${compileCondition(plan.predicate, context)}`;
     case 'project':
       return `SELECT ${selectList(defining(plan.items, (value) => compileExpr(value, context)))} ${from(plan.input, context)}`;
     case 'join':

@@ -1,0 +1,73 @@
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { DuckDBInstance } from '@duckdb/node-api';
+import type { Context } from './scenario.js';
+
+export const BUCKETS = 64;
+
+export interface TableRecipe {
+  /** DuckDB SQL for its rows, given the numbers of rides and drivers. */
+  rows(rides: number, drivers: number): string;
+  readonly bucketBy?: string;
+  readonly partitionBy?: string;
+}
+
+/** A number below `count` that looks random and depends only on the row and the salt. */
+const draw = (salt: number, count: number): string => `(hash(hash(range) // 2 + ${salt}) % ${count})::BIGINT`;
+const day = (offset: string): string => `DATE '2026-01-01' + ${offset}::INTEGER`;
+const asText = (key: string): string => `md5((${key})::VARCHAR)`;
+
+const ridesBy = (key: (drivers: number) => string) => (rides: number, drivers: number) =>
+  `SELECT range AS ride_id, ${key(drivers)} AS driver_id, ${day(draw(2, 90))} AS ride_date, 'city_' || ${draw(3, 40)} AS city,
+    ${draw(4, 10_000)} / 100 AS fare FROM range(${rides})`;
+
+const payoutsBy = (key: string) => (_: number, drivers: number) =>
+  `SELECT ${key} AS driver_id, ${draw(5, 100_000)} / 100 AS payout, 'tier_' || ${draw(6, 8)} AS tier, md5('account' || range) AS account
+    FROM range(${drivers}) ORDER BY hash(range)`;
+
+const anyDriver = (drivers: number): string => draw(1, drivers);
+
+export const TABLES = {
+  rides: { rows: ridesBy(anyDriver), bucketBy: 'driver_id' },
+  payouts: { rows: payoutsBy('range'), bucketBy: 'driver_id' },
+  rides_text: { rows: ridesBy((drivers) => asText(anyDriver(drivers))), bucketBy: 'driver_id' },
+  payouts_text: { rows: payoutsBy(asText('range')), bucketBy: 'driver_id' },
+  rides_skewed: {
+    rows: ridesBy((drivers) => `CASE WHEN ${draw(7, 10)} > 0 THEN 7 ELSE ${anyDriver(drivers)} END`),
+    bucketBy: 'driver_id',
+  },
+  rides_daily: { rows: ridesBy(anyDriver), partitionBy: 'ride_date' },
+  calendar: { rows: () => `SELECT ${day('range')} AS ride_date, range % 15 = 0 AS is_holiday FROM range(90)` },
+  cities: { rows: () => `SELECT 'city_' || range AS city, 'region_' || range % 5 AS region FROM range(40)` },
+  regions: { rows: () => `SELECT 'region_' || range AS region, range % 2 = 0 AS is_hilly FROM range(5)` },
+  events: { rows: (_, drivers) => `SELECT range AS event_id, ${draw(8, drivers)} AS driver_id FROM range(10000)` },
+} satisfies Record<string, TableRecipe>;
+
+export type TableName = keyof typeof TABLES;
+
+export const flatFolder = ({ data }: Context, table: string): string => `${data}/flat/${table}`;
+export const warehouseOf = ({ data }: Context): string => `${data}/warehouse`;
+
+export function layoutClause({ bucketBy, partitionBy }: Omit<TableRecipe, 'rows'>): string {
+  if (bucketBy) return `CLUSTERED BY (${bucketBy}) SORTED BY (${bucketBy}) INTO ${BUCKETS} BUCKETS`;
+  return partitionBy ? `PARTITIONED BY (${partitionBy})` : '';
+}
+
+/** Makes a table's flat file with plain DuckDB, and its laid-out copy with unshuffle, unless they are there. */
+export async function makeTable(table: TableName, context: Context): Promise<void> {
+  const recipe: TableRecipe = TABLES[table];
+  const folder = flatFolder(context, table);
+  if (!existsSync(folder)) {
+    mkdirSync(`${folder}.partial`, { recursive: true });
+    const instance = await DuckDBInstance.create();
+    const rows = recipe.rows(Math.round(60e6 * context.scale), Math.round(15e6 * context.scale));
+    await (await instance.connect()).run(`COPY (${rows}) TO '${folder}.partial/rows.parquet'`);
+    instance.closeSync();
+    renameSync(`${folder}.partial`, folder);
+  }
+  const { Session } = await import('unshuffle');
+  const spark = await Session.open({ warehouse: warehouseOf(context) });
+  await spark.execute(
+    `CREATE TABLE IF NOT EXISTS ${table} USING parquet ${layoutClause(recipe)} AS SELECT * FROM parquet.\`${folder}\``,
+  );
+  await spark.close();
+}

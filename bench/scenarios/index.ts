@@ -1,0 +1,5 @@
+import type { Scenario } from '../scenario.js';
+import { scenarios as queries } from './queries.js';
+import { scenarios as startUp } from './start-up.js';
+
+export const SCENARIOS: readonly Scenario[] = [...queries, ...startUp];

@@ -1,0 +1,93 @@
+import { duckdb, peer, scenario, unshuffle, type Work } from '../contenders.js';
+import type { Contender, Scenario } from '../scenario.js';
+
+const JOIN =
+  'SELECT tier, city, count(*) AS n, sum(fare + payout) AS total FROM rides JOIN payouts USING (driver_id) GROUP BY tier, city';
+const BOTH = { rides: 'rides', payouts: 'payouts' } as const;
+const SKEWED = { ...BOTH, rides: 'rides_skewed' } as const;
+const STAR = { rides: 'rides_daily', calendar: 'calendar', cities: 'cities' } as const;
+const WRITTEN = { bucketBy: 'driver_id', check: 'SELECT count(*), sum(ride_id), sum(fare) FROM written' };
+
+const onOurFiles = (work: Work): Contender[] => [unshuffle(work), duckdb(work, 'flat'), duckdb(work, 'laid out')];
+const onFlatFiles = (work: Work): Contender[] => [unshuffle(work, 'flat'), duckdb(work, 'flat')];
+const writers = (work: Work): Contender[] => [...onFlatFiles(work), peer('Spark', work)];
+
+export const scenarios: Scenario[] = [
+  scenario('join', { sql: JOIN, tables: BOTH }),
+  scenario('group', {
+    // Rounded, so that the order of additions cannot decide between two drivers who tie.
+    sql: 'SELECT driver_id, round(total, 2) AS total FROM (SELECT driver_id, sum(fare) AS total FROM rides GROUP BY driver_id ORDER BY total DESC LIMIT 10) best',
+    tables: { rides: 'rides' },
+  }),
+  scenario('write', { sql: 'SELECT * FROM rides', tables: { rides: 'rides' }, output: WRITTEN }, writers),
+  scenario(
+    'write-text-keys',
+    { sql: 'SELECT * FROM rides', tables: { rides: 'rides_text' }, output: WRITTEN },
+    onFlatFiles,
+  ),
+  scenario(
+    'write-256MB',
+    { sql: 'SELECT * FROM rides', tables: { rides: 'rides' }, output: WRITTEN, memory: 256 },
+    onFlatFiles,
+  ),
+  scenario('join-text-keys', { sql: JOIN, tables: { rides: 'rides_text', payouts: 'payouts_text' } }),
+  scenario('join-skewed', { sql: JOIN, tables: SKEWED }),
+  scenario('join-256MB', { sql: JOIN, tables: BOTH, memory: 256 }, onOurFiles),
+  scenario('join-skewed-256MB', { sql: JOIN, tables: SKEWED, memory: 256 }, onOurFiles),
+  scenario('join-flat-256MB', { sql: JOIN, tables: BOTH, memory: 256 }, onFlatFiles),
+  scenario(
+    'broadcast-hint-256MB',
+    { sql: JOIN.replace('SELECT', 'SELECT /*+ BROADCAST(rides) */'), tables: BOTH, memory: 256 },
+    onFlatFiles,
+  ),
+  scenario('reconcile', {
+    sql: `SELECT coalesce(e.driver_id, p.driver_id) AS driver_id, e.earned, p.payout, coalesce(e.earned, 0) - coalesce(p.payout, 0) AS owed
+      FROM (SELECT driver_id, sum(fare) AS earned FROM rides GROUP BY driver_id) e FULL JOIN payouts p ON e.driver_id = p.driver_id`,
+    tables: BOTH,
+    output: { bucketBy: 'driver_id', check: 'SELECT count(*), count(earned), sum(driver_id), sum(owed) FROM written' },
+  }),
+  scenario('one-day', {
+    sql: "SELECT city, count(*) AS n, sum(fare) AS total FROM rides WHERE ride_date = DATE '2026-03-14' GROUP BY city",
+    tables: { rides: 'rides_daily' },
+  }),
+  scenario('point-lookup', {
+    sql: 'SELECT ride_id, city, fare FROM rides WHERE driver_id = 123456',
+    tables: { rides: 'rides' },
+  }),
+  scenario('star-join', {
+    sql: `SELECT region, count(*) AS n, sum(fare) AS total FROM rides JOIN calendar USING (ride_date) JOIN cities USING (city)
+      WHERE is_holiday GROUP BY region`,
+    tables: STAR,
+  }),
+  scenario('micro-batch', {
+    sql: 'SELECT city, count(*) AS n, sum(fare) AS total FROM rides JOIN events USING (driver_id) GROUP BY city',
+    tables: { rides: 'rides', events: 'events' },
+  }),
+  scenario(
+    'flat-five-tables',
+    {
+      sql: `SELECT g.region, tier, count(*) AS n, sum(fare - payout) AS margin FROM rides r, payouts p, calendar d, cities c, regions g
+        WHERE r.driver_id = p.driver_id AND r.ride_date = d.ride_date AND r.city = c.city AND c.region = g.region AND is_hilly AND is_holiday
+        GROUP BY g.region, tier`,
+      tables: { ...STAR, ...BOTH, regions: 'regions' },
+    },
+    onFlatFiles,
+  ),
+  scenario(
+    'flat-correlated-subquery',
+    {
+      sql: 'SELECT count(*) AS n, sum(fare) AS total FROM rides r WHERE fare > 1.5 * (SELECT avg(fare) FROM rides WHERE city = r.city)',
+      tables: { rides: 'rides' },
+    },
+    onFlatFiles,
+  ),
+  scenario(
+    'flat-window',
+    {
+      sql: `SELECT tier, sum(payout * place) AS weighted
+        FROM (SELECT tier, payout, row_number() OVER (PARTITION BY tier ORDER BY payout, driver_id) AS place FROM payouts) ranked GROUP BY tier`,
+      tables: { payouts: 'payouts' },
+    },
+    onFlatFiles,
+  ),
+];
