@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { RunOptions } from '../../duckdb/database.js';
 import { quoteName, quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { MB } from '../../plan/bytes.js';
 import { dataFileName, PARTITION_FOOTER_KEY } from '../layout/names.js';
 import type { StagedFile } from '../table.js';
 import { boundsOf } from './bounds.js';
-import { type CopiedFile, rowGroupBytes } from './copy.js';
+import { type CopiedFile, copyToParquet, rowGroupBytes } from './copy.js';
 import type { Job } from './job.js';
 import type { Placement } from './placement.js';
 import { sparkSchemaFooter } from './spark-schema.js';
@@ -54,6 +55,32 @@ export function fileOptions(job: Job, footer?: string): string[] {
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
     ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),
   ];
+}
+
+interface GroupRows {
+  /** What to put after FROM. */
+  readonly from: string;
+  readonly orderBy: readonly string[];
+  /** Whether they come in an order that must be kept. */
+  readonly inOrder?: boolean;
+}
+
+/** Writes rows that all belong to one group. */
+export async function writeGroup(
+  { from, orderBy, inOrder }: GroupRows,
+  placement: Placement,
+  job: Job,
+  run: RunOptions,
+): Promise<PlacedFile[]> {
+  // Qualified, so that a user's column named like one of ours cannot stand in for it.
+  const order = orderBy.length > 0 ? ` ORDER BY ${orderBy.map((name) => `input.${name} NULLS FIRST`)}` : '';
+  const copy = {
+    select: `SELECT ${storedColumns(job)} FROM ${from} AS input${order}`,
+    under: job.stagingFolder,
+    splitBy: [],
+    options: [...fileOptions(job, placement.footer), ...(order || inOrder ? ['PRESERVE_ORDER true'] : [])],
+  };
+  return (await copyToParquet(copy, job.environment.database, run)).map((file) => ({ ...file, placement }));
 }
 
 /** Gives the files of one write Spark's names, numbering those that share a folder and bucket. */

@@ -1,8 +1,14 @@
 import type { RunOptions } from '../../duckdb/database.js';
 import { toScalar } from '../../duckdb/scalars.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { Group, Job } from './job.js';
+import type { Job } from './job.js';
+import { type Placement, place } from './placement.js';
+import { readScratch, rowsIn } from './scratch-files.js';
 import { BUCKET, type Slice } from './slices.js';
+
+export interface SliceGroup extends Placement {
+  readonly rows: number;
+}
 
 /** The columns of a slice that tell its groups apart. */
 export function groupKeys({ bucket }: Slice, { partitionColumns, layout }: Job): string[] {
@@ -45,20 +51,22 @@ export class FileBudget {
 }
 
 /** A slice's groups, in the order of their keys. */
-export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: RunOptions): Promise<Group[]> {
-  const keys = groupKeys(slice, job).join(', ');
+export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: RunOptions): Promise<SliceGroup[]> {
+  const keys = groupKeys(slice, job);
   const counted =
-    keys === ''
-      ? [[slice.rows]]
+    keys.length === 0
+      ? [[rowsIn(slice.files)]]
       : await job.environment.database.query(
-          `SELECT count(*), ${keys} FROM ${slice.from} GROUP BY ${keys} ORDER BY ${keys} LIMIT ${budget.most + 1}`,
+          `SELECT count(*), ${keys} FROM ${readScratch(slice.files)} GROUP BY ${keys} ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)} LIMIT ${budget.most + 1}`,
           run,
         );
   const depth = job.partitionColumns.length;
-  return counted.map(([rows, ...values]) => {
+  for (const [rows] of counted)
     budget.spend(job.maxRecordsPerFile ? Math.ceil(Number(rows) / job.maxRecordsPerFile) : 1);
+  return counted.map(([rows, ...values]) => {
     // -0.0 and 0.0 are one group, and must be one folder whichever of them stands for it.
     const partition = values.slice(0, depth).map((value) => (value === 0 ? 0 : toScalar(value)));
-    return { partition, bucket: slice.bucket ?? (values[depth] as number | undefined) };
+    const bucket = slice.bucket ?? (values[depth] as number | undefined);
+    return { ...place({ partition, bucket }, job), rows: Number(rows) };
   });
 }

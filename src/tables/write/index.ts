@@ -1,17 +1,18 @@
 import { rm } from 'node:fs/promises';
 import { scalarSql } from '../../duckdb/sql-text.js';
+import { hasCode } from '../../errors/error.js';
 import { MB } from '../../plan/bytes.js';
 import { checkSchema } from '../layout/check.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
-import { copyToParquet } from './copy.js';
-import { extensionOf, nameFiles, type PlacedFile } from './data-files.js';
+import { extensionOf, nameFiles, type PlacedFile, writeGroup } from './data-files.js';
 import { FileBudget, groupsOf } from './groups.js';
 import { describeJob, type Job, type WriteOptions } from './job.js';
 import { place } from './placement.js';
+import { rowsIn } from './scratch-files.js';
 import { cutIntoSlices } from './slices.js';
 import { runSteps } from './steps.js';
-import { copyOfGroup, layoutOrder, writeSlice } from './write-slice.js';
+import { writeSlice } from './write-slice.js';
 
 export type { WriteOptions } from './job.js';
 
@@ -26,42 +27,46 @@ function partsAreFiles({ rows, layout, aligned, maxRecordsPerFile }: Job): boole
 
 async function writeParts(job: Job): Promise<PlacedFile[]> {
   new FileBudget(job).spend(job.rows.parts.length);
-  const written = await runSteps(job.rows.parts, job, [0, 1], async (part, run) => {
+  const order = { orderBy: job.sortColumns.map(({ sql }) => sql), inOrder: job.rows.ordered };
+  const written = await runSteps(job.rows.parts, job, [0, 1], (part, run) => {
     const placement = place({ partition: [], bucket: job.aligned ? part.bucket : undefined }, job);
-    const files = await part.use((sql) =>
-      copyToParquet(copyOfGroup(`(${sql})`, layoutOrder(job), job), job.environment.database, run),
-    );
-    return files.map((file) => ({ ...file, placement }));
+    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order }, placement, job, run));
   });
   return written.flat();
-}
-
-async function writeEmptyFile(job: Job): Promise<PlacedFile[]> {
-  const nulls = job.dataColumns.map(({ sql, type }) => `${scalarSql(null, type)} AS ${sql}`);
-  const copy = copyOfGroup(`(SELECT ${nulls} WHERE false)`, '', job);
-  const files = await copyToParquet(copy, job.environment.database, { signal: job.signal });
-  return files.map((file) => ({ ...file, placement: place({ partition: [] }, job) }));
 }
 
 async function writeBySlices(job: Job): Promise<PlacedFile[]> {
   const scratch = job.environment.database.scratch.folder();
   try {
     const slices = await cutIntoSlices(job, scratch.path, [0, 0.4]);
+    slices.sort((a, b) => rowsIn(b.files) - rowsIn(a.files));
     const budget = new FileBudget(job);
-    const planned = await runSteps(slices, job, [0.4, 0.45], async (slice, run) => {
-      const groups = await groupsOf(slice, job, budget, run);
-      return { slice, placements: groups.map((group) => place(group, job)) };
-    });
-    planned.sort((a, b) => b.slice.rows - a.slice.rows);
-    const written = await runSteps(planned, job, [0.45, 1], async ({ slice, placements }, run) => {
-      const files = await writeSlice(slice, placements, job, run);
-      await Promise.all(slice.files.map((path) => rm(path)));
-      return files;
-    });
-    return written.flat();
+    const planned = await runSteps(slices, job, [0.4, 0.45], async (slice, run) => ({
+      slice,
+      groups: await groupsOf(slice, job, budget, run),
+    }));
+    return (
+      await runSteps(planned, job, [0.45, 1], ({ slice, groups }, run) => writeSlice(slice, groups, job, run))
+    ).flat();
   } finally {
     await scratch.remove();
   }
+}
+
+/** How wide rows are is not known beforehand, so the quick way is tried first. */
+async function writeRows(job: Job): Promise<PlacedFile[]> {
+  try {
+    return await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job));
+  } catch (error) {
+    if (!hasCode(error, 'OUT_OF_MEMORY')) throw error;
+    return writeBySlices({ ...job, frugal: true, numbersRows: true });
+  }
+}
+
+function writeEmptyFile(job: Job): Promise<PlacedFile[]> {
+  const nulls = job.dataColumns.map(({ sql, type }) => `${scalarSql(null, type)} AS ${sql}`);
+  const rows = { from: `(SELECT ${nulls} WHERE false)`, orderBy: [] };
+  return writeGroup(rows, place({ partition: [] }, job), job, { signal: job.signal });
 }
 
 /** Writes rows as a layout's files, one for each partition and bucket, into a staging folder. */
@@ -73,7 +78,7 @@ export async function writeFiles(
   checkSchema(options.schema);
   const job = describeJob(rows, options, environment);
   extensionOf(job);
-  const files = (await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job))).filter((file) => file.rows > 0);
+  const files = (await writeRows(job)).filter((file) => file.rows > 0);
   const isFlat = job.partitionColumns.length + job.bucketColumns.length === 0;
   return nameFiles(files.length === 0 && job.atLeastOneFile && isFlat ? await writeEmptyFile(job) : files, job);
 }

@@ -46,6 +46,10 @@ export interface Job extends WriteOptions {
   /** Whether each part of the rows is exactly one of the table's buckets. */
   readonly aligned: boolean;
   readonly compression: string;
+  /** Set on a second try, after memory ran out: one statement at a time, each holding few rows. */
+  readonly frugal: boolean;
+  /** Whether rows are numbered as they come, to keep their order or to tell equal keys apart. */
+  readonly numbersRows: boolean;
 }
 
 export function describeJob(rows: RowSource, options: WriteOptions, environment: TableEnvironment): Job {
@@ -67,6 +71,8 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
       rows.bucketing !== undefined &&
       rows.bucketing.count === bucketing?.count &&
       rows.bucketing.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join(),
+    frugal: false,
+    numbersRows: rows.ordered && sortBy.length === 0,
     maxRecordsPerFile: maxRecords > 0 ? maxRecords : undefined,
     compression: options.compression ?? environment.settings.value('spark.sql.parquet.compression.codec'),
   };

@@ -1,22 +1,35 @@
+import { rm } from 'node:fs/promises';
+import type { Database } from '../../duckdb/database.js';
 import { quotePath } from '../../duckdb/sql-text.js';
 import { type CopiedFile, type Copy, rowGroupBytes } from './copy.js';
-import type { Job } from './job.js';
 
-/** Small runs stay in the cache, and spare the allocator. */
-const RUN_ROWS = 65_536;
+/** DuckDB splits rows among files in runs, counted in rows. Short ones stay in the cache and spare the allocator. */
+const LONGEST_RUN = 65_536;
+const GUESSED_ROW_BYTES = 1024;
+
+/** How many bytes of rows one statement may hold, given that DuckDB makes several copies of them. */
+export function workingBytes({ memory, threads }: Database): number {
+  return memory / threads / 8;
+}
 
 /** Files that are read once are not worth compressing. Each open file holds a row group in memory. */
-export function scratchCopy(copy: Omit<Copy, 'options'>, openFiles: number, { environment }: Job): Copy {
-  const groupBytes = rowGroupBytes(environment.database);
+export function scratchCopy(
+  copy: Omit<Copy, 'options'>,
+  { openFiles, rowBytes = GUESSED_ROW_BYTES }: { readonly openFiles: number; readonly rowBytes?: number },
+  database: Database,
+): Copy {
   return {
     ...copy,
     options: [
       'COMPRESSION uncompressed',
       'DICTIONARY_SIZE_LIMIT 256',
       'WRITE_BLOOM_FILTER false',
-      `ROW_GROUP_SIZE_BYTES ${Math.ceil(Math.min(groupBytes, (groupBytes * 2) / openFiles))}`,
+      `ROW_GROUP_SIZE_BYTES ${Math.ceil(rowGroupBytes(database) * Math.min(1, 2 / openFiles))}`,
     ],
-    settings: { partitioned_write_flush_threshold: RUN_ROWS, partitioned_write_max_open_files: openFiles },
+    settings: {
+      partitioned_write_flush_threshold: Math.min(LONGEST_RUN, Math.ceil(workingBytes(database) / rowBytes)),
+      partitioned_write_max_open_files: openFiles,
+    },
   };
 }
 
@@ -25,12 +38,21 @@ export function readScratch(files: readonly CopiedFile[]): string {
   return `read_parquet([${files.map(({ localPath }) => quotePath(localPath))}], hive_partitioning=false)`;
 }
 
-/** Leaves out files with no rows. */
-export function groupFiles<F extends CopiedFile, Key>(files: readonly F[], keyOf: (file: F) => Key): Map<Key, F[]> {
-  const groups = new Map<Key, F[]>();
+export function rowsIn(files: readonly CopiedFile[]): number {
+  return files.reduce((sum, { rows }) => sum + rows, 0);
+}
+
+export async function removeFiles(files: readonly CopiedFile[]): Promise<void> {
+  await Promise.all(files.map(({ localPath }) => rm(localPath, { force: true })));
+}
+
+/** Groups files by their first key, leaving out those with no rows. */
+export function groupByKey(files: readonly CopiedFile[]): Map<number, CopiedFile[]> {
+  const groups = new Map<number, CopiedFile[]>();
   for (const file of files.filter(({ rows }) => rows > 0)) {
-    const group = groups.get(keyOf(file)) ?? [];
-    groups.set(keyOf(file), group);
+    const [key = 0] = file.keys;
+    const group = groups.get(key) ?? [];
+    groups.set(key, group);
     group.push(file);
   }
   return groups;

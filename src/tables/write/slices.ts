@@ -1,35 +1,28 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { withBucket } from '../../hashing/index.js';
 import { MB } from '../../plan/bytes.js';
-import { copyToParquet, FEW_OPEN_FILES } from './copy.js';
+import { type CopiedFile, copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import type { Job } from './job.js';
-import { groupFiles, readScratch, scratchCopy } from './scratch-files.js';
+import { groupByKey, scratchCopy, workingBytes } from './scratch-files.js';
 import { runSteps, type Share } from './steps.js';
 
 /** Scratch files that hold whole groups, few enough to sort in memory. Their columns are the rows' and those below. */
 export interface Slice {
   /** A folder for further scratch files. */
   readonly under: string;
-  readonly files: readonly string[];
-  /** What to put after FROM. */
-  readonly from: string;
-  readonly rows: number;
+  readonly files: readonly CopiedFile[];
   /** The bucket of all its rows. A bucketed table's other slices have a `BUCKET` column. */
   readonly bucket?: number | undefined;
 }
 
 export const BUCKET = 'bucket';
-/** Each row's place in the input. It is there only if `keepsOrder`. */
+/** Each row's place in the input. It is there only if the job `numbersRows`. */
 export const POSITION = 'input_position';
 const SLICE = 'slice';
 
 const SLICE_BYTES = 32 * MB;
 const MOST_SLICES = 256;
 const LIMITS = '/proc/self/limits';
-
-export function keepsOrder({ rows, sortColumns }: Job): boolean {
-  return rows.ordered && sortColumns.length === 0;
-}
 
 /** Every slice's file stays open while the rows are cut, in each part that is running. */
 function mostOpenFiles({ rows, environment }: Job): number {
@@ -40,8 +33,8 @@ function mostOpenFiles({ rows, environment }: Job): number {
 
 function sliceCount(job: Job): number {
   const { rows, layout, aligned, partitionColumns, environment } = job;
-  const groups = aligned ? 1 : partitionColumns.length > 0 ? Infinity : (layout.bucketing?.count ?? 1);
-  const sliceBytes = Math.min(SLICE_BYTES, environment.database.memory / environment.database.lanes / 8);
+  const groups = aligned || job.frugal ? 1 : partitionColumns.length > 0 ? Infinity : (layout.bucketing?.count ?? 1);
+  const sliceBytes = Math.min(SLICE_BYTES, workingBytes(environment.database));
   const wanted = Math.min(Math.ceil(rows.estimatedBytes / sliceBytes) || 1, MOST_SLICES);
   // A slice for each bucket is the cheapest to finish, so it is worth slices that are smaller than need be.
   const count = wanted > 1 && groups <= Math.min(wanted * 8, MOST_SLICES) ? groups : Math.min(groups, wanted);
@@ -54,7 +47,7 @@ function isBucketEach(slices: number, { aligned, layout, partitionColumns }: Job
 
 function selectForSlices(input: string, slices: number, job: Job): string {
   const { layout, aligned, bucketColumns, partitionColumns } = job;
-  const sql = keepsOrder(job) ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${input})` : input;
+  const sql = job.numbersRows ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${input})` : input;
   const bucketed = (column: string): string =>
     layout.bucketing && !aligned ? withBucket(sql, bucketColumns, layout.bucketing.count, column) : sql;
   if (slices === 1) return bucketed(BUCKET);
@@ -74,15 +67,13 @@ export async function cutIntoSlices(job: Job, under: string, share: Share): Prom
   const copied = await runSteps(job.rows.parts, job, share, async (part, run) => {
     const files = await part.use((input) => {
       const copy = { select: selectForSlices(input, count, job), under, splitBy: count > 1 ? [SLICE] : [] };
-      return copyToParquet(scratchCopy(copy, count, job), database, run);
+      return copyToParquet(scratchCopy(copy, { openFiles: count }, database), database, run);
     });
-    return files.map((file) => ({ ...file, slice: (job.aligned ? part.bucket : file.keys[0]) ?? 0 }));
+    return job.aligned ? files.map((file) => ({ ...file, keys: [part.bucket ?? 0] })) : files;
   });
-  return [...groupFiles(copied.flat(), ({ slice }) => slice)].map(([slice, files]) => ({
+  return [...groupByKey(copied.flat())].map(([slice, files]) => ({
     under,
-    files: files.map(({ localPath }) => localPath),
-    from: readScratch(files),
-    rows: files.reduce((sum, { rows }) => sum + rows, 0),
+    files,
     bucket: isBucketEach(count, job) ? slice : undefined,
   }));
 }

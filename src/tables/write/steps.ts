@@ -16,7 +16,7 @@ export function runSteps<T, R>(
   const report = (done: number): void => onProgress?.({ activity, fraction: from + (to - from) * done });
   const alone = steps.length === 1;
   let finished = 0;
-  return sideBySide(steps, { width: job.environment.database.lanes, signal }, async (step, stop) => {
+  return sideBySide(steps, { width: job.frugal ? 1 : job.environment.database.lanes, signal }, async (step, stop) => {
     const run: RunOptions = alone ? { signal: stop, onProgress: onProgress && report } : { signal: stop, mode: 'task' };
     const result = await work(step, run);
     finished += 1;
