@@ -15,7 +15,9 @@ function encode(word) {
 
 const encodeLiterals = peggy.compiler.visitor.build({
   literal(node) {
-    node.value = node.value.split(' ').map(encode).join('');
+    const elements = node.value.split(' ').map((word) => ({ ...node, value: encode(word) }));
+    const sequence = { type: 'sequence', elements, location: node.location };
+    Object.assign(node, elements.length === 1 ? elements[0] : { type: 'group', expression: sequence });
   },
 });
 

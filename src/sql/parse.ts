@@ -38,8 +38,7 @@ function readTokens(text: string): Token[] {
 }
 
 function describeExpectation({ text, description }: Expectation): string | undefined {
-  const keys = text && [...text].map((code) => VOCABULARY[code.charCodeAt(0) - FIRST_CODE]).join(' ');
-  return keys ? `\`${keys}\`` : description;
+  return text ? `\`${VOCABULARY[text.charCodeAt(0) - FIRST_CODE]}\`` : description;
 }
 
 function syntaxError(found: Token | undefined, expected: readonly Expectation[], at: Position): UnshuffleError {

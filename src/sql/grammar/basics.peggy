@@ -34,6 +34,8 @@ import { errorAt, refuse } from '../errors.js';
     return questionMarks.get(token());
   }
 
+  /** What a SELECT with no FROM reads. */
+  const oneRow = () => ({ kind: 'select', items: [literal(true, BOOLEAN)], ordinals: true });
   const applyAll = (first, steps) => steps.reduce((result, step) => step(result), first);
 }
 

@@ -32,7 +32,7 @@ SetOperator
     }
 
 QueryPrimary
-  = head:SelectHead from:From? finish:SelectTail { return finish(head, from ?? undefined); }
+  = head:SelectHead from:(From / views:LateralView+ { return applyAll(oneRow(), views); })? finish:SelectTail { return finish(head, from ?? undefined); }
   / from:From select:(SelectHead SelectTail)? FromInsert? { return select ? select[1](select[0], from) : from; }
   / "TABLE" name:QualifiedName { return { kind: 'table', name, at: here() }; }
   / Values
@@ -49,11 +49,9 @@ SelectHead
 TrailingComma = ", FROM" { throw errorAt('TRAILING_COMMA_IN_SELECT', 'Remove the comma before FROM.', here()); }
 
 SelectTail
-  = views:LateralView* where:Where? groupBy:GroupBy? having:("HAVING" @Expression)? windows:WindowClause? {
+  = where:Where? groupBy:GroupBy? having:("HAVING" @Expression)? windows:WindowClause? {
       return (head, from) => {
-        const steps = where ? [...views, where] : views;
-        const oneRow = { kind: 'select', items: [literal(true, BOOLEAN)], ordinals: true };
-        const input = steps.length > 0 ? applyAll(from ?? oneRow, steps) : from;
+        const input = where ? where(from ?? oneRow()) : from;
         return { ...head, from: input, groupBy: groupBy ?? undefined, having: having ?? undefined, windows: windows ?? undefined };
       };
     }

@@ -2,7 +2,7 @@
 
 CreateTable
   = replace:("CREATE" @"OR REPLACE"? / "REPLACE") "EXTERNAL"? "TABLE" ifNotExists:"IF NOT EXISTS"? table:QualifiedName
-    columns:(!AtSubquery @Columns)? clauses:TableClause* query:("AS"? @Query)? {
+    columns:(!("(" ("SELECT" / "WITH" / "(")) @Columns)? clauses:TableClause* query:("AS"? @Query)? {
       const ifExists = ifExistsOf(replace, ifNotExists, here());
       return createTable({ table, ifExists, columns: columns ?? undefined, query: query ?? undefined }, clauses);
     }
