@@ -5,6 +5,7 @@ import type { Schema } from '../../plan/types.js';
 import type { Storage } from '../../storage/storage.js';
 import { PARTITION_FOOTER_KEY } from '../layout/names.js';
 import { type BoundsJson, boundsToJson } from './bounds.js';
+import { fingerprint } from './fingerprint.js';
 import { type ChunkStatistics, footerBounds } from './footer-bounds.js';
 import { type FooterColumn, footerColumns, withSparkIntervals } from './footer-schema.js';
 import { inexactColumns } from './inexact-values.js';
@@ -15,6 +16,8 @@ export interface Footer {
   readonly rows: number;
   /** Files with the same columns share one object. A column of a type that Spark lacks is an unreadable STRING. */
   readonly schema: Schema;
+  /** The same only for files whose Parquet schemas are the same. */
+  readonly encoding: string;
   /** By lower-case column name. */
   readonly bounds: Readonly<Record<string, BoundsJson>>;
   /** Why a column's values cannot be read exactly, by lower-case column name. */
@@ -97,6 +100,7 @@ function namingFile(error: unknown, files: readonly FilePlace[], localPaths: rea
 interface Shape {
   readonly columns: readonly FooterColumn[];
   readonly schema: Schema;
+  readonly encoding: string;
 }
 
 interface ParsedFooter extends Shape {
@@ -113,7 +117,8 @@ function parseFooter(localPath: string, row: readonly string[], shapes: Map<stri
   let shape = shapes.get(key);
   if (!shape) {
     const columns = withSparkIntervals(footerColumns(JSON.parse(elements)), metadata.get(SPARK_SCHEMA_KEY));
-    shape = { columns, schema: columns.map(({ name, type }) => ({ name, type })) };
+    const schema = columns.map(({ name, type }) => ({ name, type }));
+    shape = { columns, schema, encoding: fingerprint(JSON.stringify(columns)) };
     shapes.set(key, shape);
   }
   return { ...shape, localPath, rows: Number(rows), chunks: JSON.parse(chunks), metadata };
@@ -138,6 +143,7 @@ function summarize(footer: ParsedFooter, inexact: readonly (readonly [string, st
   return {
     rows: footer.rows,
     schema: footer.schema,
+    encoding: footer.encoding,
     bounds: Object.fromEntries(bounds),
     unreadable: unreadable.size > 0 ? Object.fromEntries(unreadable) : undefined,
     partition: partition ? JSON.parse(partition) : undefined,

@@ -1,9 +1,9 @@
 import { closeSync, openSync } from 'node:fs';
-import { duckType, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
+import { duckType, quoteName, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { Read } from '../../plan/source.js';
-import { type DataType, type Field, findField, type Schema, sameName } from '../../plan/types.js';
+import { type DataType, type Field, findField, type Schema, sameName, sameType } from '../../plan/types.js';
 import { diskError } from '../../storage/local.js';
 import type { Storage } from '../../storage/storage.js';
 
@@ -16,10 +16,18 @@ export interface FilePlace {
 }
 
 export interface ParquetFile extends FilePlace {
-  readonly rows?: number | undefined;
   readonly partition: readonly Scalar[];
-  /** Whether we wrote it, with exactly the columns and types that the table has now. */
-  readonly native?: boolean | undefined;
+  /** Where known. Files that share one are read as DuckDB would read them itself, which lets it use their statistics. */
+  readonly encoding?: Encoding | undefined;
+}
+
+/** How a file stores its columns. */
+export interface Encoding {
+  /** The same only for files whose Parquet schemas are the same. */
+  readonly id: string;
+  readonly schema: Schema;
+  /** Whether we wrote it. Other writers leave NaN out of min and max; ours writes none for a column that holds one. */
+  readonly native: boolean;
 }
 
 /** A column in the files, found by name without regard to case. It is NULL in a file that lacks it. */
@@ -106,16 +114,33 @@ function scanSql(
     return `${select(nulls, 'NULL', 'NULL')} WHERE false`;
   }
 
-  const stored = new Map<string, StoredColumn>();
-  for (const column of columns) if (column.kind === 'stored') stored.set(column.name, column);
-  const aliases = new Map([...stored.keys()].map((name, index) => [name, `s${index}`]));
-  const values = columns.map((column) =>
-    column.kind === 'stored' ? String(aliases.get(column.name)) : partitionSql(files, column.depth, column.type),
-  );
-  const parameters = [pathListSql(paths), 'hive_partitioning=false', `schema=${schemaSql([...stored.values()])}`];
-  // Other writers leave NaN out of min and max. Ours writes no statistics for a column that holds one.
-  if (!files.every((file) => file.native)) parameters.push('can_have_nan=true');
-  return `${select(values, 'file_index', 'file_row_number')} FROM read_parquet(${parameters.join(', ')})`;
+  const stored = [
+    ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
+  ];
+  const direct = canReadDirectly(files, stored);
+  const values = columns.map((column) => {
+    if (column.kind === 'partition') return partitionSql(files, column.depth, column.type);
+    return direct
+      ? `file.${quoteName(column.name)}::${duckType(column.type)}`
+      : `s${stored.findIndex(({ name }) => name === column.name)}`;
+  });
+  const parameters = [pathListSql(paths), 'hive_partitioning=false'];
+  if (!direct) parameters.push(`schema=${schemaSql(stored)}`);
+  if (!files.every((file) => file.encoding?.native)) parameters.push('can_have_nan=true');
+  return `${select(values, 'file_index', 'file_row_number')} FROM read_parquet(${parameters.join(', ')}) AS file`;
+}
+
+/** Without `schema=`, the first file's columns stand for all, and one of them may hide a column that DuckDB adds. */
+function canReadDirectly(files: readonly ParquetFile[], columns: readonly StoredColumn[]): boolean {
+  const encoding = files[0]?.encoding;
+  if (!encoding || files.some((file) => file.encoding?.id !== encoding.id)) return false;
+  const types = new Map(encoding.schema.map(({ name, type }) => [name.toLowerCase(), type]));
+  if (types.size < encoding.schema.length || ['', 'file_index', 'file_row_number'].some((name) => types.has(name)))
+    return false;
+  return columns.every(({ name, type, fieldId }) => {
+    const held = types.get(name.toLowerCase());
+    return fieldId === undefined && held !== undefined && sameType(held, type);
+  });
 }
 
 /** Renaming every column keeps users' names from hiding DuckDB's `file_index` and `file_row_number`. */

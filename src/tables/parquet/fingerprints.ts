@@ -1,10 +1,6 @@
-import { createHash } from 'node:crypto';
 import { findField, structOf, typeName } from '../../plan/types.js';
+import { fingerprint } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
-
-export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
-}
 
 export function schemaFingerprint({ schema }: Pick<TableDefinition, 'schema'>): string {
   return fingerprint(typeName(structOf(schema)));

@@ -82,8 +82,10 @@ const fileRecord = v.object({
   layout: v.optional(v.string()),
   bucket: v.optional(count),
   sorted: v.optional(v.boolean()),
-  /** For a file that we wrote, a fingerprint of its schema. */
+  /** A fingerprint of the table's schema, if the file has just those columns and types. */
   schema: v.optional(v.string()),
+  /** For a file that we did not write, a fingerprint of its Parquet schema. */
+  encoding: v.optional(v.string()),
   /** Whether it holds columns that the table's declaration left out. */
   undeclared: v.optional(v.boolean()),
   tags: v.optional(dictionary(v.string())),

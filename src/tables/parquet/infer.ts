@@ -30,11 +30,11 @@ interface DataFile {
 export async function inferDefinition(
   site: Site,
   stored: ReadonlyMap<string, StoredFile>,
-  declared: OpenOptions['declared'],
+  { declared, partitioned }: Pick<OpenOptions, 'declared'> & { readonly partitioned: boolean },
 ): Promise<TableDefinition | undefined> {
   const files = await dataFiles(site, stored, declared?.schema === undefined);
   if (files.length === 0 && !declared?.schema) return undefined;
-  const textsByColumn = partitionTexts(site, files);
+  const textsByColumn = partitionTexts(site, partitioned ? files : []);
   const schema = [...(declared?.schema ?? mergedSchema(site, files))];
 
   const partitionBy = [...textsByColumn].map(([name, texts]) => {

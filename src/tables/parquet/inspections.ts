@@ -3,9 +3,9 @@ import * as v from 'valibot';
 import type { Schema } from '../../plan/types.js';
 import { isLocal, joinPath } from '../../storage/paths.js';
 import { type Storage, sameStamp } from '../../storage/storage.js';
-import { type FilePlace, type Footer, readFooters } from '../files/index.js';
+import { type FilePlace, type Footer, fingerprint, readFooters } from '../files/index.js';
 import type { TableEnvironment } from '../table.js';
-import { fingerprint } from './fingerprints.js';
+
 import { bounds, decode, dictionary, encode, FORMAT_VERSION, fields } from './format.js';
 import { eachStored } from './log.js';
 import { hasParquetExtension } from './walk.js';
@@ -44,7 +44,14 @@ const stored = v.object({
       bytes: v.number(),
       stamp: v.string(),
       footer: v.optional(
-        v.object({ rows: v.number(), schema: v.number(), bounds, unreadable: texts, partition: texts }),
+        v.object({
+          rows: v.number(),
+          schema: v.number(),
+          encoding: v.string(),
+          bounds,
+          unreadable: texts,
+          partition: texts,
+        }),
       ),
       verdict: v.optional(v.object({ layout: v.string(), bucket: v.optional(v.number()), sorted: v.boolean() })),
     }),

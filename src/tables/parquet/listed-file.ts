@@ -1,7 +1,14 @@
 import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import { type Field, findField, type Schema } from '../../plan/types.js';
-import { boundsFromJson, type FilePlace, type Footer, type ParquetFile, scalarToJson } from '../files/index.js';
+import { type Field, findField, type Schema, sameType, structOf } from '../../plan/types.js';
+import {
+  boundsFromJson,
+  type Encoding,
+  type FilePlace,
+  type Footer,
+  type ParquetFile,
+  scalarToJson,
+} from '../files/index.js';
 import type { FileTags, TableFile } from '../table.js';
 import type { FileRecord } from './format.js';
 import type { Inspection } from './inspections.js';
@@ -12,6 +19,8 @@ export interface Columns {
   readonly all: Schema;
   /** Without the partition columns, whose values come from folders even if the files have them too. */
   readonly stored: Schema;
+  /** Of `all`. */
+  readonly fingerprint: string;
 }
 
 /** A table's file, with all that the log or its own footer says of it. */
@@ -63,10 +72,8 @@ export class ListedFile implements TableFile {
     return json && field && boundsFromJson(json, field.type);
   }
 
-  /** `schema` is the fingerprint of the schema to read it by. */
-  forScan(schema?: string): ParquetFile {
-    const native = schema !== undefined && !this.inspection && this.record?.schema === schema;
-    return { ...this.place, rows: this.rows, partition: this.partition, native };
+  forScan(): ParquetFile {
+    return { ...this.place, partition: this.partition, encoding: this.#encoding };
   }
 
   /** `layout` is the fingerprint of the layout that it was listed under. A file that cannot all be read is never vouched for. */
@@ -78,11 +85,32 @@ export class ListedFile implements TableFile {
       ...identity,
       rows,
       partition: partitionToJson(this.partition, partitionFields),
-      bounds: this.footer?.bounds,
-      ...(this.inspection ? { undeclared: this.hasUndeclaredColumns || undefined, tags } : this.record),
+      ...(this.footer ? this.#learnt(this.footer) : this.record),
+      tags,
       layout,
       bucket,
       sorted,
+    };
+  }
+
+  get #encoding(): Encoding | undefined {
+    const { footer, record } = this;
+    if (footer) return { id: footer.encoding, schema: footer.schema, native: false };
+    if (record?.schema !== this.#columns.fingerprint) return undefined;
+    return {
+      id: record.encoding ?? record.schema,
+      schema: this.#columns.stored,
+      native: record.encoding === undefined,
+    };
+  }
+
+  #learnt(footer: Footer): Partial<FileRecord> {
+    const { stored, fingerprint } = this.#columns;
+    return {
+      bounds: footer.bounds,
+      schema: sameType(structOf(footer.schema), structOf(stored)) ? fingerprint : undefined,
+      encoding: footer.encoding,
+      undeclared: this.hasUndeclaredColumns || undefined,
     };
   }
 

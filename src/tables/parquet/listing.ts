@@ -6,7 +6,7 @@ import { joinPath, nameOf } from '../../storage/paths.js';
 import { sameStamp } from '../../storage/storage.js';
 import { widenSchema } from '../files/index.js';
 import { bucketOfFileName } from '../layout/names.js';
-import { layoutFingerprint } from './fingerprints.js';
+import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { Inspection } from './inspections.js';
 import { ListedFile } from './listed-file.js';
 import type { Findings, FoundFile, Snapshot } from './snapshot.js';
@@ -38,7 +38,8 @@ export async function survey(
   const inspections = await site.inspections.of(unknown, site.environment, signal);
   const inspectionOf = new Map(unknown.map((file, index) => [file, inspections[index]]));
   const { schema } = version.definition;
-  const columns = { all: schema, stored: schema.filter((field) => !partitioning.fields.includes(field)) };
+  const stored = schema.filter((field) => !partitioning.fields.includes(field));
+  const columns = { all: schema, stored, fingerprint: schemaFingerprint({ schema }) };
   const listed = findings.files.flatMap((file) => {
     const inspection = inspectionOf.get(file);
     if (inspection && !inspection.footer) return [];

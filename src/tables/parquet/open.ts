@@ -1,10 +1,9 @@
 import { hasCode, type UnshuffleError } from '../../errors/error.js';
-import { folderOf } from '../../storage/paths.js';
-import type { StoredFile } from '../../storage/storage.js';
 import type { OpenOptions, TableEnvironment } from '../table.js';
 import { versionAsOf } from './history.js';
 import { inferDefinition } from './infer.js';
 import type { Head } from './log.js';
+import { looseFilesAt } from './loose-files.js';
 import { ParquetTable } from './parquet-table.js';
 import { type Site, siteAt } from './site.js';
 import type { Version } from './snapshot.js';
@@ -31,8 +30,8 @@ export async function openParquet(
     return options.forWriting ? new ParquetTable(site, version, true) : withAllColumns(site, version);
   }
 
-  const onlyFile = await site.storage.stat(location);
-  if (onlyFile) return openBare(await siteAt(folderOf(location), options.name, environment), options, { onlyFile });
+  const loose = await looseFilesAt(site.storage, location, !options.forWriting);
+  if (loose) return openBare(await siteAt(loose.root, options.name, environment), options, { loose });
   const [bare] = await Promise.allSettled([openBare(site, options, {})]);
   // A first commit that landed meanwhile may have been moving files.
   if (await site.log.head()) return openParquet(location, options, environment);
@@ -59,25 +58,24 @@ async function withAllColumns(site: Site, version: Version): Promise<ParquetTabl
 async function openBare(
   site: Site,
   { declared }: OpenOptions,
-  kind: Pick<Version, 'onlyFile' | 'logDamage'>,
+  kind: Pick<Version, 'loose' | 'logDamage'>,
 ): Promise<ParquetTable | undefined> {
   const { schema, layout } = declared ?? {};
-  if (schema && !kind.onlyFile) {
+  if (schema && !kind.loose) {
     const { files, folders } = await site.storage.list(site.location);
     if (files.length + folders.length === 0) return undefined;
   }
   const fullyDeclared = schema && layout && layout.partitionBy.length > 0;
   const definition = fullyDeclared
     ? { schema, layout, properties: {} }
-    : await inferDefinition(site, await filesOf(site, kind.onlyFile), declared);
+    : await inferDefinition(site, kind.loose?.files ?? (await walkAll(site, [''])), {
+        declared,
+        partitioned: !kind.loose,
+      });
   const naming = {
     timeZone: site.environment.settings.value('spark.sql.session.timeZone'),
     shifted: false,
     canonical: false,
   };
   return definition && new ParquetTable(site, { head: undefined, number: -1, definition, naming, ...kind }, !schema);
-}
-
-async function filesOf(site: Site, onlyFile: StoredFile | undefined): Promise<Map<string, StoredFile>> {
-  return onlyFile ? new Map([[onlyFile.name, onlyFile]]) : walkAll(site, ['']);
 }

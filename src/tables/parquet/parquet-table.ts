@@ -3,7 +3,7 @@ import type { Layout } from '../../plan/layout.js';
 import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import type { Schema } from '../../plan/types.js';
-import { joinPath } from '../../storage/paths.js';
+
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition } from '../table.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
@@ -34,21 +34,21 @@ export class ParquetTable implements Table {
   /** Whether columns that only other programs' files have become the table's. */
   readonly #grows: boolean;
   readonly #wideningKey: string;
-  readonly #schemaFingerprint: string;
+
   #whole: Survey | undefined;
 
   constructor(site: Site, version: Version, grows: boolean) {
-    const { head, number, definition, onlyFile } = version;
+    const { head, number, definition, loose } = version;
     this.#site = site;
     this.#grows = grows;
     this.#wideningKey = `${head?.state.table} ${number} ${grows} ${schemaFingerprint(definition)}`;
     this.name = site.name;
-    this.location = joinPath(site.location, onlyFile?.name ?? '');
+    this.location = loose?.given ?? site.location;
     this.version = head && number;
     this.schema = site.widened.get(this.#wideningKey) ?? definition.schema;
     this.layout = definition.layout;
     this.properties = definition.properties;
-    this.#schemaFingerprint = schemaFingerprint(this);
+
     this.snapshot = new Snapshot(site, { ...version, definition: { ...definition, schema: this.schema } });
   }
 
@@ -64,7 +64,7 @@ export class ParquetTable implements Table {
     if (isWhole && this.#whole) return this.#whole;
     const found = await survey(this.snapshot, { selector: isWhole ? undefined : selector, signal });
     const schema = schemaToHold(this.snapshot, found.listed, this.#grows);
-    if (schema !== this.schema && schemaFingerprint({ schema }) !== this.#schemaFingerprint) {
+    if (schema !== this.schema && schemaFingerprint({ schema }) !== schemaFingerprint(this)) {
       this.#site.widened.set(this.#wideningKey, schema);
       throw new UnshuffleError(
         'METADATA_CHANGED',
@@ -85,7 +85,7 @@ export class ParquetTable implements Table {
     const columns = scanColumns(options.columns, this.schema, this.layout.partitionBy);
     return readParquet(
       this.#site.storage,
-      listed.map((file) => file.forScan(this.#schemaFingerprint)),
+      listed.map((file) => file.forScan()),
       columns,
       options,
     );
@@ -171,7 +171,7 @@ export class ParquetTable implements Table {
   #writable(): Version {
     const { version } = this.snapshot;
     if (version.logDamage) throw version.logDamage;
-    if (version.onlyFile)
+    if (version.loose)
       throw new UnshuffleError(
         'NOT_A_TABLE',
         `${this.location} is a file, and a table is a folder. Write to another path.`,

@@ -23,7 +23,7 @@ export async function finish(site: Site, head: Head): Promise<void> {
 
 async function removeEmptiedFolders({ storage, location }: Site, entry: Entry): Promise<void> {
   // Hadoop's checksum of a file is of no use without it.
-  const foreign = entry.removed.filter((file) => file.schema === undefined);
+  const foreign = entry.removed.filter((file) => file.schema === undefined || file.encoding !== undefined);
   await eachStored(foreign, ({ path }) => storage.delete(joinPath(location, folderOf(path), `.${nameOf(path)}.crc`)));
   const filled = new Set(entry.added.map((file) => folderOf(file.path)));
   const parentsOf = (paths: readonly string[]): string[] =>

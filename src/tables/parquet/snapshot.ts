@@ -1,11 +1,11 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { PartitionSelector } from '../../plan/source.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
-import type { StoredFile } from '../../storage/storage.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
 import type { Entry, FileRecord, Naming } from './format.js';
 import { eachStored, type Head } from './log.js';
+import type { LooseFiles } from './loose-files.js';
 import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
 import type { Site } from './site.js';
 import { type Walk, walkPartitions } from './walk.js';
@@ -17,8 +17,8 @@ export interface Version {
   readonly number: number;
   readonly definition: TableDefinition;
   readonly naming: Naming;
-  /** Set when the table is a single file in the site's folder. */
-  readonly onlyFile?: StoredFile | undefined;
+  /** Set when these files, under the site's folder, are all that is read. */
+  readonly loose?: LooseFiles | undefined;
   /** Set when the folder is read as plain Parquet because its log is of no use. */
   readonly logDamage?: UnshuffleError | undefined;
 }
@@ -95,7 +95,7 @@ export class Snapshot {
 
     const missing = [...records.keys()].filter((path) => !listed.has(path) && !moving.has(path));
     if (missing.length > 0) await this.#checkSameTable();
-    if (!selector && later.length === 0 && !this.version.onlyFile)
+    if (!selector && later.length === 0 && !this.version.loose)
       this.site.inspections.keepOnly((path) => listed.has(path));
     return { files: [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1)), missing, damaged };
   }
@@ -156,8 +156,8 @@ export class Snapshot {
   }
 
   #walk(selector: PartitionSelector | undefined, signal: AbortSignal | undefined): Promise<Walk> | Walk {
-    const { onlyFile } = this.version;
-    if (onlyFile) return { leaves: [ROOT], files: new Map([[onlyFile.name, onlyFile]]) };
+    const { loose } = this.version;
+    if (loose) return { leaves: [ROOT], files: new Map(loose.files) };
     return walkPartitions(this.site, this.partitioning, selector, signal);
   }
 
@@ -181,8 +181,8 @@ export class Snapshot {
   }
 
   async #laterEntries(): Promise<Entry[]> {
-    const { head, number, onlyFile, logDamage } = this.version;
-    if (onlyFile || logDamage) return [];
+    const { head, number, loose, logDamage } = this.version;
+    if (loose || logDamage) return [];
     const entries = await this.site.log.entriesAfter(number, head?.state.version);
     if (head && entries.some((entry) => entry.table !== head.state.table)) throw tableReplaced(this.site);
     return entries;
@@ -195,7 +195,7 @@ export class Snapshot {
   }
 
   #leafOf(path: string): PartitionFolder {
-    const folder = this.partitioning.leaf(folderOf(path));
+    const folder = this.version.loose ? ROOT : this.partitioning.leaf(folderOf(path));
     if (folder) return folder;
     const expected = this.partitioning.fields.map(({ name, type }) => `${name}=<${type.kind}>/`).join('');
     throw new UnshuffleError(

@@ -5,7 +5,7 @@ import { hostname } from 'node:os';
 import { hasCode } from '../../errors/error.js';
 import { diskError } from '../../storage/local.js';
 import { isLocal } from '../../storage/paths.js';
-import { fingerprint } from './fingerprints.js';
+import { fingerprint } from '../files/index.js';
 import { eachStored } from './log.js';
 import type { Site } from './site.js';
 

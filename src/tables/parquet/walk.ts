@@ -17,7 +17,7 @@ export function isHidden(name: string): boolean {
 }
 
 /** Leaves out what Spark hides, and files that say they are still being written. */
-function mayBeData({ name }: StoredFile): boolean {
+export function mayBeData({ name }: StoredFile): boolean {
   return !isHidden(name) && !/\.(_COPYING_|tmp|crc)$/.test(name);
 }
 
