@@ -3,6 +3,7 @@ import {
   functionKind,
   functionNames,
   lambdaParameterTypes,
+  refusalOf,
   resolveAggregate,
   resolveScalar,
 } from '../functions/index.js';
@@ -18,14 +19,13 @@ import type { Site } from './site.js';
 import { expandStar, structFrom } from './stars.js';
 import { resolveWindowCall } from './windows.js';
 
-/** A chain of AND or OR longer than this, as a program may build one, is regrouped into a shallow tree. */
-const LONGEST_CHAIN = 32;
-
 export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
   const { name, at } = call;
   if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, site);
   const kind = name === 'struct' ? 'scalar' : functionKind(name);
   if (!kind) {
+    const refusal = refusalOf(name);
+    if (refusal) throw errorAt(refusal.code, refusal.message, at);
     const known = functionNames().filter((candidate) => /^\w/.test(candidate));
     throw errorAt('UNRESOLVED_ROUTINE', `There is no function named \`${name}\`.${didYouMean(name, known)}`, at);
   }
@@ -40,7 +40,7 @@ export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
     throw errorAt('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `\`${name}\` needs an OVER clause.`, at);
   }
   if (name === 'struct') return structFrom(await resolveFields(call.args, site), site);
-  const args = await resolveArguments(name === 'and' || name === 'or' ? balanced(call) : call, site);
+  const args = await resolveArguments(call, site);
   return located(call, () => resolveScalar(name, args, site.environment.functions));
 }
 
@@ -51,19 +51,6 @@ function refuseAggregateClauses(call: CallSyntax, kind: 'scalar' | 'ranking'): v
     (call.withinGroup?.length && 'WITHIN GROUP') ||
     (call.ignoreNulls && kind === 'scalar' && 'IGNORE NULLS');
   if (clause) throw errorAt('INVALID_SQL_SYNTAX', `\`${call.name}\` does not take ${clause}.`, call.at);
-}
-
-function balanced(call: CallSyntax): CallSyntax {
-  const terms: ExprSyntax[] = [];
-  let rest: ExprSyntax | undefined = call;
-  for (; rest?.kind === 'call' && rest.name === call.name; rest = rest.args[0]) terms.push(...rest.args.slice(1));
-  if (!rest || terms.length < LONGEST_CHAIN) return call;
-  const halves = (part: readonly ExprSyntax[]): CallSyntax => {
-    const middle = Math.ceil(part.length / 2);
-    const sides = [part.slice(0, middle), part.slice(middle)];
-    return { ...call, args: sides.flatMap((side) => (side.length === 1 ? side : [halves(side)])) };
-  };
-  return halves([rest, ...terms.reverse()]);
 }
 
 /** A function's arguments, with stars expanded. Lambdas come last, since their parameters' types depend on the rest. */

@@ -1,6 +1,6 @@
 import type { Frame, FrameBound } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, SortKeySyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { sameName } from '../plan/types.js';
+import { isNested, sameName } from '../plan/types.js';
 import { typeSql } from '../sql/index.js';
 import { spellFunction } from './call-names.js';
 import { isCountOfRows } from './calls.js';
@@ -23,7 +23,8 @@ export function columnName(item: ExprSyntax, site: Site): string {
 /** An expression as it appears inside a generated name. */
 export function spell(syntax: ExprSyntax, site: Site): string {
   const of = (part: ExprSyntax) => spell(part, site);
-  const recorded = site.environment.analysis.spellings.get(syntax) ?? '';
+  const { spellings, types } = site.environment.analysis;
+  const recorded = spellings.get(syntax) ?? '';
   switch (syntax.kind) {
     case 'name':
     case 'parameter':
@@ -38,13 +39,16 @@ export function spell(syntax: ExprSyntax, site: Site): string {
     case 'call':
       return spellCall(syntax, site);
     case 'cast':
+      if (isNested(syntax.type)) return of(syntax.input);
       return `${syntax.mode === 'try' ? 'TRY_CAST' : 'CAST'}(${of(syntax.input)} AS ${typeSql(syntax.type)})`;
     case 'case': {
       const branches = syntax.branches.map(({ when, result }) => ` WHEN ${of(when)} THEN ${of(result)}`);
       return `CASE${branches.join('')}${syntax.otherwise ? ` ELSE ${of(syntax.otherwise)}` : ''} END`;
     }
-    case 'subscript':
-      return recorded === 'field' ? `${of(syntax.input)}.${of(syntax.key)}` : `${of(syntax.input)}[${of(syntax.key)}]`;
+    case 'subscript': {
+      const isField = types.get(syntax.input)?.kind !== 'map' && types.get(syntax.key)?.kind === 'string';
+      return isField ? `${of(syntax.input)}.${of(syntax.key)}` : `${of(syntax.input)}[${of(syntax.key)}]`;
+    }
     case 'lambda':
       return `lambdafunction(${[of(syntax.body), ...syntax.parameters.map(() => 'namedlambdavariable()')].join(', ')})`;
     case 'subquery': {
@@ -69,8 +73,9 @@ function spellKeys(keys: readonly SortKeySyntax[], site: Site): string {
 
 function spellCall(call: CallSyntax, site: Site): string {
   const args = isCountOfRows(call) ? ['1'] : call.args.map((arg) => spell(arg, site));
+  const types = call.args.map((arg) => site.environment.analysis.types.get(arg));
   return [
-    spellFunction(call, args),
+    spellFunction(call, args, types),
     ...(call.withinGroup?.length ? [`WITHIN GROUP (ORDER BY ${spellKeys(call.withinGroup, site)})`] : []),
     ...(call.filter ? [`FILTER (WHERE ${spell(call.filter, site)})`] : []),
     ...(call.over ? [`OVER (${spellWindow(call.over, call, args, site)})`] : []),

@@ -9,6 +9,7 @@ import type { Source } from '../plan/source.js';
 import type { ExprSyntax, Located, Parameters } from '../plan/syntax/expression.js';
 import type { Query, ReadQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
 import type { Inspection } from '../plan/syntax/statement.js';
+import type { DataType } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import type { RelationHint } from './hints.js';
 import type { Scope } from './scope.js';
@@ -39,6 +40,8 @@ export interface Analysis {
   readonly joinSides: Map<Scope, number>;
   /** How resolved names, parameters and subqueries are spelt in a generated column name. */
   readonly spellings: Map<ExprSyntax, string>;
+  /** The type that each expression last resolved to, on which its name can depend. */
+  readonly types: Map<ExprSyntax, DataType>;
   size: number;
 }
 
@@ -73,6 +76,7 @@ export function newEnvironment(context: AnalysisContext, parameters: Parameters 
     uses: new Map(),
     joinSides: new Map(),
     spellings: new Map(),
+    types: new Map(),
     size: 0,
   };
   return { analysis, functions: context.functions, parameters, commonTables: [], hints: [], views: [] };

@@ -31,7 +31,13 @@ export function parsed(syntax: ExprSyntax): ExprSyntax {
   return known;
 }
 
-export async function resolveExpr(syntax: ExprSyntax, around: Site): Promise<Expr> {
+export async function resolveExpr(syntax: ExprSyntax, site: Site): Promise<Expr> {
+  const expr = await resolveNode(syntax, site);
+  site.environment.analysis.types.set(syntax, expr.type);
+  return expr;
+}
+
+async function resolveNode(syntax: ExprSyntax, around: Site): Promise<Expr> {
   if (syntax.kind === 'literal') return literal(syntax.value, syntax.type);
   if (syntax.kind === 'name') return (await resolveName(syntax, around)).value;
   const site = { ...around, depth: around.depth + 1 };
@@ -59,8 +65,6 @@ export async function resolveExpr(syntax: ExprSyntax, around: Site): Promise<Exp
     case 'subscript': {
       const input = await resolveExpr(syntax.input, site);
       const key = await resolveExpr(syntax.key, site);
-      const container = input.type.kind === 'array' && key.type.kind === 'string' ? input.type.element : input.type;
-      if (container.kind === 'struct') site.environment.analysis.spellings.set(syntax, 'field');
       return located(syntax, () => resolveSubscript(input, key, functions));
     }
     case 'subquery':

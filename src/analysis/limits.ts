@@ -15,14 +15,14 @@ const ADVICE = 'Save an intermediate result as a table and continue from that.';
 export function checkExpressionDepth(depth: number, { at }: Located): void {
   if (depth <= MAX_EXPRESSION_DEPTH) return;
   const message = `An expression is nested more than ${MAX_EXPRESSION_DEPTH} deep. Compute part of it as a column first.`;
-  throw errorAt('QUERY_TOO_COMPLEX', message, at);
+  throw errorAt('QUERY_TOO_DEEP', message, at);
 }
 
 export function countQueryPart(analysis: Analysis): void {
   analysis.size += 1;
   if (analysis.size <= MAX_QUERY_PARTS) return;
   const message = `With every view, CTE and DataFrame expanded, the query has more than ${MAX_QUERY_PARTS} parts.`;
-  throw errorAt('QUERY_TOO_COMPLEX', `${message} ${ADVICE}`);
+  throw errorAt('QUERY_TOO_LARGE', `${message} ${ADVICE}`);
 }
 
 const depths = new WeakMap<LogicalPlan, number>();
@@ -35,5 +35,5 @@ function depthOf(plan: LogicalPlan): number {
 
 export function checkPlanDepth(plan: LogicalPlan): void {
   if (depthOf(plan) <= MAX_PLAN_DEPTH) return;
-  throw errorAt('QUERY_TOO_COMPLEX', `The query stacks more than ${MAX_PLAN_DEPTH} operations. ${ADVICE}`);
+  throw errorAt('QUERY_TOO_DEEP', `The query stacks more than ${MAX_PLAN_DEPTH} operations. ${ADVICE}`);
 }

@@ -52,7 +52,7 @@ async function foundValues(key: Expr, input: LogicalPlan, { analysis, functions 
   const rows = await analysis.context.evaluate(appendColumns(first, [text]));
   if (rows.length > MAX_FOUND_VALUES) {
     const message = `The pivot column has more than ${MAX_FOUND_VALUES} distinct values. List the ones that you want.`;
-    throw errorAt('QUERY_TOO_COMPLEX', message);
+    throw errorAt('QUERY_TOO_LARGE', message);
   }
   return rows.map(([value = null, name]) => ({ name: String(name), value: literal(value, key.type) }));
 }

@@ -71,12 +71,14 @@ async function useCommonTable(table: CommonTable, place: Located): Promise<Scope
 }
 
 function fullName(name: readonly string[], { database, functions }: Environment): string[] {
-  return ['spark_catalog', database ?? functions.currentDatabase].slice(0, Math.max(0, 3 - name.length)).concat(name);
+  return ['spark_catalog', database?.split('.').at(-1) ?? functions.currentDatabase]
+    .slice(0, Math.max(0, 3 - name.length))
+    .concat(name);
 }
 
 async function findRelation({ name, asOf, at }: TableQuery, environment: Environment): Promise<Relation> {
   const { context, relations } = environment.analysis;
-  const key = JSON.stringify([fullName(name, environment), name.length === 1, asOf]);
+  const key = JSON.stringify([name, environment.database, asOf]);
   const opened = relations.get(key) ?? (await context.relation(name, asOf, environment.database));
   if (!opened) {
     const known = [
