@@ -120,7 +120,8 @@ export class Actions<T> implements AsyncIterable<T> {
    * Prints the first rows as a table.
    * @example await rides.show(5, { truncate: false });
    */
-  async show(count = 20, style: ShowOptions | number | boolean = {}): Promise<void> {
+  async show(count: number | ShowOptions = 20, style: ShowOptions | number | boolean = {}): Promise<void> {
+    if (typeof count === 'object') return this.show(undefined, count);
     const {
       truncate = true,
       vertical,

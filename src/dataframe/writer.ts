@@ -84,8 +84,8 @@ export class DataFrameWriter {
 
   /** Spreads rows over `count` files by Spark's hash, so that joins and groupings on these columns need no shuffle. */
   bucketBy(count: number, ...keys: Many<string>): DataFrameWriter {
-    const columns = checkNames(keys, 'bucketBy');
-    if (typeof count !== 'number' || columns.length === 0) {
+    const columns = typeof count === 'number' ? checkNames(keys, 'bucketBy') : [];
+    if (columns.length === 0) {
       throw invalidArgument("bucketBy takes a count and then columns, as in bucketBy(64, 'id').");
     }
     return this.#layOut({ bucketing: { count, columns } });

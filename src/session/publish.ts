@@ -84,7 +84,13 @@ async function record({ table, server, name }: Target, relied: string | undefine
   const definition = { schema: table.schema, layout: table.layout, properties };
   const transaction = await table.begin();
   try {
-    await transaction.commit({ operation: PUBLISH, definition, added: [], replaced: { kind: 'nothing' }, readTable: true });
+    await transaction.commit({
+      operation: PUBLISH,
+      definition,
+      added: [],
+      replaced: { kind: 'nothing' },
+      readTable: true,
+    });
   } finally {
     await transaction.close();
   }
@@ -119,7 +125,9 @@ export async function publish(engine: Engine, tableName: string, options: Publis
 export async function withdraw(engine: Engine, tableName: string, options: PublishOptions): Promise<void> {
   const target = await findTarget(engine, tableName, options);
   try {
-    await onCluster(target.url, options, (cluster, action) => unregister(cluster, target.name, target.location, action));
+    await onCluster(target.url, options, (cluster, action) =>
+      unregister(cluster, target.name, target.location, action),
+    );
   } catch (error) {
     // Forcing is the way to forget a cluster that no longer exists.
     if (!hasCode(error, 'REMOTE_UNAVAILABLE') || !engine.settings.value('unshuffle.publish.force')) throw error;

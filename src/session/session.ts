@@ -1,4 +1,4 @@
-import { checkText, describeValue, invalidArgument } from '../dataframe/arguments.js';
+import { checkCount, checkNames, checkText, describeValue, invalidArgument } from '../dataframe/arguments.js';
 import { type ColumnOrValue, valueExpr } from '../dataframe/column.js';
 import { DataFrame } from '../dataframe/data-frame.js';
 import { DataFrameReader } from '../dataframe/reader.js';
@@ -10,6 +10,7 @@ import { UnshuffleError } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { Parameters } from '../plan/syntax/expression.js';
 import type { SqlQuery } from '../plan/syntax/query.js';
+import type { KnownLayout } from '../plan/syntax/statement.js';
 import type { Rows } from '../plan/values.js';
 import { call, checkExtent, isQueryText, parseStatement, parseTableName } from '../sql/index.js';
 import { RuntimeConfig } from './conf.js';
@@ -121,13 +122,18 @@ export class Session {
 
   /**
    * Takes on a folder that Spark wrote as a table. It finds and verifies the folder's bucketing, and rewrites no data.
+   * Where the rows fit more than one layout, say which with `bucketBy` and `buckets`.
    * @example await spark.adopt('/data/spark/rides', 'rides');
    */
-  async adopt(folder: string, name: string, options: ActionOptions = {}): Promise<Row[]> {
+  async adopt(folder: string, name: string, options: KnownLayout & ActionOptions = {}): Promise<void> {
+    const { bucketBy, buckets, sortBy, ...action } = options;
+    const known = {
+      bucketBy: bucketBy && checkNames([bucketBy], 'bucketBy'),
+      buckets: buckets === undefined ? undefined : checkCount(buckets, 1, 'buckets'),
+      sortBy: sortBy && checkNames([sortBy], 'sortBy'),
+    };
     const table = parseTableName(checkText(name, "A table's name"));
-    return toObjects(
-      await this.engine.collect({ kind: 'adopt', path: checkText(folder, 'The folder'), table }, options),
-    );
+    await this.engine.collect({ kind: 'adopt', path: checkText(folder, 'The folder'), table, known }, action);
   }
 
   /** Cancels what is running, and removes scratch files. `await using` calls it too. */

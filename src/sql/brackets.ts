@@ -1,9 +1,9 @@
 import { MAX_DEPTH, tooDeep } from './limits.js';
 import type { Token } from './tokens.js';
 
-const QUERY_STARTS = new Set(['SELECT', 'WITH', 'VALUES', 'FROM', 'TABLE']);
+const OTHER_STARTS = new Set(['WITH', 'VALUES', 'FROM', 'TABLE']);
 /** After one of these, a word such as `values` was a column's name. */
-const AFTER_NAME = new Set([',', ')', '.', '[', '=', '<', '>', '<=', '>=', '<>', '!=', '/', 'IS', 'IN', 'AS']);
+const AFTER_NAME = new Set(', ) . [ :: = == < > <= >= <> != + * / % || IS IN AS AND OR BETWEEN LIKE'.split(' '));
 const AFTER_QUERY = new Set(') UNION INTERSECT EXCEPT MINUS ORDER SORT CLUSTER DISTRIBUTE LIMIT OFFSET |>'.split(' '));
 
 /**
@@ -17,7 +17,8 @@ export function findQueryParentheses(tokens: readonly Token[], text: string): Se
   tokens.forEach(({ key, offset }, index) => {
     if (key === '(') {
       if (open.push(index) > MAX_DEPTH) throw tooDeep({ text, offset });
-      if (QUERY_STARTS.has(keyAt(index + 1)) && !AFTER_NAME.has(keyAt(index + 2))) found.add(index);
+      const first = keyAt(index + 1);
+      if (first === 'SELECT' || (OTHER_STARTS.has(first) && !AFTER_NAME.has(keyAt(index + 2)))) found.add(index);
     } else if (key === ')') {
       const start = open.pop() ?? -1;
       if (found.has(start) && keyAt(start - 1) === '(' && AFTER_QUERY.has(keyAt(index + 1))) found.add(start - 1);

@@ -67,6 +67,7 @@ describe('literals', () => {
 test.each([
   ['SELECT a OR NOT b = 1 AND c', 'SELECT a OR ((NOT (b = 1)) AND c)'],
   ['SELECT a | b ^ c & d << 1 + 2 * -e', 'SELECT a | (b ^ (c & (d << (1 + (2 * (-e))))))'],
+  ['SELECT (values * 2), (from)', 'SELECT `values` * 2, `from`'],
   ['SELECT a - b - c || d', 'SELECT concat((a - b) - c, d)'],
   ['SELECT a -1, a <> b, a !< b, a == b', 'SELECT a - (1), NOT a = b, a >= b, a = b'],
   ['SELECT a NOT BETWEEN 1 AND 2 AND b', 'SELECT (NOT (a BETWEEN 1 AND 2)) AND b'],

@@ -17,6 +17,13 @@ export interface LayoutChange {
   readonly clusterBy?: readonly string[] | undefined;
 }
 
+/** What a user can tell of a folder that is being adopted. It is verified too, and the rest is worked out. */
+export interface KnownLayout {
+  readonly bucketBy?: readonly string[] | undefined;
+  readonly buckets?: number | undefined;
+  readonly sortBy?: readonly string[] | undefined;
+}
+
 /** Statements that only look, and so may be a DataFrame. */
 export type Inspection =
   | { readonly kind: 'explain'; readonly query: Query; readonly analyze: boolean }
@@ -125,7 +132,7 @@ export type Command =
       readonly retainHours?: number | undefined;
       readonly dryRun: boolean;
     }
-  | { readonly kind: 'adopt'; readonly path: string; readonly table: TableName }
+  | { readonly kind: 'adopt'; readonly path: string; readonly table: TableName; readonly known: KnownLayout }
   /** With no value it shows the setting, and with no key all of them. SET TIME ZONE arrives as its key. */
   | { readonly kind: 'set'; readonly key?: string | undefined; readonly value?: string | undefined }
   | { readonly kind: 'reset'; readonly key?: string | undefined }

@@ -14,7 +14,7 @@ Column
   / ("CONSTRAINT" Name ("PRIMARY" / "FOREIGN" / "CHECK" / "UNIQUE") / "PRIMARY KEY" / "FOREIGN KEY") { refuse('A constraint', here()); }
   / @Field ColumnOption?
 
-ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES") { refuse(`${words()} on a column`, here()); }
+ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES" / "FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }
 
 TableClause
   = ("USING" / "STORED AS") format:Name { return { name: 'USING', parts: { format: format.toLowerCase() }, at: here() }; }

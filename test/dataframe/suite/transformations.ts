@@ -214,7 +214,7 @@ export function transformationTests(getSession) {
     });
 
     test('sample keeps about its fraction', async () => {
-      const kept = await getSession().range(10_000).sample(0.25, 7).count();
+      const kept = await getSession().range(10_000).sample(0.25).count();
       expect(kept).toBeGreaterThan(2000);
       expect(kept).toBeLessThan(3000);
     });
