@@ -2,6 +2,7 @@ import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
 import type { Field } from '../../plan/types.js';
 import type { StoredFile } from '../../storage/storage.js';
+import { type Encoding, fingerprint } from '../files/index.js';
 import type { FileTags, StagedFile, TableFile } from '../table.js';
 import type { Add } from './actions.js';
 import { toField } from './columns.js';
@@ -12,7 +13,7 @@ import { SORT_BY } from './properties.js';
 import type { Snapshot } from './snapshot.js';
 import { formatStatistics, parseStatistics, readBounds, type Statistics } from './statistics.js';
 
-/** Marks the files that we wrote, whose statistics hide no NaN and whose dates are in today's calendar. */
+/** Marks the files that we wrote, whose statistics hide no NaN and whose dates are in today's calendar. It holds their encoding's id. */
 const WRITER = 'unshuffle.writer';
 
 /** What the files of one version share. Its fields have physical names. */
@@ -20,13 +21,18 @@ interface FileSchema {
   readonly fields: ReadonlyMap<string, Field>;
   readonly partitionFields: readonly Field[];
   readonly sortBy: string | undefined;
+  /** That of the files that we write for it. */
+  readonly encoding: Encoding;
 }
 
 function fileSchema(shape: Shape): FileSchema {
   const partitionColumns = columnsNamed(shape, shape.metadata.partitionColumns);
   const stored = shape.columns.filter((column) => !partitionColumns.includes(column));
+  const fields = new Map(stored.map((column) => [column.name, toField(column, shape.mapping)]));
+  const schema = [...fields.values()];
   return {
-    fields: new Map(stored.map((column) => [column.name, toField(column, shape.mapping)])),
+    fields,
+    encoding: { id: fingerprint(JSON.stringify(schema)), schema, native: true },
     partitionFields: partitionColumns.map((column) => toField(column, shape.mapping)),
     sortBy: shape.metadata.configuration[SORT_BY],
   };
@@ -55,6 +61,10 @@ export class DeltaFile implements TableFile {
     this.sorted = schema.sortBy !== undefined && this.tags?.[SORT_BY] === schema.sortBy;
     this.isOurs = this.tags?.[WRITER] !== undefined;
     this.#schema = schema;
+  }
+
+  get encoding(): Encoding | undefined {
+    return this.tags?.[WRITER] === this.#schema.encoding.id ? this.#schema.encoding : undefined;
   }
 
   get deletedRows(): number {
@@ -90,7 +100,7 @@ export function filesOf(snapshot: Snapshot, timeZone: string): readonly DeltaFil
 
 /** Gives a function that describes a new file to the log. */
 export function addMaker(shape: Shape, dataChange: boolean): (file: StagedFile, stored: StoredFile) => Add {
-  const { fields, partitionFields, sortBy } = fileSchema(shape);
+  const { fields, partitionFields, sortBy, encoding } = fileSchema(shape);
   const { clusterBy } = definitionOf(shape).layout;
   const indexed = Number(shape.metadata.configuration['delta.dataSkippingNumIndexedCols'] ?? -1);
   // A struct's statistics would have to be those of its fields.
@@ -107,7 +117,7 @@ export function addMaker(shape: Shape, dataChange: boolean): (file: StagedFile, 
       modificationTime: Math.floor(stored.modified),
       dataChange,
       stats: formatStatistics(file.rows, bounds),
-      tags: { ...file.tags, ...tags, ...(file.sorted && sortBy ? { [SORT_BY]: sortBy } : {}), [WRITER]: '1' },
+      tags: { ...file.tags, ...tags, ...(file.sorted && sortBy ? { [SORT_BY]: sortBy } : {}), [WRITER]: encoding.id },
       clusteringProvider: clusterBy.length > 0 && file.tags ? 'liquid' : undefined,
     };
   };

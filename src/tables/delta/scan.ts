@@ -21,16 +21,8 @@ const YEAR_1900 = { days: -25_566, micros: -25_566n * 86_400_000_000n };
 const unreadableByFile = new WeakMap<Add, Readonly<Record<string, string>>>();
 
 function placeOf({ location }: DeltaFolder, file: DeltaFile): ParquetFile {
-  const { bytes, partition, isOurs } = file;
-  const rows = file.deletedRows > 0 ? undefined : file.rows;
-  return {
-    path: resolvePath(location, file.add.path),
-    bytes,
-    stamp: String(file.modified),
-    rows,
-    partition,
-    native: isOurs,
-  };
+  const { bytes, partition, encoding } = file;
+  return { path: resolvePath(location, file.add.path), bytes, stamp: String(file.modified), partition, encoding };
 }
 
 /** A shallow clone may have files both on disk and on S3. */

@@ -4,6 +4,7 @@ import {
   filesNeeded,
   groupKey,
   isSmall,
+  isWasteful,
   type Limits,
   type Piece,
   type Rewrite,
@@ -48,7 +49,7 @@ export async function compact(
   sorts: boolean,
   rewriter: Rewriter,
 ): Promise<readonly Piece[]> {
-  const isFlawed = (piece: Piece): boolean => sorts && !piece.sorted;
+  const isFlawed = (piece: Piece): boolean => isWasteful(piece) || (sorts && !piece.sorted);
   const rewrites = groupsBy(pieces, groupKey).flatMap((group) => planRound(group, limits, isFlawed));
   if (rewrites.length === 0) return pieces;
   return compact(afterRewrites(pieces, rewrites, await rewriter.rewrite(rewrites)), limits, sorts, rewriter);

@@ -12,19 +12,16 @@ export interface CurveGoal {
   readonly columns: readonly Column[];
   readonly rows: number;
   readonly files: number;
-  /** Whether files end after exact counts of rows. That may be within a cell, so cells must be small. */
-  readonly exact: boolean;
+  /** At most `files`. A part that is several files is cut by counts of rows, maybe within a cell, so cells must then be small. */
+  readonly parts: number;
 }
 
-export interface Located {
-  /** The rows, with `position`, their cell's place on the curve, and `part`, the file that the cell falls in. */
-  readonly sql: string;
-  /** The share of the rows that the fullest part will get. */
-  readonly fullest: number;
-}
+/** The columns that `locateOnCurve` adds: the place of a row's cell on the curve, and the part that the cell falls in. */
+export const PLACE = 'place';
+export const PART = 'part';
 
 const ROWS_PER_GROUP = 122_880;
-const CELLS = { fewest: 64, most: 16_384, perExactFile: 16 };
+const CELLS = { fewest: 64, most: 16_384, perCountedFile: 16 };
 const SAMPLE = { fewest: 32_768, most: 524_288, perFile: 4096, longestText: 256 };
 
 const clamp = (value: number, { fewest, most }: { fewest: number; most: number }): number =>
@@ -68,7 +65,7 @@ export async function locateOnCurve(
   goal: CurveGoal,
   database: Database,
   run: RunOptions,
-): Promise<Located> {
+): Promise<string> {
   const { curve, columns, files } = goal;
   const chunks = await database.chunks(sampleSql(input, goal), run);
   const ranks = columns.map((_, axis) =>
@@ -83,24 +80,22 @@ export async function locateOnCurve(
     return null;
   };
   // Cells smaller than a row group would let a reader skip nothing more.
-  const cells = clamp(Math.max(files * (goal.exact ? CELLS.perExactFile : 2), goal.rows / ROWS_PER_GROUP), CELLS);
+  const cells = clamp(
+    Math.max(files * (goal.parts < files ? CELLS.perCountedFile : 2), goal.rows / ROWS_PER_GROUP),
+    CELLS,
+  );
   const division = divide(ranks, startOf(curve, columns.length), { files, cells });
 
   const sampled = Math.max(1, ranks[0]?.length ?? 0);
   const depth = division.cuts.length;
   const [positions, parts] = [new Int32Array(2 ** depth), new Int32Array(2 ** depth)];
-  const shares = new Map<number, number>();
   for (const [position, cell] of division.cells.entries()) {
     // Below its own depth a cell is always its own low half.
     const box = cell.box * 2 ** (depth - cell.depth);
-    const part = Math.floor(((cell.start + cell.size / 2) * files) / sampled);
+    const file = Math.floor(((cell.start + cell.size / 2) * files) / sampled);
     positions[box] = position;
-    parts[box] = part;
-    shares.set(part, (shares.get(part) ?? 0) + cell.size / sampled);
+    parts[box] = Math.floor((file * goal.parts) / files);
   }
   const lookUp = (list: Int32Array): string => `('[${list.join(',')}]'::INTEGER[])[box]`;
-  return {
-    sql: `SELECT * EXCLUDE (box), ${lookUp(positions)} AS position, ${lookUp(parts)} AS part FROM (${boxSql(input, division, columns, valueAt)})`,
-    fullest: Math.max(...shares.values()),
-  };
+  return `SELECT * EXCLUDE (box), ${lookUp(positions)} AS ${PLACE}, ${lookUp(parts)} AS ${PART} FROM (${boxSql(input, division, columns, valueAt)})`;
 }

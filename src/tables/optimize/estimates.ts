@@ -41,7 +41,10 @@ export function estimator(workshop: Workshop, limits: Limits): Rewriter {
     rewrite: async (rewrites) =>
       rewrites.map(({ inputs, outputs }) => {
         const [bytes, rows] = [total(inputs, 'bytes'), total(inputs, 'rows')];
-        return evenly({ ...inputs[0], bytes, rows, sorted: true, file: undefined }, Math.min(outputs, rows));
+        return evenly(
+          { ...inputs[0], bytes, rows, deletedRows: 0, sorted: true, file: undefined },
+          Math.min(outputs, rows),
+        );
       }),
 
     async spread(pieces) {

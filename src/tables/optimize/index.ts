@@ -5,6 +5,7 @@ import { folderOf } from '../../storage/index.js';
 import { changeLayout, sameLayout } from '../layout/change.js';
 import { checkLayout } from '../layout/check.js';
 import { filterByPartition } from '../partition-groups.js';
+import { keepPublications } from '../publications.js';
 import type { StagedFile, Table, TableEnvironment, TableFile } from '../table.js';
 import type { WriteOptions } from '../write/index.js';
 import { cluster } from './clustering.js';
@@ -30,7 +31,9 @@ async function listPieces(
   { database }: TableEnvironment,
 ): Promise<Piece[]> {
   const listing = await table.list(undefined, signal);
-  const files: readonly TableFile[] = keep ? await filterByPartition(listing.files, keep) : listing.files;
+  const files: readonly (TableFile & Pick<Piece, 'deletedRows'>)[] = keep
+    ? await filterByPartition(listing.files, keep)
+    : listing.files;
   const countRows = async (file: TableFile): Promise<number> => {
     const read = await table.read([file], { columns: [], signal });
     const [[rows] = []] = await database.query(`SELECT count(*) FROM (${read.sql})`, { signal }).finally(read.release);
@@ -38,10 +41,11 @@ async function listPieces(
   };
   const ordered = files.toSorted((a, b) => a.modified - b.modified || (a.path < b.path ? -1 : 1));
   return sideBySide(ordered, { width: database.lanes, signal }, async (file) => {
-    const { partition, bucket, bytes, sorted, tags } = file;
+    const { partition, bucket, bytes, deletedRows, sorted, tags } = file;
     // Other programs read a Parquet table's values from its folders' names, and `month=01` is not `month=1` to all of them.
     const folder = table.format === 'parquet' ? folderOf(file.path) : undefined;
-    return { folder, partition, bucket, bytes, rows: file.rows ?? (await countRows(file)), sorted, tags, file };
+    const rows = file.rows ?? (await countRows(file));
+    return { folder, partition, bucket, bytes, rows, deletedRows, sorted, tags, file };
   });
 }
 
@@ -56,13 +60,18 @@ export async function optimizeTable(
   request: OptimizeRequest,
   environment: TableEnvironment,
 ): Promise<OptimizeReport> {
-  const { schema, format, properties } = table;
+  const { name, schema, format, properties } = table;
   const { signal, onProgress, full } = request;
   const layout = checkLayout(changeLayout(table.layout, request.layout), schema, format, environment.settings);
   const isNewLayout = !sameLayout(layout, table.layout);
   if (isNewLayout && request.keep) {
     throw new UnshuffleError('INVALID_LAYOUT', 'A new layout holds for the whole table. Leave out the WHERE.');
   }
+  const operation = 'OPTIMIZE';
+  const definition = keepPublications(
+    { name, operation, before: table, after: { schema, layout, properties } },
+    environment.settings,
+  );
   const limits = limitsOf(request.options, environment.settings);
   const clustering = clusteringOf(request.zOrderBy, schema, layout);
   const before = await listPieces(table, request, environment);
@@ -71,7 +80,7 @@ export async function optimizeTable(
   try {
     const stagingFolder = transaction?.stagingFolder ?? '';
     const maxRecordsPerFile = Number.isFinite(limits.rows) ? limits.rows : 0;
-    const activity = `optimizing ${table.name}`;
+    const activity = `optimizing ${name}`;
     const options = { schema, layout, stagingFolder, format, maxRecordsPerFile, activity, signal, onProgress };
     const workshop = { source: table, options, environment };
     const rewriter = transaction ? new FileRewriter(workshop, limits) : estimator(workshop, limits);
@@ -91,8 +100,8 @@ export async function optimizeTable(
     signal?.throwIfAborted();
     if (removed.length > 0 || isNewLayout) {
       await transaction?.commit({
-        operation: 'OPTIMIZE',
-        definition: { schema, layout, properties },
+        operation,
+        definition,
         added: added.map((piece) => piece.file).filter(isStaged),
         replaced: { kind: 'files', files: removed.map((piece) => piece.file as TableFile) },
         // Files appended meanwhile would have the old layout.

@@ -10,6 +10,8 @@ export interface Piece {
   readonly bucket?: number | undefined;
   readonly bytes: number;
   readonly rows: number;
+  /** Rows that it stores but that a Delta table has deleted. They are not among `rows`. */
+  readonly deletedRows?: number | undefined;
   readonly sorted: boolean;
   readonly tags?: FileTags | undefined;
   readonly file?: TableFile | StagedFile | undefined;
@@ -83,4 +85,9 @@ export function afterRewrites(
     for (const input of inputs) successors.set(input, (input === inputs[0] && made[index]) || []);
   }
   return pieces.flatMap((piece) => successors.get(piece) ?? piece);
+}
+
+/** Whether over a twentieth of what it stores is deleted. */
+export function isWasteful({ rows, deletedRows = 0 }: Piece): boolean {
+  return deletedRows * 20 > rows + deletedRows;
 }

@@ -24,7 +24,7 @@ async function readStaged(files: readonly StagedFile[], { options, environment }
   const { schema, layout, stagingFolder } = options;
   return readParquet(
     await environment.storageFor(stagingFolder),
-    files.map((file) => ({ ...file, path: file.localPath, stamp: '', native: true })),
+    files.map((file) => ({ ...file, path: file.localPath, stamp: '' })),
     scanColumns(
       schema.map((field) => field.name),
       schema,

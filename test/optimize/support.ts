@@ -1,0 +1,33 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { openSession, tempFolder } from '../support/session.js';
+
+/** The Parquet files that a program listing the folder would read. */
+export function dataFiles(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((path) => path.endsWith('.parquet') && !/(^|\/)[_.][^=/]*\//.test(path))
+    .sort();
+}
+
+/** A session, with shorthands for its table `t`. */
+export async function workbench(conf = {}, options = {}) {
+  const warehouse = tempFolder();
+  const spark = await openSession({ warehouse, conf, ...options });
+  const rows = async (sql) => (await spark.sql(sql).collect()).map(Object.values);
+  return {
+    spark,
+    rows,
+    warehouse,
+    folder: join(warehouse, 't'),
+    /** Changes if any row of `t` does. */
+    fingerprint: () => rows('SELECT count(*), sum(hash(*)) FROM t'),
+    async optimize(rest = '', table = 't') {
+      const [report] = await spark.execute(`OPTIMIZE ${table} ${rest}`);
+      return Object.fromEntries(Object.entries(report).map(([name, count]) => [name, Number(count)]));
+    },
+    async filesRead(filter) {
+      const [[plan]] = await rows(`EXPLAIN ANALYZE SELECT * FROM t WHERE ${filter}`);
+      return Number(/files read: (\d+)/.exec(plan)[1]);
+    },
+  };
+}
