@@ -5,7 +5,7 @@ import { checkCase, SUITES, setUpSuite } from './recorded.js';
 for (const suite of SUITES) {
   describe(`answers recorded from Spark: ${suite.name}`, async () => {
     const { spark, folder } = await sharedSession();
-    let execute;
+    let execute = (sql) => spark.execute(sql);
     beforeAll(async () => {
       execute = await setUpSuite(spark, suite, folder);
     });
