@@ -21,5 +21,6 @@ export type { DataType, Field, Schema } from './plan/types.js';
 export type { Rows, Value } from './plan/values.js';
 export type { RuntimeConfig } from './session/conf.js';
 export type { SessionOptions } from './session/open-engine.js';
+export type { Publication, PublishOptions } from './session/publish.js';
 export { Session, type SqlParameters } from './session/session.js';
 export { quoteIdentifier, quoteString, splitStatements } from './sql/index.js';

@@ -48,7 +48,8 @@ export function addLayoutFlags(command: Command): Command {
     .option('--bucket-by <columns>', 'hash rows into buckets: joins on these skip the shuffle', columnList)
     .option('--buckets <count>', 'how many buckets', wholeNumber)
     .option('--sort-by <columns>', 'the order of rows within each file', columnList)
-    .option('--cluster-by <columns>', 'liquid clustering: filters on any of these skip files', columnList);
+    .option('--cluster-by <columns>', 'liquid clustering: filters on any of these skip files', columnList)
+    .option('--force', 'change the layout even if the table is published; then publish it again');
 }
 
 /** SQL from the argument, from `--file`, or else from standard input. */

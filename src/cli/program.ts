@@ -5,6 +5,7 @@ import { addDemo } from './commands/demo.js';
 import { addDescribe } from './commands/describe.js';
 import { addExplain } from './commands/explain.js';
 import { addOptimize } from './commands/optimize.js';
+import { addPublish } from './commands/publish.js';
 import { addSql } from './commands/sql.js';
 import { addWrite } from './commands/write.js';
 import { keyAndValue, size, wholeNumber } from './flags.js';
@@ -31,5 +32,6 @@ export function createProgram(): Command {
   addDescribe(program);
   addAdopt(program);
   addOptimize(program);
+  addPublish(program);
   return program;
 }

@@ -36,7 +36,8 @@ export async function withSession(
   work: (spark: Session, action: Action) => Promise<void>,
   overrides: SessionOptions = {},
 ): Promise<void> {
-  const { warehouse, memory, threads, conf, remote } = command.optsWithGlobals();
+  const { warehouse, memory, threads, conf: given, remote, force } = command.optsWithGlobals();
+  const conf = force ? { ...given, 'unshuffle.publish.force': true } : given;
   if (remote !== undefined && overrides.remote === false) {
     command.error(`error: ${command.name()} runs only on this machine, so it does not take --remote`);
   }

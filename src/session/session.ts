@@ -15,6 +15,7 @@ import type { Rows } from '../plan/values.js';
 import { call, checkExtent, isQueryText, parseStatement, parseTableName } from '../sql/index.js';
 import { RuntimeConfig } from './conf.js';
 import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
+import type { Publication, PublishOptions } from './publish.js';
 
 /** An object for `:name` markers, or an array for `?` markers. Values are never pasted into the text. */
 export type SqlParameters = Readonly<Record<string, ColumnOrValue>> | readonly ColumnOrValue[];
@@ -134,6 +135,19 @@ export class Session {
     };
     const table = parseTableName(checkText(name, "A table's name"));
     await this.engine.collect({ kind: 'adopt', path: checkText(folder, 'The folder'), table, known }, action);
+  }
+
+  /**
+   * Registers a table, with its buckets and partitions, in a Spark cluster's catalog. Call it again after the table changes.
+   * @example await spark.publish('rides', { remote: 'sc://spark.internal:15002' });
+   */
+  async publish(table: string, options: PublishOptions = {}): Promise<Publication> {
+    return (await import('./publish.js')).publish(this.engine, table, options);
+  }
+
+  /** Takes a published table out of the cluster's catalog, and leaves its files. Give the options that it was published with. */
+  async withdraw(table: string, options: PublishOptions = {}): Promise<void> {
+    await (await import('./publish.js')).withdraw(this.engine, table, options);
   }
 
   /** Cancels what is running, and removes scratch files. `await using` calls it too. */
