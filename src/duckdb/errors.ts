@@ -16,16 +16,6 @@ const WIDEN = 'Cast to a wider type first, or use try_add, try_subtract, try_mul
  */
 const TRANSLATIONS: readonly Translation[] = [
   {
-    pattern: /^Invalid Input Error: Division by zero in expression \(\S+ % /,
-    code: 'REMAINDER_BY_ZERO',
-    message: 'Remainder by zero. Use try_mod to get NULL instead.',
-  },
-  {
-    pattern: /^Invalid Input Error: Division by zero/,
-    code: 'DIVIDE_BY_ZERO',
-    message: 'Division by zero. Use try_divide, or nullif(divisor, 0), to get NULL instead.',
-  },
-  {
     pattern: /^Out of Range Error: Overflow in \w+ of INT(?:8|16) \((.*)\)/,
     code: 'BINARY_ARITHMETIC_OVERFLOW',
     message: `$1 overflows. ${WIDEN}`,
@@ -101,12 +91,35 @@ const TRANSLATIONS: readonly Translation[] = [
   },
 ];
 
+export function byZeroError(isRemainder: boolean, options?: ErrorOptions): UnshuffleError {
+  const [code, what, instead] = isRemainder
+    ? ['REMAINDER_BY_ZERO', 'Remainder', 'try_mod']
+    : ['DIVIDE_BY_ZERO', 'Division', 'try_divide'];
+  return new UnshuffleError(
+    code,
+    `${what} by zero. Use ${instead}, or nullif(divisor, 0), to get NULL instead.`,
+    options,
+  );
+}
+
+/** DuckDB quotes the expression that divided by zero. Its own operator is the one outside all inner parentheses. */
+function quotesRemainder(text: string): boolean {
+  let depth = 0;
+  for (const [token] of text.matchAll(/'[^']*'|"[^"]*"|[()%]/g)) {
+    if (token === '%' && depth === 1) return true;
+    depth += token === '(' ? 1 : token === ')' ? -1 : 0;
+  }
+  return false;
+}
+
 /** Gives one of DuckDB's failures a code. SQL that we generate raises Spark's conditions as `error('[CODE] message')`. */
 export function translateError(error: unknown): UnshuffleError {
   if (error instanceof UnshuffleError) return error;
   const text = error instanceof Error ? error.message : String(error);
   const [, raised, explanation] = /^[\w ]*Error: \[([A-Z_0-9.]+)\] (.*)/s.exec(text) ?? [];
   if (raised) return new UnshuffleError(raised, explanation as string, { cause: error });
+  if (text.startsWith('Invalid Input Error: Division by zero'))
+    return byZeroError(quotesRemainder(text), { cause: error });
   for (const { pattern, code, message } of TRANSLATIONS) {
     const groups = pattern.exec(text);
     if (groups)

@@ -1,12 +1,13 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { type AggregateCall, type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BOOLEAN, type DataType, DOUBLE, decimal, isFloating, isIntegral } from '../../plan/types.js';
+import { fromUnscaled } from '../casts/numbers.js';
 import { isInterval, MAX_PRECISION } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { NUMBER_OR_INTERVAL } from '../operators/arithmetic.js';
 import { decimalSql } from '../operators/decimals.js';
 import { ANY } from '../parameters.js';
-import { type Sql, withValues } from '../sql.js';
+import { lambda, type Sql, withValues } from '../sql.js';
 import {
   type AggregateFunction,
   type AggregateSqlContext,
@@ -16,13 +17,17 @@ import {
 } from './definition.js';
 import { countOf, mergedBy, plainCall, sibling } from './split.js';
 
+type Inputs = readonly [Input, ...Input[]];
+
+/** The digits that a decimal sum has beyond its input's. */
+const SUM_DIGITS = 10;
 const WIDEST_INTEGER = decimal(MAX_PRECISION, 0);
 
 const bounded = (precision: number, scale: number): DataType =>
   decimal(Math.min(precision, MAX_PRECISION), Math.min(scale, MAX_PRECISION));
 
 function sumType(type: DataType): DataType {
-  if (type.kind === 'decimal') return bounded(type.precision + 10, type.scale);
+  if (type.kind === 'decimal') return bounded(type.precision + SUM_DIGITS, type.scale);
   return isIntegral(type) ? BIGINT : isFloating(type) ? DOUBLE : type;
 }
 
@@ -38,11 +43,19 @@ function partialSum(call: AggregateCall): AggregateCall {
   return sibling(call, 'sum', call.args, type.kind === 'bigint' || isInterval(type) ? WIDEST_INTEGER : sumType(type));
 }
 
-function sumSql([value]: readonly [Input, ...Input[]], { call, apply }: AggregateSqlContext): string {
+function sumSql([value]: Inputs, { call, apply }: AggregateSqlContext): string {
   const total = apply('sum', [value]);
   // Narrowing from HUGEINT is what `translateError` knows as an overflowing sum.
-  const sql = value.type.kind === 'decimal' && call.type.kind !== 'decimal' ? `CAST(${total} AS HUGEINT)` : total;
-  return call.name === 'try_sum' ? `TRY_CAST(${sql} AS ${duckType(call.type)})` : sql;
+  return value.type.kind === 'decimal' && call.type.kind !== 'decimal' ? `CAST(${total} AS HUGEINT)` : total;
+}
+
+/** DuckDB's sum raises past 38 digits, so decimals that could get there are added as integers of any size. */
+function trySumSql([value]: Inputs, { apply }: AggregateSqlContext): string {
+  const { type } = value;
+  if (type.kind !== 'decimal' || type.precision + SUM_DIGITS <= MAX_PRECISION)
+    return `TRY_CAST(${apply('sum', [value])} AS ${duckType(sumType(type))})`;
+  const total = apply('sum', [`CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS BIGNUM)`]);
+  return fromUnscaled(`TRY_CAST(CAST(${total} AS VARCHAR) AS ${duckType(WIDEST_INTEGER)})`, type.scale);
 }
 
 /** A total divided by a count that is zero only when the total is NULL. */
@@ -60,7 +73,7 @@ function meanSql(total: Sql, totalType: DataType, count: Sql, type: DataType): s
   );
 }
 
-function averageSql([value]: readonly [Input, ...Input[]], { call, apply }: AggregateSqlContext): string {
+function averageSql([value]: Inputs, { call, apply }: AggregateSqlContext): string {
   if (call.type.kind === 'double') return apply('avg', [value]);
   return meanSql(apply('sum', [value]), sumType(value.type), apply('count', [value]), call.type);
 }
@@ -80,12 +93,15 @@ function splitCount(call: AggregateCall, scope: Scope): SplitAggregate {
   };
 }
 
-const SUM = {
-  takes: [NUMBER_OR_INTERVAL],
-  returns: ([x]: readonly [Expr, ...Expr[]]) => sumType(x.type),
-  sql: sumSql,
-  split: splitSum,
-} as const;
+function tryAverageSql(args: Inputs, context: AggregateSqlContext): string {
+  const { call, apply } = context;
+  if (call.type.kind === 'double') return apply('avg', args);
+  const mean = lambda((total, count) => `TRY(${meanSql(total, sumType(args[0].type), count, call.type)})`);
+  return `invoke(${mean}, ${trySumSql(args, context)}, ${apply('count', args)})`;
+}
+
+const SUM = { takes: [NUMBER_OR_INTERVAL], returns: ([x]: readonly [Expr, ...Expr[]]) => sumType(x.type) } as const;
+const AVERAGE = { ...SUM, returns: ([x]: readonly [Expr, ...Expr[]]) => averageType(x.type) } as const;
 
 export const SUM_AGGREGATES: readonly AggregateFunction[] = [
   aggregate({
@@ -118,17 +134,31 @@ export const SUM_AGGREGATES: readonly AggregateFunction[] = [
     usage: 'sum(x)',
     summary: 'The total: BIGINT for integers, ten more digits for decimals.',
     ...SUM,
+    sql: sumSql,
+    split: splitSum,
   }),
-  aggregate({ name: 'try_sum', usage: 'try_sum(x)', summary: 'The total, or NULL if it overflows.', ...SUM }),
+  aggregate({
+    name: 'try_sum',
+    usage: 'try_sum(x)',
+    summary: 'The total, or NULL if it overflows.',
+    ...SUM,
+    sql: trySumSql,
+  }),
   aggregate({
     name: 'avg',
-    aliases: ['mean', 'try_avg'],
+    aliases: ['mean'],
     usage: 'avg(x)',
     summary: 'The mean: DOUBLE, or four more decimal places for decimals.',
-    takes: [NUMBER_OR_INTERVAL],
-    returns: ([x]) => averageType(x.type),
+    ...AVERAGE,
     sql: averageSql,
     split: splitAverage,
+  }),
+  aggregate({
+    name: 'try_avg',
+    usage: 'try_avg(x)',
+    summary: 'The mean, or NULL if it overflows.',
+    ...AVERAGE,
+    sql: tryAverageSql,
   }),
   aggregate({
     name: 'merged_avg',

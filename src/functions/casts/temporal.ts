@@ -15,10 +15,7 @@ function secondsToTimestamp(seconds: string, conversion: Conversion): string {
   const { from, mode } = conversion;
   const toBigint = { ...conversion, to: BIGINT };
   if (!isFloating(from)) {
-    const exact =
-      from.kind === 'decimal'
-        ? `CAST(trunc(${seconds}, 6) AS DECIMAL(${MAX_PRECISION},6))`
-        : `CAST(${seconds} AS HUGEINT)`;
+    const exact = narrow(from.kind === 'decimal' ? `trunc(${seconds}, 6)` : seconds, { mode, to: decimal(26, 6) });
     return `make_timestamptz(${narrow(`CAST(${exact} * 1000000 AS DECIMAL(${MAX_PRECISION},0))`, toBigint)})`;
   }
   const instant = `make_timestamptz(${narrow(`trunc(CAST(${seconds} AS DOUBLE) * 1e6)`, toBigint)})`;

@@ -12,7 +12,7 @@ const bitsOf = ({ type }: Argument): number => INTEGRAL_BITS[type.kind as Integr
 const unsigned = (x: Argument): string => `(CAST(${x} AS HUGEINT) & ${2n ** BigInt(bitsOf(x)) - 1n})`;
 
 /** The signed number that has the lowest bits of a wider one. */
-function wrapped(wide: string, bits: number): string {
+export function wrapped(wide: string, bits: number): string {
   const half = 2n ** BigInt(bits - 1);
   return `((${wide} + ${half}) & ${2n * half - 1n}) - ${half}`;
 }

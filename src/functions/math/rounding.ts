@@ -97,7 +97,7 @@ function directedSql(name: 'ceil' | 'floor', x: Argument, places: number, type: 
   if (places >= (x.type as DecimalType).scale) return x.sql;
   const step = places < 0 ? `'${powerOfTen(-places)}'::${duckType(type)}` : fromUnscaled('1', places);
   const [beyond, towards] = name === 'ceil' ? ['>', '+'] : ['<', '-'];
-  return once(`trunc(${x}, ${places})`, (cut) => {
+  return once(when(`${x} IS NOT NULL`, `trunc(${x}, ${places})`), (cut) => {
     const typed = `CAST(${cut} AS ${duckType(type)})`;
     return when(`${x} ${beyond} ${cut}`, `${typed} ${towards} ${step}`, typed);
   });

@@ -1,4 +1,3 @@
-import { duckType } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import {
   BIGINT,
@@ -7,28 +6,18 @@ import {
   DOUBLE,
   decimal,
   INT,
-  isFloating,
   isIntegral,
   isNumeric,
 } from '../../plan/types.js';
 import { magnitude } from '../casts/big-decimal.js';
 import { isWrittenLiteral } from '../casts/cast.js';
-import { asDecimal, commonType, isDatetime, isInterval, MAX_PRECISION } from '../coercion.js';
+import { asDecimal, commonType, isDatetime, isInterval } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
-import {
-  type Argument,
-  type Documentation,
-  type ScalarFunction,
-  type Scope,
-  sameAsFirst,
-  scalar,
-  TOTAL,
-} from '../definition.js';
-import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
-import { lambda, once, when } from '../sql.js';
-import { type DecimalOperand, type DecimalOperator, decimalResult, decimalSql } from './decimals.js';
+import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import { ANY, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
+import { arithmeticSql, attemptSql, type Operator } from './arithmetic-sql.js';
+import { decimalResult } from './decimals.js';
 
-type Operator = DecimalOperator | 'pmod';
 type Pair<T> = readonly [T, T, ...T[]];
 
 export const NUMBER_OR_INTERVAL = oneOf(NUMERIC, typeClass('an interval', isInterval));
@@ -46,7 +35,7 @@ function operandType(operator: Operator, left: DataType, right: DataType): DataT
   if (isInterval(common)) return ['+', '-', 'div'].includes(operator) ? common : undefined;
   if (operator === 'div')
     return isIntegral(common) || common.kind === 'void' ? BIGINT : common.kind === 'decimal' ? common : undefined;
-  if (common.kind === 'void') return DOUBLE;
+  if (common.kind === 'void' || (operator === '/' && left.kind === 'void' && isNumeric(common))) return DOUBLE;
   if (!isNumeric(common)) return undefined;
   return operator === '/' && common.kind !== 'decimal' ? DOUBLE : common;
 }
@@ -73,36 +62,6 @@ function resultType(operator: Operator, [left, right]: Pair<Expr>): DataType {
   return decimalResult(operator === 'pmod' ? '%' : operator, left.type, right.type as DecimalType);
 }
 
-function remainderSql(left: Argument, right: Argument, type: DataType): string {
-  if (type.kind === 'decimal') return decimalSql('%', left as DecimalOperand, right as DecimalOperand, type);
-  const divisor = Number(constantOf(right.expr) ?? Number.NaN);
-  if (Math.abs(divisor) > 1) return `(${left} % ${right})`;
-  // DuckDB gives NaN for a floating remainder by zero, and overflows on the least integer % -1.
-  if (isFloating(type))
-    return `(${when(`${right} = 0 AND ${left} IS NOT NULL`, `1 % CAST(${right} AS INTEGER)`, `${left} % ${right}`)})`;
-  return `(${left} % ${when(`${right} = -1`, `1::${duckType(type)}`, right)})`;
-}
-
-function operatorSql(operator: Operator, [left, right]: Pair<Argument>, type: DataType): string {
-  if (operator === '%') return remainderSql(left, right, type);
-  if (operator === 'pmod') {
-    return once(remainderSql(left, right, type), (rest) => {
-      const moved = isFloating(type)
-        ? `(${rest} + ${right}) % ${right}`
-        : when(`${right} > 0`, `${rest} + ${right}`, rest);
-      return `CAST(${when(`${rest} < 0`, moved, rest)} AS ${duckType(type)})`;
-    });
-  }
-  if (left.type.kind === 'decimal') {
-    const result = type.kind === 'decimal' ? type : decimal(MAX_PRECISION, 0);
-    const sql = decimalSql(operator, left as DecimalOperand, right as DecimalOperand, result);
-    return operator === 'div' ? `CAST(CAST(${sql} AS HUGEINT) AS BIGINT)` : sql;
-  }
-  if (operator === 'div') return `(CAST(${left} AS BIGINT) // ${right})`;
-  // On doubles `//` is plain division that raises on zero, where `/` would give infinity.
-  return `(${left} ${operator === '/' ? '//' : operator} ${right})`;
-}
-
 const isTemporal = ({ type }: Expr): boolean => isDatetime(type) || isInterval(type);
 
 function arithmetic(operator: Operator, documentation: Documentation): ScalarFunction {
@@ -117,11 +76,10 @@ function arithmetic(operator: Operator, documentation: Documentation): ScalarFun
     },
     prepare: (args, scope) => operands(operator, args, scope),
     returns: (args) => resultType(operator, args),
-    sql: (args, { type }) => operatorSql(operator, args, type),
+    sql: ([left, right], { type }) => arithmeticSql(operator, left, right, type),
   });
 }
 
-/** The operands become a lambda's parameters, so that their own errors are not caught along with the operator's. */
 function attempted(name: string, operator: Operator, summary: string): ScalarFunction {
   return scalar({
     name,
@@ -137,16 +95,9 @@ function attempted(name: string, operator: Operator, summary: string): ScalarFun
     },
     prepare: (args, scope) => operands(operator, args, scope),
     returns: (args) => resultType(operator, args),
-    sql([left, right], { type }) {
-      // TRY goes row by row through a batch that fails, so zeros, which are common, are taken out first.
-      const divisor = operator === '/' || operator === '%' ? when(`${right} <> 0`, right) : right;
-      const body = lambda((a, b) => `TRY(${operatorSql(operator, [named(left, a), named(right, b)], type)})`);
-      return `invoke(${body}, ${left}, ${divisor})`;
-    },
+    sql: ([left, right], { type }) => attemptSql(operator, left, right, type),
   });
 }
-
-const named = (argument: Argument, sql: string): Argument => ({ ...argument, sql, toString: () => sql });
 
 function zeroAsNull(divisor: Expr, scope: Scope): Expr {
   return scope.call('nullif', divisor, scope.cast(literal(0, INT), isInterval(divisor.type) ? divisor.type : INT));

@@ -1,5 +1,5 @@
+import { byZeroError } from '../../duckdb/errors.js';
 import { duckType } from '../../duckdb/sql-text.js';
-import { UnshuffleError } from '../../errors/error.js';
 import { type DecimalType, decimal } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
 import {
@@ -49,10 +49,7 @@ function calculate(operator: DecimalOperator, a: BigDecimal, b: BigDecimal, scal
   const [left, right] = [rescale(a, common), rescale(b, common)];
   if (operator === '+' || operator === '-')
     return rescale({ unscaled: operator === '+' ? left + right : left - right, scale: common }, scale);
-  if (right === 0n) {
-    const code = operator === '%' ? 'REMAINDER_BY_ZERO' : 'DIVIDE_BY_ZERO';
-    throw new UnshuffleError(code, 'Division by zero. Use try_divide or try_mod to get NULL instead.');
-  }
+  if (right === 0n) throw byZeroError(operator === '%');
   if (operator === '%') return rescale({ unscaled: left % right, scale: common }, scale);
   return divideRounding(left * powerOfTen(scale), right, operator === 'div' ? 'down' : 'half_up');
 }
