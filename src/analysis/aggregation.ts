@@ -28,6 +28,14 @@ function sameExprs(a: readonly Expr[], b: readonly Expr[]): boolean {
   return a.length === b.length && a.every((expr, index) => sameExpr(expr, b[index] ?? expr));
 }
 
+const COMMUTATIVE = new Set(['+', '*', '=', '<=>', 'and', 'or', '&', '|', '^']);
+
+function sameValue(a: Expr, b: Expr): boolean {
+  return (
+    sameExpr(a, b) || (b.kind === 'call' && COMMUTATIVE.has(b.name) && sameExpr(a, { ...b, args: b.args.toReversed() }))
+  );
+}
+
 function sameAggregate(a: AggregateCall, b: AggregateCall): boolean {
   const shape = ({ name, distinct, ignoreNulls, args, orderBy }: AggregateCall) =>
     [name, distinct, ignoreNulls, args.length, ...orderBy.flatMap((key) => [key.descending, key.nullsFirst])].join();
@@ -92,7 +100,7 @@ export class Aggregation {
   /** Rewrites an expression to read the groups. A constant inside it stays, as some functions need one. */
   lift(expr: Expr, isWhole = true): Expr {
     if (expr.kind === 'literal' && !(isWhole && this.sets)) return expr;
-    const group = this.groups.find(({ value }) => value.kind === expr.kind && sameExpr(value, expr));
+    const group = this.groups.find(({ value }) => value.kind === expr.kind && sameValue(value, expr));
     if (group) return group.attribute;
     const lifted = mapOperands(expr, (operand) => this.lift(operand, false));
     if (lifted.kind !== 'subquery') return lifted;

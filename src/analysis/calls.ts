@@ -19,6 +19,9 @@ import type { Site } from './site.js';
 import { expandStar, structFrom } from './stars.js';
 import { resolveWindowCall } from './windows.js';
 
+/** As opposed to an operator's symbol. */
+const isFunctionName = (name: string) => /^\w/.test(name);
+
 export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
   const { name, at } = call;
   if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, site);
@@ -26,7 +29,7 @@ export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
   if (!kind) {
     const refusal = refusalOf(name);
     if (refusal) throw errorAt(refusal.code, refusal.message, at);
-    const known = functionNames().filter((candidate) => /^\w/.test(candidate));
+    const known = functionNames().filter(isFunctionName);
     throw errorAt('UNRESOLVED_ROUTINE', `There is no function named \`${name}\`.${didYouMean(name, known)}`, at);
   }
   if (kind === 'generator') {
@@ -59,7 +62,8 @@ export async function resolveArguments(call: CallSyntax, site: Site): Promise<Ex
   const lambdas = new Map<number, LambdaSyntax>();
   for (const arg of call.args.map(parsed)) {
     if (arg.kind === 'lambda') lambdas.set(args.push(undefined) - 1, arg);
-    else if (arg.kind === 'star') args.push(...expandStar(arg, site).map(({ value }) => value));
+    else if (arg.kind === 'star' && isFunctionName(call.name))
+      args.push(...expandStar(arg, site).map(({ value }) => value));
     else args.push(await resolveExpr(arg, site));
   }
   for (const [position, lambda] of lambdas) {

@@ -71,12 +71,17 @@ function spellKeys(keys: readonly SortKeySyntax[], site: Site): string {
   return keys.map(spellKey).join(', ');
 }
 
+function spellGroupOrder({ name, withinGroup = [] }: CallSyntax, site: Site): string {
+  const keys = spellKeys(withinGroup, site);
+  return name === 'listagg' || name === 'string_agg' ? keys : keys.replace(/( ASC)? NULLS \w+$/, '');
+}
+
 function spellCall(call: CallSyntax, site: Site): string {
   const args = isCountOfRows(call) ? ['1'] : call.args.map((arg) => spell(arg, site));
   const types = call.args.map((arg) => site.environment.analysis.types.get(arg));
   return [
     spellFunction(call, args, types),
-    ...(call.withinGroup?.length ? [`WITHIN GROUP (ORDER BY ${spellKeys(call.withinGroup, site)})`] : []),
+    ...(call.withinGroup?.length ? [`WITHIN GROUP (ORDER BY ${spellGroupOrder(call, site)})`] : []),
     ...(call.filter ? [`FILTER (WHERE ${spell(call.filter, site)})`] : []),
     ...(call.over ? [`OVER (${spellWindow(call.over, call, args, site)})`] : []),
   ].join(' ');

@@ -37,10 +37,15 @@ export async function resolveExpr(syntax: ExprSyntax, site: Site): Promise<Expr>
   return expr;
 }
 
+function isNegatedInside(syntax: ExprSyntax, { negated = false }: Site): boolean {
+  if (syntax.kind !== 'call') return negated && (syntax.kind === 'subquery' || syntax.kind === 'sql');
+  return syntax.name === 'not' ? !negated : negated && (syntax.name === 'and' || syntax.name === 'or');
+}
+
 async function resolveNode(syntax: ExprSyntax, around: Site): Promise<Expr> {
   if (syntax.kind === 'literal') return literal(syntax.value, syntax.type);
   if (syntax.kind === 'name') return (await resolveName(syntax, around)).value;
-  const site = { ...around, depth: around.depth + 1 };
+  const site = { ...around, depth: around.depth + 1, negated: isNegatedInside(syntax, around) };
   checkExpressionDepth(site.depth, syntax);
   const { functions } = site.environment;
   switch (syntax.kind) {

@@ -1,4 +1,5 @@
 import type { Expr } from '../plan/expression.js';
+import { idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { SelectQuery } from '../plan/syntax/query.js';
@@ -6,8 +7,8 @@ import { sameName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import type { Aggregation } from './aggregation.js';
 import { parsed, resolveExpr } from './expressions.js';
-import { matchIn } from './names.js';
 import { itemAtOrdinal } from './ordering.js';
+import type { Column } from './scope.js';
 import type { Item } from './select-items.js';
 import type { Site } from './site.js';
 import { expandStar } from './stars.js';
@@ -30,6 +31,9 @@ function keyFromItem({ name, value }: Item, key: ExprSyntax, site: SelectSite): 
   throw errorAt('UNSUPPORTED_FEATURE', message, key.at);
 }
 
+const isFirstOfItsName = ({ name }: Column, index: number, all: readonly Column[]) =>
+  all.findIndex((other) => sameName(other.name, name)) === index;
+
 async function resolveKey(
   key: ExprSyntax,
   query: SelectQuery,
@@ -40,12 +44,17 @@ async function resolveKey(
   const item =
     (query.ordinals ? itemAtOrdinal(key, items, 'GROUP') : undefined) ?? items.find(({ syntax }) => syntax === key);
   if (item) return [keyFromItem(item, key, site)];
-  const keySite: Site = { ...site, clause: 'GROUP BY', aggregation: undefined, steps: undefined };
-  if (key.kind === 'name' && !key.owner && !matchIn(site.scope.columns, key)) {
-    const aliased = items.find(({ name }) => sameName(name, key.parts.join('.')));
-    if (aliased) return [keyFromItem(aliased, key, site)];
-  }
-  return [await resolveExpr(key, keySite)];
+  const layers = [...site.layers, items.map(({ column }) => column).filter(isFirstOfItsName)];
+  const expr = await resolveExpr(key, {
+    ...site,
+    clause: 'GROUP BY',
+    layers,
+    aggregation: undefined,
+    steps: undefined,
+  });
+  const used = idsOf(referencesOf(expr));
+  const aliased = items.filter(({ column }) => used.has(column.attribute.id));
+  return [substitute(expr, new Map(aliased.map((each) => [each.column.attribute.id, keyFromItem(each, key, site)])))];
 }
 
 /** Gives the aggregation its groups. A key may be an expression, or an item's position or alias. */

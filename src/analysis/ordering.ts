@@ -8,7 +8,7 @@ import { type Environment, inOrder } from './environment.js';
 import { parsed, resolveExpr, sortKey } from './expressions.js';
 import { matchIn } from './names.js';
 import type { Column, Scope } from './scope.js';
-import { deepSiteIn, type Site, siteWithoutColumns } from './site.js';
+import { deepSiteIn, type Site, siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 export type SortQuery = Extract<Transformation, { kind: 'sort' }>;
@@ -51,10 +51,11 @@ export async function sortScope(
   return keys.length === 0 ? input : { ...input, plan: { kind: 'sort', input: steps.applyTo(input.plan), keys } };
 }
 
-async function rowCount(syntax: ExprSyntax, clause: string, environment: Environment): Promise<number> {
+async function rowCount(syntax: ExprSyntax, site: Site): Promise<number> {
+  const { clause, environment } = site;
   const invalid = (problem: string) =>
     errorAt('INVALID_LIMIT_LIKE_EXPRESSION', `${clause} needs a constant INT of 0 or more, not ${problem}.`, syntax.at);
-  const expr = await resolveExpr(syntax, siteWithoutColumns(clause, environment));
+  const expr = await resolveExpr(syntax, site);
   if (!isConstant(expr)) throw invalid('a value that varies');
   if (expr.type.kind !== 'int') throw invalid(typeName(expr.type));
   const count = await evaluate(expr, environment);
@@ -67,8 +68,8 @@ export async function limitScope(
   input: Scope,
   environment: Environment,
 ): Promise<Scope> {
-  const count = query.count && (await rowCount(query.count, 'LIMIT', environment));
-  const offset = query.offset ? await rowCount(query.offset, 'OFFSET', environment) : 0;
+  const count = query.count && (await rowCount(query.count, siteIn(input, 'LIMIT', environment)));
+  const offset = query.offset ? await rowCount(query.offset, siteIn(input, 'OFFSET', environment)) : 0;
   if (count === undefined && offset === 0) return input;
   return { ...input, plan: { kind: 'limit', input: input.plan, count, offset } };
 }

@@ -19,6 +19,8 @@ export interface Site {
   readonly steps?: Steps | undefined;
   readonly windows?: SelectQuery['windows'];
   readonly within?: 'aggregate' | 'window' | 'lambda' | undefined;
+  /** Whether an odd number of NOTs stand above, with only AND and OR between. */
+  readonly negated?: boolean | undefined;
   readonly depth: number;
 }
 

@@ -1,5 +1,6 @@
 import { cast, commonType } from '../functions/index.js';
-import type { Expr, Subquery } from '../plan/expression.js';
+import { type Expr, literal, type Subquery } from '../plan/expression.js';
+import { predicate } from '../plan/expression-tree.js';
 import { outerReferences } from '../plan/plan-tree.js';
 import type { SubquerySyntax } from '../plan/syntax/expression.js';
 import { BOOLEAN, typeName } from '../plan/types.js';
@@ -11,7 +12,7 @@ import { withTypes } from './set-operations.js';
 import type { Site } from './site.js';
 import { fieldsOf } from './stars.js';
 
-export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promise<Subquery> {
+export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promise<Expr> {
   const { test, at } = syntax;
   if (site.within === 'lambda') {
     const message = 'A lambda cannot contain a subquery. Select its result as a column first.';
@@ -23,7 +24,11 @@ export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promi
   const label = { scalar: 'scalarsubquery', exists: 'exists', in: 'listquery' }[test];
   site.environment.analysis.spellings.set(syntax, `${label}(${correlated.join(', ')})`);
 
-  if (test === 'in') return membershipTest(values, scope, syntax, site);
+  if (test === 'in') {
+    // In Spark neither IN nor NOT IN with a subquery is ever NULL: where the SQL standard says NULL, both are false.
+    const args = [membershipTest(values, scope, syntax, site), literal(site.negated ?? false, BOOLEAN)];
+    return predicate('coalesce', ...args);
+  }
   if (test === 'exists') return { kind: 'subquery', test, values, plan: exactPlan(scope), type: BOOLEAN };
   const [column, extra] = scope.columns;
   if (column && !extra) return { kind: 'subquery', test, values, plan: exactPlan(scope), type: column.attribute.type };

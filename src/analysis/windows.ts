@@ -73,6 +73,12 @@ function measuresDistance(offset: DataType, key: DataType): boolean {
   return isNumeric(key) ? isNumeric(offset) : isInterval && offset.kind === key.kind;
 }
 
+function asDistance(bound: FrameBound<Expr>, other: FrameBound<Expr>): FrameBound<Expr> {
+  if (bound.kind !== 'current' || !('offset' in other) || other.offset.kind !== 'literal') return bound;
+  const { value, type } = other.offset;
+  return { kind: other.kind, offset: literal(typeof value === 'bigint' ? 0n : 0, type) };
+}
+
 async function resolveFrame(
   frame: Frame<ExprSyntax>,
   orderBy: readonly SortKey[],
@@ -109,5 +115,7 @@ async function resolveFrame(
   if (frame.unit === 'range' && orderBy.length === 0 && (from !== -Infinity || to !== Infinity)) {
     throw mismatch('A RANGE frame needs an ORDER BY in its window.');
   }
-  return { unit: frame.unit, start, end };
+  if (from <= to) return { unit: frame.unit, start, end };
+  // An empty frame such as `1 FOLLOWING AND CURRENT ROW`, which DuckDB accepts only with two distances.
+  return { unit: frame.unit, start: asDistance(start, end), end: asDistance(end, start) };
 }

@@ -9,8 +9,13 @@ import { bottomUp, outputIds, partition, usesOnly } from './traversal.js';
 
 function testIn(conjunct: Expr, negated = false): { subquery: Subquery; negated: boolean } | undefined {
   if (conjunct.kind === 'subquery') return conjunct.test === 'scalar' ? undefined : { subquery: conjunct, negated };
-  const [operand] = conjunct.kind === 'call' && conjunct.name === 'not' ? conjunct.args : [];
-  return operand && testIn(operand, !negated);
+  if (conjunct.kind !== 'call') return undefined;
+  const [operand, fallback, extra] = conjunct.args;
+  if (conjunct.name === 'not') return operand && testIn(operand, !negated);
+  // A filter drops NULL and false alike, so it makes no difference when one is replaced by the other.
+  const isRedundant =
+    conjunct.name === 'coalesce' && !extra && fallback?.kind === 'literal' && fallback.value === negated;
+  return isRedundant && operand ? testIn(operand, negated) : undefined;
 }
 
 /** Drops what cannot change whether there is a row, or which values there are. */
