@@ -3,7 +3,19 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { interceptStorage } from '../support/failures.js';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
-import { at, dataFilesIn, filesIn, idsOf, planOf, rowsOf, spoil, unpack, upTo, writeParquet } from './support.js';
+import {
+  at,
+  dataFilesIn,
+  filesIn,
+  idsOf,
+  planOf,
+  rowsOf,
+  spoil,
+  TROUBLE,
+  unpack,
+  upTo,
+  writeParquet,
+} from './support.js';
 
 const sparkTables = unpack('../conformance/tables.tar.gz', (await sharedSession()).folder);
 const GROUPED = 'SELECT id, count(*) FROM t GROUP BY id';
@@ -29,7 +41,7 @@ describe('a file that another program', () => {
     const [first] = dataFilesIn(folder);
     cpSync(join(folder, first), join(folder, first.replace('part-', 'copy-')));
     expect((await idsOf(spark, 't')).length).toBeGreaterThan(20);
-    expect(await planOf(spark, GROUPED)).not.toMatch(/Exchange|note:/);
+    expect(await planOf(spark, GROUPED)).not.toMatch(TROUBLE);
   });
 
   test.each([
@@ -43,7 +55,7 @@ describe('a file that another program', () => {
     expect(await planOf(spark, GROUPED)).toMatch(/Exchange.*note: t is read as unbucketed/s);
     await spark.execute('OPTIMIZE t');
     expect(await idsOf(spark, 't')).toEqual(upTo(30));
-    expect(await planOf(spark, GROUPED)).not.toMatch(/Exchange|note:/);
+    expect(await planOf(spark, GROUPED)).not.toMatch(TROUBLE);
   });
 
   test('replaces is not judged by the old bounds', async () => {
@@ -80,7 +92,7 @@ describe('a file that another program', () => {
     expect(await idsOf(spark, 't')).toHaveLength(10);
     expect(await planOf(spark, 'SELECT * FROM t')).toMatch(/note: t is missing the file p=1/);
     await spark.execute('MSCK REPAIR TABLE t');
-    expect(await planOf(spark, 'SELECT * FROM t')).not.toContain('note:');
+    expect(await planOf(spark, 'SELECT * FROM t')).not.toMatch(TROUBLE);
   });
 
   test('truncates is an error, and can be overwritten', async () => {
@@ -99,7 +111,7 @@ test('a copy with new times reads the same, and is checked only once', async () 
   const copy = join(tempFolder(), 'copy');
   cpSync(folder, copy, { recursive: true });
   const before = filesIn(copy);
-  expect(await planOf(spark, GROUPED.replace('FROM t', `FROM ${at(copy)}`))).not.toMatch(/Exchange|note:/);
+  expect(await planOf(spark, GROUPED.replace('FROM t', `FROM ${at(copy)}`))).not.toMatch(TROUBLE);
   expect(await idsOf(spark, `${at(copy)} VERSION AS OF 0`)).toEqual(upTo(20));
   expect(await idsOf(spark, at(copy))).toEqual(upTo(21, 1));
   expect(filesIn(copy)).toEqual(before);
@@ -127,7 +139,7 @@ describe('a log', () => {
     expect(await idsOf(fresh, 't')).toEqual(upTo(21));
     await fresh.execute('INSERT INTO t VALUES (21, 0)');
     expect(await idsOf(fresh, 't')).toEqual(upTo(22));
-    expect(await planOf(fresh, GROUPED)).not.toMatch(/Exchange|note:/);
+    expect(await planOf(fresh, GROUPED)).not.toMatch(TROUBLE);
   });
 
   test('that is all damaged leaves the files readable and refuses writes', async () => {
@@ -234,7 +246,7 @@ describe('adopt', () => {
     await spark.adopt(folder, 't');
     const plan = await planOf(spark, `SELECT ${keys}, count(*) FROM t GROUP BY ${keys}`);
     expect(plan).toContain(`out of ${count}`);
-    expect(plan).not.toMatch(/Exchange|note:/);
+    expect(plan).not.toMatch(TROUBLE);
     expect(dataFilesIn(folder)).toEqual(before);
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { failEveryStorageCall, interceptStorage, storageAt, withFailure } from '../support/failures.js';
 import { openSession } from '../support/session.js';
-import { idsOf, planOf, rowsOf, upTo } from './support.js';
+import { idsOf, planOf, rowsOf, TROUBLE, upTo } from './support.js';
 
 const BUCKETED = 'USING parquet PARTITIONED BY (p) CLUSTERED BY (id) INTO 2 BUCKETS';
 const rows = (start, end) => `SELECT id, CAST(id % 2 AS INT) AS p FROM range(${start}, ${end})`;
@@ -95,7 +95,7 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
       };
       await Promise.all([6, 9, 12, 15].map(append));
       expect(await idsOf(spark, 't')).toEqual(upTo(18));
-      expect(await planOf(spark, 'SELECT * FROM t')).not.toContain('note:');
+      expect(await planOf(spark, 'SELECT * FROM t')).not.toMatch(TROUBLE);
     });
 
     test('an append that races a change of bucket count is redone in the new buckets', async () => {
@@ -105,7 +105,7 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
       for (const id of upTo(12)) expect(await idsOf(spark, `t WHERE id = ${id}`)).toEqual([id]);
       const plan = await planOf(spark, 'SELECT id, count(*) FROM t GROUP BY id');
       expect(plan).toContain('out of 5');
-      expect(plan).not.toContain('note:');
+      expect(plan).not.toMatch(TROUBLE);
     });
 
     test('an overwrite also replaces what a rival appended meanwhile', async () => {
@@ -207,7 +207,7 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
       expect(await idsOf(spark, 't VERSION AS OF 1 WHERE p = 1')).toEqual([7]);
       await spark.execute('RESTORE TABLE t TO VERSION AS OF 1');
       expect(await idsOf(spark, 't')).toEqual([0, 2, 4, 7]);
-      expect(await planOf(spark, 'SELECT id, count(*) FROM t GROUP BY id')).not.toMatch(/Exchange|note:/);
+      expect(await planOf(spark, 'SELECT id, count(*) FROM t GROUP BY id')).not.toMatch(TROUBLE);
       expect(await rowsOf(spark, 'SELECT * FROM t VERSION AS OF 2')).toEqual([['x']]);
       const history = await spark.execute('DESCRIBE HISTORY t');
       expect(history.map(({ operation }) => operation)).toEqual(['RESTORE', 'REPLACE', 'OVERWRITE', 'CREATE']);
@@ -242,7 +242,7 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
     const fresh = await openSession({ warehouse });
     expect(await idsOf(fresh, 't WHERE p = 3')).toEqual([500, 501]);
     expect(await idsOf(fresh, 't VERSION AS OF 1 WHERE p = 3')).toEqual([3, 73]);
-    expect(await planOf(fresh, 'SELECT * FROM t')).not.toContain('note:');
+    expect(await planOf(fresh, 'SELECT * FROM t')).not.toMatch(TROUBLE);
     expect(await under('/_unshuffle/parts')).not.toEqual([]);
     for (const id of [1, 2]) await spark.execute(`INSERT OVERWRITE t VALUES (${id}, 0)`);
     expect(await under('/_unshuffle/parts')).toEqual([]);

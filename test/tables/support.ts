@@ -61,3 +61,6 @@ export async function runProcess(warehouse, statements, dieAt?) {
   const [code, signal] = await once(child, 'exit');
   return signal ?? code;
 }
+
+/** What a plan shows when a table's files are not as its log says. */
+export const TROUBLE = /Exchange|BUCKETING_BROKEN|FILE_MISSING|LOG_DAMAGED/;

@@ -88,6 +88,7 @@ export function inBatches<F extends { readonly bytes: number }>(files: readonly 
 function namingFile(error: unknown, files: readonly FilePlace[], localPaths: readonly string[]): unknown {
   if (!(error instanceof UnshuffleError) || !hasCode(error, 'ENGINE_ERROR', 'FAILED_READ_FILE')) return error;
   const text = String((error.cause as Error | undefined)?.message ?? error.message);
+  if (/^(FATAL|INTERNAL)/.test(text)) return error;
   const named = files.length === 1 ? files[0] : files.find((_, index) => text.includes(String(localPaths[index])));
   const which = named?.path ?? `One of the ${files.length} files from ${files[0]?.path} to ${files.at(-1)?.path}`;
   return new UnshuffleError(

@@ -3,7 +3,7 @@ import { duckType, quoteName, quotePath, quoteText, scalarSql } from '../../duck
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { Read } from '../../plan/source.js';
-import { type DataType, type Field, findField, type Schema, sameName, sameType } from '../../plan/types.js';
+import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../plan/types.js';
 import { diskError } from '../../storage/local.js';
 import type { Storage } from '../../storage/storage.js';
 
@@ -120,9 +120,10 @@ function scanSql(
   const direct = canReadDirectly(files, stored);
   const values = columns.map((column) => {
     if (column.kind === 'partition') return partitionSql(files, column.depth, column.type);
-    return direct
-      ? `file.${quoteName(column.name)}::${duckType(column.type)}`
-      : `s${stored.findIndex(({ name }) => name === column.name)}`;
+    if (direct) return `file.${quoteName(column.name)}::${duckType(column.type)}`;
+    const alias = `s${stored.findIndex(({ name }) => name === column.name)}`;
+    // Under `schema=`, DuckDB pushes a struct's field into the scan by position and so reads the wrong one. CASE stops that.
+    return isNested(column.type) ? `CASE WHEN ${alias} IS NOT NULL THEN ${alias} END` : alias;
   });
   const parameters = [pathListSql(paths), 'hive_partitioning=false'];
   if (!direct) parameters.push(`schema=${schemaSql(stored)}`);

@@ -27,14 +27,16 @@ export interface Head {
   readonly damaged: readonly string[];
 }
 
+const CHECKPOINTS_CACHED = 3;
+
 const fileName = (version: number): string => `${String(version).padStart(20, '0')}.json`;
 const versionOf = (file: StoredFile): number => Number.parseInt(file.name, 10);
 
-/** The files of `_unshuffle/`. One of these lasts for a session, and keeps the newest checkpoint parsed. */
+/** The files of `_unshuffle/`. One of these lasts for a session, and keeps the newest checkpoints parsed. */
 export class Log {
   readonly storage: Storage;
   readonly location: string;
-  #cached: { readonly key: string; readonly checkpoint: Checkpoint } | undefined;
+  readonly #checkpoints = new Map<string, Checkpoint>();
 
   constructor(storage: Storage, location: string) {
     this.storage = storage;
@@ -134,13 +136,11 @@ export class Log {
 
   async #checkpoint(file: StoredFile): Promise<Checkpoint | 'missing' | undefined> {
     const key = `${file.name} ${file.bytes} ${file.stamp}`;
-    if (this.#cached?.key === key) return this.#cached.checkpoint;
-    const found = await this.#read(checkpoint, this.checkpointPath(versionOf(file)));
+    const found = this.#checkpoints.get(key) ?? (await this.#read(checkpoint, this.checkpointPath(versionOf(file))));
     if (typeof found !== 'object') return found;
     if (found.version !== versionOf(file)) return undefined;
-    if (found.table !== this.#cached?.checkpoint.table || found.version >= this.#cached.checkpoint.version) {
-      this.#cached = { key, checkpoint: found };
-    }
+    this.#checkpoints.set(key, found);
+    for (const old of [...this.#checkpoints.keys()].slice(0, -CHECKPOINTS_CACHED)) this.#checkpoints.delete(old);
     return found;
   }
 

@@ -52,6 +52,14 @@ export async function removalFor(change: Change, newest: Snapshot, began: number
   return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
 }
 
+export function sparing(removal: Removal, paths: readonly string[], table: string): Removal {
+  if (paths.length === 0) return removal;
+  const spared = new Set(paths);
+  const removed = removal.removed.filter((file) => !spared.has(file.path));
+  if (removal.removed.length - removed.length < spared.size) throw conflict(table, 'some of its files were replaced');
+  return { ...removal, removed, replacesAll: false };
+}
+
 /** A record whose stamp no longer matches is kept for its partition values, and is not believed for the rest. */
 function asRetired({ record, path, bytes, modified, place }: ListedFile): FileRecord {
   return record ?? { path, bytes, modified, stamp: place.stamp };

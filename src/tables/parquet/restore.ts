@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, link } from 'node:fs/promises';
+import { UnshuffleError } from '../../errors/error.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { StagedFile } from '../table.js';
 import { layoutFingerprint } from './fingerprints.js';
@@ -17,11 +18,20 @@ function freshPath(path: string): string {
   return joinPath(folderOf(path), renamed === name ? `part-${randomUUID()}-${name}` : renamed);
 }
 
-/** Commits an earlier version's files and definition on top of `current`. On local disk the files are linked, not copied. */
+/** Commits an earlier version's files and definition on top of `current`. On local disk retired files are linked, not copied. */
 export async function restore(earlier: Snapshot, current: TableState): Promise<void> {
   const { site, version, partitioning } = earlier;
-  const { listed } = await survey(earlier);
-  await judgeLayout(earlier, listed);
+  const { listed, missing } = await survey(earlier);
+  if (missing.length > 0) {
+    throw new UnshuffleError(
+      'FILE_NOT_FOUND',
+      `Version ${version.number} of ${site.name} cannot be restored: another program has deleted ${missing[0]}. Put it back first.`,
+    );
+  }
+  const isInPlace = (file: ListedFile): boolean => file.place.path === joinPath(site.location, file.path);
+  const spared = listed.filter(isInPlace).map((file) => file.path);
+  const retired = listed.filter((file) => !isInPlace(file));
+  await judgeLayout(earlier, retired);
   const transaction = await ParquetTransaction.begin(site, { kind: 'logged', state: current });
   const stage = async (file: ListedFile, index: number): Promise<StagedFile> => {
     const localPath = joinPath(transaction.stagingFolder, String(index));
@@ -34,17 +44,18 @@ export async function restore(earlier: Snapshot, current: TableState): Promise<v
     return { localPath, path: freshPath(file.path), bytes, rows, partition, sorted, bounds: new Map() };
   };
   try {
-    const { definition, naming } = version;
+    const { definition } = version;
+    const naming = spared.length > 0 ? current.naming : version.naming;
     const layout = layoutFingerprint(definition);
     await transaction.commit(
       {
         operation: 'RESTORE',
         definition,
-        added: await eachStored(listed, stage),
+        added: await eachStored(retired, stage),
         replaced: { kind: 'partitions' },
         readTable: true,
       },
-      { naming, added: listed.map((file) => file.toRecord(partitioning.fields, layout)) },
+      { naming, spared, added: retired.map((file) => file.toRecord(partitioning.fields, layout)) },
     );
   } finally {
     await transaction.close();

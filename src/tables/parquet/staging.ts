@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { hasCode } from '../../errors/error.js';
@@ -11,10 +11,10 @@ import type { Site } from './site.js';
 
 export const RETENTION_MS = 7 * 24 * 3_600_000;
 
-/** Process ids mean the same only within one host and, on Linux, one container. */
+/** Process ids mean the same only within one host and, on Linux, one boot and container. */
 function machine(): string {
   try {
-    return fingerprint(hostname() + readlinkSync('/proc/self/ns/pid'));
+    return fingerprint(readFileSync('/proc/sys/kernel/random/boot_id') + readlinkSync('/proc/self/ns/pid'));
   } catch {
     return fingerprint(hostname());
   }

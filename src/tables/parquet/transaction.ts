@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { UnshuffleError } from '../../errors/error.js';
 import { type Field, findField } from '../../plan/types.js';
+import { isLocal } from '../../storage/paths.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction } from '../table.js';
@@ -8,7 +9,7 @@ import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.
 import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
 import { partitionToJson } from './listed-file.js';
 import { eachStored, type Head } from './log.js';
-import { conflict, NO_REMOVAL, removalFor } from './replaced.js';
+import { conflict, NO_REMOVAL, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
 import type { Site } from './site.js';
 import { Snapshot, tableReplaced } from './snapshot.js';
@@ -29,6 +30,8 @@ export type Base =
 export interface Known extends Partial<Pick<Entry, 'found' | 'forgotten' | 'naming'>> {
   /** The records of the added files. */
   readonly added?: readonly FileRecord[];
+  /** Paths of files that an overwrite leaves as they are. */
+  readonly spared?: readonly string[];
 }
 
 export class ParquetTransaction implements Transaction {
@@ -117,7 +120,12 @@ export class ParquetTransaction implements Transaction {
     throw conflict(name, 'its schema or layout changed');
   }
 
-  async #nextEntry(change: Change, known: Known, base: TableState | undefined, head: Head | undefined): Promise<Entry> {
+  async #nextEntry(
+    change: Change,
+    { spared = [], ...known }: Known,
+    base: TableState | undefined,
+    head: Head | undefined,
+  ): Promise<Entry> {
     const { name, environment } = this.#site;
     const { operation } = change;
     let { schema, layout, properties } = change.definition;
@@ -125,7 +133,7 @@ export class ParquetTransaction implements Transaction {
     if (head && base) {
       const { version, definition: before, naming } = head.state;
       const newest = new Snapshot(this.#site, { head, number: version, definition: before, naming });
-      if (!known.found) removal = await removalFor(change, newest, this.#began);
+      if (!known.found) removal = sparing(await removalFor(change, newest, this.#began), spared, name);
       const after = {
         schema,
         layout,
@@ -164,7 +172,8 @@ export class ParquetTransaction implements Transaction {
     } catch (error) {
       // The put may have landed before it failed.
       if ((await log.entryIfSound(entry.version))?.id === entry.id) return true;
-      this.#progress = 'staging';
+      // A request that timed out may still land.
+      if (isLocal(log.location)) this.#progress = 'staging';
       throw error;
     }
     this.#progress = 'staging';
