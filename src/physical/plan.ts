@@ -25,6 +25,8 @@ export interface ScanFiles {
   readonly buckets?: ReadonlySet<number> | undefined;
   /** The filters just above the scan that prune, with their constants worked out. */
   readonly filters: readonly Expr[];
+  /** The conjuncts of the filter above that every row of these files passes, as they test only partition values. */
+  readonly settled?: readonly Expr[] | undefined;
   /** Each column's number of distinct values, where it is known. */
   readonly distinct?: ReadonlyMap<string, number> | undefined;
   /** The run-time filters that have been applied. */

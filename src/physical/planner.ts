@@ -1,5 +1,6 @@
 import type { FunctionContext } from '../functions/index.js';
 import type { Attribute, SortKey } from '../plan/expression.js';
+import { allOf, conjunctsOf } from '../plan/expression-tree.js';
 import { type Aggregate, type Limit, type LogicalPlan, type Named, outputOf, type Scan } from '../plan/logical.js';
 import type { Settings } from '../settings/settings.js';
 import { groupDistinctFirst } from './aggregates.js';
@@ -110,7 +111,10 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
       return { ...plan, ...constant(plan.data.rows.length) };
     case 'filter': {
       const input = planPhysical(plan.input, facts);
-      return { ...plan, ...over(input, [], input.kind === 'scan' ? scanSelectivity(plan.predicate, input) : FILTERED) };
+      if (input.kind !== 'scan') return { ...plan, ...over(input, [], FILTERED) };
+      const left = conjunctsOf(plan.predicate).filter((conjunct) => !input.settled?.includes(conjunct));
+      if (left.length === 0) return input;
+      return { ...plan, predicate: allOf(left), ...over(input, [], scanSelectivity(left, input)) };
     }
     case 'project':
       return projectPlan(planPhysical(plan.input, facts), plan.items);

@@ -50,7 +50,9 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
   const isBroadcast = join[from].kind === 'broadcast';
   const dropsUnmatched = join.origin.type === 'semi' || canReplicate(join.origin.type, target);
   if (!dropsUnmatched || join.origin.nullAware || !(isBroadcast || isRowWise(source))) return [];
-  const isFiltered = nodesOf(source).some((node) => node.kind === 'filter' || node.kind === 'stored');
+  const isFiltered = nodesOf(source).some(
+    (node) => node.kind === 'filter' || node.kind === 'stored' || (node.kind === 'scan' && node.filters.length > 0),
+  );
 
   const traced = join.keys.flatMap((key) => {
     const origin = key.nullSafe ? undefined : originOf(join[target], key[target]);

@@ -1,5 +1,5 @@
 import type { Expr } from '../plan/expression.js';
-import { attributesOf, conjunctsOf } from '../plan/expression-tree.js';
+import { attributesOf } from '../plan/expression-tree.js';
 import type { FileScan } from './plan.js';
 import { columnTest } from './pruning/bounds.js';
 
@@ -7,8 +7,8 @@ import { columnTest } from './pruning/bounds.js';
 export const FILTERED = 0.25;
 
 /** The share of the rows in a scan's remaining files that a filter is expected to keep. */
-export function scanSelectivity(predicate: Expr, { origin, distinct }: FileScan): number {
-  const shares = conjunctsOf(predicate).map((conjunct) => {
+export function scanSelectivity(conjuncts: readonly Expr[], { origin, distinct }: FileScan): number {
+  const shares = conjuncts.map((conjunct) => {
     // Pruning has already dropped every row that a partition filter would.
     if (attributesOf(conjunct).every(({ name }) => origin.source.layout.partitionBy.includes(name))) return 1;
     const test = columnTest(conjunct);

@@ -77,7 +77,6 @@ export const DEFINITIONS = {
   'spark.sql.broadcastTimeout': seconds(300),
   'spark.sql.join.preferSortMergeJoin': flag(true),
   'spark.sql.sources.bucketing.enabled': flag(true),
-  'spark.sql.sources.bucketing.autoBucketedScan.enabled': flag(true),
   'spark.sql.sources.bucketing.maxBuckets': count(100_000, 1),
   'spark.sql.bucketing.coalesceBucketsInJoin.enabled': flag(true),
   'spark.sql.requireAllClusterKeysForCoPartition': flag(false),

@@ -47,7 +47,7 @@ async function foldConstants(filters: readonly Expr[], run: Run): Promise<readon
 }
 
 /** Which rows of partition values pass a predicate on `columns`, as DuckDB evaluates it. */
-export async function testPartitions(
+async function testPartitions(
   predicate: Expr,
   columns: readonly (Attribute | undefined)[],
   partitions: readonly (readonly Scalar[])[],
@@ -68,7 +68,7 @@ export async function testPartitions(
 }
 
 /** The scan's attribute for each partition column, where it reads that column. */
-export function partitionColumnsOf({ source, output }: Scan): (Attribute | undefined)[] {
+function partitionColumnsOf({ source, output }: Scan): (Attribute | undefined)[] {
   return source.layout.partitionBy.map((name) => output.find((column) => column.name === name));
 }
 
@@ -105,15 +105,17 @@ function partitionSelector(scan: Scan, filters: readonly Expr[], run: Run): Part
 
 async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boolean, run: Run): Promise<void> {
   if (run.scans.has(scan)) return;
-  const filters = await foldConstants(
-    conjunctsOf(predicate).filter((filter) => dependsOnlyOn(filter, scan.output)),
-    run,
+  const conjuncts = conjunctsOf(predicate).filter((filter) => dependsOnlyOn(filter, scan.output));
+  const filters = await foldConstants(conjuncts, run);
+  const partitionColumns = partitionColumnsOf(scan).flatMap((column) => column ?? []);
+  const settled = conjuncts.filter(
+    (_, i) => filters[i] && isDecidable(filters[i]) && dependsOnlyOn(filters[i], partitionColumns),
   );
   const listing = await scan.source.list(partitionSelector(scan, filters, run), run.signal);
   run.notes.push(...listing.notes);
   // Only a join has choices that a better guess at a filter could change.
   const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;
-  run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), distinct });
+  run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct });
 }
 
 /** Finds the files that each scan of a plan must read. */
