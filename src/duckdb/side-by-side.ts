@@ -1,3 +1,5 @@
+import { anySignal } from '../errors/abort.js';
+
 /**
  * Works through items, `width` at a time, and gives the results in order. The first failure aborts the others,
  * and is thrown only once they have stopped, so that the caller can safely clear up.
@@ -8,7 +10,7 @@ export async function sideBySide<T, R>(
   work: (item: T, signal: AbortSignal, index: number) => Promise<R>,
 ): Promise<R[]> {
   const failed = new AbortController();
-  const stop = signal ? AbortSignal.any([signal, failed.signal]) : failed.signal;
+  const stop = anySignal(signal, failed.signal);
   const results: R[] = [];
   const queue = items.entries();
   const lane = async (): Promise<void> => {

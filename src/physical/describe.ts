@@ -180,6 +180,9 @@ export function describePlan(root: Physical, options: DescribeOptions): Operator
     : nodesOf(root).flatMap((node) => (node.kind === 'join' ? runtimeFilters(node, facts.settings) : []));
   const describe = (plan: Physical): Operator => {
     if (plan.kind === 'stored') return plan.ran;
+    // Picking and renaming columns is no work, and only clutters a plan.
+    const onlyRenames = plan.kind === 'project' && plan.items.every(({ value }) => value.kind === 'attribute');
+    if (onlyRenames && plan.input.kind !== 'stored') return describe(plan.input);
     if (plan.kind === 'scan') return describeScan(plan, planned, ran);
     const children = childrenOf(plan).map((child) =>
       ran ? describe(child) : withImpliedSteps(plan, child, describe(child), facts),

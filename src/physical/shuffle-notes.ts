@@ -63,7 +63,7 @@ function keyReason(join: Join, side: Traced, other: Traced): Reason | undefined 
       return [
         'BUCKET_KEY_TYPE_MISMATCH',
         `its key ${origin.column} is ${storedType(origin)} while ${other.name}.${twin.column} is ${storedType(twin)}, and the two hash differently`,
-        `Store both as ${storedType(twin)} to join bucket by bucket.`,
+        `Store both as ${storedType(twin)}${side.bucketing ? '' : `, and bucket ${side.name} like ${other.name},`} to join bucket by bucket.`,
       ];
     }
   }

@@ -1,6 +1,7 @@
 import type { AnalysisContext } from '../../analysis/index.js';
 import { analyze } from '../../analysis/index.js';
 import type { Database } from '../../duckdb/database.js';
+import { anySignal } from '../../errors/abort.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
@@ -102,7 +103,7 @@ export class EmbeddedEngine implements Engine {
           (await loadStatistics(source, files, this.#environment)).map(({ name, distinct }) => [name, distinct]),
         );
       },
-      signal: signal ? AbortSignal.any([signal, this.#inFlight.stopping]) : this.#inFlight.stopping,
+      signal: signal ? anySignal(signal, this.#inFlight.stopping) : this.#inFlight.stopping,
       onProgress,
     };
   }

@@ -1,5 +1,6 @@
 import type { Database } from '../../duckdb/database.js';
 import type { ScratchFolder } from '../../duckdb/scratch.js';
+import { anySignal } from '../../errors/abort.js';
 import type { FunctionContext } from '../../functions/index.js';
 import type { ScanFiles, Stored, StoredRows } from '../../physical/plan.js';
 import type { Facts } from '../../physical/planner.js';
@@ -79,5 +80,5 @@ export function startRun(context: RunContext, frugal = false): Run {
 
 /** The same run, for work that another signal may also stop. */
 export function until(signal: AbortSignal, run: Run): Run {
-  return { ...run, signal: run.signal ? AbortSignal.any([run.signal, signal]) : signal };
+  return { ...run, signal: anySignal(run.signal, signal) };
 }
