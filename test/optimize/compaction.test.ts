@@ -193,7 +193,7 @@ describe('a bare folder', () => {
       'b.parquet': "SELECT 2 id, 'b' note",
     });
     await spark.execute(`CREATE TABLE t (id INT) USING parquet LOCATION '${folder}'`);
-    await expect(optimize()).rejects.toThrow(/note/);
+    await expect(optimize()).rejects.toMatchObject({ code: 'UNDECLARED_COLUMNS' });
     expect(await rows(`SELECT note FROM parquet.\`${folder}\` ORDER BY id`)).toEqual([['a'], ['b']]);
   });
 

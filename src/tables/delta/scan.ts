@@ -5,7 +5,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
 import { type Field, typeName } from '../../plan/types.js';
 import { isLocal } from '../../storage/index.js';
-import { type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
+import { type Footer, type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
 import type { Add } from './actions.js';
 import { renameFields } from './column-mapping.js';
 import { type Column, columnId, dataType, toField } from './columns.js';
@@ -18,10 +18,15 @@ import { resolvePath } from './paths.js';
 /** From 1900 on, Spark's two calendars agree. */
 const YEAR_1900 = { days: -25_566, micros: -25_566n * 86_400_000_000n };
 
-const unreadableByFile = new WeakMap<Add, Readonly<Record<string, string>>>();
+/** DuckDB plans far better for files that are known to be alike, which is worth reading this many footers to learn. */
+const FOOTERS_WORTH_READING = 512;
+
+const footerByFile = new WeakMap<Add, Footer>();
 
 function placeOf({ location }: DeltaFolder, file: DeltaFile): ParquetFile {
-  const { bytes, partition, encoding } = file;
+  const { bytes, partition } = file;
+  const footer = footerByFile.get(file.add);
+  const encoding = file.encoding ?? (footer && { id: footer.encoding, schema: footer.schema, native: false });
   return { path: resolvePath(location, file.add.path), bytes, stamp: String(file.modified), partition, encoding };
 }
 
@@ -43,24 +48,35 @@ async function checkPresent(folder: DeltaFolder, files: readonly DeltaFile[]): P
   });
 }
 
+async function learnFooters(folder: DeltaFolder, files: readonly DeltaFile[], signal: AbortSignal | undefined) {
+  for (const group of byStorage(
+    folder,
+    files.filter((file) => !footerByFile.has(file.add)),
+  )) {
+    const places = group.map((file) => placeOf(folder, file));
+    const storage = await folder.environment.storageFor(places[0]?.path ?? folder.location);
+    const footers = await readFooters(storage, places, folder.environment.database, signal);
+    for (const [index, { add }] of group.entries()) footerByFile.set(add, footers[index] as Footer);
+  }
+}
+
 /** Refuses dates in Spark's legacy calendar. Only files whose statistics allow for such a date have their footers read. */
-async function checkCalendar(folder: DeltaFolder, files: readonly DeltaFile[], dated: ReadonlyMap<string, Field>) {
+async function checkCalendar(
+  folder: DeltaFolder,
+  files: readonly DeltaFile[],
+  dated: ReadonlyMap<string, Field>,
+  signal: AbortSignal | undefined,
+) {
   const mayBeOld = (file: DeltaFile, name: string): boolean => {
     const { min, nulls } = file.bounds(name) ?? {};
     if (min === undefined || min === null) return nulls === undefined || nulls !== file.rows;
     return typeof min === 'bigint' ? min < YEAR_1900.micros : Number(min) < YEAR_1900.days;
   };
   const suspects = files.filter((file) => !file.isOurs && [...dated.keys()].some((name) => mayBeOld(file, name)));
-  const unseen = suspects.filter((file) => !unreadableByFile.has(file.add));
-  for (const group of byStorage(folder, unseen)) {
-    const places = group.map((file) => placeOf(folder, file));
-    const storage = await folder.environment.storageFor(places[0]?.path ?? folder.location);
-    const footers = await readFooters(storage, places, folder.environment.database);
-    for (const [index, file] of group.entries()) unreadableByFile.set(file.add, footers[index]?.unreadable ?? {});
-  }
+  await learnFooters(folder, suspects, signal);
   for (const file of suspects) {
     for (const [name, field] of dated) {
-      const reason = unreadableByFile.get(file.add)?.[field.name.toLowerCase()];
+      const reason = footerByFile.get(file.add)?.unreadable?.[field.name.toLowerCase()];
       if (reason) throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${name}\` in ${file.path}: ${reason}.`);
     }
   }
@@ -88,7 +104,18 @@ export async function readFiles(
     (column, index) =>
       scanned[index]?.kind === 'stored' && /\b(date|timestamp)\b/.test(typeName(dataType(column.type))),
   );
-  await checkCalendar(folder, files, new Map(dated.map((column) => [column.name, toField(column, shape.mapping)])));
+  await checkCalendar(
+    folder,
+    files,
+    new Map(dated.map((column) => [column.name, toField(column, shape.mapping)])),
+    options.signal,
+  );
+  if (files.length <= FOOTERS_WORTH_READING)
+    await learnFooters(
+      folder,
+      files.filter((file) => !file.encoding),
+      options.signal,
+    );
 
   const values = columns.map(
     ({ type }, index) => `${renameFields(`f${index}`, dataType(type, shape.mapping), dataType(type))} AS f${index}`,

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const CACHE = fileURLToPath(new URL('../../../.cache/delta', import.meta.url));
-const VERSION = '4.1.0';
+const VERSION = '4.4.1';
 const ARTIFACTS = ['delta-spark_4.1_2.13', 'delta-storage'];
 
 function jar(artifact) {
