@@ -16,7 +16,7 @@ export async function runStatement(
   action: Action,
 ): Promise<number | undefined> {
   // SET echoes what it set, which would spoil the CSV or JSON of the query after it.
-  if (/^SET\s+(TIME\s+ZONE\b|[^=]+=)/i.test(statement)) {
+  if (/^\s*SET\s+(TIME\s+ZONE\b|[^=]+=)/i.test(statement)) {
     await spark.execute(statement, undefined, action);
     return undefined;
   }
@@ -24,22 +24,32 @@ export async function runStatement(
   return printResult(spark.executeBatches(statement, flags.param, action), flags.format, timeZone);
 }
 
+/** Each statement, moved down to its line in the script, so that errors give true line numbers. */
+function* inPlace(statements: readonly string[], script: string): Generator<string> {
+  let start = 0;
+  let end = 0;
+  let linesAbove = 0;
+  for (const statement of statements) {
+    const next = script.indexOf(statement, end);
+    linesAbove += script.slice(start, next).split('\n').length - 1;
+    [start, end] = [next, next + statement.length];
+    yield '\n'.repeat(linesAbove) + statement;
+  }
+}
+
 /** Stops at the first statement that fails. */
 export async function runScript(spark: Session, script: string, flags: ScriptFlags, action: Action): Promise<void> {
   const statements = splitStatements(script);
-  let searchFrom = 0;
-  for (const [index, statement] of statements.entries()) {
-    const start = script.indexOf(statement, searchFrom);
-    searchFrom = start + statement.length;
-    action.signal.throwIfAborted();
-    try {
+  let number = 0;
+  try {
+    for (const statement of inPlace(statements, script)) {
+      number++;
+      action.signal.throwIfAborted();
       await runStatement(spark, statement, flags, action);
-    } catch (error) {
-      const line = script.slice(0, start).split('\n').length;
-      if (!action.signal.aborted && (statements.length > 1 || line > 1)) {
-        remark(`Stopped at statement ${index + 1} of ${statements.length}, which starts on line ${line}.`);
-      }
-      throw error;
     }
+  } catch (error) {
+    if (!action.signal.aborted && statements.length > 1)
+      remark(`Stopped at statement ${number} of ${statements.length}.`);
+    throw error;
   }
 }

@@ -15,6 +15,8 @@ export interface Extent {
 const NOTHING: Extent = { depth: 0, size: 0 };
 /** Fields that hold no part of the tree: a position, the DataFrame that a column came from, and a user's rows. */
 const NOT_CHILDREN = new Set(['at', 'owner', 'data']);
+/** Steps that programs apply in loops, a column at a time. They are cheap to walk, and count for a quarter of a level. */
+const LIGHT_STEPS = new Set<unknown>(['withColumns', 'rename', 'drop']);
 const extents = new WeakMap<object, Extent>();
 
 export function tooDeep(at?: Position): UnshuffleError {
@@ -29,7 +31,7 @@ export function tooLarge(at?: Position): UnshuffleError {
 
 function measure(value: unknown, above: number): Extent {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return NOTHING;
-  const own = Number('kind' in value);
+  const own = 'kind' in value ? (LIGHT_STEPS.has(value.kind) ? 0.25 : 1) : 0;
   if (above + own > MAX_DEPTH) throw tooDeep();
   if ('kind' in value && (value.kind === 'literal' || value.kind === 'name')) return { depth: 1, size: 1 };
   const known = extents.get(value);

@@ -83,7 +83,7 @@ test.each([
   ],
   [
     "SELECT position('a' IN s), overlay(s PLACING 'x' FROM 2), extract(year FROM d)",
-    "SELECT position('a', s), overlay(s, 'x', 2), extract('YEAR', d)",
+    "SELECT locate('a', s), overlay(s, 'x', 2), extract('YEAR', d)",
   ],
   [
     'SELECT datediff(day, f(a, b), c), datediff(day, b), current_date',

@@ -26,13 +26,21 @@ function wrapped(text: string): string[] {
   return (text.match(new RegExp(`\\S.{0,${WIDTH - 5}}(?=\\s|$)`, 'g')) ?? []).flatMap(indented);
 }
 
+/** The part of a plan that reads and joins, without the summing up above it. */
+function joinsAndScans(operator: Operator): Operator {
+  const [input, otherInput] = operator.children;
+  return input && !otherInput ? joinsAndScans(input) : operator;
+}
+
 function planLines(explanation: Explanation): string[] {
-  return indented(formatExplanation({ ...explanation, notes: [] })).map((line) => {
-    const fitted = line.length > WIDTH ? `${line.slice(0, WIDTH - 3)}...` : line;
-    return fitted.replace(/\b\w*(Join|Exchange|FileScan)\b/, (name) =>
-      paint(name === 'Exchange' ? 'yellow' : 'green', name),
-    );
-  });
+  return indented(formatExplanation({ ...explanation, plan: joinsAndScans(explanation.plan), notes: [] })).map(
+    (line) => {
+      const fitted = line.length > WIDTH ? `${line.slice(0, WIDTH - 3)}...` : line;
+      return fitted.replace(/\b\w*(Join|Exchange|FileScan)\b/, (name) =>
+        paint(name === 'Exchange' ? 'yellow' : 'green', name),
+      );
+    },
+  );
 }
 
 function scanned({ name, metrics, children }: Operator, figure: 'files' | 'bytes'): number {
@@ -70,7 +78,8 @@ async function measure(spark: Session, text: string, action: Action): Promise<Me
 function resultLine(label: string, { milliseconds, planned, ran }: Measurement, slowest: number): string {
   const bar = '█'.repeat(Math.ceil((BAR_WIDTH * milliseconds) / slowest)).padEnd(BAR_WIDTH);
   const read = `${counted(scanned(ran.plan, 'files'), 'file')} read (${formatBytes(scanned(ran.plan, 'bytes'))})`;
-  const facts = `${read}, ${counted(planned.joinShuffles, 'join shuffle')} planned`;
+  const hasJoin = joinsAndScans(planned.plan).children.length > 0;
+  const facts = hasJoin ? `${read}, ${counted(planned.joinShuffles, 'join shuffle')} planned` : read;
   return `   ${label.padEnd(11)}${paint(milliseconds < slowest ? 'green' : 'dim', bar)}${duration(milliseconds).padStart(8)}  ${facts}`;
 }
 

@@ -33,14 +33,14 @@ export function balance<T>(items: readonly T[], combine: (left: T, right: T) => 
   return combine(balance(items.slice(0, half), combine), balance(items.slice(half), combine));
 }
 
-export function connect(name: 'and' | 'or', tests: readonly ExprSyntax[]): ExprSyntax {
-  return balance(tests, (left, right) => call(name, [left, right], left.at));
+export function connect(name: 'and' | 'or' | 'concat', operands: readonly ExprSyntax[]): ExprSyntax {
+  return balance(operands, (left, right) => call(name, [left, right], left.at));
 }
 
 /** Operators of one precedence, applied from the left. */
 export function chain(first: ExprSyntax, rest: readonly (readonly [Operator, ExprSyntax])[]): ExprSyntax {
   if (rest.length > LONGEST_PLAIN_CHAIN && rest.every(([{ symbol }]) => symbol === '||')) {
-    return call('concat', [first, ...rest.map(([, operand]) => operand)], first.at);
+    return connect('concat', [first, ...rest.map(([, operand]) => operand)]);
   }
   return rest.reduce((left, [{ symbol, at }, right]) => {
     if (symbol === '<>' || symbol === '!=') return call('not', [call('=', [left, right], at)], at);

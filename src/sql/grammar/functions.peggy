@@ -5,7 +5,9 @@ FunctionCall
       return { kind: 'cast', input, type, mode: token().key === 'CAST' ? 'ansi' : 'try', at: here() };
     }
   / "EXTRACT (" field:(UnitName / StringLiteral) ("FROM" / ",") source:Comparison ")" { return call('extract', [field, source], here()); }
-  / "POSITION (" part:Comparison rest:(("IN" / ",") @Expressions) ")" { return call('position', [part, ...rest], here()); }
+  / "POSITION (" part:Comparison name:("IN" { return 'locate'; } / "," { return 'position'; }) rest:Expressions ")" {
+      return call(name, [part, ...rest], here());
+    }
   / name:UnitFunction unit:UnitName "," args:Expressions ")" { return call(name, [unit, ...args], here()); }
   / "TRIM (" name:TrimSide characters:(!"FROM" @Expression)? text:(("FROM" / ",") @Expression)? ")" &{ return characters ?? text; } {
       return call(name, [characters, text].filter(Boolean), here());
