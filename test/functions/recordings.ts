@@ -29,7 +29,7 @@ export function readCases(family) {
 export async function record(family, oracle, { all = false } = {}) {
   const cases = readCases(family);
   const asked = cases.filter(({ answer }) => all || !answer);
-  let timeZone;
+  let timeZone = '';
   for (const one of asked) {
     if (one.timeZone !== timeZone) await oracle.rows(`SET TIME ZONE '${one.timeZone}'`);
     timeZone = one.timeZone;

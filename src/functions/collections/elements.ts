@@ -1,0 +1,65 @@
+import type { Expr } from '../../plan/expression.js';
+import { arrayOf, type DataType, type MapType, sameType, VOID } from '../../plan/types.js';
+import { commonType, isOrderable } from '../coercion.js';
+import type { Scope } from '../definition.js';
+import { sqlName, typeClass, typeMismatch } from '../parameters.js';
+import { lambda, once, type Sql, when } from '../sql.js';
+
+type Typed = Pick<Expr, 'type'> | undefined;
+
+export const COMPARABLE_ARRAY = typeClass(
+  'an ARRAY with no MAP in it',
+  (type) => type.kind === 'array' && isOrderable(type),
+  arrayOf(VOID),
+);
+
+/** VOID for anything but an array, whose own check then says what is wrong. */
+export const elementOf = (array: Typed): DataType => (array?.type.kind === 'array' ? array.type.element : VOID);
+
+export const entryOf = (map: Typed): Pick<MapType, 'key' | 'value'> =>
+  map?.type.kind === 'map' ? map.type : { key: VOID, value: VOID };
+
+/** The type in which elements meet. Unlike in a comparison, a string is not read as the type beside it. */
+export function sharedElementType(a: DataType, b: DataType, scope: Scope): DataType {
+  const common = commonType([a, b]);
+  const mixesText = (a.kind === 'string') !== (b.kind === 'string') && a.kind !== 'void' && b.kind !== 'void';
+  if (common && !mixesText) return common;
+  throw typeMismatch(
+    scope.name,
+    `needs elements of one type, but was given ${sqlName(a)} and ${sqlName(b)}. Cast one.`,
+  );
+}
+
+/** For `prepare`: casts an array, and a value to look for in it or add to it, to one element type. */
+export function arrayAndElement([array, item]: readonly [Expr, Expr, ...Expr[]], scope: Scope): [Expr, Expr] {
+  const type = sharedElementType(elementOf(array), item.type, scope);
+  return [scope.cast(array, arrayOf(type)), scope.cast(item, type)];
+}
+
+export const transformed = (list: Sql, change: (...parameters: string[]) => Sql): string =>
+  `list_transform(${list}, ${lambda(change)})`;
+
+export const filtered = (list: Sql, keep: (...parameters: string[]) => Sql): string =>
+  `list_filter(${list}, ${lambda(keep)})`;
+
+/** Unlike `list_contains`, it can look for NULL. */
+export const holds = (list: Sql, item: Sql): string => `(list_position(${list}, ${item}) IS NOT NULL)`;
+
+export const withoutNulls = (list: Sql): string => filtered(list, (item) => `${item} IS NOT NULL`);
+
+/** Whether anything in a list of BOOLEAN is true: NULL if nothing is but something is NULL, as with OR. */
+export const anyTrue = (tests: Sql): string =>
+  once(tests, (list) =>
+    when(`list_contains(${list}, true)`, 'true', `${list} IS NOT NULL AND NOT ${holds(list, 'NULL')}`, 'false'),
+  );
+
+/** Checks that a lambda gives a type. */
+export function giving(lambdaExpr: Expr, type: DataType, scope: Scope): Expr {
+  if (sameType(lambdaExpr.type, type)) return lambdaExpr;
+  if (lambdaExpr.kind === 'lambda' && lambdaExpr.type.kind === 'void')
+    return { ...lambdaExpr, body: scope.cast(lambdaExpr.body, type), type };
+  throw typeMismatch(
+    scope.name,
+    `needs a lambda that gives ${sqlName(type)}, but it gives ${sqlName(lambdaExpr.type)}.`,
+  );
+}

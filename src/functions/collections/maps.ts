@@ -1,0 +1,131 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { type Expr, literal, newAttribute } from '../../plan/expression.js';
+import { arrayOf, type DataType, INT, mapOf, STRING, structOf, VOID } from '../../plan/types.js';
+import { innerTypes, isOrderable } from '../coercion.js';
+import { type Scope, scalar, TOTAL } from '../definition.js';
+import { ANY, ARRAY, MAP, typeClass, typeMismatch, unify } from '../parameters.js';
+import { raise, when } from '../sql.js';
+import { elementOf, entryOf, holds } from './elements.js';
+
+const PAIRS = typeClass('an ARRAY of structs with two fields', (type) => {
+  const element = elementOf({ type });
+  return element.kind === 'struct' && element.fields.length === 2;
+});
+
+export function checkedMap(key: DataType, value: DataType, scope: Scope): DataType {
+  if (isOrderable(key)) return mapOf(key, value);
+  throw typeMismatch(scope.name, 'cannot make a map whose keys hold maps.');
+}
+
+function splitIntoMap(text: Expr, betweenPairs: Expr, withinPair: Expr, scope: Scope): Expr {
+  const pair = newAttribute('pair', STRING);
+  const body = scope.reuse(scope.call('split', pair, withinPair, literal(2, INT)), (parts) => {
+    const field = (name: string, index: number) => [
+      literal(name, STRING),
+      scope.call('get', parts, literal(index, INT)),
+    ];
+    return scope.call('named_struct', ...field('key', 0), ...field('value', 1));
+  });
+  const pairs = scope.call('split', text, betweenPairs);
+  return scope.call(
+    'map_from_entries',
+    scope.call('transform', pairs, { kind: 'lambda', parameters: [pair], body, type: body.type }),
+  );
+}
+
+export const MAP_FUNCTIONS = [
+  scalar({
+    name: 'map',
+    usage: 'map(key, value, ...)',
+    summary: 'A map of the pairs. A NULL or repeated key is an error.',
+    takes: [],
+    rest: ANY,
+    rewrite(args, scope) {
+      if (args.length % 2 === 1) throw new UnshuffleError('WRONG_NUM_ARGS', '`map` takes a value for each key.');
+      const everyOther = (first: number): Expr =>
+        scope.call('array', ...args.filter((_, index) => index % 2 === first));
+      return scope.call('map_from_arrays', everyOther(0), everyOther(1));
+    },
+  }),
+  scalar({
+    name: 'map_from_arrays',
+    usage: 'map_from_arrays(keys, values)',
+    summary: 'A map from two arrays of one length.',
+    takes: [ARRAY, ARRAY],
+    returns: ([keys, values], scope) => checkedMap(elementOf(keys), elementOf(values), scope),
+    propagatesNull: true,
+    sql([keys, values]) {
+      const uneven = raise('INVALID_PARAMETER_VALUE', 'map_from_arrays needs as many values as keys.');
+      return when(`len(${keys}) <> len(${values})`, uneven, `map(${keys}, ${values})`);
+    },
+  }),
+  scalar({
+    name: 'map_from_entries',
+    usage: 'map_from_entries(pairs)',
+    summary: 'A map from an array of structs, each a key and a value. NULL if any struct is NULL.',
+    takes: [PAIRS],
+    returns([pairs], scope) {
+      const [key = VOID, value = VOID] = innerTypes(elementOf(pairs));
+      return checkedMap(key, value, scope);
+    },
+    propagatesNull: true,
+    sql: ([pairs]) => when(`NOT ${holds(pairs, 'NULL')}`, `map_from_entries(${pairs})`),
+  }),
+  scalar({
+    name: 'str_to_map',
+    usage: 'str_to_map(text[, between_pairs[, within_pair]])',
+    summary: 'A map from text such as `a:1,b:2`. The two delimiters are regular expressions.',
+    takes: [STRING],
+    optional: [STRING, STRING],
+    rewrite: ([text, betweenPairs = literal(',', STRING), withinPair = literal(':', STRING)], scope) =>
+      splitIntoMap(text, betweenPairs, withinPair, scope),
+  }),
+  scalar({
+    name: 'map_keys',
+    usage: 'map_keys(map)',
+    summary: 'An array of the keys.',
+    takes: [MAP],
+    returns: ([map]) => arrayOf(entryOf(map).key),
+    ...TOTAL,
+    sql: ([map]) => `map_keys(${map})`,
+  }),
+  scalar({
+    name: 'map_values',
+    usage: 'map_values(map)',
+    summary: 'An array of the values.',
+    takes: [MAP],
+    returns: ([map]) => arrayOf(entryOf(map).value),
+    ...TOTAL,
+    sql: ([map]) => `map_values(${map})`,
+  }),
+  scalar({
+    name: 'map_entries',
+    usage: 'map_entries(map)',
+    summary: 'An array of structs with the fields `key` and `value`.',
+    takes: [MAP],
+    returns: ([map]) =>
+      arrayOf(structOf((['key', 'value'] as const).map((name) => ({ name, type: entryOf(map)[name] })))),
+    ...TOTAL,
+    sql: ([map]) => `map_entries(${map})`,
+  }),
+  scalar({
+    name: 'map_contains_key',
+    usage: 'map_contains_key(map, key)',
+    summary: 'Whether the map has the key.',
+    takes: [MAP, ANY],
+    rewrite: ([map, key], scope) => scope.call('array_contains', scope.call('map_keys', map), key),
+  }),
+  scalar({
+    name: 'map_concat',
+    usage: 'map_concat(map, ...)',
+    summary: 'The entries of all the maps. A repeated key is an error.',
+    takes: [],
+    rest: MAP,
+    prepare: unify,
+    returns: ([first]) => first?.type ?? mapOf(STRING, STRING),
+    propagatesNull: true,
+    // DuckDB's own map_concat lets the last of two equal keys win.
+    sql: (maps) =>
+      maps.length === 0 ? 'map()' : `map_from_entries(${maps.map((map) => `map_entries(${map})`).join(' || ')})`,
+  }),
+];

@@ -1,0 +1,50 @@
+import type { Expr } from '../../plan/expression.js';
+import { arrayOf, isIntegral, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { isDatetime, isInterval } from '../coercion.js';
+import { addMicros, addMonths, MICROS_IN, microsBetween, monthNumber } from '../datetime/moments.js';
+import { type Argument, type Scope, scalar } from '../definition.js';
+import { unlessNull } from '../guards.js';
+import { ANY, typeMismatch, unify } from '../parameters.js';
+import { raise, type Sql, when } from '../sql.js';
+import { filtered, transformed } from './elements.js';
+
+function checkBounds([start, stop, ...step]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] {
+  const stepsByInterval = step.some(({ type }) => isInterval(type));
+  const args = stepsByInterval ? [...unify([start, stop], scope), ...step] : unify([start, stop, ...step], scope);
+  const { type } = args[0] as Expr;
+  if (isDatetime(type) ? stepsByInterval || step.length === 0 : isIntegral(type) && !stepsByInterval) return args;
+  throw typeMismatch(scope.name, 'needs integers, or dates or timestamps with an interval as the step.');
+}
+
+/** Each element is counted from the start, so that a short month does not shift those after it. */
+function moments(start: Argument, stop: Argument, step: Sql, byMonths: boolean, zone: string): string {
+  const isDate = start.type.kind === 'date';
+  const origin = isDate ? { type: TIMESTAMP_NTZ, toString: () => `${start}::TIMESTAMP` } : start;
+  const span = byMonths ? `(${monthNumber(stop)} - ${monthNumber(start)})` : microsBetween(start, stop);
+  const add = byMonths ? addMonths : addMicros;
+  // One candidate more than the span allows for, as clocks may change on the way.
+  const candidates = transformed(`range(${span} // ${step} + 2)`, (index) => add(origin, `(${index} * ${step})`, zone));
+  return filtered(candidates, (moment) => `${moment} BETWEEN least(${start}, ${stop}) AND greatest(${start}, ${stop})`);
+}
+
+export const SEQUENCE = scalar({
+  name: 'sequence',
+  usage: 'sequence(start, stop[, step])',
+  summary: 'The integers, dates or timestamps from start to stop, both included. The step is by default 1, or a day.',
+  takes: [ANY, ANY],
+  optional: [ANY],
+  prepare: checkBounds,
+  returns: ([start]) => arrayOf(start.type),
+  propagatesNull: true,
+  sql([start, stop, given], { timeZone }) {
+    const unit = isDatetime(start.type) ? MICROS_IN.DAY : 1;
+    const step = given ?? `(${when(`${start} <= ${stop}`, `${unit}`, `-${unit}`)})`;
+    const elements = isDatetime(start.type)
+      ? moments(start, stop, step, given?.type.kind === 'year_month_interval', timeZone)
+      : `generate_series(${start}, ${stop}, ${step})`;
+    if (!given) return elements;
+    const astray = raise('INVALID_PARAMETER_VALUE', 'The step of sequence does not lead from {} to {}.', start, stop);
+    const leadsToStop = `(${step} > 0 AND ${start} < ${stop}) OR (${step} < 0 AND ${start} > ${stop})`;
+    return unlessNull([start, stop, given], when(`${start} = ${stop}`, `[${start}]`, leadsToStop, elements, astray));
+  },
+});

@@ -1,0 +1,162 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { type Expr, literal } from '../../plan/expression.js';
+import { BIGINT, DATE, type DataType, INT, STRING, TIMESTAMP } from '../../plan/types.js';
+import { isDatetime, isInterval } from '../coercion.js';
+import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import { knownText } from '../guards.js';
+import { ANY, constantOf, requireConstant, unify } from '../parameters.js';
+import { type Sql, when } from '../sql.js';
+import {
+  addMicros,
+  addMonths,
+  DAY_TIME,
+  MICROS_IN,
+  MOMENT,
+  microsBetween,
+  monthNumber,
+  wallClockOf,
+} from './moments.js';
+
+const DAYS: DataType = { kind: 'day_time_interval', from: 'day', to: 'day' };
+
+const MICROS_IN_UNIT = new Map(Object.entries({ ...MICROS_IN, DAYOFYEAR: MICROS_IN.DAY, WEEK: 7 * MICROS_IN.DAY }));
+const MONTHS_IN_UNIT = new Map(Object.entries({ MONTH: 1, QUARTER: 3, YEAR: 12 }));
+
+function checkUnit([unit, ...rest]: readonly [Expr, ...Expr[]], scope: Scope): Expr[] {
+  const name = String(requireConstant(unit, `The unit of ${scope.name}`)).toUpperCase();
+  if (MICROS_IN_UNIT.has(name) || MONTHS_IN_UNIT.has(name)) return [literal(name, STRING), ...rest];
+  const units = [...MICROS_IN_UNIT.keys(), ...MONTHS_IN_UNIT.keys()].join(', ');
+  throw new UnshuffleError('INVALID_PARAMETER_VALUE', `\`${scope.name}\` has no unit ${name}. Use one of ${units}.`);
+}
+
+function byUnit(unit: Argument, ofMicros: (size: number) => string, ofMonths: (size: number) => string): string {
+  const name = knownText(unit) as string;
+  const micros = MICROS_IN_UNIT.get(name);
+  return micros ? ofMicros(micros) : ofMonths(MONTHS_IN_UNIT.get(name) as number);
+}
+
+/** A month is complete only once its day and time have come round again. */
+function wholeMonths(start: Sql, end: Sql): string {
+  const intoMonth = (wallClock: Sql): string => microsBetween(`date_trunc('month', ${wallClock})`, wallClock);
+  const months = `(${monthNumber(end)} - ${monthNumber(start)})`;
+  return `(${when(`sign(${intoMonth(start)} - ${intoMonth(end)}) = sign(${months})`, `${months} - sign(${months})`, months)})`;
+}
+
+/** An interval as the plain count that holds it. */
+function countOf(interval: Expr, scope: Scope, per: number): Expr {
+  const known = constantOf(interval);
+  if (known === undefined) return scope.call('interval_count', interval, literal(BigInt(per), BIGINT));
+  return literal(known === null ? null : Number(BigInt(known as bigint | number) / BigInt(per)), INT);
+}
+
+function addInterval(moment: Expr, interval: Expr, scope: Scope): Expr | undefined {
+  const { kind } = moment.type;
+  if (interval.type.kind === 'year_month_interval') {
+    if (kind === 'date') return scope.call('add_months', moment, countOf(interval, scope, 1));
+    return isDatetime(moment.type) ? scope.call('plus_interval', moment, interval) : undefined;
+  }
+  if (kind === 'date' && isInterval(interval.type) && interval.type.to === 'day')
+    return scope.call('date_add', moment, countOf(interval, scope, MICROS_IN.DAY));
+  if (kind === 'string') return scope.cast(scope.call('plus_interval', moment, interval), STRING);
+  return isDatetime(moment.type) ? scope.call('plus_interval', moment, interval) : undefined;
+}
+
+function negated(interval: Expr, scope: Scope): Expr {
+  const known = constantOf(interval);
+  return typeof known === 'number' || typeof known === 'bigint'
+    ? literal(-known, interval.type)
+    : scope.call('negative', interval);
+}
+
+function add(left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  if (isInterval(right.type)) return addInterval(left, right, scope);
+  if (right.type.kind === 'void')
+    return isDatetime(left.type) ? addInterval(left, literal(null, DAY_TIME), scope) : undefined;
+  return left.type.kind === 'date' && right.type.kind !== 'string' ? scope.call('date_add', left, right) : undefined;
+}
+
+function subtract(left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  if (isInterval(right.type)) return addInterval(left, negated(right, scope), scope);
+  const isMomentLike = ({ type }: Expr): boolean => isDatetime(type) || type.kind === 'string' || type.kind === 'void';
+  if (!isMomentLike(left)) return undefined;
+  if (!isMomentLike(right)) return left.type.kind === 'date' ? scope.call('date_sub', left, right) : undefined;
+  const operands = unify([left, right], scope);
+  return scope.call(operands[0]?.type.kind === 'date' ? 'subtract_dates' : 'subtract_timestamps', ...operands);
+}
+
+/** Types `+ - * /` on dates, timestamps and intervals. Undefined where they have no such meaning, or both are intervals. */
+export function temporalArithmetic(operator: string, left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  if (isInterval(left.type) && isInterval(right.type)) return undefined;
+  if (operator === '+') return add(left, right, scope) ?? add(right, left, scope);
+  if (operator === '-') return subtract(left, right, scope);
+  if (isInterval(left.type)) return scope.call(operator === '*' ? 'multiply_interval' : 'divide_interval', left, right);
+  return operator === '*' && isInterval(right.type) ? scope.call('multiply_interval', right, left) : undefined;
+}
+
+export const ARITHMETIC_FUNCTIONS = [
+  scalar({
+    name: 'timestampadd',
+    usage: 'timestampadd(unit, n, timestamp)',
+    summary: 'The timestamp n units later. The units run from MICROSECOND to YEAR.',
+    takes: [STRING, BIGINT, MOMENT],
+    prepare: checkUnit,
+    returns: ([, , moment]) => moment.type,
+    propagatesNull: true,
+    sql: ([unit, n, moment], { timeZone }) =>
+      byUnit(
+        unit,
+        (micros) => addMicros(moment, `(${n} * ${micros})`, timeZone),
+        (months) => addMonths(moment, `${n} * ${months}`, timeZone),
+      ),
+  }),
+  scalar({
+    name: 'timestampdiff',
+    usage: 'timestampdiff(unit, start, end)',
+    summary: 'The whole units from one timestamp to another, on the wall clock.',
+    takes: [STRING, TIMESTAMP, TIMESTAMP],
+    prepare: checkUnit,
+    returns: BIGINT,
+    ...TOTAL,
+    sql([unit, start, end], { timeZone }) {
+      const [from, to] = [wallClockOf(start, timeZone), wallClockOf(end, timeZone)];
+      return byUnit(
+        unit,
+        (micros) => `${microsBetween(from, to)} // ${micros}`,
+        (months) => `${wholeMonths(from, to)} // ${months}`,
+      );
+    },
+  }),
+  scalar({
+    name: 'plus_interval',
+    internal: true,
+    takes: [MOMENT, ANY],
+    returns: sameAsFirst,
+    propagatesNull: true,
+    sql: ([moment, interval], { timeZone }) =>
+      (interval.type.kind === 'year_month_interval' ? addMonths : addMicros)(moment, interval, timeZone),
+  }),
+  scalar({
+    name: 'interval_count',
+    internal: true,
+    takes: [ANY, BIGINT],
+    returns: INT,
+    ...TOTAL,
+    sql: ([interval, per]) => `${interval} // ${per}`,
+  }),
+  scalar({
+    name: 'subtract_dates',
+    internal: true,
+    takes: [DATE, DATE],
+    returns: DAYS,
+    ...TOTAL,
+    sql: ([end, start]) => `(${end} - ${start}) * ${MICROS_IN.DAY}`,
+  }),
+  scalar({
+    name: 'subtract_timestamps',
+    internal: true,
+    takes: [MOMENT, MOMENT],
+    returns: DAY_TIME,
+    ...TOTAL,
+    sql: ([end, start], { timeZone }) => microsBetween(wallClockOf(start, timeZone), wallClockOf(end, timeZone)),
+  }),
+];

@@ -1,0 +1,154 @@
+import { quoteText } from '../../duckdb/sql-text.js';
+import { type Expr, literal } from '../../plan/expression.js';
+import { BIGINT, BOOLEAN, DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { isDatetime } from '../coercion.js';
+import { type Argument, type Scope, scalar, TOTAL } from '../definition.js';
+import { knownText, orElse } from '../guards.js';
+import { Fixed, hosted } from '../hosted.js';
+import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
+import { once, raise, when } from '../sql.js';
+import { MICROS_IN } from './moments.js';
+import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token } from './pattern.js';
+import { escapeRegex, fieldShape, readerFor, readMoment } from './reading.js';
+import { instantByKey, zoneKey } from './zones.js';
+
+const readWallClock = hosted(
+  'read_wall_clock',
+  (text, pattern) => readMoment(text, pattern)?.micros.toString() ?? null,
+);
+
+const readZoned = hosted('read_zoned', (text, pattern, sessionZone) => {
+  const moment = readMoment(text, pattern);
+  return moment ? `${moment.micros} ${moment.zone ?? zoneKey(sessionZone)}` : null;
+});
+
+/** Narrower shapes, for fields that strptime would read differently from Java at their edges. */
+const SAFE_SHAPES: Readonly<Partial<Record<string, string>>> = {
+  yyyy: '[1-9]\\d{3}',
+  yy: '[0-5]\\d',
+  HH: '[01]\\d|2[0-3]',
+  H: '[01]?\\d|2[0-3]',
+  hh: '0[1-9]|1[0-2]',
+  h: '0?[1-9]|1[0-2]',
+  ss: '[0-5]\\d',
+  SSS: '\\d{3}',
+  SSSSSS: '\\d{6}',
+  M: '\\d\\d?',
+  d: '\\d\\d?',
+  m: '[0-5]?\\d',
+  s: '[0-5]?\\d',
+  XXX: 'Z|[+-](?:0\\d|1[0-4]):[0-5]\\d',
+  Z: '[+-](?:0\\d|1[0-4])[0-5]\\d',
+};
+
+/** Each field once, a year among them, and `a` with `h`: strptime has other defaults than Spark. */
+function suitsStrptime(tokens: readonly Token[]): boolean {
+  const letters = tokens.flatMap((token) => (token.kind === 'field' ? [token.letter] : []));
+  const has = (letter: string): boolean => letters.includes(letter);
+  const isVariable = (token: Token | undefined): boolean =>
+    token?.kind === 'field' && token.count === 1 && token.letter !== 'a';
+  const runsTogether = tokens.some((token, index) => isVariable(token) && tokens[index + 1]?.kind === 'field');
+  const isPlain = new Set(letters).size === letters.length && !tokens.some(({ kind }) => kind === 'open');
+  return isPlain && !runsTogether && has('y') && !has('D') && has('h') === has('a') && !(has('h') && has('H'));
+}
+
+/** DuckDB's lenient strptime, for text of just the usual shape. It is NULL for any other, which is then read slowly. */
+function readUsual(text: Argument, tokens: readonly Token[]): string {
+  if (!suitsStrptime(tokens)) return 'NULL';
+  let [shape, format] = ['', ''];
+  for (const token of tokens) {
+    if (token.kind === 'text') {
+      shape += escapeRegex(token.text);
+      format += token.text.replaceAll('%', '%%');
+    } else if (token.kind === 'field') {
+      const safe = SAFE_SHAPES[spelling(token)];
+      const specifier = isZoneField(token) ? safe && '%z' : SPECIFIERS[spelling(token)];
+      if (!specifier) return 'NULL';
+      shape += `(?:${safe ?? fieldShape(token)})`;
+      format += specifier;
+    }
+  }
+  return when(`regexp_full_match(${text}, ${quoteText(shape)})`, `try_strptime(${text}, ${quoteText(format)})`);
+}
+
+function reader(name: string, returns: DataType, read: (text: Argument, pattern: string, zone: string) => string) {
+  return scalar({
+    name,
+    internal: true,
+    takes: [STRING, STRING, BOOLEAN],
+    returns,
+    propagatesNull: true,
+    sql([text, pattern, lenient], { timeZone }) {
+      const moment = read(text, knownText(pattern) as string, timeZone);
+      const advice = 'Use try_to_timestamp or try_to_date to get NULL.';
+      const misfit = raise('CANNOT_PARSE_TIMESTAMP', `'{}' does not fit the pattern '{}'. ${advice}`, text, pattern);
+      return constantOf(lenient.expr) ? moment : orElse(text, moment, misfit);
+    },
+  });
+}
+
+function parse(source: Expr, pattern: Expr, type: DataType, lenient: boolean, scope: Scope): Expr {
+  if (isDatetime(source.type)) return scope.cast(source, type);
+  const known = requireConstant(pattern, `The pattern of ${scope.name}`);
+  if (known === null) return literal(null, type);
+  const isZoned = readerFor(String(known)).tokens.some(isZoneField) && type.kind !== 'timestamp_ntz';
+  const text = convertArgument(source, STRING, 0, scope);
+  return scope.cast(
+    scope.call(isZoned ? 'read_instant' : 'read_wall_clock', text, pattern, literal(lenient, BOOLEAN)),
+    type,
+  );
+}
+
+function conversion(names: string, type: DataType) {
+  const [name = '', ...aliases] = names.split(' ');
+  const lenient = name.startsWith('try_');
+  return scalar({
+    name,
+    aliases,
+    usage: `${name}(text[, pattern])`,
+    summary: `Text as a ${type.kind.toUpperCase()}, by a pattern or else as a cast. Text that does not fit gives ${lenient ? 'NULL' : 'an error'}.`,
+    takes: [ANY],
+    optional: [STRING],
+    rewrite([source, pattern], scope) {
+      if (pattern) return parse(source, pattern, type, lenient, scope);
+      // A number is seconds to a TIMESTAMP, and text to the others.
+      const value =
+        type.kind === 'timestamp' || isDatetime(source.type) ? source : convertArgument(source, STRING, 0, scope);
+      return scope.cast(value, type, lenient ? 'try' : 'ansi');
+    },
+  });
+}
+
+export const PARSING_FUNCTIONS = [
+  conversion('to_date', DATE),
+  conversion('try_to_date', DATE),
+  conversion('to_timestamp to_timestamp_ltz', TIMESTAMP),
+  conversion('try_to_timestamp', TIMESTAMP),
+  conversion('to_timestamp_ntz', TIMESTAMP_NTZ),
+  scalar({
+    name: 'unix_timestamp',
+    aliases: ['to_unix_timestamp'],
+    usage: 'unix_timestamp([value[, pattern]])',
+    summary: `The seconds since 1970 at a timestamp, a date, text (by default \`${DEFAULT_PATTERN}\`) or now.`,
+    takes: [],
+    optional: [oneOf(STRING, DATE, TIMESTAMP, TIMESTAMP_NTZ), STRING],
+    prepare: ([source, pattern = literal(DEFAULT_PATTERN, STRING)], scope) => [
+      source?.type.kind === 'timestamp_ntz'
+        ? source
+        : parse(source ?? scope.call('now'), pattern, TIMESTAMP, false, scope),
+    ],
+    returns: BIGINT,
+    ...TOTAL,
+    sql: ([moment]) => `epoch_us(${moment}) // ${MICROS_IN.SECOND}`,
+  }),
+  reader('read_wall_clock', TIMESTAMP_NTZ, (text, pattern) => {
+    const { tokens } = readerFor(pattern);
+    const usual = tokens.some(isZoneField) ? 'NULL' : readUsual(text, tokens);
+    return `coalesce(${usual}, make_timestamp(${readWallClock(text, new Fixed(pattern))}::BIGINT))`;
+  }),
+  reader('read_instant', TIMESTAMP, (text, pattern, zone) => {
+    const parts = `string_split(${readZoned(text, new Fixed(pattern), new Fixed(zone))}, ' ')`;
+    const exact = once(parts, (part) => instantByKey(`make_timestamp(${part}[1]::BIGINT)`, `${part}[2]`));
+    return `coalesce(${readUsual(text, readerFor(pattern).tokens)}, ${exact})`;
+  }),
+];

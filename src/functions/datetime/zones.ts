@@ -1,0 +1,132 @@
+import { UnshuffleError } from '../../errors/error.js';
+import { type Expr, literal } from '../../plan/expression.js';
+import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { type Scope, scalar } from '../definition.js';
+import { knownText, unlessNull } from '../guards.js';
+import { hosted, remembering } from '../hosted.js';
+import { ANY } from '../parameters.js';
+import { once, type Sql } from '../sql.js';
+import { fixedOffset, toInstant, toInstantInRegion, toWallClock } from '../time-zone.js';
+import { MICROS_IN } from './moments.js';
+
+const LARGEST_OFFSET = 18 * 3600;
+
+const offsetFormat = (timeZone: string) => new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+
+function isRegion(zone: string): boolean {
+  try {
+    // Java, unlike Intl, minds the case of a name.
+    const canonical = offsetFormat(zone).resolvedOptions().timeZone;
+    return /^[A-Z]/.test(zone) && (canonical === zone || canonical.toLowerCase() !== zone.toLowerCase());
+  } catch {
+    return false;
+  }
+}
+
+/** A zone as SQL takes it from a column: a region's name, or an offset in seconds. Undefined if there is no such zone. */
+export const zoneKey = remembering((zone): string | undefined => {
+  const offset = fixedOffset(zone);
+  if (offset === undefined) return isRegion(zone) ? zone : undefined;
+  return Math.abs(offset) <= LARGEST_OFFSET ? String(offset) : undefined;
+});
+
+function checkedKey(zone: string): string {
+  const key = zoneKey(zone);
+  if (key !== undefined) return key;
+  const advice = 'Use a region such as Asia/Kolkata or an offset such as +05:30.';
+  throw new UnshuffleError('INVALID_TIMEZONE', `There is no time zone '${zone}'. ${advice}`);
+}
+
+const keyOfZone = hosted('time_zone', checkedKey);
+const offsetMicros = (key: Sql): string => `TRY_CAST(${key} AS BIGINT) * ${MICROS_IN.SECOND}`;
+
+export function instantByKey(wallClock: Sql, key: Sql): string {
+  return `coalesce(make_timestamptz(epoch_us(${wallClock}) - ${offsetMicros(key)}), ${toInstantInRegion(wallClock, key)})`;
+}
+
+function wallClockByKey(instant: Sql, key: Sql): string {
+  return `coalesce(make_timestamp(epoch_us(${instant}) + ${offsetMicros(key)}), timezone(${key}, ${instant}))`;
+}
+
+function inZone(name: string, from: DataType, to: DataType, fixed: typeof toInstant, byKey: typeof instantByKey) {
+  return scalar({
+    name,
+    internal: true,
+    takes: [from, STRING],
+    returns: to,
+    propagatesNull: true,
+    sql([moment, zone]) {
+      const known = knownText(zone);
+      if (known === undefined)
+        return unlessNull(
+          [moment],
+          once(keyOfZone(zone), (key) => byKey(moment, key)),
+        );
+      checkedKey(known);
+      return fixed(moment, known);
+    },
+  });
+}
+
+const UTC = literal('UTC', STRING);
+
+function convert(wallClock: Expr, from: Expr, to: Expr, scope: Scope): Expr {
+  return scope.call('wall_clock_in', scope.call('instant_in', wallClock, from), to);
+}
+
+/** Spark's two shifts treat a TIMESTAMP as the wall-clock time that it shows in UTC. */
+function shift(moment: Expr, from: Expr, to: Expr, scope: Scope): Expr {
+  return scope.call('instant_in', convert(scope.call('wall_clock_in', moment, UTC), from, to, scope), UTC);
+}
+
+function localNow({ now, timeZone }: Scope): bigint {
+  const offsetOfRegion = (): number =>
+    fixedOffset(
+      offsetFormat(timeZone)
+        .format(Number(now / 1000n))
+        .split(' ')
+        .at(-1) as string,
+    ) ?? 0;
+  return now + BigInt((fixedOffset(timeZone) ?? offsetOfRegion()) * MICROS_IN.SECOND);
+}
+
+function present(names: string, summary: string, value: (scope: Scope) => Expr) {
+  const [name = '', ...aliases] = names.split(' ');
+  return scalar({ name, aliases, usage: `${name}()`, summary, takes: [], rewrite: (_, scope) => value(scope) });
+}
+
+export const ZONE_FUNCTIONS = [
+  present('current_timestamp now', 'When the query began.', ({ now }) => literal(now, TIMESTAMP)),
+  present('localtimestamp', 'When the query began, as a TIMESTAMP_NTZ.', (scope) =>
+    literal(localNow(scope), TIMESTAMP_NTZ),
+  ),
+  present('current_date curdate', 'The day on which the query began.', (scope) =>
+    literal(Number(localNow(scope) / BigInt(MICROS_IN.DAY)), DATE),
+  ),
+  present('current_timezone', "The session's time zone.", ({ timeZone }) => literal(timeZone, STRING)),
+  inZone('instant_in', TIMESTAMP_NTZ, TIMESTAMP, toInstant, instantByKey),
+  inZone('wall_clock_in', TIMESTAMP, TIMESTAMP_NTZ, toWallClock, wallClockByKey),
+  scalar({
+    name: 'from_utc_timestamp',
+    usage: 'from_utc_timestamp(timestamp, zone)',
+    summary: "The timestamp moved forward by the zone's offset from UTC.",
+    takes: [TIMESTAMP, STRING],
+    rewrite: ([moment, zone], scope) => shift(moment, UTC, zone, scope),
+  }),
+  scalar({
+    name: 'to_utc_timestamp',
+    usage: 'to_utc_timestamp(timestamp, zone)',
+    summary: "The timestamp moved back by the zone's offset from UTC.",
+    takes: [TIMESTAMP, STRING],
+    rewrite: ([moment, zone], scope) => shift(moment, zone, UTC, scope),
+  }),
+  scalar({
+    name: 'convert_timezone',
+    usage: 'convert_timezone([from, ]to, timestamp_ntz)',
+    summary: "A wall-clock time in one zone, by default the session's, as the time in another.",
+    takes: [STRING, ANY],
+    optional: [ANY],
+    rewrite: ([first, second, third], scope) =>
+      third ? convert(third, first, second, scope) : convert(second, literal(scope.timeZone, STRING), first, scope),
+  }),
+];

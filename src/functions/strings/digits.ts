@@ -1,0 +1,25 @@
+import { type BigDecimal, magnitude, parseBigDecimal, rescale } from '../casts/big-decimal.js';
+
+/** A finite number's text, such as `-12.50` or `1.0E10`, without its sign. */
+export function digitsOf(text: string): BigDecimal {
+  const { unscaled, scale } = parseBigDecimal(text) as BigDecimal;
+  return { unscaled: magnitude(unscaled), scale };
+}
+
+/** The digits before and after the point, once rounded to a number of places. */
+export function rounded(digits: BigDecimal, places: number, rounding: 'half_up' | 'half_even'): [string, string] {
+  const text = String(rescale(digits, places, rounding)).padStart(places + 1, '0');
+  return [text.slice(0, text.length - places), text.slice(text.length - places)];
+}
+
+export function grouped(whole: string, size = 3): string {
+  return whole.replace(new RegExp(`\\B(?=(?:\\d{${size}})+$)`, 'g'), ',');
+}
+
+/** Java writes a decimal under a millionth with an exponent. */
+export function javaDecimalText(text: string): string {
+  const { unscaled, scale } = digitsOf(text);
+  const [first, ...rest] = String(unscaled);
+  if (scale - rest.length <= 6) return text;
+  return `${text.startsWith('-') ? '-' : ''}${first}${rest.length > 0 ? '.' : ''}${rest.join('')}E-${scale - rest.length}`;
+}
