@@ -13,17 +13,17 @@ const { spark } = await sharedSession();
 const oracle = startOracle();
 afterAll(() => oracle.close());
 
-async function onBoth(statement) {
-  await spark.execute(statement);
-  await oracle.rows(statement);
-}
-
-beforeAll(() => onBoth(`CREATE TEMP VIEW edge AS ${EDGE_VALUES}`));
+// Over a view of VALUES, Spark answers without starting a job.
+beforeAll(async () => {
+  await spark.execute(`CREATE TABLE edge USING parquet AS ${EDGE_VALUES}`);
+  await oracle.rows(`CREATE TEMP VIEW edge AS ${EDGE_VALUES}`);
+});
 
 test.each([
   ['UTC', seed],
   ['America/New_York', seed + 1000],
 ])('random expressions give the types, values and errors that Spark gives, in %s', async (timeZone, ownSeed) => {
-  await onBoth(`SET TIME ZONE '${timeZone}'`);
+  await spark.execute(`SET TIME ZONE '${timeZone}'`);
+  await oracle.rows(`SET TIME ZONE '${timeZone}'`);
   expect(await compareExpressions(spark, oracle, randomExpressions(ownSeed, count))).toEqual([]);
 });

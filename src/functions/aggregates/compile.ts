@@ -21,7 +21,12 @@ export function aggregateSql(call: AggregateCall, over: string, context: Compile
     const list = `${call.distinct ? 'DISTINCT ' : ''}${args.join(', ')}${keys.length > 0 ? ` ORDER BY ${keys.join(', ')}` : ''}`;
     return `${name}(${list})${conditions.length > 0 ? ` FILTER (WHERE ${conditions.join(' AND ')})` : ''}${over}`;
   };
-  const sql = entryOf(call.name, 'aggregate').sql(call.args.map(input), { call, overWindow: over !== '', apply });
+  const sql = entryOf(call.name, 'aggregate').sql(call.args.map(input), {
+    call,
+    overWindow: over !== '',
+    compile: (expr) => compileExpr(expr, context),
+    apply,
+  });
   return `CAST(${sql} AS ${duckType(call.type)})`;
 }
 

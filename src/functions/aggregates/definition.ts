@@ -16,6 +16,7 @@ export interface Input {
 export interface AggregateSqlContext {
   readonly call: AggregateCall;
   readonly overWindow: boolean;
+  compile(expr: Expr): string;
   /** One of DuckDB's aggregates, with the call's DISTINCT, ordering, FILTER and window, over the rows that pass `where`. */
   apply(name: string, args: readonly Sql[], where?: string): string;
 }

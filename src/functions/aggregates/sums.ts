@@ -8,6 +8,7 @@ import { NUMBER_OR_INTERVAL } from '../operators/arithmetic.js';
 import { decimalSql } from '../operators/decimals.js';
 import { ANY } from '../parameters.js';
 import { lambda, type Sql, withValues } from '../sql.js';
+import { totalSql } from './decimal-total.js';
 import {
   type AggregateFunction,
   type AggregateSqlContext,
@@ -43,8 +44,9 @@ function partialSum(call: AggregateCall): AggregateCall {
   return sibling(call, 'sum', call.args, type.kind === 'bigint' || isInterval(type) ? WIDEST_INTEGER : sumType(type));
 }
 
-function sumSql([value]: Inputs, { call, apply }: AggregateSqlContext): string {
-  const total = apply('sum', [value]);
+function sumSql([value]: Inputs, context: AggregateSqlContext): string {
+  const { call } = context;
+  const total = totalSql(value, context);
   // Narrowing from HUGEINT is what `translateError` knows as an overflowing sum.
   return value.type.kind === 'decimal' && call.type.kind !== 'decimal' ? `CAST(${total} AS HUGEINT)` : total;
 }

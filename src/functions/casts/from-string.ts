@@ -5,7 +5,7 @@ import { formatDecimal } from '../../plan/values.js';
 import { isInterval, MAX_PRECISION } from '../coercion.js';
 import { Fixed, hosted } from '../hosted.js';
 import { sqlName } from '../parameters.js';
-import { when } from '../sql.js';
+import { once, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
 import { magnitude, powerOfTen } from './big-decimal.js';
 import type { Conversion } from './conversion.js';
@@ -37,27 +37,32 @@ const parseInHost = hosted('cast_string', (text, type, timeZone, mode) => {
   throw parsed;
 });
 
-/** Pairs of a pattern and its cast, for the usual spellings, which DuckDB and Spark read alike. */
-function usualSpellings(text: string, { to, timeZone }: Conversion): [string, string][] {
+/** The cast of the usual spellings, which DuckDB and Spark read alike; NULL for any other. */
+function usualSql(text: string, { to, timeZone }: Conversion): string | undefined {
   const native = `TRY_CAST(${text} AS ${duckType(to)})`;
-  if (isIntegral(to)) return [[String.raw`-?\d+`, native]];
-  if (isFloating(to)) return [[String.raw`-?\d+(?:\.\d+)?(?:[eE][+-]?\d\d?)?`, native]];
+  const matches = (pattern: string): string => `regexp_full_match(${text}, '${pattern}')`;
+  // Writing the value back is quicker than a pattern.
+  const ifCanonical = (also: string): string =>
+    once(native, (value) => when(`CAST(${value} AS VARCHAR) = ${text}${also}`, value));
+  if (isIntegral(to)) return `coalesce(${ifCanonical('')}, ${when(matches(String.raw` *-?\d+ *`), native)})`;
+  if (isFloating(to)) return when(matches(String.raw`-?\d+(?:\.\d+)?(?:[eE][+-]?\d\d?)?`), native);
   switch (to.kind) {
     case 'decimal':
-      return [[String.raw`-?\d+(?:\.\d{0,${to.scale}})?`, native]];
+      return when(matches(String.raw`-?\d+(?:\.\d{0,${to.scale}})?`), native);
     case 'boolean':
-      return [['(?i)true|false|[tf01]', native]];
-    case 'date':
-      return [[`${DAY}(?:[ T].*)?`, `TRY_CAST(${text}[:10] AS DATE)`]];
+      return when(matches('(?i)true|false|[tf01]'), native);
+    case 'date': {
+      const beforeTime = when(matches(`${DAY}[ T].*`), `TRY_CAST(left(${text}, 10) AS DATE)`);
+      return `coalesce(${ifCanonical(` AND strlen(${text}) = 10`)}, ${beforeTime})`;
+    }
     case 'timestamp_ntz':
-      return [[`${DAY}(?:${TIME})?`, native]];
-    case 'timestamp':
-      return [
-        [`${DAY}(?:${TIME})?`, toInstant(`TRY_CAST(${text} AS TIMESTAMP)`, timeZone)],
-        [DAY + TIME + ZONE, native],
-      ];
+      return when(matches(`${DAY}(?:${TIME})?`), native);
+    case 'timestamp': {
+      const local = toInstant(`TRY_CAST(${text} AS TIMESTAMP)`, timeZone);
+      return when(matches(`${DAY}(?:${TIME})?`), local, matches(DAY + TIME + ZONE), native);
+    }
     default:
-      return [];
+      return undefined;
   }
 }
 
@@ -78,9 +83,6 @@ export function fromStringSql(text: string, conversion: Conversion): string {
     parseInHost(text, ...[JSON.stringify(to), timeZone, mode].map((setting) => new Fixed(setting))),
     to,
   );
-  const usual = usualSpellings(text, conversion).flatMap(([pattern, cast]) => [
-    `regexp_full_match(${text}, '${pattern}')`,
-    cast,
-  ]);
-  return usual.length === 0 ? slow : when(`${text} IS NOT NULL`, `coalesce(${when(...usual)}, ${slow})`);
+  const usual = usualSql(text, conversion);
+  return usual ? when(`${text} IS NOT NULL`, `coalesce(${usual}, ${slow})`) : slow;
 }

@@ -4,7 +4,7 @@ import { formatDecimal } from '../../plan/values.js';
 import { asDecimal, MAX_PRECISION } from '../coercion.js';
 import { Fixed, hosted } from '../hosted.js';
 import { asDouble, once, when } from '../sql.js';
-import { type BigDecimal, parseBigDecimal, type Rounding, rescale } from './big-decimal.js';
+import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding, rescale } from './big-decimal.js';
 import { type Conversion, narrow } from './conversion.js';
 import { INTEGRAL_BITS } from './parse.js';
 
@@ -12,6 +12,9 @@ import { INTEGRAL_BITS } from './parse.js';
 const EXACT_DIGITS = { double: 15, float: 7 };
 /** The largest powers of ten that they hold exactly. */
 export const EXACT_POWER = { double: 22, float: 10 };
+
+/** The most digits that DuckDB keeps in 64 bits. Dividing anything wider, as dropping places does, is very slow. */
+export const NARROW_PRECISION = 18;
 
 const wholeDigits = (type: DataType): number =>
   type.kind === 'bigint' ? 19 : asDecimal(type).precision - asDecimal(type).scale;
@@ -62,7 +65,14 @@ function floatingToDecimal(value: string, to: DecimalType, conversion: Conversio
   return once(`CAST(${value} AS DOUBLE)`, (double) => {
     const exact = narrow(roundInHost(double, new Fixed(to.scale), new Fixed('half_up')), conversion);
     const fromScaled = (scaled: string): string =>
-      narrow(fromUnscaled(`CAST(${scaled} AS BIGINT)`, to.scale, to.scale < 18 ? 18 : MAX_PRECISION), conversion);
+      narrow(
+        fromUnscaled(
+          `CAST(${scaled} AS BIGINT)`,
+          to.scale,
+          to.scale < NARROW_PRECISION ? NARROW_PRECISION : MAX_PRECISION,
+        ),
+        conversion,
+      );
     return roundDoubleSql(double, to.scale, fromScaled, when(`isfinite(${double})`, exact));
   });
 }
@@ -75,10 +85,13 @@ function decimalToFloating(value: string, { precision, scale }: DecimalType, kin
   return when(`abs(${native}) < 1e${EXACT_DIGITS[kind] - scale}`, native as string, byText as string);
 }
 
-/** Rounding first, in a type with room for a carry, because DuckDB checks the range before it rounds. */
-function toDecimal(value: string, from: DataType, to: DecimalType, conversion: Conversion): string {
-  const dropsDigits = from.kind === 'decimal' && from.scale > to.scale;
-  return narrow(dropsDigits ? `CAST(${value} AS DECIMAL(${from.precision},${to.scale}))` : value, conversion);
+/** Rounds half up to fewer places, in a type with room for a carry. Values that fit 64 bits are rounded there. */
+export function dropPlaces(value: string, { precision, scale }: DecimalType, places: number): string {
+  const rounded = (sql: string, digits: number): string => `CAST(${sql} AS DECIMAL(${digits},${places}))`;
+  if (precision <= NARROW_PRECISION || scale >= NARROW_PRECISION) return rounded(value, precision);
+  const small = `abs(${value}) < '${powerOfTen(NARROW_PRECISION - scale)}'::DECIMAL(${precision},${scale})`;
+  const inNarrow = rounded(`CAST(${value} AS DECIMAL(${NARROW_PRECISION},${scale}))`, NARROW_PRECISION);
+  return when(small, rounded(inNarrow, precision), rounded(value, precision));
 }
 
 export function numberSql(value: string, conversion: Conversion): string {
@@ -87,10 +100,20 @@ export function numberSql(value: string, conversion: Conversion): string {
     if (from.kind === 'decimal') return decimalToFloating(value, from, to.kind);
     if (from.kind === 'double') return `coalesce(TRY_CAST(${value} AS FLOAT), sign(${value}) * 'inf'::FLOAT)`;
   }
+  if (from.kind === 'decimal' && to.kind === 'decimal' && from.scale > to.scale)
+    return narrow(dropPlaces(value, from, to.scale), conversion);
+  // Spark takes a decimal to the smaller integers through a DOUBLE, which rounds 1.999999999999999999 up.
+  if (
+    from.kind === 'decimal' &&
+    from.precision > EXACT_DIGITS.double &&
+    from.scale > 0 &&
+    isIntegral(to) &&
+    to.kind !== 'bigint'
+  )
+    return narrow(`trunc(${decimalToFloating(value, from, 'double')})`, conversion);
   const whole = isIntegral(to) && !isIntegral(from) ? `trunc(${value})` : value;
   if (alwaysFits(from, to)) return `CAST(${whole} AS ${duckType(to)})`;
-  if (to.kind === 'decimal')
-    return isFloating(from) ? floatingToDecimal(value, to, conversion) : toDecimal(value, from, to, conversion);
+  if (to.kind === 'decimal' && isFloating(from)) return floatingToDecimal(value, to, conversion);
   // The largest BIGINT, as a DOUBLE, is one more than itself, and Spark lets that through.
   if (to.kind === 'bigint' && isFloating(from))
     return when(`${value} = ${asDouble(2 ** 63)}`, String(2n ** 63n - 1n), narrow(whole, conversion));

@@ -12,7 +12,7 @@ import {
   isIntegral,
 } from '../../plan/types.js';
 import { powerOfTen } from '../casts/big-decimal.js';
-import { fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
+import { dropPlaces, fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
 import { asDecimal, MAX_PRECISION } from '../coercion.js';
 import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
 import { Fixed } from '../hosted.js';
@@ -53,7 +53,7 @@ function roundSql(x: Argument, places: number, rounding: 'half_up' | 'half_even'
     });
   }
   if (places >= asDecimal(x.type).scale) return x.sql;
-  if (rounding === 'half_up' && places >= 0) return `CAST(${x} AS ${duckType(type)})`;
+  if (rounding === 'half_up' && places >= 0) return dropPlaces(x.sql, x.type as DecimalType, places);
   const name = rounding === 'half_up' ? 'round' : 'round_even';
   // Narrowing from HUGEINT is what `translateError` knows as arithmetic overflow.
   if (isIntegral(type)) return places < -20 ? `${x} * 0` : `${name}(CAST(${x} AS HUGEINT), ${places})`;

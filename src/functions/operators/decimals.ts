@@ -10,10 +10,10 @@ import {
   type Rounding,
   rescale,
 } from '../casts/big-decimal.js';
-import { fromUnscaled } from '../casts/numbers.js';
+import { fromUnscaled, NARROW_PRECISION } from '../casts/numbers.js';
 import { MAX_PRECISION } from '../coercion.js';
 import { Fixed, hosted } from '../hosted.js';
-import { when, withValues } from '../sql.js';
+import { once, when, withValues } from '../sql.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%' | 'div';
 
@@ -22,8 +22,8 @@ export interface DecimalOperand {
   readonly type: DecimalType;
 }
 
-/** The most digits that DuckDB keeps in 64 bits. */
-const NARROW_PRECISION = 18;
+/** A divisor of this many digits leaves as many again for each step of a long division in 64 bits. */
+const STEP_DIGITS = 9;
 const LEAST_SCALE_KEPT = 6;
 
 const whole = ({ precision, scale }: DecimalType): number => precision - scale;
@@ -67,9 +67,8 @@ interface NativeForm {
 
 const ALWAYS = [MAX_PRECISION, MAX_PRECISION] as const;
 
-function product(a: DecimalOperand, b: DecimalOperand, result: DecimalType): NativeForm | undefined {
+function product(a: DecimalOperand, b: DecimalOperand, result: DecimalType): NativeForm {
   const scale = a.type.scale + b.type.scale;
-  if (scale >= MAX_PRECISION) return undefined;
   // DuckDB would keep the product of two 64-bit decimals in 64 bits, and overflow.
   const widens = a.type.precision + b.type.precision > NARROW_PRECISION && a.type.precision <= NARROW_PRECISION;
   const sql = `${widens ? `CAST(${a.sql} AS DECIMAL(${NARROW_PRECISION + 1},${a.type.scale}))` : a.sql} * ${b.sql}`;
@@ -80,43 +79,66 @@ function product(a: DecimalOperand, b: DecimalOperand, result: DecimalType): Nat
   return { sql, room: [forLeft, room - forLeft] };
 }
 
-/** DuckDB divides decimals as doubles, so this divides their digits as integers. */
-function quotient(a: DecimalOperand, b: DecimalOperand, scale: number, rounding: Rounding): NativeForm {
+/** A decimal's digits as an integer, given that they and as many zeros as it has places fit in `digits`. */
+function unscaled({ sql, type: { scale } }: DecimalOperand, digits: number): string {
+  const moved = `CAST(${sql} AS DECIMAL(${digits},${scale})) * '${powerOfTen(scale)}'::DECIMAL(${scale + 1},0)`;
+  return `CAST(${moved} AS ${digits === NARROW_PRECISION ? 'BIGINT' : 'HUGEINT'})`;
+}
+
+/** dividend × 10^zeros / divisor, rounded half up, for BIGINTs that are not negative. */
+function longDivision(dividend: string, divisor: string, zeros: number): string {
+  if (zeros === 0) return `CAST((${dividend} + ${divisor} // 2) // ${divisor} AS HUGEINT)`;
+  const step = Math.min(zeros, STEP_DIGITS);
+  const rest = once(`${dividend} % nullif(${divisor}, 0) * ${powerOfTen(step)}`, (next) =>
+    longDivision(next, divisor, zeros - step),
+  );
+  return `CAST(${dividend} // ${divisor} AS HUGEINT) * '${powerOfTen(zeros)}'::HUGEINT + ${rest}`;
+}
+
+/** DuckDB divides decimals as doubles, so these divide their digits as integers: in 64 bits, else in 128. */
+function quotients(a: DecimalOperand, b: DecimalOperand, scale: number, rounding: Rounding): NativeForm[] {
   const shift = scale + b.type.scale - a.type.scale;
-  const shifts = [Math.max(0, shift), Math.max(0, -shift)] as const;
-  const digits = Math.max(a.type.precision + shifts[0], b.type.precision + shifts[1]);
-  const integer = digits <= NARROW_PRECISION ? 'BIGINT' : 'HUGEINT';
-  const unscaled = ({ sql, type }: DecimalOperand, zeros: number): string => {
-    const room = type.precision + type.scale < NARROW_PRECISION ? NARROW_PRECISION : MAX_PRECISION;
-    const moved = `CAST(${sql} AS DECIMAL(${room},${type.scale})) * '${powerOfTen(type.scale)}'::DECIMAL(${type.scale + 1},0)`;
-    return `CAST(${moved} AS ${integer}) * '${powerOfTen(zeros)}'::${integer}`;
-  };
-  const roomOf = ({ type }: DecimalOperand, zeros: number): number =>
-    MAX_PRECISION - 1 - type.scale - Math.max(type.scale, zeros);
-  const divided = withValues([unscaled(a, shifts[0]), unscaled(b, shifts[1])], (dividend, divisor) =>
+  const [zeros, divisorZeros] = [Math.max(0, shift), Math.max(0, -shift)];
+  const roomOf = ({ type }: DecimalOperand, digits: number, appended: number): number =>
+    digits - type.scale - Math.max(type.scale, appended);
+  const shifted = (operand: DecimalOperand, by: number): string =>
+    `${unscaled(operand, MAX_PRECISION)} * '${powerOfTen(by)}'::HUGEINT`;
+  const wideSql = withValues([shifted(a, zeros), shifted(b, divisorZeros)], (dividend, divisor) =>
     rounding === 'down'
       ? `${dividend} // ${divisor}`
       : `(${dividend} + sign(${dividend}) * (abs(${divisor}) // 2)) // ${divisor}`,
   );
-  return { sql: fromUnscaled(divided, scale), room: [roomOf(a, shifts[0]), roomOf(b, shifts[1])] };
+  const wide: NativeForm = {
+    sql: fromUnscaled(wideSql, scale),
+    room: [roomOf(a, MAX_PRECISION - 1, zeros), roomOf(b, MAX_PRECISION - 1, divisorZeros)],
+  };
+  if (rounding === 'down' || shift < 0) return [wide];
+  const narrowSql = withValues(
+    [a, b].map((operand) => `abs(${unscaled(operand, NARROW_PRECISION)})`),
+    (dividend, divisor) =>
+      `(${longDivision(dividend as string, divisor as string, zeros)}) * (sign(${a.sql}) * sign(${b.sql}))`,
+  );
+  const room = [Math.min(roomOf(a, NARROW_PRECISION, 0), wide.room[0]), STEP_DIGITS - b.type.scale] as const;
+  return [{ sql: fromUnscaled(narrowSql, scale), room }, wide];
 }
 
-function nativeForm(
+/** From the fastest to the most general. */
+function nativeForms(
   operator: DecimalOperator,
   a: DecimalOperand,
   b: DecimalOperand,
   result: DecimalType,
-): NativeForm | undefined {
-  if (operator === '*') return product(a, b, result);
+): NativeForm[] {
+  if (operator === '*') return a.type.scale + b.type.scale < MAX_PRECISION ? [product(a, b, result)] : [];
   if (operator === '/' || operator === 'div')
-    return quotient(a, b, result.scale, operator === '/' ? 'half_up' : 'down');
+    return quotients(a, b, result.scale, operator === '/' ? 'half_up' : 'down');
   const scale = Math.max(a.type.scale, b.type.scale);
   const room = MAX_PRECISION - scale;
   if (operator === '%') {
     const common = duckType(decimal(Math.min(MAX_PRECISION, Math.max(whole(a.type), whole(b.type)) + scale), scale));
-    return { sql: `CAST(${a.sql} AS ${common}) % CAST(${b.sql} AS ${common})`, room: [room, room] };
+    return [{ sql: `CAST(${a.sql} AS ${common}) % CAST(${b.sql} AS ${common})`, room: [room, room] }];
   }
-  return { sql: `${a.sql} ${operator} ${b.sql}`, room: scale === result.scale ? ALWAYS : [room - 1, room - 1] };
+  return [{ sql: `${a.sql} ${operator} ${b.sql}`, room: scale === result.scale ? ALWAYS : [room - 1, room - 1] }];
 }
 
 /**
@@ -132,11 +154,12 @@ export function decimalSql(
 ): string {
   const typed = (sql: string): string => `CAST(${sql} AS ${duckType(result)})`;
   const exact = typed(calculateInHost(new Fixed(operator), a.sql, b.sql, new Fixed(result.scale)));
-  const native = nativeForm(operator, a, b, result);
-  if (!native || Math.min(...native.room) < 0) return exact;
-  const guards = [a, b].flatMap(({ sql, type }, index) => {
-    const room = native.room[index] as number;
-    return room < whole(type) ? `abs(${sql}) < '${powerOfTen(room)}'::${duckType(type)}` : [];
-  });
-  return guards.length === 0 ? typed(native.sql) : `(${when(guards.join(' AND '), typed(native.sql), exact)})`;
+  const usable = nativeForms(operator, a, b, result).filter(({ room }) => Math.min(...room) >= 0);
+  return usable.reduceRight((slower, form) => {
+    const tooLarge = [a, b].flatMap(({ sql, type }, index) => {
+      const room = form.room[index] as number;
+      return room < whole(type) ? `abs(${sql}) >= '${powerOfTen(room)}'::${duckType(type)}` : [];
+    });
+    return tooLarge.length === 0 ? typed(form.sql) : `(${when(tooLarge.join(' OR '), slower, typed(form.sql))})`;
+  }, exact);
 }

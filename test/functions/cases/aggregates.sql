@@ -4,6 +4,8 @@ SELECT count(*), count_if(x > 0), sum(x), avg(x), avg(x * 1.0), max(x), first(x)
 SELECT sum(x), avg(x), avg(DISTINCT x), sum(CAST(x AS DECIMAL(38,18))), avg(CAST(x AS DECIMAL(38,18))), avg(CAST(x AS DECIMAL(38,0))), sum(CAST(x AS FLOAT)), sum(CAST(x AS STRING)), sum(NULL), avg(NULL)
   FROM VALUES (10.00), (-2.50), (0.05), (0.05), (99999.99), (1.00), (NULL) AS v(x);
 SELECT CAST(sum(i) AS STRING), CAST(avg(i) AS STRING), CAST(avg(m) AS STRING), CAST(max(i) AS STRING) FROM VALUES (INTERVAL 1 DAY, INTERVAL 1 MONTH), (INTERVAL 2 DAYS, INTERVAL 2 MONTHS), (NULL, NULL) AS v(i, m);
+SELECT g, sum(p * (1 - d)), sum(p * (1 - d) * (1 + d)), sum(p * g + d), avg(p * d) FROM (SELECT g, CAST(p AS DECIMAL(15,2)) p, CAST(d AS DECIMAL(15,2)) d FROM VALUES
+  (1, 10.5, 0.05), (1, 9999999999999.99, -5000), (1, NULL, 0), (2, 9999999999999.99, 700), (3, 1, 0.1), (4, NULL, NULL) AS v(g, p, d)) GROUP BY g;
 SELECT try_sum(x), avg(x) FROM VALUES (9223372036854775807L), (1L) AS v(x);
 SELECT try_sum(x), try_avg(x) FROM VALUES (99999999999999999999999999999999999999), (99999999999999999999999999999999999999) AS v(x);
 SELECT sum(x) FROM VALUES (9223372036854775807L), (1L) AS v(x);

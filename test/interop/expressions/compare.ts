@@ -22,49 +22,55 @@ async function ask(spark, sql) {
 const overRows = (columns, ids = ROW_IDS) =>
   `SELECT ${columns.map((column, index) => `${column} AS c${index}`).join(', ')} FROM edge WHERE id IN (${ids})`;
 
-const byId = (rows) => rows.toSorted((a, b) => a[0] - b[0]);
+const halves = (items) => [items.slice(0, items.length / 2), items.slice(items.length / 2)];
 
-/**
- * What we give for an expression: the values of the rows where it has one, and the error of a row where it has none.
- * One failing row would otherwise hide all the others.
- */
+/** Halves the rows until those that fail stand alone, as one failing row would hide the values of all the others. */
+async function outcomes(spark, value, ids) {
+  const sql = overRows(['id', value], ids);
+  const outcome = { ...(await ask(spark, sql)), sql, ids };
+  if (outcome.rows || ids.length === 1) return [outcome];
+  const [first, second] = halves(ids);
+  return [...(await outcomes(spark, value, first)), ...(await outcomes(spark, value, second))];
+}
+
+/** What we give for an expression: its type, the values of the rows that have one, and the error of one that has none. */
 async function ourAnswer(spark, { sql: expression, operands }) {
   const typed = await ask(spark, `SELECT typeof(${expression}) FROM edge LIMIT 1`);
-  if (typed.error) return { expression, failure: { ...typed, sql: overRows([expression]) } };
+  if (typed.error) return { rows: [], failure: { ...typed, sql: overRows([expression]) } };
   const [[type]] = typed.rows;
   // PySpark cannot collect intervals, or years past 9999.
   const value = /interval|date|timestamp/.test(type) ? `CAST(${expression} AS STRING)` : expression;
-  const whole = await ask(spark, overRows(['id', value]));
-  if (whole.rows) return { expression, type, value, rows: byId(whole.rows) };
-  const answer = { expression, type, rows: [] };
-  for (const id of ROW_IDS) {
-    const sql = overRows(['id', value], [id]);
-    const { rows, ...failure } = await ask(spark, sql);
-    if (rows) answer.rows.push(...rows);
-    else if (!answer.failure || failure.error === 'ENGINE_ERROR')
-      answer.failure = { ...failure, sql, operands: operands.map((operand) => overRows([operand], [id])) };
-  }
-  const ids = answer.rows.map(([id]) => id);
-  return { ...answer, value: ids.length > 0 ? `if(id IN (${ids}), ${value}, NULL)` : 'NULL' };
+  const all = await outcomes(spark, value, ROW_IDS);
+  const failed = all.find(({ error }) => error === 'ENGINE_ERROR') ?? all.find(({ error }) => error);
+  const failure = failed && { ...failed, operands: operands.map((operand) => overRows([operand], failed.ids)) };
+  return { expression, type, value, failure, rows: all.flatMap(({ rows = [] }) => rows) };
 }
 
+const idsOf = ({ rows }) => rows.map(([id]) => id);
+
+/** Asks Spark for many expressions at once, and halves the batch where that fails. */
 async function valueDifferences(oracle, answers) {
-  const columns = answers.flatMap(({ expression, value }) => [value, `typeof(${expression})`]);
-  const { rows, error, message } = await oracle.attempt(overRows(['id', ...columns]));
-  if (error && answers.length === 1) return [`${answers[0].expression}: a value, but Spark failed with ${message}`];
+  if (answers.length === 0) return [];
+  const alone = answers.length === 1;
+  const columns = answers.flatMap((answer) => [
+    alone || !answer.failure ? answer.value : `if(id IN (${idsOf(answer)}), ${answer.value}, NULL)`,
+    `typeof(${answer.expression})`,
+  ]);
+  const { rows, error, message } = await oracle.attempt(
+    overRows(['id', ...columns], alone ? idsOf(answers[0]) : ROW_IDS),
+  );
+  if (error && alone) return [`${answers[0].expression}: a value, but Spark failed with ${message}`];
   if (error) {
-    const middle = Math.ceil(answers.length / 2);
-    const first = await valueDifferences(oracle, answers.slice(0, middle));
-    return [...first, ...(await valueDifferences(oracle, answers.slice(middle)))];
+    const [first, second] = halves(answers);
+    return [...(await valueDifferences(oracle, first)), ...(await valueDifferences(oracle, second))];
   }
-  const sparks = byId(rows);
   return answers.flatMap(({ expression, type, rows: ours }, index) => {
-    const sparkType = sparks[0][2 * index + 2];
+    const sparkType = rows[0][2 * index + 2];
     if (type !== sparkType) return `${expression}: ${type}, but in Spark ${sparkType}`;
-    const wrong = ours.find(([id, value]) => !same(sparks[id][2 * index + 1], value));
-    if (!wrong) return [];
-    const [id, value] = wrong;
-    return `${expression}: ${JSON.stringify(value)} for row ${id}, but Spark gave ${JSON.stringify(sparks[id][2 * index + 1])}`;
+    const sparks = new Map(rows.map((row) => [row[0], row[2 * index + 1]]));
+    const [id, value] = ours.find((row) => !same(sparks.get(row[0]), row[1])) ?? [];
+    if (id === undefined) return [];
+    return `${expression}: ${JSON.stringify(value)} for row ${id}, but Spark gave ${JSON.stringify(sparks.get(id))}`;
   });
 }
 
@@ -81,7 +87,7 @@ async function failureDifferences(oracle, { failure: { sql, error, message, oper
   return [`${sql}: ${error} (${message}), but Spark gave ${sparks.message ?? JSON.stringify(sparks.rows)}`];
 }
 
-/** Says, a line each, which expressions over the view `edge` differ from Spark's in type, values or error condition. */
+/** Says, a line each, which expressions over `edge` differ from Spark's in type, values or error condition. */
 export async function compareExpressions(spark, oracle, expressions) {
   const found = [];
   for (let start = 0; start < expressions.length; start += EXPRESSIONS_A_QUERY) {
@@ -91,7 +97,7 @@ export async function compareExpressions(spark, oracle, expressions) {
     found.push(
       ...(await valueDifferences(
         oracle,
-        answers.filter(({ type }) => type),
+        answers.filter(({ rows }) => rows.length > 0),
       )),
     );
     for (const answer of answers) if (answer.failure) found.push(...(await failureDifferences(oracle, answer)));
