@@ -10,7 +10,7 @@ import { isFormat, parseFormat } from '../formats.js';
 import type { Table, TableEnvironment } from '../table.js';
 import { CATALOG, DEFAULT_DATABASE, displayName, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
-import { type Place, type View, Warehouse } from './warehouse.js';
+import { type Place, type Purpose, type View, Warehouse } from './warehouse.js';
 
 /** What a name stands for. A table's place may yet be empty. */
 export type Named = Place | View;
@@ -60,7 +60,7 @@ export class Catalog {
 
   /** Undefined only for a name in the warehouse that is free. */
   async source(place: Place, asOf?: TimeTravel): Promise<Source | undefined> {
-    if (!isText(place)) return this.#open(place, asOf);
+    if (!isText(place)) return this.#open(place, { asOf });
     const { format = '', location, declared, options } = place;
     return readPath(
       { kind: 'read', format, paths: [], schema: declared?.schema, options },
@@ -69,9 +69,9 @@ export class Catalog {
     );
   }
 
+  /** For suggestions, so it opens nothing. */
   async relationNames(): Promise<string[]> {
-    const stored = await this.warehouse.list(this.currentDatabase);
-    return [...this.temporaryViews.keys(), ...stored.flatMap(({ id }) => id?.name ?? [])];
+    return [...this.temporaryViews.keys(), ...(await this.warehouse.candidates(this.currentDatabase))];
   }
 
   read(query: ReadQuery): Promise<Source[]> {
@@ -79,19 +79,23 @@ export class Catalog {
   }
 
   /** A Parquet or Delta table that must exist. */
-  async table(name: TableName): Promise<Table> {
+  async table(name: TableName, purpose?: Purpose): Promise<Table> {
     const named = await this.resolve(name);
     if (named?.kind === 'view') {
       throw new UnshuffleError('EXPECT_TABLE_NOT_VIEW', `${named.name} is a view, and this statement needs a table.`);
     }
-    const table = named && (await this.#open(named));
+    const table = named && (await this.#open(named, purpose));
     if (table) return table;
     throw await this.notFound(name);
   }
 
   async notFound(name: TableName): Promise<UnshuffleError> {
     const id = splitName(name, this.currentDatabase);
-    const hint = didYouMean(id.name, await this.relationNames()) || ' SHOW TABLES lists them.';
+    const hint =
+      didYouMean(
+        id.name,
+        (await this.relationNames()).filter((other) => other !== id.name),
+      ) || ' SHOW TABLES lists them.';
     return new UnshuffleError('TABLE_OR_VIEW_NOT_FOUND', `There is no table or view \`${displayName(id)}\`.${hint}`);
   }
 
@@ -108,8 +112,8 @@ export class Catalog {
     }
   }
 
-  async #open(place: Place, asOf?: TimeTravel): Promise<Table | undefined> {
-    const table = await this.warehouse.open(place, asOf);
+  async #open(place: Place, purpose?: Purpose): Promise<Table | undefined> {
+    const table = await this.warehouse.open(place, purpose);
     if (table || (place.id && place.entry?.kind !== 'external')) return table;
     throw await noTableAt(place.location, place.format ?? 'parquet', this.#environment);
   }

@@ -51,7 +51,7 @@ export function decodeEntry(content: Uint8Array, path: string): Entry {
   }
   if (Number(formatVersion) > FORMAT_VERSION) {
     throw new UnshuffleError(
-      'UNSUPPORTED_FORMAT_VERSION',
+      'UNSUPPORTED_TABLE_VERSION',
       `${path} was written by a newer unshuffle. Upgrade to use it.`,
     );
   }

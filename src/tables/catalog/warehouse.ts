@@ -2,7 +2,7 @@ import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
 import type { Source } from '../../plan/source.js';
-import type { Options, TimeTravel } from '../../plan/syntax/query.js';
+import type { Options } from '../../plan/syntax/query.js';
 import { isLocal, joinPath } from '../../storage/index.js';
 import { hasLogFolder, holdsAnything, openTable } from '../formats.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
@@ -30,6 +30,8 @@ export type View = Extract<Relation, { kind: 'view' }> & {
   /** Absent for a temporary view. */
   readonly id?: Identifier | undefined;
 };
+
+export type Purpose = Pick<OpenOptions, 'asOf' | 'forWriting'>;
 
 export function alreadyExists(name: string, advice = 'Drop it first, or choose another name.'): UnshuffleError {
   return new UnshuffleError('TABLE_OR_VIEW_ALREADY_EXISTS', `\`${name}\` already exists. ${advice}`);
@@ -66,7 +68,7 @@ export class Warehouse {
     return { ...place, location, format, options, declared: (schema || layout) && { schema, layout } };
   }
 
-  async open(place: Place, asOf?: TimeTravel): Promise<Table | undefined> {
+  async open(place: Place, purpose: Purpose = {}): Promise<Table | undefined> {
     const { id, entry, name, location, format, declared } = place;
     if (format === 'csv' || format === 'json') {
       throw unsupported(
@@ -76,7 +78,7 @@ export class Warehouse {
     }
     const needsLog = id && !entry;
     if (entry?.kind === 'dropped' || (needsLog && !(await hasLogFolder(location, this.#environment)))) return undefined;
-    const table = await openTable(location, { name, format, declared, asOf }, this.#environment);
+    const table = await openTable(location, { name, format, declared, ...purpose }, this.#environment);
     return needsLog && table?.version === undefined ? undefined : table;
   }
 
@@ -84,12 +86,17 @@ export class Warehouse {
   async exists(named: Place | View): Promise<boolean> {
     if (named.kind === 'view' || named.entry?.kind === 'external') return true;
     if (named.entry?.kind === 'managed') return holdsAnything(named.location, this.#environment);
-    return this.open(named).then(Boolean, () => true);
+    return this.open(named, { forWriting: true }).then(Boolean, () => true);
+  }
+
+  /** Every name that may be in use. */
+  candidates(database: string): Promise<string[]> {
+    return this.#registry.candidates(database);
   }
 
   async list(database: string): Promise<(Place | View)[]> {
     const found = await Promise.all(
-      (await this.#registry.candidates(database)).map(async (name) => {
+      (await this.candidates(database)).map(async (name) => {
         const named = await this.find({ database, name });
         return named && (await this.exists(named)) ? [named] : [];
       }),

@@ -15,11 +15,11 @@ function typesWithin(type: DataType): DataType[] {
   return [type, ...inner.flatMap(typesWithin)];
 }
 
-export function refuseDuplicates(names: readonly string[], where: string): void {
+export function refuseDuplicates(names: readonly string[], where: string, code = 'COLUMN_ALREADY_EXISTS'): void {
   const seen = new Set<string>();
   for (const name of names) {
     if (seen.has(name.toLowerCase())) {
-      throw new UnshuffleError('COLUMN_ALREADY_EXISTS', `\`${name}\` appears twice in ${where}. Rename or drop one.`);
+      throw new UnshuffleError(code, `\`${name}\` appears twice in ${where}. Rename or drop one.`);
     }
     seen.add(name.toLowerCase());
   }
@@ -45,11 +45,6 @@ export function checkSchema(schema: Schema): void {
   for (const { name, type } of schema) {
     for (const inner of typesWithin(type)) {
       if (inner.kind === 'struct') checkNames(inner.fields, `the struct \`${name}\``);
-      if (inner.kind !== 'void') continue;
-      throw new UnshuffleError(
-        'UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE',
-        `Parquet cannot hold \`${name}\`, of type ${typeName(type)}. Give its NULL a type, as in CAST(NULL AS STRING).`,
-      );
     }
   }
 }
@@ -71,7 +66,7 @@ function fieldsOf(names: readonly string[], role: string, schema: Schema): Field
 }
 
 function checkPartitionColumn({ name, type }: Field): void {
-  if (isNested(type) || type.kind.endsWith('interval')) {
+  if (isNested(type) || type.kind === 'void' || type.kind.endsWith('interval')) {
     throw new UnshuffleError(
       'INVALID_PARTITION_COLUMN_DATA_TYPE',
       `\`${name}\` is ${typeName(type)}, which cannot name a folder. Partition by a number, string, date or timestamp.`,

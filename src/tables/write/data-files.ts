@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { RunOptions } from '../../duckdb/database.js';
 import { quoteName, quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { MB } from '../../plan/bytes.js';
 import { dataFileName, PARTITION_FOOTER_KEY } from '../layout/names.js';
 import type { StagedFile } from '../table.js';
 import { boundsOf } from './bounds.js';
@@ -14,9 +13,6 @@ import { sparkSchemaFooter } from './spark-schema.js';
 export interface PlacedFile extends CopiedFile {
   readonly placement: Placement;
 }
-
-/** A bucket in several files is no longer in one order, so only very large files are split. */
-const LARGEST_FILE_BYTES = 1024 * MB;
 
 const EXTENSIONS = new Map([
   ['snappy', 'snappy.parquet'],
@@ -40,9 +36,8 @@ export function storedColumns({ dataColumns }: Job): string {
 }
 
 /** The COPY options of a table's data files. */
-export function fileOptions(job: Job, footer?: string): string[] {
-  const { compression, targetFileBytes, rows } = job;
-  const fileBytes = targetFileBytes ?? (rows.estimatedBytes > LARGEST_FILE_BYTES ? LARGEST_FILE_BYTES : undefined);
+export function fileOptions(job: Job, footer?: string, fileBytes?: number): string[] {
+  const { compression } = job;
   // A file can only end where a row group does.
   const groupBytes = Math.min(rowGroupBytes(job.environment.database), Math.ceil((fileBytes ?? Infinity) / 4));
   const metadata = Object.entries({
@@ -63,11 +58,13 @@ interface GroupRows {
   readonly orderBy: readonly string[];
   /** Whether they come in an order that must be kept. */
   readonly inOrder?: boolean;
+  /** The size at which to begin another file. DuckDB cannot do that and keep an order. */
+  readonly fileBytes?: number | undefined;
 }
 
 /** Writes rows that all belong to one group. */
 export async function writeGroup(
-  { from, orderBy, inOrder }: GroupRows,
+  { from, orderBy, inOrder, fileBytes }: GroupRows,
   placement: Placement,
   job: Job,
   run: RunOptions,
@@ -78,7 +75,7 @@ export async function writeGroup(
     select: `SELECT ${storedColumns(job)} FROM ${from} AS input${order}`,
     under: job.stagingFolder,
     splitBy: [],
-    options: [...fileOptions(job, placement.footer), ...(order || inOrder ? ['PRESERVE_ORDER true'] : [])],
+    options: [...fileOptions(job, placement.footer, fileBytes), ...(order || inOrder ? ['PRESERVE_ORDER true'] : [])],
   };
   return (await copyToParquet(copy, job.environment.database, run)).map((file) => ({ ...file, placement }));
 }

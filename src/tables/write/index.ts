@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { scalarSql } from '../../duckdb/sql-text.js';
 import { hasCode } from '../../errors/error.js';
 import { MB } from '../../plan/bytes.js';
@@ -19,18 +18,25 @@ export type { WriteOptions } from './job.js';
 /** Parts of an unbucketed write that are smaller than this are gathered into one file. */
 const SMALLEST_PART_BYTES = 16 * MB;
 
-function partsAreFiles({ rows, layout, aligned, maxRecordsPerFile }: Job): boolean {
+function partBytes({ rows }: Job): number {
+  return rows.estimatedBytes / rows.parts.length;
+}
+
+function partsAreFiles(job: Job): boolean {
+  const { rows, layout, aligned, maxRecordsPerFile, targetFileBytes } = job;
   if (layout.partitionBy.length > 0 || maxRecordsPerFile) return false;
+  if (partBytes(job) > targetFileBytes && (rows.ordered || layout.sortBy.length > 0)) return false;
   if (layout.bucketing) return aligned;
-  return rows.parts.length === 1 || rows.estimatedBytes / rows.parts.length >= SMALLEST_PART_BYTES;
+  return rows.parts.length === 1 || partBytes(job) >= SMALLEST_PART_BYTES;
 }
 
 async function writeParts(job: Job): Promise<PlacedFile[]> {
   new FileBudget(job).spend(job.rows.parts.length);
   const order = { orderBy: job.sortColumns.map(({ sql }) => sql), inOrder: job.rows.ordered };
+  const fileBytes = partBytes(job) > job.targetFileBytes ? job.targetFileBytes : undefined;
   const written = await runSteps(job.rows.parts, job, [0, 1], (part, run) => {
     const placement = place({ partition: [], bucket: job.aligned ? part.bucket : undefined }, job);
-    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order }, placement, job, run));
+    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order, fileBytes }, placement, job, run));
   });
   return written.flat();
 }

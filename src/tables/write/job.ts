@@ -1,4 +1,5 @@
 import type { ActionOptions } from '../../plan/action.js';
+import { MB } from '../../plan/bytes.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { Field, Schema } from '../../plan/types.js';
@@ -13,7 +14,7 @@ export interface WriteOptions extends ActionOptions {
   readonly format: 'parquet' | 'delta';
   /** By default, `spark.sql.files.maxRecordsPerFile`. */
   readonly maxRecordsPerFile?: number | undefined;
-  /** The size at which a file is ended and another begun. */
+  /** Roughly the size at which a file is ended and another begun. */
   readonly targetFileBytes?: number | undefined;
   /** By default, `spark.sql.parquet.compression.codec`. */
   readonly compression?: string | undefined;
@@ -46,11 +47,15 @@ export interface Job extends WriteOptions {
   /** Whether each part of the rows is exactly one of the table's buckets. */
   readonly aligned: boolean;
   readonly compression: string;
+  readonly targetFileBytes: number;
   /** Set on a second try, after memory ran out: one statement at a time, each holding few rows. */
   readonly frugal: boolean;
   /** Whether rows are numbered as they come, to keep their order or to tell equal keys apart. */
   readonly numbersRows: boolean;
 }
+
+/** A bucket in several files is no longer in one order, so only very large files are split. */
+const LARGEST_FILE_BYTES = 1024 * MB;
 
 export function describeJob(rows: RowSource, options: WriteOptions, environment: TableEnvironment): Job {
   const { partitionBy, bucketing, sortBy } = options.layout;
@@ -71,6 +76,7 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
       rows.bucketing !== undefined &&
       rows.bucketing.count === bucketing?.count &&
       rows.bucketing.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join(),
+    targetFileBytes: options.targetFileBytes ?? LARGEST_FILE_BYTES,
     frugal: false,
     numbersRows: rows.ordered && sortBy.length === 0,
     maxRecordsPerFile: maxRecords > 0 ? maxRecords : undefined,

@@ -16,6 +16,13 @@ const ONE_FILE_A_GROUP = {
   partitioned_write_max_open_files: FEW_OPEN_FILES,
 };
 
+const COMPRESSION_RATIO = 2;
+
+function mostRowsInFile({ files }: Slice, { maxRecordsPerFile = Infinity, targetFileBytes }: Job): number {
+  const rowBytes = files.reduce((sum, { bytes }) => sum + bytes, 0) / rowsIn(files) / COMPRESSION_RATIO;
+  return Math.min(maxRecordsPerFile, Math.ceil(targetFileBytes / rowBytes));
+}
+
 function orderWithinGroup({ sortColumns, numbersRows }: Job): string[] {
   return [...sortColumns.map(({ sql }) => sql), ...(numbersRows ? [POSITION] : [])];
 }
@@ -55,12 +62,13 @@ async function writeInTurn(
   run: RunOptions,
 ): Promise<PlacedFile[]> {
   const runs = await sortIntoRuns(slice, [...groupKeys(slice, job), ...orderWithinGroup(job)], job, run);
+  const mostRows = mostRowsInFile(slice, job);
   const written: PlacedFile[] = [];
   let start = 0;
   for (const group of groups) {
     const groupEnd = start + group.rows;
     while (start < groupEnd) {
-      const end = Math.min(groupEnd, start + (job.maxRecordsPerFile ?? Infinity));
+      const end = Math.min(groupEnd, start + mostRows);
       const holding = runs.filter((sorted) => sorted.start < end && sorted.start + sorted.rows > start);
       const from = `(SELECT * FROM ${readScratch(holding)} WHERE ${RANK} >= ${start} AND ${RANK} < ${end})`;
       written.push(...(await writeGroup({ from, orderBy: [], inOrder: true }, group, job, run)));
@@ -73,7 +81,8 @@ async function writeInTurn(
 
 function writeGroups(slice: Slice, groups: readonly SliceGroup[], job: Job, run: RunOptions): Promise<PlacedFile[]> {
   const [only] = groups.length === 1 ? groups : [];
-  const splits = groups.some(({ rows }) => rows > (job.maxRecordsPerFile ?? Infinity));
+  const mostRows = mostRowsInFile(slice, job);
+  const splits = groups.some(({ rows }) => rows > mostRows);
   const from = readScratch(slice.files);
   if (splits) return writeInTurn(slice, groups, job, run);
   if (only && job.sortColumns.length === 0 && !job.rows.ordered)

@@ -31,6 +31,10 @@ export function targetOf(table: Table): Target {
   return { name: table.name, location: table.location, format: table.format, table };
 }
 
+export function madeByRival(name: string): UnshuffleError {
+  return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
+}
+
 function fileSettings({ maxrecordsperfile: records, compression }: Options): Partial<WriteOptions> {
   if (records !== undefined && !/^-?\d+$/.test(records)) {
     throw new UnshuffleError('INVALID_OPTIONS', `maxRecordsPerFile cannot be '${records}'. It takes a whole number.`);
@@ -78,14 +82,14 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     await transaction.commit({ operation, definition: { schema, layout, properties }, added, replaced, readTable });
   } catch (error) {
     if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
-    throw new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`, { cause: error });
+    throw madeByRival(name);
   } finally {
     await transaction.close();
   }
 }
 
 /** Runs a statement again from its start when a rival made its table, or changed the layout or schema, meanwhile. */
-export async function redoing(statement: () => Promise<void>): Promise<void> {
+export async function redoing<T>(statement: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt += 1) {
     try {
       return await statement();

@@ -57,7 +57,7 @@ async function createAt(destination: Destination, command: CreateTable, context:
   const target = await openTarget(place, command.format, context);
   const { table } = target;
   if (table && !taken && ifExists === 'ignore' && !place.id) return register(target.format);
-  if (table && !taken && (ifExists !== 'replace' || place.id)) throw folderTaken(place);
+  if (table && !taken && (ifExists !== 'replace' || place.id)) throw folderTaken(place, table);
   const query = command.query && (await context.analyze(command.query));
   const schema = query ? schemaOf(query) : columns;
   if (!schema) {
@@ -97,17 +97,15 @@ export async function createTable(command: CreateTable, context: StatementContex
 }
 
 /** Finds and records the layout of a folder that Spark wrote, and names it. */
-export async function adopt(
-  { path, table }: Extract<Command, { kind: 'adopt' }>,
-  context: StatementContext,
-): Promise<void> {
+export async function adopt(command: Extract<Command, { kind: 'adopt' }>, context: StatementContext): Promise<void> {
+  const { path, table } = command;
   const { environment, signal } = context;
   const { place, register } = (await namedDestination(table, { path, ifTaken: 'error' }, context)) as Destination;
   const target = await openTarget(place, undefined, context);
   if (!target.table) throw await noTableAt(place.location, 'parquet', environment);
   if (target.format === 'parquet') {
     const { adoptFolder } = await import('../../../tables/parquet/index.js');
-    await adoptFolder(place.location, environment, { signal });
+    await adoptFolder(place.location, environment, { ...command.known, name: place.name, signal });
   }
   await register(target.format);
 }

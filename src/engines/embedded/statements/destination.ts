@@ -4,8 +4,8 @@ import { absolutePath } from '../../../storage/index.js';
 import { checkName, type Identifier, splitName } from '../../../tables/catalog/names.js';
 import { alreadyExists, type Place, type View } from '../../../tables/catalog/warehouse.js';
 import { isFormat, openTable, parseFormat } from '../../../tables/formats.js';
-import type { OpenOptions } from '../../../tables/table.js';
-import type { Target } from './commit.js';
+import type { OpenOptions, Table } from '../../../tables/table.js';
+import { madeByRival, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 
 /** A name that is about to be given to a table or view, and what has it now. */
@@ -79,7 +79,9 @@ export async function namedDestination(
   const external = taken ? named.entry?.kind === 'external' : path !== undefined;
   return {
     place:
-      moved || !taken ? { kind: 'table', name: named.name, location, options: {}, ...(!external && { id }) } : named,
+      moved || !taken
+        ? { kind: 'table', name: named.name, location, options: {}, ...(!external && { id, entry: named.entry }) }
+        : named,
     taken: taken && !moved,
     async register(format, declared, options = {}) {
       if (taken && !moved && !declared && !named.declared) return;
@@ -105,7 +107,7 @@ export async function openTarget(
       `Use parquet or delta, or save the ${format} files to a path.`,
     );
   }
-  const table = await openTable(location, { name, declared }, context.environment);
+  const table = await openTable(location, { name, declared, forWriting: true }, context.environment);
   if (table && format && table.format !== format) {
     throw new UnshuffleError(
       'TABLE_FORMAT_MISMATCH',
@@ -116,7 +118,8 @@ export async function openTarget(
 }
 
 /** The refusal of a new table whose folder already holds one. */
-export function folderTaken({ location, id }: Place): UnshuffleError {
+export function folderTaken({ name, location, id, entry }: Place, found: Table): UnshuffleError {
+  if (id && entry?.kind !== 'dropped' && found.version !== undefined) return madeByRival(name);
   const keep = id
     ? 'Take them on with `unshuffle adopt`, or move them away.'
     : "Choose another path, or mode 'overwrite' or 'append'.";

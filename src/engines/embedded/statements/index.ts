@@ -53,14 +53,20 @@ async function change(
   }
 }
 
-export async function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
-  if (command.kind === 'optimize') return optimize(command, context);
-  if (command.kind === 'vacuum') return vacuum(command, context);
-  await redoing(() => change(command, context));
-  return NO_RESULT;
+export function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
+  return redoing(async () => {
+    if (command.kind === 'optimize') return optimize(command, context);
+    if (command.kind === 'vacuum') return vacuum(command, context);
+    await change(command, context);
+    return NO_RESULT;
+  });
 }
 
-export async function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
+export function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
+  return redoing(() => look(inspection, context));
+}
+
+async function look(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
   switch (inspection.kind) {
     case 'describeTable':
       return describeTable(inspection, context);

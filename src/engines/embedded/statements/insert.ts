@@ -30,7 +30,7 @@ function namedColumns(names: readonly string[], table: Table, fixed: Schema): Fi
     }
     if (!findField(fixed, name)) return field;
     throw new UnshuffleError(
-      'STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST',
+      'INCOMPATIBLE_DATA_FOR_TABLE',
       `\`${name}\` has its value in the PARTITION clause. Take it out of the columns.`,
     );
   });
@@ -38,7 +38,7 @@ function namedColumns(names: readonly string[], table: Table, fixed: Schema): Fi
 
 /** The table's column that each of the query's goes to. */
 function destinations({ columns }: Insert, incoming: readonly Attribute[], table: Table, fixed: Schema): Schema {
-  if (columns === 'byName') {
+  if (columns === 'byName' && incoming.length <= table.schema.length) {
     checkByName(incoming, table.schema, table.name, 'Add it with ALTER TABLE ADD COLUMNS, or leave it out.');
     return namedColumns(
       incoming.map(({ name }) => name),
@@ -46,20 +46,21 @@ function destinations({ columns }: Insert, incoming: readonly Attribute[], table
       fixed,
     );
   }
-  const fields = columns
-    ? namedColumns(columns, table, fixed)
-    : table.schema.filter(({ name }) => !findField(fixed, name));
+  const fields =
+    columns && columns !== 'byName'
+      ? namedColumns(columns, table, fixed)
+      : table.schema.filter(({ name }) => !findField(fixed, name));
   if (fields.length === incoming.length) return fields;
   throw new UnshuffleError(
     fixed.length > 0 && !columns ? 'INSERT_PARTITION_COLUMN_ARITY_MISMATCH' : 'INSERT_COLUMN_ARITY_MISMATCH',
-    `${table.name} takes ${listed(fields)} here, in that order, but the rows have ${listed(incoming)}. Give one value for each, or list the columns after the table's name.`,
+    `${table.name} takes ${listed(fields)} here, in that order, but the rows have ${listed(incoming)}. Give one value for each, or name fewer in a list after the table.`,
   );
 }
 
 export async function insert(command: Insert, context: StatementContext): Promise<void> {
   const { overwrite, options } = command;
   refuseReplaceWhere(options);
-  const table = await context.catalog.table(command.table);
+  const table = await context.catalog.table(command.table, { forWriting: true });
   const fixed = await fixedPartitions(command.partition, table, context);
   const query = await context.analyze(command.query);
   const incoming = outputOf(query);
@@ -83,7 +84,7 @@ export async function truncate(
   command: Extract<Command, { kind: 'truncate' }>,
   context: StatementContext,
 ): Promise<void> {
-  const table = await context.catalog.table(command.table);
+  const table = await context.catalog.table(command.table, { forWriting: true });
   const fixed = await fixedPartitions(command.partition, table, context);
   if (fixed.length < command.partition.length) {
     throw new UnshuffleError(

@@ -1,12 +1,11 @@
 import type { LocalData } from '../../../plan/local-data.js';
 import type { Command } from '../../../plan/syntax/statement.js';
 import { STRING } from '../../../plan/types.js';
-import { openTable } from '../../../tables/formats.js';
-import { keepPublications } from '../../../tables/publications.js';
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { result } from './results.js';
+import { subjectOf } from './subject.js';
 
 type Of<Kind> = Extract<Command, { kind: Kind }>;
 
@@ -33,12 +32,8 @@ export async function alterClustering(command: Of<'alterClustering'>, context: S
   );
 }
 
-export async function restore(command: Of<'restore'>, { catalog, environment }: StatementContext): Promise<void> {
-  const table = await catalog.table(command.table);
-  const { name, location, format } = table;
-  const earlier = await openTable(location, { name, format, asOf: command.to }, environment);
-  keepPublications({ name, operation: 'RESTORE', before: table, after: earlier ?? table }, environment.settings);
-  await table.restore(command.to);
+export async function restore({ table, to }: Of<'restore'>, { catalog }: StatementContext): Promise<void> {
+  await (await catalog.table(table, { forWriting: true })).restore(to);
 }
 
 export async function vacuum(command: Of<'vacuum'>, { catalog }: StatementContext): Promise<LocalData> {
@@ -49,7 +44,7 @@ export async function vacuum(command: Of<'vacuum'>, { catalog }: StatementContex
   );
 }
 
-/** Every query lists the folder afresh, so there is nothing to refresh or repair. */
-export async function refresh({ table }: Of<'refresh'>, { catalog }: StatementContext): Promise<void> {
-  if (!(await catalog.relation(table))) throw await catalog.notFound(table);
+/** Every query lists the folder afresh, so only a log that has lost track of its files needs anything done. */
+export async function refresh({ table }: Of<'refresh'>, context: StatementContext): Promise<void> {
+  await (await subjectOf(table, context)).source?.repair?.();
 }

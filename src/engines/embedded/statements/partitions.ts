@@ -44,6 +44,7 @@ export async function fixedPartitions(
   refuseDuplicates(
     spec.map(({ column }) => column),
     'the PARTITION clause',
+    'DUPLICATE_KEY',
   );
   const fields = partitionFields(table);
   const fixed: FixedPartition[] = [];
@@ -52,7 +53,7 @@ export async function fixedPartitions(
     if (!field) {
       const known = fields.length > 0 ? `is partitioned by ${listed(fields)}` : 'has no partitions';
       throw new UnshuffleError(
-        'NON_PARTITION_COLUMN',
+        'PARTITIONS_NOT_FOUND',
         `\`${column}\` cannot be in a PARTITION clause: ${table.name} ${known}.`,
       );
     }

@@ -13,7 +13,7 @@ export function matching(pattern: string | undefined): (name: string) => boolean
   const choices = pattern
     .trim()
     .split('|')
-    .map((choice) => choice.replace(/[^\w*.]/g, (char) => `[\\${char}]`).replace(/\*+/g, '.*'));
+    .map((choice) => choice.replace(/[^\w*.]/g, '\\$&').replace(/\*+/g, '.*'));
   const expression = new RegExp(`^(?:${choices.join('|')})$`, 'i');
   return (name) => expression.test(name);
 }

@@ -111,7 +111,7 @@ async function saveTo(
 ): Promise<void> {
   const { mode, options } = command;
   const opened = await openTarget(place, command.format, context);
-  if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place);
+  if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place, opened.table);
   if (opened.table && mode === 'ignore') return register(opened.format);
   const query = await context.analyze(command.query);
   const incoming = schemaOf(query);

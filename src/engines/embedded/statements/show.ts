@@ -4,6 +4,7 @@ import type { LocalData } from '../../../plan/local-data.js';
 import type { Inspection } from '../../../plan/syntax/statement.js';
 import { BOOLEAN, STRING } from '../../../plan/types.js';
 import { quoteString, typeSql } from '../../../sql/index.js';
+import { CATALOG } from '../../../tables/catalog/names.js';
 import type { View } from '../../../tables/catalog/warehouse.js';
 import { partitionFolder } from '../../../tables/layout/names.js';
 import type { StatementContext } from './context.js';
@@ -103,7 +104,7 @@ function viewStatement(name: string, { id, query, columns }: View): string[] {
 export async function showCreateTable({ table }: Of<'showCreateTable'>, context: StatementContext): Promise<LocalData> {
   const subject = await subjectOf(table, context);
   const { id } = subject.named;
-  const name = (id ? [id.database, id.name] : table).map(nameSql).join('.');
+  const name = (id ? [...(subject.source ? [CATALOG] : []), id.database, id.name] : table).map(nameSql).join('.');
   const lines = subject.source ? tableStatement(name, subject) : viewStatement(name, subject.named);
   return column('createtab_stmt', [`${lines.join('\n')}\n`]);
 }

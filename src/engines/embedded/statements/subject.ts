@@ -9,8 +9,8 @@ import type { StatementContext } from './context.js';
 export interface TableSubject {
   readonly named: Place;
   readonly schema: Schema;
-  /** CSV and JSON have neither a version nor properties. */
-  readonly source: Source & Partial<Pick<Table, 'version' | 'properties'>>;
+  /** CSV and JSON have no log, and so none of these. */
+  readonly source: Source & Partial<Pick<Table, 'version' | 'properties' | 'repair'>>;
 }
 
 /** The table or view that a DESCRIBE or SHOW is about. */

@@ -7,6 +7,11 @@ import { listed, schemaOf } from './columns.js';
 import type { StatementContext } from './context.js';
 import { claimName } from './destination.js';
 
+/** Whether a query was typed in the CREATE VIEW statement. Spark is more lenient with a DataFrame, which has no position. */
+function isTyped(query: Query): boolean {
+  return 'at' in query && query.at !== undefined;
+}
+
 /** Analyses a view's query, and gives the views that it reads. */
 async function checkQuery({ query, columns, temporary }: CreateView, context: StatementContext): Promise<View[]> {
   const { result: plan, views } = await context.catalog.watchingViews(() => context.analyze(query));
@@ -17,7 +22,8 @@ async function checkQuery({ query, columns, temporary }: CreateView, context: St
       `The view lists ${columns.length} columns, but its query gives ${listed(schema)}. List one name for each.`,
     );
   }
-  if (columns || !temporary) refuseDuplicates(columns ?? schema.map(({ name }) => name), "the view's columns");
+  if (columns || !temporary || isTyped(query))
+    refuseDuplicates(columns ?? schema.map(({ name }) => name), "the view's columns");
   return views;
 }
 
@@ -27,6 +33,7 @@ function recursive(name: string): UnshuffleError {
 
 /** A DataFrame may be registered under the name of the view that it reads. It then goes on reading the old one. */
 async function overOldView(command: CreateView, old: View, context: StatementContext): Promise<Query> {
+  if (isTyped(command.query)) throw recursive(old.name);
   const query: Query = {
     kind: 'with',
     tables: [{ name: old.name, columns: old.columns, query: old.query }],
@@ -63,7 +70,13 @@ export async function createView(command: CreateView, context: StatementContext)
   if (command.temporary || query.kind !== 'sql') return createTemporaryView(command, context);
   const { id, named, taken } = await claimName(command.view, context);
   if (taken && ifExists === 'ignore') return;
-  if (taken && (ifExists === 'error' || named.kind !== 'view')) throw alreadyExists(named.name);
+  if (taken && ifExists === 'error') throw alreadyExists(named.name);
+  if (taken && named.kind !== 'view') {
+    throw new UnshuffleError(
+      'EXPECT_VIEW_NOT_TABLE',
+      `\`${named.name}\` is a table. Drop it first, or choose another name.`,
+    );
+  }
   const views = await checkQuery(command, context);
   const temporary = views.find((view) => !view.id);
   if (temporary) {
