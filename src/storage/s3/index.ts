@@ -108,9 +108,8 @@ class S3Storage implements Storage {
 
   upload(localPath: string, path: string): Promise<StoredFile> {
     return request(path, async () => {
-      await uploadFile(this.#client, localPath, path);
-      const head = await this.#head(path);
-      return storedFile(posix.basename(path), head.ContentLength, head);
+      const { bytes, ETag } = await uploadFile(this.#client, localPath, path);
+      return storedFile(posix.basename(path), bytes, { ETag, LastModified: new Date() });
     });
   }
 

@@ -25,11 +25,16 @@ const BODY_ATTEMPTS = 4;
 /** An ETag depends on where the parts were cut, so uploads and copies cut alike and a moved file keeps its stamp. */
 const partSize = (bytes: number): number => Math.max(8 * MB, Math.ceil(bytes / MOST_PARTS));
 
-export async function uploadFile(client: S3Client, localPath: string, path: string): Promise<void> {
+export async function uploadFile(
+  client: S3Client,
+  localPath: string,
+  path: string,
+): Promise<{ bytes: number; ETag?: string }> {
   const { size } = await stat(localPath);
   const params = { ...objectName(path), Body: createReadStream(localPath) };
   try {
-    await new Upload({ client, params, partSize: partSize(size), queueSize: PARTS_AT_ONCE }).done();
+    const { ETag } = await new Upload({ client, params, partSize: partSize(size), queueSize: PARTS_AT_ONCE }).done();
+    return { bytes: size, ETag };
   } finally {
     params.Body.destroy();
   }
