@@ -1,6 +1,7 @@
 import type { Scenario } from '../scenario.js';
+import { scenarios as manyFiles } from './many-files.js';
 import { scenarios as optimize } from './optimize.js';
 import { scenarios as queries } from './queries.js';
 import { scenarios as startUp } from './start-up.js';
 
-export const SCENARIOS: readonly Scenario[] = [...queries, ...optimize, ...startUp];
+export const SCENARIOS: readonly Scenario[] = [...queries, ...manyFiles, ...optimize, ...startUp];

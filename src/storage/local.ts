@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { copyFile, open } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, UnshuffleError } from '../errors/error.js';
+import { flush, withDescriptor } from './flush.js';
 import { folderOf, joinPath, nameOf } from './paths.js';
 import type { FolderContents, LocalFiles, Storage, StoredFile } from './storage.js';
 
@@ -46,11 +47,6 @@ function statOf(path: string): StoredFile | 'folder' | undefined {
     if (hasCode(error, ...MISSING, 'ENAMETOOLONG')) return undefined;
     throw diskError('read', path, error);
   }
-}
-
-async function flush(path: string): Promise<void> {
-  const handle = await open(path, 'r');
-  await handle.sync().finally(() => handle.close());
 }
 
 /**
@@ -101,7 +97,7 @@ export class LocalStorage implements Storage {
   }
 
   async upload(localPath: string, path: string): Promise<StoredFile> {
-    await flush(localPath).catch((error) => Promise.reject(diskError('write', path, error)));
+    await withDescriptor(() => flush(localPath)).catch((error) => Promise.reject(diskError('write', path, error)));
     const stored = (await this.move(localPath, path)) && (await this.stat(path));
     if (!stored) throw new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted while being written. Try again.`);
     return stored;
@@ -150,13 +146,7 @@ export class LocalStorage implements Storage {
     const draft = draftBeside(path);
     try {
       const changed = makeFolder(folderOf(path));
-      const handle = await open(draft, 'wx');
-      try {
-        await handle.writeFile(content);
-        await handle.sync();
-      } finally {
-        await handle.close();
-      }
+      await withDescriptor(() => flush(draft, content));
       const result = publish(draft);
       await Promise.all([...changed, folderOf(path)].map((folder) => this.#flushFolder(folder)));
       return result;
@@ -179,15 +169,17 @@ export class LocalStorage implements Storage {
     return true;
   }
 
-  /** Changes made in the same turn of the event loop share one fsync. */
+  /** All the changes made before its turn comes share one fsync. */
   #flushFolder(folder: string): Promise<void> {
     const waiting =
       this.#waitingFlushes.get(folder) ??
-      setImmediate().then(async () => {
-        this.#waitingFlushes.delete(folder);
-        // Some file systems cannot flush a folder.
-        await flush(folder).catch((error) => hasCode(error, 'ENOENT', 'EINVAL', 'ENOTSUP') || Promise.reject(error));
-      });
+      setImmediate().then(() =>
+        withDescriptor(async () => {
+          this.#waitingFlushes.delete(folder);
+          // Some file systems cannot flush a folder.
+          await flush(folder).catch((error) => hasCode(error, 'ENOENT', 'EINVAL', 'ENOTSUP') || Promise.reject(error));
+        }),
+      );
     this.#waitingFlushes.set(folder, waiting);
     return waiting;
   }

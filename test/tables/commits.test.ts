@@ -1,3 +1,4 @@
+import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openSession, tempFolder } from '../support/session.js';
@@ -63,4 +64,20 @@ test('overwriting two files with one, from a query on the table itself, leaves o
   await spark.execute('INSERT OVERWRITE t SELECT id + 10, 5 FROM t');
   expect(await idsOf(spark, 't')).toEqual([10, 11, 12, 13]);
   expect(dataFilesIn(join(warehouse, 't'))).toEqual([expect.stringMatching(/^p=5\//)]);
+});
+
+test.each([
+  ['a name that is too long', 'x'.repeat(300), /long/],
+  ['a file in the way of its folder', 'blocked', /p=blocked/],
+  ['a folder that the disk would take for another', 'OSLO', /p=Oslo and p=OSLO/],
+])('a write with %s is refused before it commits', async (_, value, message) => {
+  const warehouse = tempFolder();
+  const spark = await openSession({ warehouse });
+  await spark.execute("CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT 1 AS id, 'Oslo' AS p");
+  writeFileSync(join(warehouse, 't/p=blocked'), '');
+  // The log's folder under a second spelling is how a disk that ignores case shows itself.
+  if (!existsSync(join(warehouse, 't/_UNSHUFFLE'))) symlinkSync('_unshuffle', join(warehouse, 't/_UNSHUFFLE'));
+  await expect(spark.execute(`INSERT INTO t VALUES (2, '${value}')`)).rejects.toThrow(message);
+  await spark.execute("INSERT INTO t VALUES (3, 'Oslo')");
+  expect(await idsOf(spark, 't')).toEqual([1, 3]);
 });

@@ -2,7 +2,7 @@ import { copyFileSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
-import { at, dataFilesIn, filesIn, idsOf, rowsOf, spoil, writeParquet } from './support.js';
+import { at, dataFilesIn, duck, filesIn, idsOf, rowsOf, spoil, writeParquet } from './support.js';
 
 const { spark, warehouse } = await sharedSession();
 
@@ -116,6 +116,15 @@ describe('partition folders', () => {
   test('give way to the type of a column that is in the files too', async () => {
     const folder = await folderOf({ 'p=07/a.parquet': "SELECT '07' AS p, 1 AS id" });
     expect(await spark.execute(`SELECT * FROM ${at(folder)}`)).toEqual([{ p: '07', id: 1 }]);
+  });
+
+  test('that DuckDB wrote are read', async () => {
+    const folder = join(tempFolder(), 't');
+    const values = ['a b', 'a+b', 'Zürich', '', null];
+    await duck(
+      `COPY (SELECT unnest(range(5)) AS id, unnest(['a b', 'a+b', 'Zürich', '', NULL]) AS p) TO '${folder}' (FORMAT parquet, PARTITION_BY (p))`,
+    );
+    expect(await spark.execute(`SELECT p FROM ${at(folder)} ORDER BY id`)).toEqual(values.map((p) => ({ p })));
   });
 
   test('above the table are not its columns', async () => {

@@ -214,6 +214,16 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
       await expect(idsOf(spark, 't VERSION AS OF 9')).rejects.toMatchObject({ code: 'VERSION_NOT_FOUND' });
     });
 
+    test('RESTORE leaves alone the files that both versions have', async () => {
+      const { spark, under } = await setUp();
+      const untouched = await under('/p=0');
+      await spark.execute('INSERT OVERWRITE t PARTITION (p = 1) VALUES (7)');
+      await spark.execute('RESTORE TABLE t TO VERSION AS OF 0');
+      expect(await idsOf(spark, 't')).toEqual(upTo(6));
+      expect(await idsOf(spark, 't VERSION AS OF 1')).toEqual([0, 2, 4, 7]);
+      expect(await under('/p=0')).toEqual(untouched);
+    });
+
     test('VACUUM deletes only retired files, and only once they have expired', async () => {
       const { warehouse, spark, storage, under } = await setUp();
       await storage.put(`${warehouse}/t/p=0/notes.txt`, Buffer.from('keep me'));

@@ -33,7 +33,10 @@ const FILES_PER_STATEMENT = 256;
 const BYTES_PER_STATEMENT = 2 ** 30;
 const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
 
-/** JSON text crosses into JavaScript many times faster than nested values do. */
+/**
+ * JSON text crosses into JavaScript far faster than nested values do. The sort gathers the files, which come a chunk
+ * each, into one vector, and that halves the time.
+ */
 const footerSql = (paths: readonly string[]): string => `
   SELECT parquet_file_metadata[1].file_name, parquet_file_metadata[1].num_rows,
     to_json([{name: e.name, physical: e.type, repetition: e.repetition_type, children: e.num_children,
@@ -42,7 +45,7 @@ const footerSql = (paths: readonly string[]): string => `
       c.stats_nan_count) FOR c IN parquet_metadata IF c.column_id < ${COLUMNS_WITH_BOUNDS}]),
     to_json([[try(decode(p.key)), try(decode(p.value))] FOR p IN parquet_kv_metadata
       IF regexp_matches(p.key::VARCHAR, '^(unshuffle|org.apache.spark)')])
-  FROM parquet_full_metadata(${pathListSql(paths)})`;
+  FROM (FROM parquet_full_metadata(${pathListSql(paths)}) ORDER BY parquet_file_metadata[1].file_name)`;
 
 /** Reads footers, in the order of `files`. A file that is not whole Parquet is an error that names it. */
 export async function readFooters(

@@ -117,11 +117,17 @@ function fits(texts: readonly string[], type: DataType): boolean {
   return !values.includes(undefined) && new Set(values).size === texts.length;
 }
 
+/** Spark takes `1e3` and `1.5e3` for whole numbers, but not `1.0`. */
+function wholeDigits(text: string): number | undefined {
+  const [, whole, fraction = '', exponent = '0'] = /^[+-]?0*(\d+)(?:\.(\d*))?(?:e\+?(\d+))?$/i.exec(text) ?? [];
+  return whole !== undefined && fraction.length <= Number(exponent) ? whole.length + Number(exponent) : undefined;
+}
+
 /** Spark's choice, but never one that merges two values. */
-export function inferPartitionType(texts: readonly string[]): DataType {
+function inferPartitionType(texts: readonly string[]): DataType {
   const all = (pattern: RegExp): boolean => texts.every((text) => pattern.test(text));
-  const integers = texts.filter((text) => /^[+-]?\d+$/.test(text));
-  const digits = integers.reduce((most, text) => Math.max(most, text.replace(/^[+-]?0*/, '').length), 0);
+  const integers = texts.filter((text) => wholeDigits(text) !== undefined);
+  const digits = integers.reduce((most, text) => Math.max(most, wholeDigits(text) ?? 0), 0);
   const candidates: (DataType | false)[] =
     integers.length === texts.length
       ? [INT, BIGINT, digits <= 38 && decimal(digits, 0)]

@@ -1,9 +1,11 @@
 import { open } from 'node:fs/promises';
 import * as v from 'valibot';
+import { hasCode } from '../../errors/error.js';
 import type { Schema } from '../../plan/types.js';
+import { diskError } from '../../storage/local.js';
 import { isLocal, joinPath } from '../../storage/paths.js';
 import { type Storage, sameStamp } from '../../storage/storage.js';
-import { type FilePlace, type Footer, fingerprint, readFooters } from '../files/index.js';
+import { type FilePlace, type Footer, fileNotFound, fingerprint, readFooters } from '../files/index.js';
 import type { TableEnvironment } from '../table.js';
 
 import { bounds, decode, dictionary, encode, FORMAT_VERSION, fields } from './format.js';
@@ -125,6 +127,8 @@ export class Inspections {
       const handle = await open(String(local.paths[0]));
       const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, 0).finally(() => handle.close());
       return buffer.toString() === 'PAR1';
+    } catch (error) {
+      throw hasCode(error, 'ENOENT') ? fileNotFound(place.path) : diskError('read', place.path, error);
     } finally {
       await local.release();
     }

@@ -1,4 +1,4 @@
-import { UnshuffleError } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
@@ -19,6 +19,7 @@ import { Snapshot, type Version } from './snapshot.js';
 import { RETENTION_MS } from './staging.js';
 import { type Adoption, ParquetTransaction } from './transaction.js';
 
+const LISTING_ATTEMPTS = 3;
 const MS_PER_HOUR = 3_600_000;
 
 export class ParquetTable implements Table {
@@ -53,9 +54,17 @@ export class ParquetTable implements Table {
   }
 
   async list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing> {
-    const found = await this.survey(selector, signal);
-    await judgeLayout(this.snapshot, found.listed, signal);
-    return toListing(this.snapshot, found);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const found = await this.survey(selector, signal);
+        await judgeLayout(this.snapshot, found.listed, signal);
+        return toListing(this.snapshot, found);
+      } catch (error) {
+        // A file that had to be checked was moved first.
+        if (attempt === LISTING_ATTEMPTS || !hasCode(error, 'FILE_NOT_FOUND')) throw error;
+        this.#whole = undefined;
+      }
+    }
   }
 
   /** Fails with `METADATA_CHANGED` if it finds a file that the schema does not hold. Opening the table again gives one that does. */
@@ -174,7 +183,7 @@ export class ParquetTable implements Table {
     if (version.loose)
       throw new UnshuffleError(
         'NOT_A_TABLE',
-        `${this.location} is a file, and a table is a folder. Write to another path.`,
+        `${this.location} names files, and a table is a folder. Give a folder's path.`,
       );
     return version;
   }

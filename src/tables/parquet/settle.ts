@@ -1,6 +1,6 @@
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { Entry } from './format.js';
-import { eachStored, type Head } from './log.js';
+import { eachMoved, eachStored, type Head } from './log.js';
 import type { Site } from './site.js';
 import { deleteFolder, filesUnder, isAbandoned, RETENTION_MS } from './staging.js';
 
@@ -9,10 +9,10 @@ export async function finish(site: Site, head: Head): Promise<void> {
   const entry = head.pending.at(-1);
   if (!entry) return;
   const { storage, log, location } = site;
-  await eachStored(entry.added, (file, index) =>
+  await eachMoved(location, entry.added, (file, index) =>
     storage.move(log.stagedPath(entry.id, index), joinPath(location, file.path)),
   );
-  await eachStored(entry.removed, async (file, index) => {
+  await eachMoved(location, entry.removed, async (file, index) => {
     const path = joinPath(location, file.path);
     // By name and size, not by time, which a copy of the folder does not keep.
     if ((await storage.stat(path))?.bytes === file.bytes) await storage.move(path, log.retiredPath(entry, index));

@@ -8,7 +8,8 @@ import type { Change, StagedFile, TableDefinition, Transaction } from '../table.
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
 import { partitionToJson } from './listed-file.js';
-import { eachStored, type Head } from './log.js';
+import { eachMoved, type Head } from './log.js';
+import { checkMovable } from './preflight.js';
 import { conflict, NO_REMOVAL, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
 import type { Site } from './site.js';
@@ -61,6 +62,7 @@ export class ParquetTransaction implements Transaction {
       const head = await settledHead(this.#site);
       await this.#checkRivals(change, base, head);
       const entry = await this.#nextEntry(change, { ...known, added }, base, head);
+      checkMovable(this.#site.location, entry);
       await this.#checkStaged(added.length);
       if (!(await this.#append(entry))) continue;
       return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] });
@@ -83,7 +85,7 @@ export class ParquetTransaction implements Transaction {
 
   #upload(change: Change, records: readonly FileRecord[]): Promise<FileRecord[]> {
     const { storage, log } = this.#site;
-    return eachStored(change.added, async (file, index) => {
+    return eachMoved(log.location, change.added, async (file, index) => {
       const { bytes, modified, stamp } = await storage.upload(file.localPath, log.stagedPath(this.#staging.id, index));
       return { ...records[index], path: file.path, bytes, modified, stamp };
     });

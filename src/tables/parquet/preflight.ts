@@ -1,0 +1,64 @@
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { UnshuffleError } from '../../errors/error.js';
+import { diskError } from '../../storage/local.js';
+import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
+import type { Entry } from './format.js';
+import { LOG_FOLDER } from './log.js';
+
+const LONGEST_NAME = 255;
+const LONGEST_S3_KEY = 1024;
+
+/** Refuses, before it is committed, an entry whose files could never be moved: it would block every later write. */
+export function checkMovable(location: string, { added, removed }: Entry): void {
+  const fits = (path: string): boolean =>
+    isLocal(location)
+      ? path.split('/').every((name) => Buffer.byteLength(name) <= LONGEST_NAME)
+      : Buffer.byteLength(joinPath(location, path)) <= LONGEST_S3_KEY;
+  const long = added.find(({ path }) => !fits(path));
+  if (long) {
+    throw new UnshuffleError(
+      'PARTITION_VALUE_TOO_LONG',
+      `The folder ${long.path.slice(0, 60)}... has too long a name. Partition by a shorter value, or bucket by this one.`,
+    );
+  }
+  if (!isLocal(location)) return;
+  const folders = new Set([...added, ...removed].map(({ path }) => folderOf(path)));
+  for (const folder of folders) checkWritable(joinPath(location, folder));
+  if (existsSync(joinPath(location, LOG_FOLDER.toUpperCase()))) checkCase(location, folders);
+}
+
+function checkWritable(folder: string): void {
+  try {
+    if (!statSync(folder, { throwIfNoEntry: false })) checkWritable(folderOf(folder));
+    // The final slash fails for a file that stands where the folder should.
+    else accessSync(`${folder}/`, constants.W_OK);
+  } catch (error) {
+    throw diskError('write to', folder, error);
+  }
+}
+
+/** On a disk that ignores case, `city=oslo` would land in `city=Oslo` and take its value. */
+function checkCase(location: string, folders: ReadonlySet<string>): void {
+  const spellings = new Map<string, string>();
+  const fold = (path: string): string => path.normalize().toLowerCase();
+  const listed = new Set<string>();
+  // A Set's iterator also visits what is added to it, here each folder's parents.
+  const paths = new Set(folders);
+  for (const path of paths) {
+    if (path === '') continue;
+    const parent = folderOf(path);
+    paths.add(parent);
+    if (!listed.has(parent) && existsSync(joinPath(location, parent))) {
+      for (const name of readdirSync(joinPath(location, parent)))
+        spellings.set(fold(joinPath(parent, name)), joinPath(parent, name));
+    }
+    listed.add(parent);
+    const other = spellings.get(fold(path)) ?? path;
+    spellings.set(fold(path), other);
+    if (other === path) continue;
+    throw new UnshuffleError(
+      'PARTITION_CASE_CONFLICT',
+      `This disk cannot keep the folders ${nameOf(other)} and ${nameOf(path)} apart in ${location}. Give the values one case, or use a disk that tells cases apart.`,
+    );
+  }
+}
