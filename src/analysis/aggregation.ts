@@ -1,6 +1,6 @@
 import { cast, type FunctionContext, resolveScalar } from '../functions/index.js';
 import { type AggregateCall, type Attribute, type Expr, literal, newAttribute } from '../plan/expression.js';
-import { mapOperands, sameExpr } from '../plan/expression-tree.js';
+import { attributesOf, mapOperands, sameExpr } from '../plan/expression-tree.js';
 import { type Aggregate, type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
 import { appendColumns, definitionsOf, idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
@@ -39,7 +39,7 @@ function sameValue(a: Expr, b: Expr): boolean {
 function sameAggregate(a: AggregateCall, b: AggregateCall): boolean {
   const shape = ({ name, distinct, ignoreNulls, args, orderBy }: AggregateCall) =>
     [name, distinct, ignoreNulls, args.length, ...orderBy.flatMap((key) => [key.descending, key.nullsFirst])].join();
-  return a.name === b.name && shape(a) === shape(b) && sameExprs(operandsOfAggregate(a), operandsOfAggregate(b));
+  return shape(a) === shape(b) && sameExprs(operandsOfAggregate(a), operandsOfAggregate(b));
 }
 
 /**
@@ -50,6 +50,8 @@ export class Aggregation {
   readonly input: Scope;
   readonly aggregates: Named<AggregateCall>[] = [];
   readonly groups: Named[] = [];
+  /** By function and columns, so that finding a repeat among thousands is quick. */
+  private readonly similarAggregates = new Map<string, Named<AggregateCall>[]>();
   private readonly indicators: Indicator[] = [];
   private sets: readonly (readonly number[])[] | undefined;
   private knownInputIds: Set<number> | undefined;
@@ -68,10 +70,16 @@ export class Aggregation {
   }
 
   add(call: AggregateCall): Attribute {
-    const known = this.aggregates.find(({ value }) => sameAggregate(value, call));
-    const attribute = known?.attribute ?? newAttribute(call.name, call.type);
-    if (!known) this.aggregates.push({ attribute, value: call });
-    return attribute;
+    const key = `${call.name} ${operandsOfAggregate(call)
+      .flatMap(attributesOf)
+      .map(({ id }) => id)}`;
+    const similar = this.similarAggregates.get(key) ?? [];
+    const known = similar.find(({ value }) => sameAggregate(value, call));
+    if (known) return known.attribute;
+    const added = { attribute: newAttribute(call.name, call.type), value: call };
+    this.aggregates.push(added);
+    this.similarAggregates.set(key, [...similar, added]);
+    return added.attribute;
   }
 
   addIndicator(call: CallSyntax, args: readonly Expr[]): Attribute {

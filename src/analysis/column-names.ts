@@ -1,6 +1,6 @@
 import type { Frame, FrameBound } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, SortKeySyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { isNested, sameName } from '../plan/types.js';
+import { isNested, isNumeric, sameName, sameType } from '../plan/types.js';
 import { typeSql } from '../sql/index.js';
 import { spellFunction } from './call-names.js';
 import { isCountOfRows } from './calls.js';
@@ -16,7 +16,8 @@ export function columnName(item: ExprSyntax, site: Site): string {
   if (syntax.kind === 'name') return spelling.endsWith('()') ? spelling : (syntax.parts.at(-1) ?? spelling);
   if (syntax.kind !== 'cast') return spelling;
   let input = parsed(syntax.input);
-  while (input.kind === 'cast') input = parsed(input.input);
+  // A DataFrame's column keeps its name through any number of casts; in SQL, through one.
+  while (input.kind === 'cast' && !syntax.at) input = parsed(input.input);
   return input.kind === 'name' ? columnName(input, site) : spelling;
 }
 
@@ -87,10 +88,16 @@ function spellCall(call: CallSyntax, site: Site): string {
   ].join(' ');
 }
 
-function spellFrame({ unit, start, end }: Frame<ExprSyntax>, site: Site): string {
+function spellFrame({ unit, start, end }: Frame<ExprSyntax>, key: SortKeySyntax | undefined, site: Site): string {
+  const { types } = site.environment.analysis;
+  const keyType = unit === 'range' && key ? types.get(key.expr) : undefined;
   const spellBound = (bound: FrameBound<ExprSyntax>, side: string) => {
     if (!('offset' in bound)) return bound.kind === 'current' ? 'CURRENT ROW' : `UNBOUNDED ${side}`;
-    return `${spell(bound.offset, site)} ${bound.kind.toUpperCase()}`;
+    const offset = spell(bound.offset, site);
+    const isConverted = keyType && isNumeric(keyType) && !sameType(keyType, types.get(bound.offset) ?? keyType);
+    return isConverted && bound.kind === 'preceding'
+      ? `(- ${offset}) FOLLOWING`
+      : `${offset} ${bound.kind.toUpperCase()}`;
   };
   return `${unit.toUpperCase()} BETWEEN ${spellBound(start, 'PRECEDING')} AND ${spellBound(end, 'FOLLOWING')}`;
 }
@@ -113,6 +120,6 @@ function spellWindow(window: WindowSyntax, call: CallSyntax, args: readonly stri
   return [
     ...(partitionBy.length > 0 ? [`PARTITION BY ${partitionBy.map((key) => spell(key, site)).join(', ')}`] : []),
     ...(orderBy.length > 0 ? [`ORDER BY ${spellKeys(orderBy, site)}`] : []),
-    frame ? spellFrame(frame, site) : defaultFrame(call.name, args, orderBy.length > 0),
+    frame ? spellFrame(frame, orderBy[0], site) : defaultFrame(call.name, args, orderBy.length > 0),
   ].join(' ');
 }

@@ -8,8 +8,12 @@ export function isRepeatable(expr: Expr): boolean {
   return expr.kind === 'attribute' || (isDeterministic(expr) && subqueryPlansOf(expr).every(isDeterministicPlan));
 }
 
+const verdicts = new WeakMap<LogicalPlan, boolean>();
+
 export function isDeterministicPlan(plan: LogicalPlan): boolean {
-  return (
-    plan.kind === 'shared' || (expressionsOf(plan).every(isRepeatable) && inputsOf(plan).every(isDeterministicPlan))
-  );
+  if (plan.kind === 'shared') return true;
+  const verdict =
+    verdicts.get(plan) ?? (expressionsOf(plan).every(isRepeatable) && inputsOf(plan).every(isDeterministicPlan));
+  verdicts.set(plan, verdict);
+  return verdict;
 }

@@ -1,11 +1,13 @@
 import type { LogicalPlan } from '../plan/logical.js';
-import { inputsOf } from '../plan/plan-tree.js';
+import { expressionsOf, inputsOf, subqueryPlansOf } from '../plan/plan-tree.js';
 import type { Located } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import type { Analysis } from './environment.js';
 
 // Later stages walk plans and expressions recursively; these keep them well inside the stack.
 const MAX_PLAN_DEPTH = 1000;
+/** How many levels of a plan one subquery counts for. */
+const SUBQUERY_DEPTH = 8;
 const MAX_EXPRESSION_DEPTH = 400;
 /** A CTE, view or DataFrame counts once for each use, so a short query can be very large. */
 const MAX_QUERY_PARTS = 20_000;
@@ -28,7 +30,11 @@ export function countQueryPart(analysis: Analysis): void {
 const depths = new WeakMap<LogicalPlan, number>();
 
 function depthOf(plan: LogicalPlan): number {
-  const depth = depths.get(plan) ?? inputsOf(plan).reduce((most, input) => Math.max(most, depthOf(input)), 0) + 1;
+  const known = depths.get(plan);
+  if (known) return known;
+  const subqueries = expressionsOf(plan).flatMap((expr) => (expr.kind === 'attribute' ? [] : subqueryPlansOf(expr)));
+  const beneath = [...inputsOf(plan).map(depthOf), ...subqueries.map((inner) => depthOf(inner) + SUBQUERY_DEPTH)];
+  const depth = beneath.reduce((most, next) => Math.max(most, next), 0) + 1;
   depths.set(plan, depth);
   return depth;
 }

@@ -1,7 +1,7 @@
 import { cast, commonType, functionKind } from '../functions/index.js';
 import { newAttribute } from '../plan/expression.js';
 import { ONE_ROW } from '../plan/plan-building.js';
-import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
+import type { CallSyntax } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
 import { BIGINT, isNumeric, typeName, VOID } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
@@ -25,13 +25,12 @@ export async function analyzeValues(
   if (!rows.every((row) => row.every(isConstant)))
     throw invalid('VALUES takes only constants. Use SELECT for the rest.');
 
-  const output = first.map((syntax: ExprSyntax, index) => {
-    const name = (syntax.kind === 'alias' && syntax.names[0]) || `col${index + 1}`;
+  const output = first.map((_, index) => {
     const types = new Map(rows.map((row) => row[index]?.type ?? VOID).map((type) => [typeName(type), type]));
     const type = commonType([...types.values()]);
     // Unlike UNION, VALUES does not convert strings to other types.
     const mixesStrings = types.has('string') && type?.kind !== 'string';
-    if (type && !mixesStrings) return newAttribute(name, type);
+    if (type && !mixesStrings) return newAttribute(`col${index + 1}`, type);
     throw invalid(`Column ${index + 1} of VALUES mixes ${[...types.keys()].join(' and ')}. Cast them to one type.`);
   });
   const typed = rows.map((row) =>

@@ -2,10 +2,10 @@ import { didYouMean } from '../errors/suggest.js';
 import { cast, commonType, type FunctionContext, resolveRanking, resolveScalar } from '../functions/index.js';
 import { type Attribute, literal, newAttribute } from '../plan/expression.js';
 import { allOf } from '../plan/expression-tree.js';
-import type { LogicalPlan } from '../plan/logical.js';
+import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { passThrough, withoutRepeats } from '../plan/plan-building.js';
 import type { Located } from '../plan/syntax/expression.js';
-import type { SetQuery } from '../plan/syntax/query.js';
+import type { Query, SetQuery } from '../plan/syntax/query.js';
 import { type DataType, sameType, typeName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import type { Environment } from './environment.js';
@@ -52,14 +52,23 @@ function widen(left: Scope, right: Scope, { at }: Located, functions: FunctionCo
   return [withTypes(left, types, functions), withTypes(right, types, functions)];
 }
 
+function givesExactly(plan: LogicalPlan, columns: readonly Column[]): boolean {
+  const output = outputOf(plan);
+  return (
+    output.length === columns.length && output.every((attribute, index) => attribute === columns[index]?.attribute)
+  );
+}
+
 /** A chain of unions becomes one node, however long it is. */
 function branchesOf(scope: Scope): readonly LogicalPlan[] {
   const { plan, columns } = scope;
-  const isWhole =
-    plan.kind === 'union' &&
-    plan.output.length === columns.length &&
-    plan.output.every((attribute, index) => attribute === columns[index]?.attribute);
-  return isWhole ? plan.inputs : [exactPlan(scope)];
+  return plan.kind === 'union' && givesExactly(plan, columns) ? plan.inputs : [exactPlan(scope)];
+}
+
+/** In `a UNION b UNION c`, only the last UNION need remove repeated rows. */
+function withRepeats(side: Query, scope: Scope): Scope {
+  const isUnion = side.kind === 'set' && side.operator === 'union' && !side.all;
+  return isUnion && scope.plan.kind === 'aggregate' ? { ...scope, plan: scope.plan.input } : scope;
 }
 
 function union(left: Scope, right: Scope, place: Located, functions: FunctionContext): Scope {
@@ -147,8 +156,7 @@ export async function analyzeSet(query: SetQuery, environment: Environment): Pro
   const left = await analyzeQuery(query.left, environment);
   const right = await analyzeQuery(query.right, environment);
   if (query.operator !== 'union') return compareRows(query, widen(left, right, query, functions), functions);
-  const united = query.byName
-    ? unionByName(left, right, query.byName.allowMissingColumns, query, functions)
-    : union(left, right, query, functions);
-  return query.all ? united : distinct(united, query);
+  if (query.byName) return unionByName(left, right, query.byName.allowMissingColumns, query, functions);
+  if (query.all) return union(left, right, query, functions);
+  return distinct(union(withRepeats(query.left, left), withRepeats(query.right, right), query, functions), query);
 }

@@ -1,7 +1,9 @@
 import { cast, commonType } from '../functions/index.js';
 import { type Expr, literal, type Subquery } from '../plan/expression.js';
-import { predicate } from '../plan/expression-tree.js';
-import { outerReferences } from '../plan/plan-tree.js';
+import { attributesOf, predicate } from '../plan/expression-tree.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import { idsOf } from '../plan/plan-building.js';
+import { expressionsOf, inputsOf, outerReferences } from '../plan/plan-tree.js';
 import type { SubquerySyntax } from '../plan/syntax/expression.js';
 import { BOOLEAN, typeName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
@@ -12,6 +14,15 @@ import { withTypes } from './set-operations.js';
 import type { Site } from './site.js';
 import { fieldsOf } from './stars.js';
 
+/** Once for each use, as Spark lists them in a generated column name. */
+function outerNames(plan: LogicalPlan, outer: ReadonlySet<number>): string[] {
+  if (outerReferences(plan).length === 0) return [];
+  const own = expressionsOf(plan)
+    .flatMap(attributesOf)
+    .filter(({ id }) => outer.has(id));
+  return [...own.map(({ name }) => name), ...inputsOf(plan).flatMap((input) => outerNames(input, outer))];
+}
+
 export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promise<Expr> {
   const { test, at } = syntax;
   if (site.within === 'lambda') {
@@ -20,7 +31,7 @@ export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promi
   }
   const values = await resolveAll(syntax.values, site);
   const scope = await analyzeQuery(syntax.query, { ...site.environment, outer: site, hints: [] });
-  const correlated = outerReferences(scope.plan).map(({ name }) => name);
+  const correlated = outerNames(scope.plan, idsOf(outerReferences(scope.plan)));
   const label = { scalar: 'scalarsubquery', exists: 'exists', in: 'listquery' }[test];
   site.environment.analysis.spellings.set(syntax, `${label}(${correlated.join(', ')})`);
 

@@ -11,6 +11,7 @@ import { joinScalarSubqueries } from './join-scalar-subqueries.js';
 import { dropUnplacedHints, placeHints } from './place-hints.js';
 import { pruneColumns } from './prune-columns.js';
 import { pushFilters } from './push-filters.js';
+import { pushNegations } from './push-negations.js';
 import { reorderJoins } from './reorder-joins.js';
 import { simplifyOuterJoins } from './simplify-outer-joins.js';
 import { mapConditions, mapSubqueries } from './traversal.js';
@@ -19,7 +20,7 @@ import { unwrapCasts } from './unwrap-casts.js';
 type Rule = (plan: LogicalPlan) => LogicalPlan;
 
 const simplifyConditions: Rule = (plan) =>
-  mapConditions(plan, (condition) => factorDisjunctions(unwrapCasts(condition)));
+  mapConditions(plan, (condition) => factorDisjunctions(unwrapCasts(pushNegations(condition))));
 
 const applyAll = (rules: readonly Rule[], plan: LogicalPlan) => rules.reduce((last, rule) => rule(last), plan);
 

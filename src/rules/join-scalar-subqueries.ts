@@ -12,11 +12,13 @@ const ZERO_WITHOUT_ROWS = new Set(['count', 'count_if', 'approx_count_distinct']
 const NULL_WITHOUT_ROWS =
   /^((try_)?(sum|avg)|mean|(min|max)(_by)?|first|last|any_value|median|bool_(and|or)|stddev.*|var.*)$/;
 
+const isKnownWithoutRows = ({ name }: AggregateCall) => ZERO_WITHOUT_ROWS.has(name) || NULL_WITHOUT_ROWS.test(name);
+
 /** An aggregate's value after a left join, which gives NULL where the subquery would have aggregated no rows. */
-function afterJoin({ attribute, value: { name, type } }: Named<AggregateCall>): Named | undefined {
-  if (NULL_WITHOUT_ROWS.test(name)) return { attribute, value: attribute };
-  if (!ZERO_WITHOUT_ROWS.has(name)) return undefined;
-  return { attribute, value: { kind: 'call', name: 'coalesce', args: [attribute, literal(0n, type)], type } };
+function afterJoin({ attribute, value: { name, type } }: Named<AggregateCall>): Expr {
+  return ZERO_WITHOUT_ROWS.has(name)
+    ? { kind: 'call', name: 'coalesce', args: [attribute, literal(0n, type)], type }
+    : attribute;
 }
 
 /** A subquery's value as an expression over the aggregate beneath its projections. */
@@ -30,8 +32,8 @@ function asJoin(subquery: Subquery, left: LogicalPlan): [Join, Expr] | undefined
   const [column] = outputOf(plan);
   const [aggregate, value] = (column && overAggregate(plan, column)) ?? [];
   if (!aggregate || !value || !isRepeatable(value)) return undefined;
-  const results = aggregate.aggregates.flatMap((item) => afterJoin(item) ?? []);
-  const input = results.length === aggregate.aggregates.length ? decorrelate(aggregate.input, left) : undefined;
+  if (!aggregate.aggregates.every((item) => isKnownWithoutRows(item.value))) return undefined;
+  const input = decorrelate(aggregate.input, left);
   if (!input?.conditions.length) return undefined;
 
   const outer = outputIds(left);
@@ -46,10 +48,17 @@ function asJoin(subquery: Subquery, left: LogicalPlan): [Join, Expr] | undefined
     groups.push({ attribute, value: inner });
     equalities.push(predicate(condition.name, sought, attribute));
   }
-  const right: Aggregate = { ...aggregate, input: input.plan, groups };
+  // New attributes, since a function such as BETWEEN may have copied the subquery into several places.
+  const results = new Map<number, Expr>();
+  const aggregates = aggregate.aggregates.map(({ attribute, value: call }) => {
+    const renewed = { attribute: newAttribute(attribute.name, attribute.type), value: call };
+    results.set(attribute.id, afterJoin(renewed));
+    return renewed;
+  });
+  const right: Aggregate = { kind: 'aggregate', input: input.plan, groups, aggregates };
   if (outerReferences(right).length > 0) return undefined;
   const join: Join = { kind: 'join', type: 'left', left, right, condition: allOf(equalities), rightHint };
-  return [join, substitute(value, definitionsOf(results))];
+  return [join, substitute(value, results)];
 }
 
 /**
@@ -61,11 +70,16 @@ export function joinScalarSubqueries(plan: LogicalPlan): LogicalPlan {
     if (node.kind !== 'filter' && node.kind !== 'project' && node.kind !== 'aggregate') return node;
     if (!expressionsOf(node).some(hasSubquery)) return node;
     let { input } = node;
+    const joined = new Map<number | undefined, Expr>();
     const visit = (expr: Expr): Expr => {
-      const found = expr.kind === 'subquery' && expr.test === 'scalar' ? asJoin(expr, input) : undefined;
-      if (!found) return mapOperands(expr, visit);
-      [input] = found;
-      return found[1];
+      if (expr.kind !== 'subquery' || expr.test !== 'scalar') return mapOperands(expr, visit);
+      const column = outputOf(expr.plan)[0]?.id;
+      const found = joined.has(column) ? undefined : asJoin(expr, input);
+      if (found) {
+        [input] = found;
+        joined.set(column, found[1]);
+      }
+      return joined.get(column) ?? expr;
     };
     const rewritten = mapExpressions(node, visit);
     return input === node.input ? node : mapInputs(rewritten, () => input);

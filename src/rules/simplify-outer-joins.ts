@@ -23,8 +23,6 @@ function rejects(condition: Expr, nulls: ReadonlySet<number>): boolean {
   if (name === 'or') return args.every((arg) => rejects(arg, nulls));
   const [arg] = args;
   if (name === 'isnotnull' && arg) return isNullWith(arg, nulls);
-  if (name === 'not' && arg?.kind === 'call' && arg.name === 'isnull')
-    return arg.args.some((x) => isNullWith(x, nulls));
   return isNullWith(condition, nulls);
 }
 
