@@ -75,7 +75,7 @@ export class Session {
     // A misspelt SELECT is better told as the syntax error that it is.
     if (!this.isRemote) parseStatement(text);
     const message =
-      'sql() builds a lazy query, and this statement changes something. Run it with `await spark.execute(...)`.';
+      'This statement changes something, so it is not a query. Run it with `await spark.execute(...)` or `unshuffle sql`.';
     throw new UnshuffleError('NOT_A_QUERY', message);
   }
 

@@ -22,6 +22,6 @@ export function addDemo(program: Command): void {
     .description(
       'Makes data in a temporary folder, lays it out, and shows the three techniques with plans and measured times.',
     )
-    .addOption(new Option('--rows <count>', 'how many rides to make').argParser(wholeNumber).default(8_000_000))
+    .addOption(new Option('--rows <count>', 'how many rides to make').argParser(wholeNumber).default(10_000_000))
     .action(demo);
 }

@@ -54,9 +54,8 @@ async function createTables(spark: Session, tables: readonly DemoTable[], action
     await spark.execute(`CREATE TABLE ${name} USING parquet ${layout} AS ${query}`, undefined, action);
     const took = duration(performance.now() - started);
     const size = sizeText(await tableDetail(spark, { given: name, isPath: false }, action));
-    await print(
-      `   ${name.padEnd(13)}${size.padEnd(38)}${paint('dim', took.padStart(7))}  ${paint('cyan', layout)}`.trimEnd(),
-    );
+    await print(`   ${name.padEnd(14)}${size.padEnd(38)}${paint('dim', took.padStart(7))}`);
+    if (layout) await print(`${' '.repeat(17)}${paint('cyan', layout)}`);
   }
 }
 
@@ -126,7 +125,7 @@ export async function runDemo(spark: Session, rides: number, action: Action): Pr
   await heading('Now with your own files');
   await print(
     ...indented(
-      'unshuffle write raw/rides rides --bucket-by ride_id --buckets 64\nunshuffle explain "SELECT ... FROM rides JOIN payouts USING (ride_id)"',
+      'unshuffle write raw/rides rides --bucket-by driver_id --buckets 64\nunshuffle explain "SELECT ... FROM rides JOIN payouts USING (driver_id)"',
     ),
   );
 }

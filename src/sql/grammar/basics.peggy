@@ -35,7 +35,7 @@ import { errorAt, refuse } from '../errors.js';
   }
 
   /** What a SELECT with no FROM reads. */
-  const oneRow = () => ({ kind: 'select', items: [literal(true, BOOLEAN)], ordinals: true });
+  const oneRow = () => ({ kind: 'select', items: [], ordinals: true });
   const applyAll = (first, steps) => steps.reduce((result, step) => step(result), first);
 }
 

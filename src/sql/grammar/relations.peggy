@@ -30,8 +30,9 @@ RelationPrimary
 
 AtValues = "VALUES" !(ClauseWord / "," / ")" / "." / !.)
 
+// A subquery hides its inner names even when it is given no alias.
 Relation
-  = Subquery
+  = input:Subquery named:(&("AS" / BareAlias) { return true; })? { return named ? input : { kind: 'alias', input }; }
   / Open first:RelationPrimary steps:(Join / Pivot / Unpivot)* ")" { return applyAll(first, steps); }
   / generator:TableFunction { return { kind: 'tableFunction', call: generator }; }
   / name:QualifiedName !"(" asOf:("FOR"? @TimeTravel)? { return { kind: 'table', name, asOf: asOf ?? undefined, at: here() }; }
