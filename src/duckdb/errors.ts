@@ -7,6 +7,7 @@ interface Translation {
   readonly message: string;
 }
 
+const RESTORE = 'Restore it, or move it out of the folder.';
 const TRY_CAST = 'Use a wider type, or try_cast to get NULL instead.';
 const WIDEN = 'Cast to a wider type first, or use try_add, try_subtract, try_multiply or try_sum to get NULL instead.';
 
@@ -85,9 +86,16 @@ const TRANSLATIONS: readonly Translation[] = [
   },
   {
     pattern:
-      /^[\w ]+ Error: (?:No magic bytes found at end of file|File|Footer length error in file|Failed to read (?:Parquet )?file|Could not read (?:enough|all) bytes from file) (?:'(.+?)'(?: |$)|"(.+?)")/m,
+      /^(?:Invalid Input|IO) Error: (?:No magic bytes|Footer length|Failed to read file|Could not read enough|Invalid string encoding found in Parquet|File (?=.* too small))[^'"\n]*(['"])(.+?)\1(?=[: ]|$)/m,
     code: 'FAILED_READ_FILE',
-    message: '$1$2 is damaged or is not a Parquet file. Restore it, or remove it from the folder.',
+    message: `$2 is damaged or is not a Parquet file. ${RESTORE}`,
+  },
+  {
+    // DuckDB's decoders do not say which file they were reading.
+    pattern:
+      /^Invalid Error: (TProtocolException.*|don't know what type|Out of buffer|Decode bit width.*|Prefetch registered.*|.*(?:GZIP|likely corrupted).*)/,
+    code: 'FAILED_READ_FILE',
+    message: `A Parquet file is damaged ($1). ${RESTORE}`,
   },
 ];
 

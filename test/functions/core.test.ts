@@ -53,7 +53,7 @@ describe('decimal arithmetic', () => {
         });
         expect(rows.map(([text]) => text && BigInt(text.replace('.', '')))).toEqual(expected);
       });
-      await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 20), endOnFailure: true });
+      await fc.assert(property, { seed: 1, numRuns: 30, endOnFailure: true });
     },
   );
 });
@@ -126,7 +126,7 @@ describe('errors', () => {
 
   test.each([
     ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
-    ['overwritten in the middle', (bytes) => bytes.fill(0xff, 4, 400)],
+    ['damaged inside a page', (bytes) => bytes.fill(0xff, 30, 400)],
   ])('a data file that is %s is named', async (_, damage) => {
     const [whole, damaged] = ['whole', 'damaged'].map((name) => join(tempFolder(), name));
     await spark.sql('SELECT id FROM range(1000)').write.parquet(whole);

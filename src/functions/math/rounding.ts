@@ -10,13 +10,14 @@ import {
   INT,
   isFloating,
   isIntegral,
+  isNumeric,
 } from '../../plan/types.js';
 import { powerOfTen } from '../casts/big-decimal.js';
 import { dropPlaces, fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
 import { asDecimal, MAX_PRECISION } from '../coercion.js';
 import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
 import { Fixed } from '../hosted.js';
-import { constantOf, NUMERIC, requireConstant, typeMismatch } from '../parameters.js';
+import { constantOf, NUMERIC, requireConstant, typeClass, typeMismatch } from '../parameters.js';
 import { asDouble, once, when } from '../sql.js';
 
 /** No number has a digit further than this from the point. */
@@ -103,7 +104,12 @@ function directedSql(name: 'ceil' | 'floor', x: Argument, places: number, type: 
   });
 }
 
-const DECIMAL_FOR: Partial<Record<DataType['kind'], DecimalType>> = { float: decimal(14, 7), double: decimal(30, 15) };
+const DECIMAL_FOR: Partial<Record<DataType['kind'], DecimalType>> = {
+  void: decimal(38, 18),
+  string: decimal(38, 18),
+  float: decimal(14, 7),
+  double: decimal(30, 15),
+};
 
 function directed(name: 'ceil' | 'floor', summary: string, aliases: string[] = []): ScalarFunction {
   return scalar({
@@ -111,7 +117,7 @@ function directed(name: 'ceil' | 'floor', summary: string, aliases: string[] = [
     aliases,
     usage: `${name}(x[, places])`,
     summary,
-    takes: [NUMERIC],
+    takes: [typeClass('a number', (type) => isNumeric(type) || type.kind in DECIMAL_FOR)],
     optional: [INT],
     prepare([x, places], scope) {
       if (places) return [scope.cast(x, DECIMAL_FOR[x.type.kind] ?? asDecimal(x.type)), checkPlaces(places, scope)];

@@ -11,10 +11,10 @@ import {
 } from '../../plan/types.js';
 import { magnitude } from '../casts/big-decimal.js';
 import { isWrittenLiteral } from '../casts/cast.js';
-import { asDecimal, commonType, isDatetime, isInterval } from '../coercion.js';
+import { asDecimal, commonType, isDatetime, isInterval, MAX_PRECISION } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
 import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
-import { ANY, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
+import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
 import { arithmeticSql, attemptSql, type Operator } from './arithmetic-sql.js';
 import { decimalResult } from './decimals.js';
 
@@ -62,6 +62,18 @@ function resultType(operator: Operator, [left, right]: Pair<Expr>): DataType {
   return decimalResult(operator === 'pmod' ? '%' : operator, left.type, right.type as DecimalType);
 }
 
+/** Lets `1 + 1` stand where a function needs a constant. An overflow is left to run time. */
+function foldIntegers(operator: '+' | '-' | '*', left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  const [a, b] = [left, right].map((operand) => {
+    const value = isIntegral(operand.type) ? constantOf(operand) : undefined;
+    return typeof value === 'number' || typeof value === 'bigint' ? BigInt(value) : undefined;
+  });
+  if (a === undefined || b === undefined) return undefined;
+  const exact = literal(operator === '+' ? a + b : operator === '-' ? a - b : a * b, decimal(MAX_PRECISION, 0));
+  const result = scope.cast(exact, commonType([left.type, right.type]) as DataType);
+  return result.kind === 'literal' ? result : undefined;
+}
+
 const isTemporal = ({ type }: Expr): boolean => isDatetime(type) || isInterval(type);
 
 function arithmetic(operator: Operator, documentation: Documentation): ScalarFunction {
@@ -72,7 +84,8 @@ function arithmetic(operator: Operator, documentation: Documentation): ScalarFun
     exact: true,
     rewrite([left, right], scope) {
       if (operator === '%' || operator === 'pmod' || operator === 'div') return undefined;
-      return isTemporal(left) || isTemporal(right) ? temporalArithmetic(operator, left, right, scope) : undefined;
+      if (isTemporal(left) || isTemporal(right)) return temporalArithmetic(operator, left, right, scope);
+      return operator === '/' ? undefined : foldIntegers(operator, left, right, scope);
     },
     prepare: (args, scope) => operands(operator, args, scope),
     returns: (args) => resultType(operator, args),

@@ -13,7 +13,7 @@ SELECT round(x), round(x, 2), round(x, -1), round(x, 25), bround(x), bround(x, 2
   (2.5D), (-2.5D), (1.005D), (0.285D), (1.015D), (-0.001D), (25D), (0.49999999999999994D), (123456789012345.67D), (1e300), (-1e300), (CAST('NaN' AS DOUBLE)), (NULL) AS v(x);
 SELECT round(x), round(x, 1), round(x, 5), round(x, -1), round(x, -6), bround(x, 1), bround(x, -1), ceil(x), floor(x), ceil(x, 1), floor(x, 1), ceil(x, -1), floor(x, -5), round(x, NULL) FROM VALUES
   (2.50), (-2.25), (999.95), (0.05), (-25.00), (0.00), (NULL) AS v(x);
-SELECT round(n, 1), round(n, -1), bround(n, -1), round(n, -30), ceil(n), floor(n, -1), round(CAST(n AS BIGINT), -2), ceil(n / 7, 2) FROM VALUES (15), (25), (-25), (1250), (NULL) AS v(n);
+SELECT round(n / 7, 1 + 1), 1.5 * (2 * 3), round(n, 1), round(n, -1), bround(n, -1), round(n, -30), ceil(n), floor(n, -1), round(CAST(n AS BIGINT), -2), ceil(n / 7, 2) FROM VALUES (15), (25), (-25), (1250), (NULL) AS v(n);
 SELECT round(n, -1) FROM VALUES (2147483647) AS v(n);
 SELECT round(1.5, n) FROM VALUES (1) AS v(n);
 -- Bits
