@@ -6,9 +6,9 @@ import type { Source } from '../../plan/source.js';
 import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
 import type { TableName } from '../../plan/syntax/statement.js';
 import { absolutePath } from '../../storage/index.js';
-import { isFormat, parseFormat } from '../formats.js';
+import { parseFormat } from '../formats.js';
 import type { Table, TableEnvironment } from '../table.js';
-import { CATALOG, DEFAULT_DATABASE, displayName, splitName } from './names.js';
+import { CATALOG, DEFAULT_DATABASE, displayName, pathOf, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
 import { type Place, type Purpose, type View, Warehouse } from './warehouse.js';
 
@@ -34,12 +34,14 @@ export class Catalog {
    * which keeps a session's temporary views from changing what that view means.
    */
   async resolve(name: TableName, database = this.currentDatabase): Promise<Named | undefined> {
-    const [first = '', path] = name;
+    const [first = ''] = name;
     const lasting = database.startsWith(`${CATALOG}.`);
     const temporary = name.length === 1 && !lasting ? this.temporaryViews.get(first.toLowerCase()) : undefined;
     if (temporary) return temporary;
-    if (name.length === 2 && path !== undefined && isFormat(first)) {
-      return { kind: 'table', name: path, location: absolutePath(path), format: parseFormat(first), options: {} };
+    const folder = pathOf(name);
+    if (folder) {
+      const { path, format } = folder;
+      return { kind: 'table', name: path, location: absolutePath(path), format: parseFormat(format), options: {} };
     }
     return this.warehouse.find(splitName(name, lasting ? database.slice(CATALOG.length + 1) : database));
   }

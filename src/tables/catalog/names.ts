@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { TableName } from '../../plan/syntax/statement.js';
 import { joinPath } from '../../storage/index.js';
-import { LOG_FOLDERS } from '../formats.js';
+import { isFormat, LOG_FOLDERS } from '../formats.js';
 
 export const CATALOG = 'spark_catalog';
 export const DEFAULT_DATABASE = 'default';
@@ -34,6 +34,12 @@ export function splitName(parts: TableName, currentDatabase: string): Identifier
     'REQUIRES_SINGLE_PART_NAMESPACE',
     `${parts.join('.')} has too many parts. Write table, database.table or ${CATALOG}.database.table.`,
   );
+}
+
+/** The folder that a name such as ``parquet.`path` `` stands for. */
+export function pathOf(name: TableName): { format: string; path: string } | undefined {
+  const [format = '', path] = name;
+  return name.length === 2 && path !== undefined && isFormat(format) ? { format, path } : undefined;
 }
 
 export function displayName({ database, name }: Identifier): string {

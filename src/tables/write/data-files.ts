@@ -47,6 +47,9 @@ export function fileOptions(job: Job, footer?: string, fileBytes?: number): stri
   return [
     `COMPRESSION ${compression === 'none' ? 'uncompressed' : compression}`,
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
+    // Bloom filters and larger dictionaries cost a seventh of the time to finish a file, and buckets and bounds already find a key.
+    'WRITE_BLOOM_FILTER false',
+    'DICTIONARY_SIZE_LIMIT 12288',
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
     ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),
   ];

@@ -5,11 +5,11 @@ import { checkSchema } from '../layout/check.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
 import { extensionOf, nameFiles, type PlacedFile, writeGroup } from './data-files.js';
-import { FileBudget, groupsOf } from './groups.js';
+import { FileBudget, groupsOf, type SliceGroup } from './groups.js';
 import { describeJob, type Job, type WriteOptions } from './job.js';
 import { place } from './placement.js';
 import { rowsIn } from './scratch-files.js';
-import { cutIntoSlices } from './slices.js';
+import { cutIntoSlices, type Slice } from './slices.js';
 import { runSteps } from './steps.js';
 import { writeSlice } from './write-slice.js';
 
@@ -17,6 +17,11 @@ export type { WriteOptions } from './job.js';
 
 /** Parts of an unbucketed write that are smaller than this are gathered into one file. */
 const SMALLEST_PART_BYTES = 16 * MB;
+
+interface PlannedSlice {
+  readonly slice: Slice;
+  readonly groups: readonly SliceGroup[];
+}
 
 function partBytes({ rows }: Job): number {
   return rows.estimatedBytes / rows.parts.length;
@@ -41,6 +46,21 @@ async function writeParts(job: Job): Promise<PlacedFile[]> {
   return written.flat();
 }
 
+/** Once one slice runs out of memory, it and the rest are left for a frugal round. */
+async function finishSlices(planned: readonly PlannedSlice[], job: Job): Promise<PlacedFile[]> {
+  const left: PlannedSlice[] = [];
+  const written = await runSteps(planned, job, [0.45, 1], async (step, run) => {
+    try {
+      if (left.length === 0) return await writeSlice(step.slice, step.groups, job, run);
+    } catch (error) {
+      if (job.frugal || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
+    }
+    left.push(step);
+    return [];
+  });
+  return [...written.flat(), ...(left.length > 0 ? await finishSlices(left, { ...job, frugal: true }) : [])];
+}
+
 async function writeBySlices(job: Job): Promise<PlacedFile[]> {
   const scratch = job.environment.database.scratch.folder();
   try {
@@ -51,9 +71,7 @@ async function writeBySlices(job: Job): Promise<PlacedFile[]> {
       slice,
       groups: await groupsOf(slice, job, budget, run),
     }));
-    return (
-      await runSteps(planned, job, [0.45, 1], ({ slice, groups }, run) => writeSlice(slice, groups, job, run))
-    ).flat();
+    return await finishSlices(planned, job);
   } finally {
     await scratch.remove();
   }
@@ -65,7 +83,7 @@ async function writeRows(job: Job): Promise<PlacedFile[]> {
     return await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job));
   } catch (error) {
     if (!hasCode(error, 'OUT_OF_MEMORY')) throw error;
-    return writeBySlices({ ...job, frugal: true, numbersRows: true });
+    return writeBySlices({ ...job, frugal: true });
   }
 }
 

@@ -50,7 +50,7 @@ export interface Job extends WriteOptions {
   readonly targetFileBytes: number;
   /** Set on a second try, after memory ran out: one statement at a time, each holding few rows. */
   readonly frugal: boolean;
-  /** Whether rows are numbered as they come, to keep their order or to tell equal keys apart. */
+  /** Whether rows are numbered as they come, so that their order can be kept. */
   readonly numbersRows: boolean;
 }
 

@@ -28,7 +28,8 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
   const { database } = job.environment;
   const count = Math.min(FEW_OPEN_FILES, Math.ceil((rowsIn(files) * rowBytes) / workingBytes(database)));
   if (count <= 1 || rowsIn(files) <= count * SAMPLES_PER_RANGE) return yield files;
-  const key = `create_sort_key(${keys.map((name) => `${name}, 'ASC NULLS FIRST'`)})`;
+  // The row number lets a border fall among rows with equal keys.
+  const key = `create_sort_key(${[...keys, 'file_row_number'].map((name) => `${name}, 'ASC NULLS FIRST'`)})`;
   const sample = `SELECT * FROM (SELECT ${key} AS k FROM ${readScratch(files)}) USING SAMPLE ${count * SAMPLES_PER_RANGE} ROWS`;
   const sampled = await database.query(`SELECT hex(k) FROM (${sample}) ORDER BY k`, run);
   const borders = sampled.filter((_, index) => index > 0 && index % SAMPLES_PER_RANGE === 0);
@@ -37,10 +38,10 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
   const ranges = groupByKey(
     await copyToParquet(scratchCopy(copy, { openFiles: count, rowBytes }, database), database, run),
   );
-  await removeFiles(files);
   for (const inRange of ranges.values()) {
     if (ranges.size === 1) yield inRange;
     else yield* rangesThatFit(inRange, sorting);
+    await removeFiles(inRange);
   }
 }
 
@@ -67,7 +68,6 @@ export async function sortIntoRuns(
     const sorted = await copyToParquet({ ...copy, options: [...copy.options, 'ROW_GROUP_SIZE 16384'] }, database, run);
     runs.push(...sorted.map((file) => ({ ...file, start })));
     start += rowsIn(sorted);
-    await removeFiles(files);
   }
   return runs;
 }

@@ -2,6 +2,7 @@ import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
 import type { Command, CreateTable } from '../../../plan/syntax/statement.js';
 import { findField, type Schema, sameType, typeName } from '../../../plan/types.js';
+import { pathOf } from '../../../tables/catalog/names.js';
 import { noTableAt } from '../../../tables/catalog/read.js';
 import { parseFormat } from '../../../tables/formats.js';
 import { sameLayout } from '../../../tables/layout/change.js';
@@ -10,7 +11,7 @@ import { schemaOf } from './columns.js';
 import { commitWrite } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
-import { type Destination, folderTaken, namedDestination, openTarget, pathDestination, pathOf } from './destination.js';
+import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
 import { replaceWithin } from './partitions.js';
 import { byName } from './save.js';
 

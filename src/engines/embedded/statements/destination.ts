@@ -3,7 +3,7 @@ import type { TableName } from '../../../plan/syntax/statement.js';
 import { absolutePath } from '../../../storage/index.js';
 import { checkName, type Identifier, splitName } from '../../../tables/catalog/names.js';
 import { alreadyExists, type Place, type View } from '../../../tables/catalog/warehouse.js';
-import { isFormat, openTable, parseFormat } from '../../../tables/formats.js';
+import { openTable, parseFormat } from '../../../tables/formats.js';
 import type { OpenOptions, Table } from '../../../tables/table.js';
 import { madeByRival, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
@@ -46,11 +46,6 @@ export function pathDestination(path: string): Destination {
     taken: false,
     register: async () => {},
   };
-}
-
-export function pathOf(name: TableName): { format: string; path: string } | undefined {
-  const [format = '', path] = name;
-  return name.length === 2 && path !== undefined && isFormat(format) ? { format, path } : undefined;
 }
 
 /** With a `path`, the name is to stand for that folder. Undefined if the name is taken and that is to be ignored. */
