@@ -67,7 +67,7 @@ test('overwriting two files with one, from a query on the table itself, leaves o
 });
 
 test.each([
-  ['a name that is too long', 'x'.repeat(300), /long/],
+  ['a name that is too long', 'x'.repeat(300), /255 bytes/],
   ['a file in the way of its folder', 'blocked', /p=blocked/],
   ['a folder that the disk would take for another', 'OSLO', /p=Oslo and p=OSLO/],
 ])('a write with %s is refused before it commits', async (_, value, message) => {

@@ -80,6 +80,20 @@ describe('a file that another program', () => {
     expect(await idsOf(spark, 't WHERE p = 1')).toEqual([50]);
   });
 
+  test('left is still read when an overwrite retires it before it is checked', async () => {
+    const { warehouse, spark, folder } = await setUp('PARTITIONED BY (p)');
+    await writeParquet(join(folder, 'p=0/a.parquet'), 'SELECT 20 AS id');
+    let raced = false;
+    const intercept = async ({ method }, proceed) => {
+      if (method === 'localize' && !raced) {
+        raced = true;
+        await (await openSession({ warehouse })).execute('INSERT OVERWRITE t VALUES (99, 1)');
+      }
+      return proceed();
+    };
+    expect(await interceptStorage(warehouse, intercept, () => idsOf(spark, 't'))).toEqual(upTo(21));
+  });
+
   test('puts outside the partitions is an error that names it', async () => {
     const { spark, folder } = await setUp('PARTITIONED BY (p)');
     await writeParquet(join(folder, 'p=one/a.parquet'), 'SELECT 99 AS id');
@@ -255,6 +269,16 @@ describe('adopt', () => {
     await expect(spark.adopt(copyOfSparkTable('bucketed_with_empty_buckets'), 't')).rejects.toThrow(
       /both 16 buckets by k and 32/,
     );
+  });
+
+  test('verifies the count that it is told', async () => {
+    const spark = await openSession();
+    const folder = copyOfSparkTable('bucketed_with_empty_buckets');
+    await expect(spark.adopt(folder, 't', { bucketBy: ['k'], buckets: 17 })).rejects.toMatchObject({
+      code: 'CANNOT_ADOPT',
+    });
+    await spark.adopt(folder, 't', { buckets: 16 });
+    expect(await planOf(spark, 'SELECT k, count(*) FROM t GROUP BY k')).toContain('out of 16');
   });
 
   test('refuses files that are named for the wrong buckets, and writes nothing', async () => {

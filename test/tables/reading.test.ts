@@ -269,3 +269,9 @@ test('files that a filter rules out are never opened', async () => {
   expect(await fresh.execute('SELECT * FROM skipped WHERE p = 9')).toEqual([]);
   expect(await typesOf('skipped WHERE p = 9')).toEqual(['id int', 'x double', 'p int']);
 });
+
+test('a path may be a file: URL, and other schemes are refused', async () => {
+  const folder = await folderOf({ 'a.parquet': 'SELECT 1 AS id' });
+  for (const prefix of ['file:', 'file://']) expect(await idsOf(spark, at(`${prefix}${folder}/`))).toEqual([1]);
+  await expect(idsOf(spark, at('hdfs://cluster/t'))).rejects.toMatchObject({ code: 'UNSUPPORTED_FEATURE' });
+});

@@ -5,26 +5,26 @@ import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
 import type { Entry } from './format.js';
 import { LOG_FOLDER } from './log.js';
 
-const LONGEST_NAME = 255;
 const LONGEST_S3_KEY = 1024;
 
 /** Refuses, before it is committed, an entry whose files could never be moved: it would block every later write. */
 export function checkMovable(location: string, { added, removed }: Entry): void {
-  const fits = (path: string): boolean =>
-    isLocal(location)
-      ? path.split('/').every((name) => Buffer.byteLength(name) <= LONGEST_NAME)
-      : Buffer.byteLength(joinPath(location, path)) <= LONGEST_S3_KEY;
-  const long = added.find(({ path }) => !fits(path));
-  if (long) {
-    throw new UnshuffleError(
-      'PARTITION_VALUE_TOO_LONG',
-      `The folder ${long.path.slice(0, 60)}... has too long a name. Partition by a shorter value, or bucket by this one.`,
-    );
+  if (!isLocal(location)) {
+    checkKeys(location, added);
+    return;
   }
-  if (!isLocal(location)) return;
   const folders = new Set([...added, ...removed].map(({ path }) => folderOf(path)));
   for (const folder of folders) checkWritable(joinPath(location, folder));
   if (existsSync(joinPath(location, LOG_FOLDER.toUpperCase()))) checkCase(location, folders);
+}
+
+function checkKeys(location: string, files: Entry['added']): void {
+  const long = files.find(({ path }) => Buffer.byteLength(joinPath(location, path)) > LONGEST_S3_KEY);
+  if (!long) return;
+  throw new UnshuffleError(
+    'PATH_TOO_LONG',
+    `The path ${long.path.slice(0, 60)}... is too long for S3. Partition by fewer columns or shorter values.`,
+  );
 }
 
 function checkWritable(folder: string): void {
