@@ -21,6 +21,12 @@ function differingCells(expected, actual) {
   );
 }
 
+/** Where Spark has no condition, only a Java exception, any error that says the input is wrong will do. */
+function failsAlike(expected, actual) {
+  if (!/Exception$|^_LEGACY_|^Py4JJavaError$/.test(expected)) return actual === expected;
+  return ![undefined, 'ENGINE_ERROR', 'UNSUPPORTED_FEATURE'].includes(actual);
+}
+
 /** Runs a recorded case and says, a line each, how the result differs from Spark's. The order of rows is free. */
 export async function differences(spark, { sql, timeZone, answer }) {
   if (!answer) return ['not recorded: run `npm run record`'];
@@ -35,7 +41,7 @@ export async function differences(spark, { sql, timeZone, answer }) {
     );
     return [...wrongTypes, ...(same(sorted(answer.rows), sorted(rows)) ? [] : differingCells(answer.rows, rows))];
   } catch (error) {
-    if (answer.error && error.code === answer.error) return [];
+    if (answer.error && failsAlike(answer.error, error.code)) return [];
     return [`${error.code}: ${error.message}, but Spark gave ${answer.error ?? 'rows'}`];
   }
 }

@@ -42,6 +42,10 @@ export const transformed = (list: Sql, change: (...parameters: string[]) => Sql)
 export const filtered = (list: Sql, keep: (...parameters: string[]) => Sql): string =>
   `list_filter(${list}, ${lambda(keep)})`;
 
+/** The positions of a list's elements in the order of their keys, with ties left as they were. */
+export const stableOrder = (list: Sql, key: (item: string, at: string) => Sql): string =>
+  `list_grade_up(${transformed(list, (item, at) => `row(${key(item, at)}, ${at})`)})`;
+
 /** Unlike `list_contains`, it can look for NULL. */
 export const holds = (list: Sql, item: Sql): string => `(list_position(${list}, ${item}) IS NOT NULL)`;
 

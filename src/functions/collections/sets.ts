@@ -4,7 +4,15 @@ import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../defini
 import { unlessNull } from '../guards.js';
 import { ANY, typeClass } from '../parameters.js';
 import { once, type Sql, when } from '../sql.js';
-import { arrayAndElement, COMPARABLE_ARRAY, elementOf, filtered, holds, sharedElementType } from './elements.js';
+import {
+  arrayAndElement,
+  COMPARABLE_ARRAY,
+  elementOf,
+  filtered,
+  holds,
+  sharedElementType,
+  stableOrder,
+} from './elements.js';
 
 const SOUGHT = typeClass('a value other than a bare NULL', ({ kind }) => kind !== 'void');
 
@@ -15,7 +23,7 @@ const LONGEST_SEARCHED = 200;
 export function distinct(elements: Sql): string {
   return once(elements, (list) => {
     const bySearch = filtered(list, (item, index) => `list_position(${list}, ${item}) = ${index}`);
-    const bySorting = once(`list_grade_up(${list})`, (order) => {
+    const bySorting = once(stableOrder(list, String), (order) => {
       const firsts = filtered(
         order,
         (at, rank) => `${rank} = 1 OR ${list}[${at}] IS DISTINCT FROM ${list}[${order}[${rank} - 1]]`,

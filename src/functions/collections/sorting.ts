@@ -3,7 +3,7 @@ import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { orderingKey } from '../operators/ordering.js';
 import { ARRAY, convertArgument, LAMBDA } from '../parameters.js';
 import { once, raise, type Sql, when } from '../sql.js';
-import { COMPARABLE_ARRAY, elementOf, filtered, giving, transformed } from './elements.js';
+import { COMPARABLE_ARRAY, elementOf, filtered, giving, stableOrder, transformed } from './elements.js';
 
 function sorted(list: Sql, element: DataType, direction: 'ASC' | 'DESC', nulls: 'FIRST' | 'LAST'): string {
   const order = `'${direction}', 'NULLS ${nulls}'`;
@@ -20,7 +20,7 @@ function sortedBy(array: Argument, compare: Argument): string {
   );
   const rank = (item: string, at: string): string =>
     `len(${filtered(array, (other, otherAt) => when(`${at} <> ${otherAt}`, `coalesce(${compare.apply(other, item)}, ${undecided}) < 0`))})`;
-  return `list_select(${array}, list_grade_up(${transformed(array, rank)}))`;
+  return `list_select(${array}, ${stableOrder(array, rank)})`;
 }
 
 function extreme(name: string, summary: string, direction: 'ASC' | 'DESC') {

@@ -1,15 +1,16 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { type Expr, literal } from '../../plan/expression.js';
+import { type Call, type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, DATE, type DataType, INT, STRING, TIMESTAMP } from '../../plan/types.js';
 import { isDatetime, isInterval } from '../coercion.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
-import { ANY, constantOf, requireConstant, unify } from '../parameters.js';
+import { ANY, constantOf, convertArgument, requireConstant, unify } from '../parameters.js';
 import { type Sql, when } from '../sql.js';
 import {
   addMicros,
   addMonths,
   DAY_TIME,
+  elapsed,
   MICROS_IN,
   MOMENT,
   microsBetween,
@@ -45,7 +46,7 @@ function wholeMonths(start: Sql, end: Sql): string {
 /** An interval as the plain count that holds it. */
 function countOf(interval: Expr, scope: Scope, per: number): Expr {
   const known = constantOf(interval);
-  if (known === undefined) return scope.call('interval_count', interval, literal(BigInt(per), BIGINT));
+  if (known === undefined) return scope.cast(scope.call('interval_count', interval, literal(BigInt(per), BIGINT)), INT);
   return literal(known === null ? null : Number(BigInt(known as bigint | number) / BigInt(per)), INT);
 }
 
@@ -68,7 +69,32 @@ function negated(interval: Expr, scope: Scope): Expr {
     : scope.call('negative', interval);
 }
 
+/** `make_interval` has no type here, so it is taken apart where it is added. */
+function addCalendarInterval(moment: Expr, interval: Call, sign: (part: Expr) => Expr, scope: Scope): Expr {
+  const call = scope.call;
+  const [years, months, weeks, days, ...time] = interval.args as [Expr, Expr, Expr, Expr, ...Expr[]];
+  const allDays = call('+', call('*', weeks, literal(7, INT)), days);
+  const isDate = moment.type.kind === 'date';
+  if (isDate && time.some((part) => ![0, 0n].includes(constantOf(part) as number)))
+    throw new UnshuffleError(
+      'INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION',
+      'To add hours, minutes or seconds, cast the date to TIMESTAMP.',
+    );
+  const moved = call(
+    '+',
+    isDate ? moment : convertArgument(moment, MOMENT, 0, scope),
+    sign(call('make_ym_interval', years, months)),
+  );
+  if (isDate) return call('date_add', moved, sign(allDays));
+  const micros = call('interval_count', sign(call('make_dt_interval', literal(0, INT), ...time)), literal(1n, BIGINT));
+  const byDays = call('timestampadd', literal('DAY', STRING), sign(allDays), moved);
+  return scope.cast(call('timestampadd', literal('MICROSECOND', STRING), micros, byDays), moment.type);
+}
+
+const isCalendarInterval = (expr: Expr): expr is Call => expr.kind === 'call' && expr.name === 'make_interval';
+
 function add(left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  if (isCalendarInterval(right)) return addCalendarInterval(left, right, (part) => part, scope);
   if (isInterval(right.type)) return addInterval(left, right, scope);
   if (right.type.kind === 'void')
     return isDatetime(left.type) ? addInterval(left, literal(null, DAY_TIME), scope) : undefined;
@@ -76,6 +102,7 @@ function add(left: Expr, right: Expr, scope: Scope): Expr | undefined {
 }
 
 function subtract(left: Expr, right: Expr, scope: Scope): Expr | undefined {
+  if (isCalendarInterval(right)) return addCalendarInterval(left, right, (part) => negated(part, scope), scope);
   if (isInterval(right.type)) return addInterval(left, negated(right, scope), scope);
   const isMomentLike = ({ type }: Expr): boolean => isDatetime(type) || type.kind === 'string' || type.kind === 'void';
   if (!isMomentLike(left)) return undefined;
@@ -105,7 +132,7 @@ export const ARITHMETIC_FUNCTIONS = [
     sql: ([unit, n, moment], { timeZone }) =>
       byUnit(
         unit,
-        (micros) => addMicros(moment, `(${n} * ${micros})`, timeZone),
+        (micros) => (micros < MICROS_IN.DAY ? elapsed : addMicros)(moment, `(${n} * ${micros})`, timeZone),
         (months) => addMonths(moment, `${n} * ${months}`, timeZone),
       ),
   }),
@@ -139,7 +166,7 @@ export const ARITHMETIC_FUNCTIONS = [
     name: 'interval_count',
     internal: true,
     takes: [ANY, BIGINT],
-    returns: INT,
+    returns: BIGINT,
     ...TOTAL,
     sql: ([interval, per]) => `${interval} // ${per}`,
   }),

@@ -161,7 +161,7 @@ export const CALENDAR_FUNCTIONS = [
         "'{}' is not a day of the week. Write it as Monday, Mon or Mo.",
         weekday,
       );
-      const number = orElse(weekday, byName(weekday, WEEKDAY_NAMES, String), unknown);
+      const number = orElse(weekday, `(${byName(weekday, WEEKDAY_NAMES, String)})::INTEGER`, unknown);
       return unlessNull([day], `${day} + ((${number} + 6 - dayofweek(${day})) % 7 + 1)::INTEGER`);
     },
   }),

@@ -1,6 +1,7 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import type { Expr } from '../../plan/expression.js';
-import { type DataType, decimal, INT, isFloating } from '../../plan/types.js';
+import { unsupported } from '../../errors/error.js';
+import { type Expr, literal } from '../../plan/expression.js';
+import { type DataType, decimal, INT, isFloating, structOf, VOID } from '../../plan/types.js';
 import { type Argument, scalar } from '../definition.js';
 import { orElse, unlessNull } from '../guards.js';
 import { ANY, NUMERIC } from '../parameters.js';
@@ -36,6 +37,8 @@ const resultType = ([interval]: readonly [Expr, ...Expr[]]): DataType =>
 const weightedSum = (parts: readonly Argument[], weights: readonly number[]): string =>
   ['0', ...parts.map((part, index) => `(${part} * ${weights[index]}::DECIMAL(19,0))::HUGEINT`)].join(' + ');
 
+const CALENDAR_PARTS = [INT, INT, INT, INT, INT, INT, decimal(18, 6)];
+
 export const INTERVAL_FUNCTIONS = [
   scalar({
     name: 'make_dt_interval',
@@ -57,6 +60,21 @@ export const INTERVAL_FUNCTIONS = [
     returns: YEAR_MONTH,
     propagatesNull: true,
     sql: (parts) => fitting(weightedSum(parts, [12, 1]), YEAR_MONTH),
+  }),
+  scalar({
+    name: 'make_interval',
+    usage: 'timestamp + make_interval([years[, months[, weeks[, days[, hours[, minutes[, seconds]]]]]]])',
+    summary: 'An interval of mixed units. It can only be added to, or subtracted from, a date or timestamp.',
+    takes: [],
+    optional: CALENDAR_PARTS,
+    prepare: (parts, scope) => CALENDAR_PARTS.map((type, index) => parts[index] ?? scope.cast(literal(0, INT), type)),
+    returns: structOf([{ name: 'calendar_interval', type: VOID }]),
+    sql() {
+      throw unsupported(
+        'make_interval, other than added to a date or timestamp,',
+        'Use make_dt_interval or make_ym_interval.',
+      );
+    },
   }),
   scalar({
     name: 'multiply_interval',

@@ -122,3 +122,6 @@ export function writeJson(json: Json): string {
 
 /** A string's own text, or any other value's JSON. */
 export const textOf = (json: Json): string => (json.kind === 'string' ? json.text : writeJson(json));
+
+/** What DuckDB takes and Spark does not (a trailing comma, NaN), and the numbers that the two write differently. */
+export const READ_DIFFERENTLY = String.raw`,\s*[\]}]|(?:^|[:,\[])\s*(?:-?(?:(?i:nan|inf(?:inity)?)|[\d.]+[eE][+-]?\d+|\d{8,}\.\d+|0\.000\d+)|-0)\s*(?:[,\]}]|$)`;

@@ -1,115 +1,135 @@
-import { quoteText } from '../../duckdb/sql-text.js';
-import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { type DataType, type IntegralKind, isNested, STRING, structOf } from '../../plan/types.js';
-import { formatTimestamp } from '../../plan/values.js';
+import { duckType, quoteText } from '../../duckdb/sql-text.js';
+import { unsupported } from '../../errors/error.js';
+import { BIGINT, type DataType, STRING, type StructType, structOf } from '../../plan/types.js';
 import { parseSchema, parseType } from '../../sql/index.js';
-import { integralScalar, parseScalar } from '../casts/parse.js';
 import { containsType, isInterval } from '../coercion.js';
-import { type Scope, type SqlContext, scalar } from '../definition.js';
-import { knownText } from '../guards.js';
-import { Fixed, hosted, remembering } from '../hosted.js';
+import { transformed } from '../collections/elements.js';
+import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
+import { knownText, orElse } from '../guards.js';
+import { hosted, remembering } from '../hosted.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
-import { lambda, once, when } from '../sql.js';
-import { type Json, parseJson, textOf } from './document.js';
+import { once, raise, type Sql, when } from '../sql.js';
+import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 import { optionValues } from './options.js';
 
-// A document is checked against the schema in JavaScript and rewritten as plain JSON of the same shape, with each
-// value as the text that casts to it. DuckDB then reads that and casts it.
-
-const MISFIT = Symbol('a value of another type');
-
-type Fitted = string | null | readonly Fitted[] | { readonly [key: string]: Fitted };
-
-/** What fitting one document found. A misfit in a struct's field makes that field NULL, and the rest is kept. */
-interface Findings {
-  misfits: number;
+interface Reading extends SqlContext {
+  /** SQL that raises an error for a value that does not fit. Without it such a value is NULL. */
+  readonly failure: string | undefined;
 }
 
 const schemaOf = remembering(
   (ddl): DataType => (/^\s*(?:array|map|struct)\s*</i.test(ddl) ? parseType(ddl) : structOf(parseSchema(ddl))),
 );
 
-function fitValue(json: Json, type: DataType): string | typeof MISFIT {
-  if (type.kind === 'string') return textOf(json);
-  if (json.kind === 'array' || json.kind === 'object') return MISFIT;
-  const { kind, text } = json;
-  const given = (fits: boolean, value = text): string | typeof MISFIT => (fits ? value : MISFIT);
-  const casts = (value: string): boolean => parseScalar(value, type, 'UTC') !== undefined;
-  const isNumber = kind === 'integer' || kind === 'fraction';
-  switch (type.kind) {
-    case 'boolean':
-      return given(kind === 'boolean');
-    case 'float':
-    case 'double':
-      return given(isNumber || /^(?:NaN|[+-]?Infinity|[+-]INF)$/.test(text));
-    case 'decimal':
-      return given(casts(text.replaceAll(',', '')), text.replaceAll(',', ''));
-    case 'timestamp':
-      return kind === 'integer'
-        ? formatTimestamp(BigInt(text) * 1_000_000n).concat('Z')
-        : given(kind === 'string' && casts(text));
-    case 'date':
-    case 'timestamp_ntz':
-      return given(kind === 'string' && casts(text));
-    default:
-      return given(kind === 'integer' && integralScalar(BigInt(text), type.kind as IntegralKind) !== undefined);
-  }
+/** Turns into strings the values whose digits DuckDB would change, and keeps only the last of repeated keys. */
+function protect(json: Json, type: DataType | undefined): Json {
+  if (json.kind === 'null' || !type) return json;
+  if (type.kind === 'string') return { kind: 'string', text: textOf(json) };
+  if (type.kind === 'decimal' && json.kind === 'fraction') return { kind: 'string', text: json.text };
+  const inner = type.kind === 'array' ? type.element : type;
+  if (json.kind === 'array') return { kind: 'array', items: json.items.map((item) => protect(item, inner)) };
+  if (json.kind !== 'object') return json;
+  const typeAt = (key: string): DataType | undefined =>
+    inner.kind === 'map' ? inner.value : (inner as Partial<StructType>).fields?.find(({ name }) => name === key)?.type;
+  return {
+    kind: 'object',
+    entries: [...new Map(json.entries)].map(([key, value]) => [key, protect(value, typeAt(key))]),
+  };
 }
 
-const allOrMisfit = <T>(parts: readonly (T | typeof MISFIT)[]): T[] | typeof MISFIT =>
-  parts.includes(MISFIT) ? MISFIT : (parts as T[]);
-
-function fit(json: Json, type: DataType, findings: Findings): Fitted | typeof MISFIT {
-  if (json.kind === 'null') return null;
-  if (!isNested(type)) return fitValue(json, type);
-  if (type.kind === 'array')
-    return json.kind === 'array' ? allOrMisfit(json.items.map((item) => fit(item, type.element, findings))) : MISFIT;
-  if (json.kind !== 'object') return MISFIT;
-  const byKey = new Map(json.entries);
-  if (type.kind === 'map') {
-    const values = allOrMisfit([...byKey.values()].map((value) => fit(value, type.value, findings)));
-    return values === MISFIT ? MISFIT : [...byKey.keys()].map((key, index) => ({ 0: key, 1: values[index] ?? null }));
-  }
-  const fields = type.fields.map(({ name, type: fieldType }) => {
-    const value = byKey.get(name);
-    const fitted = value ? fit(value, fieldType, findings) : null;
-    if (fitted === MISFIT) findings.misfits += 1;
-    return fitted === MISFIT ? null : fitted;
-  });
-  return { ...fields } as unknown as Fitted;
-}
-
-const fitDocument = hosted('from_json', (text, ddl, mode) => {
+/** A document that DuckDB reads as Spark reads the given one. Blank text is NULL, and malformed text fits no schema. */
+const normalize = hosted('from_json', (text, ddl) => {
   if (/^[ \t\n\r]*$/.test(text)) return null;
-  const [json, type, findings] = [parseJson(text, 'record'), schemaOf(ddl), { misfits: 0 }];
-  const isLoneRecord = json?.kind === 'object' && type.kind === 'array' && type.element.kind === 'struct';
-  const fitted =
-    json && json.kind !== 'null' ? fit(isLoneRecord ? { kind: 'array', items: [json] } : json, type, findings) : MISFIT;
-  if (mode === 'FAILFAST' && (fitted === MISFIT || findings.misfits > 0))
-    throw new UnshuffleError(
-      'MALFORMED_RECORD_IN_PARSING',
-      `${text} does not fit the schema. Leave out FAILFAST to get NULLs.`,
-    );
-  return fitted !== MISFIT ? JSON.stringify(fitted) : type.kind === 'struct' ? '{}' : null;
+  const json = parseJson(text, 'record');
+  return json ? writeJson(protect(json, schemaOf(ddl))) : 'false';
 });
 
-/** The rewritten document's structure, as DuckDB's `from_json` takes it. Fields go by their numbers. */
-function structureOf(type: DataType): unknown {
-  if (type.kind === 'array') return [structureOf(type.element)];
-  if (type.kind === 'map') return [{ 0: 'VARCHAR', 1: structureOf(type.value) }];
-  return type.kind === 'struct' ? { ...type.fields.map((field) => structureOf(field.type)) } : 'VARCHAR';
+const startsWith = (json: Sql, char: string): string => `prefix(${json}, '${char}')`;
+
+function readStruct(json: Sql, { fields }: StructType, reading: Reading): string {
+  const structure = Object.fromEntries(fields.map(({ name, type }) => [name, rawType(type)]));
+  return once(`from_json(${json}, ${quoteText(JSON.stringify(structure))})`, (raw) => {
+    const members = fields.map(
+      ({ name, type }) => `${quoteText(name)}: ${read(`struct_extract(${raw}, ${quoteText(name)})`, type, reading)}`,
+    );
+    return `{${members.join(', ')}}`;
+  });
 }
 
-function typed(sql: string, type: DataType, context: SqlContext): string {
-  const field = (struct: string, index: number, of: DataType): string =>
-    typed(`struct_extract_at(${struct}, ${index + 1})`, of, context);
-  if (type.kind === 'array') return `list_transform(${sql}, ${lambda((item) => typed(item, type.element, context))})`;
-  if (type.kind === 'map')
-    return `map_from_entries(list_transform(${sql}, ${lambda((entry) => `row(${field(entry, 0, STRING)}, ${field(entry, 1, type.value)})`)}))`;
-  if (type.kind !== 'struct') return type.kind === 'string' ? sql : context.cast(sql, STRING, type, 'try');
-  return once(sql, (struct) => {
-    const fields = type.fields.map(({ name, type: of }, index) => `${quoteText(name)}: ${field(struct, index, of)}`);
-    return when(`${struct} IS NOT NULL`, `{${fields.join(', ')}}`);
+/** One element that does not fit makes the whole list NULL. */
+function readList(rawList: Sql, element: DataType, reading: Reading): string {
+  if (element.kind === 'string') return `${rawList}`;
+  return once(rawList, (raw) =>
+    once(
+      transformed(raw, (item) => read(item, element, reading)),
+      (items) => when(`list_count(${items}) = list_count(${raw})`, items),
+    ),
+  );
+}
+
+/** Any value can be a STRING. For other types the value's JSON is kept, to see what kind of value it is. */
+const rawType = (type: DataType): string => (type.kind === 'string' ? 'VARCHAR' : 'JSON');
+
+function convert(json: string, type: DataType, reading: Reading): string {
+  const unquoted = `trim(${json}, '"')`;
+  const asInteger = (of: DataType): string =>
+    when(`NOT contains(${json}, '.') AND NOT contains(${json}, 'e')`, `TRY_CAST(${json} AS ${duckType(of)})`);
+  switch (type.kind) {
+    case 'struct':
+      return when(startsWith(json, '{'), readStruct(json, type, reading));
+    case 'array':
+      return readList(`from_json(${json}, '["${rawType(type.element)}"]')`, type.element, reading);
+    case 'map': {
+      const values =
+        type.value.kind === 'string'
+          ? `json_extract_string(${json}, '$.*')`
+          : transformed(`json_extract(${json}, '$.*')`, (value) => `nullif(${value}::VARCHAR, 'null')`);
+      return when(startsWith(json, '{'), `map(json_keys(${json}), ${readList(values, type.value, reading)})`);
+    }
+    case 'boolean':
+      return when(`${json} IN ('true', 'false')`, `${json} = 'true'`);
+    case 'float':
+    case 'double': {
+      const number = when(
+        `${json} IN ('"NaN"', '"Infinity"', '"+Infinity"', '"-Infinity"', '"+INF"', '"-INF"')`,
+        unquoted,
+        json,
+      );
+      return `TRY_CAST(${number} AS ${duckType(type)})`;
+    }
+    case 'decimal':
+      return reading.cast(`replace(${unquoted}, ',', '')`, STRING, type, 'try');
+    case 'date':
+    case 'timestamp_ntz':
+    case 'timestamp': {
+      const ofSeconds = type.kind === 'timestamp' ? reading.cast(asInteger(BIGINT), BIGINT, type, 'try') : 'NULL';
+      return when(startsWith(json, '"'), reading.cast(unquoted, STRING, type, 'try'), ofSeconds);
+    }
+    default:
+      return asInteger(type);
+  }
+}
+
+/** A value from its `rawType`, or NULL if it does not fit. */
+function read(raw: Sql, type: DataType, reading: Reading): string {
+  if (type.kind === 'string') return `${raw}`;
+  return once(`${raw}::VARCHAR`, (json) => {
+    const value = convert(json, type, reading);
+    return reading.failure ? orElse(json, value, reading.failure) : value;
+  });
+}
+
+function readDocument(text: Argument, schema: Argument, reading: Reading): string {
+  const { type } = reading;
+  const tooManyDigits = containsType(type, ({ kind }) => kind === 'decimal') ? String.raw`|[\d.]{17}` : '';
+  const isUsual = `json_valid(${text}) AND NOT regexp_matches(${text}, '^\\s|${READ_DIFFERENTLY}${tooManyDigits}')`;
+  const hasUniqueKeys = once(`json_keys(${text})`, (keys) => `list_unique(${keys}) = len(${keys})`);
+  return once(when(when(isUsual, hasUniqueKeys), text, normalize(text, schema)), (json) => {
+    if (type.kind === 'array' && type.element.kind === 'struct')
+      return read(`(${when(startsWith(json, '{'), `'[' || ${json} || ']'`, json)})`, type, reading);
+    if (type.kind !== 'struct' || reading.failure) return read(json, type, reading);
+    // A document of another kind gives a struct of NULLs.
+    return when(`${json} IS NOT NULL`, readStruct(json, type, reading));
   });
 }
 
@@ -131,11 +151,14 @@ export const FROM_JSON = scalar({
   prepare: ([text, schema, options], scope) => [text, schema, ...optionValues(options, ['mode'], scope)],
   returns: ([, schema], scope) => checkedSchema(String(requireConstant(schema, 'The schema of from_json')), scope),
   sql([text, schema, mode], context) {
-    const document = fitDocument(text, schema, new Fixed(knownText(mode)?.toUpperCase() ?? ''));
-    return typed(
-      `from_json(${document}, ${quoteText(JSON.stringify(structureOf(context.type)))})`,
-      context.type,
-      context,
+    const misfit = raise(
+      'MALFORMED_RECORD_IN_PARSING',
+      '{} does not fit the schema. Leave out FAILFAST to get NULLs.',
+      text,
     );
+    return readDocument(text, schema, {
+      ...context,
+      failure: knownText(mode)?.toUpperCase() === 'FAILFAST' ? misfit : undefined,
+    });
   },
 });

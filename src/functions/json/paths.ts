@@ -4,7 +4,7 @@ import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
 import { hosted, remembering } from '../hosted.js';
 import { when } from '../sql.js';
-import { type Json, parseJson, textOf, writeJson } from './document.js';
+import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 
 const EVERY = Symbol('[*]');
 
@@ -56,9 +56,6 @@ const extractExactly = hosted('get_json_object', (text, path) => {
   return found.length > 0 ? found.join(' ') : null;
 });
 
-/** What DuckDB takes and Spark does not (a trailing comma, NaN), and the numbers that the two write differently. */
-const READ_DIFFERENTLY = String.raw`,\s*[\]}]|(?:^|[:,\[])\s*(?:-?(?:(?i:nan|inf(?:inity)?)|[\d.]+[eE][+-]?\d+|\d{8,}\.\d+|0\.000\d+)|-0)\s*(?:[,\]}]|$)`;
-
 function extract(text: Argument, path: Argument): string {
   const steps = stepsOf(knownText(path) ?? '');
   if (!steps?.every((step) => typeof step === 'number' || (step !== EVERY && !/["\\]/.test(step))))
@@ -68,11 +65,9 @@ function extract(text: Argument, path: Argument): string {
   );
   // JSON's null is NULL under a key, and the text 'null' anywhere else.
   const spelledNull = typeof steps.at(-1) === 'string' ? 'NULL' : `json_extract(${text}, ${duckPath})::VARCHAR`;
-  return when(
-    `json_valid(${text}) AND NOT regexp_matches(${text}, '${READ_DIFFERENTLY}')`,
-    `coalesce(json_extract_string(${text}, ${duckPath}), ${spelledNull})`,
-    extractExactly(text, path),
-  );
+  const exact = extractExactly(text, path);
+  const found = `coalesce(TRY(json_extract_string(${text}, ${duckPath})), ${when(`json_valid(${text})`, spelledNull, exact)})`;
+  return when(`regexp_matches(${text}, '${READ_DIFFERENTLY}')`, exact, found);
 }
 
 const countItems = hosted('json_array_length', (text) => {

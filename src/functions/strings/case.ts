@@ -21,7 +21,12 @@ function titleCase(letter: string): string {
   return digraph ?? upper.replace(/(?<=\p{Lu}).+/u, (rest) => rest.toLowerCase());
 }
 
-const capitalizeWords = hosted('initcap', (text) => text.toLowerCase().replace(/(?<=^| )[^ ]/gu, titleCase));
+const capitalizeWords = hosted('initcap', (text) =>
+  text.replace(
+    /([^ ])[^ ]*/gu,
+    (word, first) => titleCase(first) + word.toLowerCase().slice(first.toLowerCase().length),
+  ),
+);
 
 function caseChange(name: string, alias: string, summary: string, special: string, change: (text: string) => string) {
   const byFullRules = hosted(name, change);

@@ -183,6 +183,15 @@ export const COMPOSING_FUNCTIONS = [
     sql: ([text, ...masks]) => maskCharacters(text, ...masks.map((mask) => new Fixed(knownText(mask) ?? ''))),
   }),
   scalar({
+    name: 'quote',
+    usage: 'quote(text)',
+    summary: 'The text in single quotes, with a backslash before each quote in it.',
+    takes: [STRING],
+    returns: STRING,
+    ...TOTAL,
+    sql: ([text]) => `'''' || replace(${text}, '''', '\\''') || ''''`,
+  }),
+  scalar({
     name: 'chr',
     aliases: ['char'],
     usage: 'chr(n)',

@@ -1,9 +1,11 @@
+import { quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { isNested, STRING } from '../../plan/types.js';
+import { isFloating, isIntegral, isNested, STRING } from '../../plan/types.js';
 import { type Argument, type SqlContext, scalar } from '../definition.js';
-import { hosted } from '../hosted.js';
+import { knownText } from '../guards.js';
+import { Fixed, hosted } from '../hosted.js';
 import { ANY, sqlName } from '../parameters.js';
-import { digitsOf, grouped, javaDecimalText, rounded } from './digits.js';
+import { digitsOf, fixedPointSql, grouped, javaDecimalText, rounded } from './digits.js';
 
 /** A value as Java's formatter sees it: its Spark type and its text. */
 interface Operand {
@@ -132,6 +134,43 @@ function javaText(value: Argument, { cast }: SqlContext): string {
   return INTEGER_BITS[kind] ? `${value}` : cast(value, value.type, STRING);
 }
 
+function formatSql(pattern: Argument | Fixed, values: readonly Argument[], context: SqlContext): string {
+  return formatOperands(
+    pattern,
+    ...values.map((value) => `coalesce('${value.type.kind}:' || ${javaText(value, context)}, '')`),
+  );
+}
+
+function specifierSql(specifier: string, value: Argument, context: SqlContext): string {
+  const exact = formatSql(new Fixed(specifier), [value], context);
+  const [, grouping, places] = /^%(,?)\.(\d+)f$/.exec(specifier) ?? [];
+  if (places && isFloating(value.type)) return fixedPointSql(value, Number(places), grouping ? ',' : '', exact);
+  if (specifier === '%s' && value.type.kind !== 'decimal')
+    return `coalesce(${javaText(value, context)}::VARCHAR, 'null')`;
+  const isPlainInteger = /^%(?:0?[1-9]\d?|,)?d$/.test(specifier) && isIntegral(value.type);
+  return isPlainInteger ? `coalesce(printf('${specifier}', ${value}), ${exact})` : exact;
+}
+
+/** A literal format that takes its values in order is compiled piece by piece, as DuckDB can write most pieces. */
+function simpleFormatSql(
+  pattern: string | undefined,
+  values: readonly Argument[],
+  context: SqlContext,
+): string | undefined {
+  const pieces = pattern?.split(/(%[-,0-9.]*[sdf])/);
+  if (
+    !pieces ||
+    pieces.length > values.length * 2 + 1 ||
+    pieces.some((piece, index) => index % 2 === 0 && piece.includes('%'))
+  )
+    return undefined;
+  return pieces
+    .map((piece, index) =>
+      index % 2 === 0 ? quoteText(piece) : specifierSql(piece, values[index >> 1] as Argument, context),
+    )
+    .join(' || ');
+}
+
 export const FORMAT_STRING = scalar({
   name: 'format_string',
   aliases: ['printf'],
@@ -141,8 +180,5 @@ export const FORMAT_STRING = scalar({
   rest: ANY,
   returns: STRING,
   sql: ([pattern, ...values], context) =>
-    formatOperands(
-      pattern,
-      ...values.map((value) => `coalesce('${value.type.kind}:' || ${javaText(value, context)}, '')`),
-    ),
+    simpleFormatSql(knownText(pattern), values, context) ?? formatSql(pattern, values, context),
 });

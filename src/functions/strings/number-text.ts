@@ -1,10 +1,14 @@
-import { unsupported } from '../../errors/error.js';
-import { DOUBLE, INT, isFloating, STRING } from '../../plan/types.js';
-import { scalar } from '../definition.js';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
+import type { Expr } from '../../plan/expression.js';
+import { BINARY, type DataType, DOUBLE, decimal, INT, isFloating, STRING, TIMESTAMP } from '../../plan/types.js';
+import { isDatetime } from '../coercion.js';
+import { type Scope, scalar } from '../definition.js';
+import { knownNumber, orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
-import { NUMERIC, oneOf } from '../parameters.js';
-import { when } from '../sql.js';
-import { digitsOf, grouped, rounded } from './digits.js';
+import { NUMERIC, oneOf, requireConstant } from '../parameters.js';
+import { raise, when } from '../sql.js';
+import { digitsOf, fixedPointSql, grouped, rounded } from './digits.js';
+import { pictureOf, readNumber, writeNumber } from './number-picture.js';
 
 const DECIMAL_FORMAT = /^([^#0,.;'‰¤E]*)([#,]*[0,]*)(?:(\.)(0*)(#*))?([^#0,.;'‰¤E]*)$/;
 const MOST_DOUBLE_PLACES = 340;
@@ -36,6 +40,46 @@ function formatDecimal(text: string, pattern: string, floating: string): string 
 
 const formatNumber = hosted('format_number', formatDecimal);
 
+const readByPicture = hosted('to_number', readNumber);
+const writeByPicture = hosted('to_char', writeNumber);
+
+const decimalFor = ({ kind }: DataType): DataType => (kind === 'float' ? decimal(14, 7) : decimal(30, 15));
+
+function bytesAsText(bytes: Expr, format: Expr, scope: Scope): Expr {
+  const name = String(requireConstant(format, `The format of ${scope.name}`)).toLowerCase();
+  if (name === 'hex' || name === 'base64') return scope.call(name, bytes);
+  if (name === 'utf-8') return scope.call('decode', bytes, format);
+  throw new UnshuffleError(
+    'INVALID_PARAMETER_VALUE',
+    `A binary can be written as hex, base64 or utf-8, not as ${name}.`,
+  );
+}
+
+function toNumber(name: string, lenient: boolean) {
+  return scalar({
+    name,
+    usage: `${name}(text, format)`,
+    summary: `Text as a DECIMAL, by a format such as \`S$9,999.99\`. Text that does not fit gives ${lenient ? 'NULL' : 'an error'}.`,
+    takes: [STRING, STRING],
+    returns([, format]) {
+      const known = requireConstant(format, `The format of ${name}`);
+      return known === null ? decimal(10, 0) : pictureOf(String(known)).type;
+    },
+    propagatesNull: true,
+    sql([text, format]) {
+      const misfit = raise(
+        'INVALID_FORMAT',
+        "'{}' does not fit the format '{}'. Use try_to_number to get NULL.",
+        text,
+        format,
+      );
+      return lenient
+        ? readByPicture(text, format)
+        : orElse(`${text} || ${format}`, readByPicture(text, format), misfit);
+    },
+  });
+}
+
 export const NUMBER_TEXT_FUNCTIONS = [
   scalar({
     name: 'format_number',
@@ -48,7 +92,34 @@ export const NUMBER_TEXT_FUNCTIONS = [
     sql([number, form], { cast }) {
       const withPlaces = when(`${form} = 0`, "'#,##0'", `${form} > 0`, `'#,##0.' || repeat('0', ${form})`);
       const floating = new Fixed(isFloating(number.type) ? 'floating' : '');
-      return formatNumber(cast(number, number.type, STRING), form.type.kind === 'string' ? form : withPlaces, floating);
+      const exact = formatNumber(
+        cast(number, number.type, STRING),
+        form.type.kind === 'string' ? form : withPlaces,
+        floating,
+      );
+      const places = knownNumber(form) ?? -1;
+      return places < 0 ? exact : fixedPointSql(number, places, ',', exact);
     },
+  }),
+  toNumber('to_number', false),
+  toNumber('try_to_number', true),
+  scalar({
+    name: 'to_char',
+    aliases: ['to_varchar'],
+    usage: 'to_char(value, format)',
+    summary:
+      'A number as text, by a format such as `S9,990.00`; a date or timestamp, by a pattern; a binary as `hex`, `base64` or `utf-8`.',
+    takes: [oneOf(NUMERIC, TIMESTAMP, BINARY), STRING],
+    rewrite([value, format], scope) {
+      if (isDatetime(value.type)) return scope.call('date_format', value, format);
+      return value.type.kind === 'binary' ? bytesAsText(value, format, scope) : undefined;
+    },
+    prepare: ([number, format], scope) => [
+      isFloating(number.type) ? scope.cast(number, decimalFor(number.type)) : number,
+      format,
+    ],
+    returns: STRING,
+    propagatesNull: true,
+    sql: ([number, format], { cast }) => writeByPicture(cast(number, number.type, STRING), format),
   }),
 ];

@@ -157,9 +157,10 @@ function forRe2({ source, repeats }: Piece): string | undefined {
   return needsBacktracking || repeats > MOST_RE2_REPEATS ? undefined : re2.replaceAll('\\u{', '\\x{');
 }
 
-function compile(source: string, reader: PatternReader): RegExp {
+function compile({ source, matchesEmpty }: Piece, reader: PatternReader): RegExp {
   try {
-    return new RegExp(source, 'gu');
+    // V8 would otherwise find empty matches between the two halves of a surrogate pair.
+    return new RegExp(matchesEmpty ? `(?<=^|[^])(?:${source})` : source, 'gu');
   } catch {
     throw reader.refuse('An unknown Unicode property, or a pattern of this size');
   }
@@ -171,7 +172,7 @@ export const translatePattern = remembering((pattern): Translation => {
   const whole = translator.alternatives(0);
   if (!reader.sees(/^$/)) throw reader.invalid('has a ) that was not opened');
   return {
-    regex: compile(whole.source, reader),
+    regex: compile(whole, reader),
     re2: forRe2(whole),
     hasDollar: whole.source.includes(DOLLAR),
     hasWordBoundary: whole.source.includes(BOUNDARY),
