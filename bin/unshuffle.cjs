@@ -3,4 +3,6 @@
 // uses it, which is why this file is CommonJS.
 const cores = require('node:os').availableParallelism();
 process.env.UV_THREADPOOL_SIZE ??= String(Math.max(4, cores + 2));
+// The AWS SDK would tell every user of Node 20 about its own future releases.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 import('../dist/cli.js');

@@ -1,12 +1,12 @@
 import type { ActionOptions } from '../../plan/action.js';
 import type { LocalData } from '../../plan/local-data.js';
 import type { Query } from '../../plan/syntax/query.js';
-import type { Schema } from '../../plan/types.js';
+import { BINARY, type Schema } from '../../plan/types.js';
 import type { Rows, Value } from '../../plan/values.js';
 import { readRows } from './arrow/read.js';
 import { schemaOf } from './arrow/types.js';
 import type { Connection } from './connect/connection.js';
-import type { ExecuteResponse, Message, Responses } from './connect/messages.js';
+import type { ExecuteResponse, Message, Responses, WireType } from './connect/messages.js';
 import { Operation } from './connect/operation.js';
 import { Translator } from './relations.js';
 import { sendUpload, type Upload, uploadOf } from './uploads.js';
@@ -63,8 +63,16 @@ export class Cluster {
   }
 
   async schema(relation: Message, action: Action): Promise<Schema> {
-    const { schema } = await this.analyze({ schema: { plan: { relation } } }, action);
-    return schemaOf(schema?.type);
+    return schemaOf(await this.#type(relation, action));
+  }
+
+  /** For rows that stay on the cluster, which may have types that we cannot fetch. Those count as BINARY. */
+  async storedSchema(relation: Message, action: Action): Promise<Schema> {
+    return schemaOf(await this.#type(relation, action), () => BINARY);
+  }
+
+  async #type(relation: Message, action: Action): Promise<WireType | undefined> {
+    return (await this.analyze({ schema: { plan: { relation } } }, action)).schema?.type;
   }
 
   async *execute(plan: Message, { signal, onProgress }: Action): AsyncGenerator<ExecuteResponse> {

@@ -1,3 +1,4 @@
+import { anySignal } from '../../errors/abort.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
@@ -70,7 +71,7 @@ export class SparkEngine implements Engine {
   }
 
   async #begin({ signal: given, onProgress }: ActionOptions): Promise<Action> {
-    const signal = AbortSignal.any([this.#closing.signal, ...(given ? [given] : [])]);
+    const signal = anySignal(this.#closing.signal, given);
     signal.throwIfAborted();
     await this.settings.send(this.#connection, signal);
     return { signal, onProgress };

@@ -3,10 +3,11 @@ import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type Layout, NO_LAYOUT } from '../../plan/layout.js';
 import type { Options } from '../../plan/syntax/query.js';
 import type { Insert, Save, TableName } from '../../plan/syntax/statement.js';
-import { sameName } from '../../plan/types.js';
+import { type Schema, sameName } from '../../plan/types.js';
 import type { Settings } from '../../settings/settings.js';
 import { quoteString } from '../../sql/quote.js';
 import { changeLayout, sameLayout } from '../../tables/layout/change.js';
+import { checkLayout, checkSchema } from '../../tables/layout/check.js';
 import { parsePartitionFolder } from '../../tables/layout/names.js';
 import { type CatalogTable, describeTable, filesIn } from './catalog.js';
 import { type Action, type Cluster, gather } from './cluster.js';
@@ -50,8 +51,15 @@ function isDynamic({ partitionoverwritemode }: Options, settings: Settings): boo
 async function folderPartitions(cluster: Cluster, path: string, format: string, action: Action): Promise<string[]> {
   const [file = ''] = (await filesIn(cluster, path, format, action)) ?? [];
   const folders = file.split('/').slice(0, -1).map(decodeURIComponent);
-  const within = folders.slice(folders.lastIndexOf(path.split('/').findLast(Boolean) ?? '') + 1);
+  const top = folders.lastIndexOf(path.split('/').findLast(Boolean) ?? '');
+  const within = top < 0 ? [] : folders.slice(top + 1);
   return within.flatMap((folder) => parsePartitionFolder(folder)?.column ?? []);
+}
+
+/** Spark deletes what it overwrites before it checks what is to replace it, so that is checked here first. */
+function checkReplacement(schema: Schema, layout: Layout, format: string, settings: Settings): void {
+  if (format === 'parquet') checkSchema(schema);
+  checkLayout(layout, schema, format === 'delta' ? 'delta' : 'parquet', settings);
 }
 
 function refuseOtherLayout(target: string): never {
@@ -80,7 +88,9 @@ async function saveToPath(
   const layout = changeLayout({ ...NO_LAYOUT, partitionBy: found }, command.layout);
   const keepsRows = found.length > 0 && (mode === 'append' || isDynamic(options, settings));
   if (keepsRows && !sameLayout({ ...layout, partitionBy: found }, layout)) refuseOtherLayout(path);
-  const input = arranged(await cluster.relation(command.query, action), layout);
+  const rows = await cluster.relation(command.query, action);
+  checkReplacement(await cluster.storedSchema(rows, action), layout, format, settings);
+  const input = arranged(rows, layout);
   await cluster.command({ write: { input, format, path, mode, options, partitionBy: layout.partitionBy } }, action);
 }
 
@@ -115,7 +125,7 @@ async function saveToTable(
   if (table && (dynamic || mode === 'append') && !sameLayout(table.layout, layout)) refuseOtherLayout(name.join('.'));
   if (table && dynamic) {
     // Spark's saveAsTable would drop every partition, whatever the overwrite mode.
-    const given = (await cluster.schema(input, action)).map((column) => column.name);
+    const given = (await cluster.storedSchema(input, action)).map((column) => column.name);
     const extra = given.filter((column) => !table.columns.some((stored) => sameName(stored.name, column)));
     if (extra.length > 0) {
       throw new UnshuffleError(
@@ -127,13 +137,16 @@ async function saveToTable(
     const rows = arranged(byName, layout, table.columns);
     return insertRows(cluster, rows, { table: name, overwrite: true, options }, action);
   }
+  const format = command.format ?? table?.format ?? 'parquet';
+  if (!table || mode === 'overwrite')
+    checkReplacement(await cluster.storedSchema(input, action), layout, format, settings);
   // Spark overwrites by dropping the table, so the new one is told where the old one was.
   const location = mode === 'overwrite' && table?.external ? { path: table.location } : {};
   const write = {
     ...layout,
     sortBy: layout.bucketing ? layout.sortBy : [],
     input: arranged(input, layout, mode === 'append' ? table?.columns : []),
-    format: command.format ?? table?.format ?? 'parquet',
+    format,
     table: { name: qualifiedName(name), method: 'save' },
     mode,
     options: { ...location, ...options },
@@ -154,7 +167,7 @@ export async function insert(cluster: Cluster, command: Insert, action: Action):
   const input = await cluster.relation(command.query, action);
   const table = await describeTable(cluster, command.table, action);
   const names = table?.columns.map(({ name }) => name);
-  const fits = table && names?.length === (await cluster.schema(input, action)).length;
+  const fits = table && names?.length === (await cluster.storedSchema(input, action)).length;
   // What does not fit goes as it is, for Spark to say why.
   const rows = fits ? arranged({ nameColumns: { input, names } }, table.layout, table.columns) : input;
   await insertRows(cluster, rows, command, action);

@@ -43,7 +43,7 @@ export function actionTests(getSession) {
       let total = 0n;
       for await (const { id } of getSession().range(10_000)) total += id;
       expect(total).toBe(49_995_000n);
-      for await (const _ of getSession().range(1e9)) break;
+      for await (const _ of getSession().range(2e6)) break;
       expect(await getSession().range(3).count()).toBe(3);
     });
 

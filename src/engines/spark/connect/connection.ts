@@ -158,7 +158,6 @@ export class Connection {
   async #send<M extends keyof Responses>(method: M, request: Buffer, signal?: AbortSignal): Promise<Responses[M]> {
     const bytes = await new Promise<Buffer>((resolve, reject) => {
       const cancel = () => call.cancel();
-      const timer = this.#limitConnecting(cancel);
       const call = this.#client.makeUnaryRequest(
         SERVICE + method,
         asIs,
@@ -172,6 +171,7 @@ export class Connection {
           else resolve(answer ?? Buffer.alloc(0));
         },
       );
+      const timer = this.#limitConnecting(cancel);
       signal?.addEventListener('abort', cancel);
     });
     return this.#accept(`${method}Response`, bytes);

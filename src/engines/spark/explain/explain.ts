@@ -3,7 +3,6 @@ import { type Explanation, explanationOf, type Operator } from '../../../plan/ex
 import type { Note } from '../../../plan/notes.js';
 import type { Query } from '../../../plan/syntax/query.js';
 import type { Settings } from '../../../settings/settings.js';
-import { parseTableName } from '../../../sql/parse.js';
 import { type CatalogTable, describeTable } from '../catalog.js';
 import type { Action, Cluster } from '../cluster.js';
 import type { MeasuredOperator, Message } from '../connect/messages.js';
@@ -27,7 +26,7 @@ async function notesOn(cluster: Cluster, plan: Operator, options: Options): Prom
   const tables = new Map<string, CatalogTable | undefined>([['', undefined]]);
   const known = async (side: JoinSide): Promise<KnownSide> => {
     const name = side.scan?.table ?? '';
-    if (!tables.has(name)) tables.set(name, await describeTable(cluster, parseTableName(name), options));
+    if (!tables.has(name)) tables.set(name, await describeTable(cluster, name.split('.'), options));
     return { ...side, table: tables.get(name) };
   };
   const notes = new Map<string, Note>();

@@ -65,6 +65,12 @@ function layoutReason(side: KnownSide, other: KnownSide, settings: Settings): Re
       'If the folder is bucketed, register it with `unshuffle publish` and join it by that name. If not, bucket it first.',
     ];
   }
+  if (side.table.format === 'delta')
+    return [
+      'NOT_BUCKETED',
+      'a Delta table has no buckets',
+      'Broadcast the smaller side, or keep a bucketed Parquet copy for this join.',
+    ];
   if (!bucketing) return ['NOT_BUCKETED', 'it is not bucketed', rebucket];
   if (!settings.value('spark.sql.sources.bucketing.enabled')) {
     return ['BUCKETING_DISABLED', 'bucketing is turned off', 'SET spark.sql.sources.bucketing.enabled=true.'];
