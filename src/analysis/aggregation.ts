@@ -10,7 +10,7 @@ import { errorAt } from '../sql/index.js';
 import { resolveAggregateCall } from './calls.js';
 import { isRepeatable } from './determinism.js';
 import { resolveAll } from './expressions.js';
-import type { Column, Scope } from './scope.js';
+import { attributesIn, type Column, type Scope } from './scope.js';
 import { layerOf, type Site } from './site.js';
 
 /** A use of `grouping(key)` or `grouping_id(...)`, whose value is known only once the groups are. */
@@ -199,8 +199,12 @@ export async function resolveGroupedCall(call: CallSyntax, site: Site): Promise<
     const message = `The aggregate \`${call.name}\` cannot be used in ${clause}. Use it in SELECT or HAVING.`;
     throw errorAt(MISPLACED_AGGREGATE[clause] ?? 'UNSUPPORTED_EXPR_FOR_OPERATOR', message, call.at);
   }
-  const alias = used.find((attribute) => site.steps?.defines(attribute));
-  if (!alias) return aggregation.add(resolved);
-  const message = `\`${call.name}\` cannot aggregate \`${alias.name}\`, which this SELECT computes. Use a subquery.`;
+  const parameters =
+    site.within === 'lambda' ? site.layers.flat().filter(({ role }) => role === 'lambdaParameter') : [];
+  const computed = used.find(
+    (attribute) => site.steps?.defines(attribute) || attributesIn(parameters).includes(attribute),
+  );
+  if (!computed) return aggregation.add(resolved);
+  const message = `\`${call.name}\` cannot aggregate \`${computed.name}\`, which this SELECT computes. Use a subquery.`;
   throw errorAt('MISSING_ATTRIBUTES', message, call.at);
 }

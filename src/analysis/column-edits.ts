@@ -8,15 +8,11 @@ import { Aggregation } from './aggregation.js';
 import type { Environment } from './environment.js';
 import { parsed } from './expressions.js';
 import { findName, unresolvedColumn } from './names.js';
-import { attributesIn, type Column, type Scope } from './scope.js';
+import { attributesIn, type Column, reshape, type Scope } from './scope.js';
 import { resolveItems } from './select-items.js';
 import { distinct, refuseMaps } from './set-operations.js';
 import { siteIn } from './site.js';
 import { Steps } from './steps.js';
-
-function showing(input: Scope, columns: readonly Column[]): Scope {
-  return { plan: input.plan, columns, hidden: input.hidden, beneath: input };
-}
 
 /** Replaces the columns that exist, where they stand, and appends the rest. */
 export async function withColumns(
@@ -37,16 +33,16 @@ export async function withColumns(
   if (byName.size < items.length) throw errorAt('COLUMN_ALREADY_EXISTS', 'withColumns was given one name twice.');
   const kept = input.columns.map((column) => byName.get(column.name.toLowerCase()) ?? column);
   const appended = [...byName.values()].filter((column) => !kept.includes(column));
-  return { ...showing(input, [...kept, ...appended]), plan: steps.applyTo(input.plan) };
+  return { ...reshape(input, [...kept, ...appended]), plan: steps.applyTo(input.plan) };
 }
 
 /** As in Spark, a name that matches nothing is passed over, and each renaming sees the result of the last. */
 export function renameColumns(names: readonly { readonly from: string; readonly to: string }[], input: Scope): Scope {
-  const rename = (column: Column): Column => {
+  const rename = (column: Column) => {
     const name = names.reduce((last, { from, to }) => (sameName(last, from) ? to : last), column.name);
-    return name === column.name ? column : { ...column, name, qualifier: [] };
+    return name === column.name ? column : { name, value: column.attribute };
   };
-  return showing(input, input.columns.map(rename));
+  return reshape(input, input.columns.map(rename));
 }
 
 export function dropColumns(dropped: readonly (string | ExprSyntax)[], input: Scope, environment: Environment): Scope {
@@ -57,7 +53,7 @@ export function dropColumns(dropped: readonly (string | ExprSyntax)[], input: Sc
     const found = syntax.kind === 'name' ? findName(syntax, site)?.column : undefined;
     return ({ identity }) => identity === found?.identity;
   });
-  return showing(
+  return reshape(
     input,
     input.columns.filter((column) => !tests.some((isDropped) => isDropped(column))),
   );

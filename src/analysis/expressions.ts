@@ -1,7 +1,7 @@
 import { cast, resolveCase, resolveSubscript, typedLiteral } from '../functions/index.js';
 import { type Expr, literal, type SortKey } from '../plan/expression.js';
 import type { ExprSyntax, NameSyntax, ParameterSyntax, SortKeySyntax } from '../plan/syntax/expression.js';
-import { BOOLEAN, type DataType, typeName } from '../plan/types.js';
+import { BOOLEAN, type DataType, isNumeric, typeName } from '../plan/types.js';
 import { errorAt, parseExpression } from '../sql/index.js';
 import { resolveCall } from './calls.js';
 import { spell } from './column-names.js';
@@ -117,7 +117,8 @@ async function resolveParameter(parameter: ParameterSyntax, site: Site): Promise
 export async function resolveCondition(syntax: ExprSyntax, site: Site, code = 'DATATYPE_MISMATCH'): Promise<Expr> {
   const condition = await resolveExpr(syntax, site);
   const { type } = condition;
-  if (type.kind === 'boolean' || type.kind === 'void') return cast(condition, BOOLEAN, site.environment.functions);
+  const converts = type.kind === 'void' || (site.clause === 'HAVING' && (isNumeric(type) || type.kind === 'string'));
+  if (type.kind === 'boolean' || converts) return cast(condition, BOOLEAN, site.environment.functions);
   const message = `The condition of ${site.clause} is ${typeName(type)}, not boolean. Compare it with something.`;
   throw errorAt(code, message, syntax.at);
 }

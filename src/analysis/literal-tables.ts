@@ -3,7 +3,7 @@ import { newAttribute } from '../plan/expression.js';
 import { ONE_ROW } from '../plan/plan-building.js';
 import type { CallSyntax } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
-import { BIGINT, isNumeric, typeName, VOID } from '../plan/types.js';
+import { BIGINT, type DataType, FLOAT, isNumeric, typeName, VOID } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import { evaluateAll, isConstant } from './constants.js';
 import { type Environment, inOrder } from './environment.js';
@@ -11,6 +11,14 @@ import { resolveAll } from './expressions.js';
 import { generateOver, resolveGenerator } from './generators.js';
 import { type Scope, scopeOf } from './scope.js';
 import { siteWithoutColumns } from './site.js';
+
+/** Unlike UNION, VALUES does not convert strings to other types, and leaves FLOAT beside an integer as FLOAT. */
+function columnType(types: readonly DataType[]): DataType | undefined {
+  const has = (kind: DataType['kind']) => types.some((type) => type.kind === kind);
+  const type = commonType(types);
+  if (has('string') && type?.kind !== 'string') return undefined;
+  return type?.kind === 'double' && !has('double') && !has('decimal') ? FLOAT : type;
+}
 
 export async function analyzeValues(
   query: Extract<Query, { kind: 'values' }>,
@@ -27,10 +35,8 @@ export async function analyzeValues(
 
   const output = first.map((_, index) => {
     const types = new Map(rows.map((row) => row[index]?.type ?? VOID).map((type) => [typeName(type), type]));
-    const type = commonType([...types.values()]);
-    // Unlike UNION, VALUES does not convert strings to other types.
-    const mixesStrings = types.has('string') && type?.kind !== 'string';
-    if (type && !mixesStrings) return newAttribute(`col${index + 1}`, type);
+    const type = columnType([...types.values()]);
+    if (type) return newAttribute(`col${index + 1}`, type);
     throw invalid(`Column ${index + 1} of VALUES mixes ${[...types.keys()].join(' and ')}. Cast them to one type.`);
   });
   const typed = rows.map((row) =>

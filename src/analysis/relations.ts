@@ -13,7 +13,7 @@ import type { CommonTable, Environment } from './environment.js';
 import { hintRelation } from './hints.js';
 import { quoted } from './names.js';
 import { analyzeQuery } from './queries.js';
-import { exactPlan, type Scope, scopeOf } from './scope.js';
+import { exactPlan, reshape, type Scope, scopeOf } from './scope.js';
 import { unionByName } from './set-operations.js';
 
 const attributesFor = (schema: Schema) => schema.map(({ name, type }) => newAttribute(name, type));
@@ -37,11 +37,12 @@ export function aliased(
     const message = `${names.length} column names were given for ${scope.columns.length} columns.`;
     throw errorAt('ASSIGNMENT_ARITY_MISMATCH', message, at);
   }
-  const columns = scope.columns.map((column, index) => {
+  const renamed = scope.columns.map((column, index) => {
     const name = names?.[index];
-    return name === undefined ? { ...column, qualifier } : { ...column, qualifier, name };
+    return name === undefined ? column : { name, value: column.attribute };
   });
-  return { plan: scope.plan, columns };
+  const { plan, columns } = reshape(scope, renamed);
+  return { plan, columns: columns.map((column) => ({ ...column, qualifier })) };
 }
 
 export async function analyzeWith({ tables, input, at }: WithQuery, around: Environment): Promise<Scope> {

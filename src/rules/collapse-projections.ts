@@ -1,17 +1,9 @@
 import { isRepeatable } from '../analysis/index.js';
-import type { Expr } from '../plan/expression.js';
-import { hasSubquery, operandsOf, someExpr } from '../plan/expression-tree.js';
+import { hasSubquery, someExpr } from '../plan/expression-tree.js';
 import { type LogicalPlan, outputOf, type Project } from '../plan/logical.js';
 import { definitionsOf, isPassThrough, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
-import { bottomUp } from './traversal.js';
-
-/** Keeps a long chain of `withColumn` from becoming one expression too deep to compile. */
-const MAX_MERGED_DEPTH = 12;
-
-function depthOf(expr: Expr): number {
-  return operandsOf(expr).reduce((most, operand) => Math.max(most, depthOf(operand)), 0) + 1;
-}
+import { bottomUp, isTooDeepToInline } from './traversal.js';
 
 /** Merges two projections unless that would compute something twice, or once for each element of an array. */
 function merged(upper: Project, lower: Project): Project | undefined {
@@ -26,7 +18,7 @@ function merged(upper: Project, lower: Project): Project | undefined {
       if (value.kind === 'attribute') continue;
       const repeats = hasSubquery(value) || someExpr(value, ({ kind }) => kind === 'lambda');
       if (repeats || hasSubquery(definition) || !isRepeatable(definition)) return undefined;
-      if (depthOf(value) + depthOf(definition) > MAX_MERGED_DEPTH) return undefined;
+      if (isTooDeepToInline(definition, value)) return undefined;
     }
   }
   const items = upper.items.map(({ attribute, value }) => ({ attribute, value: substitute(value, definitions) }));

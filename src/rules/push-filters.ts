@@ -4,9 +4,9 @@ import { allOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
 import { type Join, type LogicalPlan, type Named, outputOf, type Union } from '../plan/logical.js';
 import { definitionsOf, filterBy, idsOf, substitute } from '../plan/plan-building.js';
 import { mapInputs, referencesOf } from '../plan/plan-tree.js';
-import { outputIds, partition, sizeOf, usesAny, usesOnly } from './traversal.js';
+import { isTooDeepToInline, outputIds, partition, sizeOf, usesAny, usesOnly } from './traversal.js';
 
-/** Past this size a condition stops above the projection, since inlining can double it at every level. */
+/** A condition that would grow by more stops above the projection, since inlining can double it at every level. */
 const MAX_INLINED_SIZE = 200;
 
 /**
@@ -66,10 +66,10 @@ function pushThroughDefinitions(plan: LogicalPlan, items: readonly Named[], conj
     const values = referencesOf(conjunct).flatMap(({ id }) => (own.has(id) ? [definitions.get(id)] : []));
     const computed = values.filter((value) => value?.kind !== 'attribute');
     if (computed.length === 0) return true;
-    if (hasSubquery(conjunct)) return false;
-    const cost = (value: Expr | undefined) =>
-      value && isRepeatable(value) && !hasSubquery(value) ? sizeOf(value) : Infinity;
-    return computed.reduce((size, value) => size + cost(value), sizeOf(conjunct)) <= MAX_INLINED_SIZE;
+    const canInline = (value: Expr | undefined): value is Expr =>
+      value !== undefined && isRepeatable(value) && !hasSubquery(value) && !isTooDeepToInline(value, conjunct);
+    if (hasSubquery(conjunct) || !computed.every(canInline)) return false;
+    return computed.length === 1 || computed.reduce((size, value) => size + sizeOf(value), 0) <= MAX_INLINED_SIZE;
   });
   const inlined = passing.flatMap((conjunct) => conjunctsOf(substitute(conjunct, definitions)));
   return filterBy(

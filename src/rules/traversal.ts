@@ -61,6 +61,17 @@ export function sizeOf(expr: Expr): number {
   return operandsOf(expr).reduce((size, operand) => size + sizeOf(operand), 1);
 }
 
+function depthOf(expr: Expr): number {
+  return operandsOf(expr).reduce((most, operand) => Math.max(most, depthOf(operand)), 0) + 1;
+}
+
+const MAX_INLINED_DEPTH = 20;
+
+/** Keeps a long chain of `withColumn` from becoming one expression too deep to compile. */
+export function isTooDeepToInline(definition: Expr, into: Expr): boolean {
+  return depthOf(definition) + depthOf(into) > MAX_INLINED_DEPTH;
+}
+
 export function disjunctsOf(expr: Expr): Expr[] {
   return expr.kind === 'call' && expr.name === 'or' ? expr.args.flatMap(disjunctsOf) : [expr];
 }

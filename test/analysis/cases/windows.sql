@@ -1,0 +1,60 @@
+SELECT rank() FROM a
+SELECT rank() OVER () FROM a
+SELECT lag(k) OVER (PARTITION BY s) FROM a
+SELECT abs(k) OVER () FROM a
+SELECT count(DISTINCT k) OVER () FROM a
+SELECT sum(k) OVER w FROM a
+SELECT k FROM a WHERE rank() OVER (ORDER BY k) = 1
+SELECT k FROM a GROUP BY k HAVING rank() OVER (ORDER BY k) = 1
+SELECT rank() OVER (ORDER BY k ROWS 1 PRECEDING) FROM a
+SELECT lag(k) OVER (ORDER BY k ROWS UNBOUNDED PRECEDING) FROM a
+SELECT k, rank() OVER (ORDER BY k ROWS UNBOUNDED PRECEDING) AS r FROM a
+SELECT sum(k) OVER (ORDER BY k, v RANGE 1 PRECEDING) FROM a
+SELECT sum(k) OVER (ORDER BY s RANGE 1 PRECEDING) FROM a
+SELECT sum(k) OVER (RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM a
+SELECT sum(k) OVER (RANGE BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS t FROM a
+SELECT sum(k) OVER (ORDER BY k ROWS BETWEEN 1 PRECEDING AND 2 PRECEDING) FROM a
+SELECT sum(k) OVER (ORDER BY k ROWS BETWEEN 1 FOLLOWING AND CURRENT ROW) AS t FROM a
+SELECT sum(k) OVER (ORDER BY k ROWS BETWEEN CURRENT ROW AND 1 PRECEDING) AS t FROM a
+SELECT sum(k) OVER (ORDER BY k ROWS v PRECEDING) FROM a
+SELECT sum(k) OVER (ORDER BY k ROWS 1.5 PRECEDING) FROM a
+SELECT k, sum(v) OVER (ORDER BY k DESC RANGE BETWEEN 2 PRECEDING AND 1 PRECEDING) AS t FROM a
+SELECT k, sum(v) OVER (ORDER BY k RANGE BETWEEN 1.5 PRECEDING AND CURRENT ROW) AS t FROM a
+SELECT m, count(*) OVER (ORDER BY m RANGE BETWEEN 0.5 PRECEDING AND 1 FOLLOWING) AS t FROM b
+SELECT d, count(*) OVER (ORDER BY d RANGE 1 PRECEDING) AS i, count(*) OVER (ORDER BY d RANGE INTERVAL 2 DAYS PRECEDING) AS j FROM a
+SELECT count(*) OVER (ORDER BY CAST(d AS TIMESTAMP) RANGE BETWEEN INTERVAL 30 HOURS PRECEDING AND CURRENT ROW) AS t FROM a
+SELECT k, sum(rank() OVER (ORDER BY k)) OVER () AS t FROM a
+SELECT k, sum(v) OVER w AS t FROM a WINDOW u AS (PARTITION BY k), w AS u
+SELECT k, sum(v) OVER () FROM a GROUP BY k
+SELECT k, sum(k) OVER () AS t FROM a GROUP BY k HAVING count(*) > 2
+SELECT DISTINCT s, count(*) OVER (PARTITION BY s) AS t FROM a
+SELECT * FROM (SELECT k, v, count(*) OVER (PARTITION BY k) AS t FROM a) WHERE k > 2 AND v = 4
+SELECT id, explode(xs) FROM n
+SELECT id, explode_outer(m), 1 AS one FROM n
+SELECT posexplode(m) AS (i, key, val) FROM n
+SELECT posexplode_outer(xs) FROM n
+SELECT inline(ps), id FROM n
+SELECT inline_outer(ps) FROM n
+SELECT stack(2, 1, 'a', 2), id FROM n
+SELECT stack(2, 1, 'a') FROM n
+SELECT json_tuple('{"a": 1, "b": "x", "c.d": [1], "e": null}', 'a', 'b', 'c.d', 'e', 'f')
+SELECT explode(xs) AS x, explode(ps) AS q FROM n
+SELECT explode(xs) AS x, x + 1 AS y FROM n
+SELECT explode(xs) AS x, count(*) OVER () AS t FROM n
+SELECT explode(array(min(k), max(k))) AS x FROM a
+SELECT s, explode(collect_set(k)) AS x FROM a GROUP BY s
+SELECT explode(xs) AS x FROM n ORDER BY id, x DESC
+SELECT explode(xs) + 1 FROM n
+SELECT explode(id) FROM n
+SELECT explode(m) AS x FROM n
+SELECT explode(xs, xs) FROM n
+SELECT id FROM n WHERE explode(xs) > 1
+SELECT * FROM explode(array(1, 2)) t(x)
+SELECT * FROM posexplode(map('a', 1))
+SELECT id, x FROM n, LATERAL explode(xs) t(x) WHERE x > 1
+SELECT id, x FROM n LEFT JOIN LATERAL explode(xs) t(x) ON x > 1
+SELECT id, t.*, u.col FROM n LATERAL VIEW inline(ps) t LATERAL VIEW OUTER explode(xs) u WHERE id < 3
+SELECT count(*) FROM n LATERAL VIEW explode(xs) t AS x
+SELECT * FROM n LATERAL VIEW abs(id) t AS x
+SELECT * FROM n LATERAL VIEW explode(xs) t AS x, y
+SELECT * LATERAL VIEW explode(array(1, 2)) t AS x

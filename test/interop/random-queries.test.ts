@@ -1,0 +1,37 @@
+import { afterAll, expect, test } from 'vitest';
+import { attempt, comparable, SETUP, SPARK_SETUP } from '../analysis/cases.js';
+import { sharedSession } from '../support/session.js';
+import { QueryGenerator } from './queries/generator.js';
+import { startOracle } from './support/oracle.js';
+
+const SEED = Number(process.env.QUERY_SEED ?? 1);
+const COUNT = Number(process.env.QUERY_COUNT ?? 120);
+
+// On tables this small, Spark would spend most of its time compiling code and scheduling tasks.
+const oracle = startOracle({
+  'spark.sql.shuffle.partitions': '1',
+  'spark.sql.leafNodeDefaultParallelism': '1',
+  'spark.sql.adaptive.enabled': 'false',
+  'spark.sql.codegen.wholeStage': 'false',
+  'spark.sql.codegen.factoryMode': 'NO_CODEGEN',
+});
+afterAll(() => oracle.close());
+const { spark } = await sharedSession();
+
+test("random queries give Spark's rows, column names and types", async () => {
+  for (const sql of SETUP) await spark.execute(sql);
+  for (const sql of SPARK_SETUP) await oracle.rows(sql);
+  const generator = new QueryGenerator(SEED);
+  let withRows = 0;
+  for (let index = 0; index < COUNT; index++) {
+    const sql = generator.next();
+    const expected = comparable(sql, await oracle.attempt(sql));
+    withRows += Number(Boolean(expected.rows));
+    // Without broadcasts, joins run bucket by bucket or through an exchange.
+    for (const threshold of ['10MB', '-1']) {
+      await spark.execute(`SET spark.sql.autoBroadcastJoinThreshold=${threshold}`);
+      expect.soft(comparable(sql, await attempt(spark, sql)), sql).toEqual(expected);
+    }
+  }
+  expect(withRows).toBeGreaterThan(COUNT / 2);
+});
