@@ -6,8 +6,8 @@ import type { Contender, Context, Scenario, Trial } from '../scenario.js';
 /** One OPTIMIZE of a Delta table made from `rides`. */
 interface Work {
   readonly name: string;
-  /** The rows that the table starts with, out of `rides`, and how many go in a file. */
-  start(scale: number): { readonly where: string; readonly rowsPerFile: number };
+  /** How the table starts: the first rows of `rides`, in appends of so many files of so many rows. */
+  start(scale: number): { readonly appends: number; readonly files: number; readonly rows: number };
   readonly zOrderBy: readonly string[];
   targetBytes(context: Context): number;
 }
@@ -16,14 +16,14 @@ const POINT_FILTERS = ['driver_id = 4242', 'fare = 42.42'];
 
 const COMPACT: Work = {
   name: 'compact',
-  start: (scale) => ({ where: `ride_id < ${Math.round(20_000 * scale) * 500}`, rowsPerFile: 500 }),
+  start: (scale) => ({ appends: Math.ceil(100 * scale), files: 200, rows: 500 }),
   zOrderBy: [],
   targetBytes: () => 128 * 2 ** 20,
 };
 
 const Z_ORDER: Work = {
   name: 'z-order',
-  start: (scale) => ({ where: 'true', rowsPerFile: Math.ceil(7.5e6 * scale) }),
+  start: (scale) => ({ appends: 8, files: 1, rows: Math.ceil(7.5e6 * scale) }),
   zOrderBy: ['driver_id', 'fare'],
   /** For about 64 files at any scale. */
   targetBytes: (context) => Math.ceil(statSync(`${flatFolder(context, 'rides')}/rows.parquet`).size / 64),
@@ -41,10 +41,17 @@ async function prepare(work: Work, context: Context): Promise<void> {
   await makeTable('rides', context);
   const folder = original(work, context);
   if (existsSync(folder)) return;
-  const { where, rowsPerFile } = work.start(context.scale);
+  const { appends, files, rows } = work.start(context.scale);
   const spark = await openSession(context);
-  const rides = spark.read.parquet(flatFolder(context, 'rides')).filter(where);
-  await rides.write.format('delta').option('maxRecordsPerFile', rowsPerFile).save(copy(context));
+  const rides = spark.read.parquet(flatFolder(context, 'rides'));
+  for (let append = 0; append < appends; append += 1) {
+    const batch = rides.filter(`ride_id >= ${append * files * rows} AND ride_id < ${(append + 1) * files * rows}`);
+    await batch.write
+      .format('delta')
+      .mode('append')
+      .option('maxRecordsPerFile', files > 1 ? rows : 0)
+      .save(copy(context));
+  }
   await spark.close();
   mkdirSync(`${context.data}/delta`, { recursive: true });
   renameSync(copy(context), folder);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { dataFiles } from '../optimize/support.js';
@@ -141,12 +141,15 @@ describe('VACUUM', () => {
     await expect(spark.execute('RESTORE TABLE t TO VERSION AS OF 0')).rejects.toThrow(/has been deleted/);
   });
 
-  test('deletes a file that was never committed only once it is old, and nothing hidden or of another table', async () => {
+  test('deletes a file that was never committed only once it is old, and nothing else that is kept there', async () => {
     const { spark, folder } = await deltaTable(TWO_ROWS);
     await spark.sql('SELECT 1 AS id').write.format('delta').save(join(folder, 'inner'));
     mkdirSync(join(folder, '_stream'));
-    for (const name of ['abandoned.parquet', '_stream/offsets']) writeFileSync(join(folder, name), '');
+    symlinkSync(tempFolder(), join(folder, 'linked'));
+    for (const name of ['abandoned.parquet', 'notes.txt', '_stream/offsets', 'linked/theirs.parquet'])
+      writeFileSync(join(folder, name), '');
     for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
+    utimesSync(join(folder, 'linked/theirs.parquet'), 0, 0);
     writeFileSync(join(folder, 'under-way.parquet'), '');
     expect(await spark.execute('VACUUM t RETAIN 0 HOURS')).toEqual([{ path: join(folder, 'abandoned.parquet') }]);
   });

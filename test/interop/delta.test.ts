@@ -1,11 +1,12 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { sorted } from '../support/rows.js';
-import { sharedSession } from '../support/session.js';
+import { openSession, sharedSession } from '../support/session.js';
 import { deltaConf } from './support/delta-jars.js';
 import { startOracle } from './support/oracle.js';
 import { python } from './support/python.js';
+import { startS3 } from './support/s3.js';
 
 const { spark, folder } = await sharedSession();
 const oracle = startOracle(deltaConf());
@@ -183,4 +184,27 @@ write_deltalake(path, rows([8]), mode="append")`,
     ['a/b%20 é', '25'],
     [null, '18'],
   ]);
+});
+
+test('on S3, a table takes racing appends, a lost reply, OPTIMIZE, checkpoints and VACUUM', async () => {
+  const s3 = await startS3('lake');
+  onTestFinished(s3.close);
+  const [first, second, reader] = [await openSession(), await openSession(), await openSession()];
+  const table = 'delta.`s3://lake/events`';
+  await first.execute(`CREATE TABLE ${table} USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.checkpointInterval' = '2')
+    AS SELECT 0 AS id, 'a/b é' AS p`);
+  let lost = false;
+  s3.fault = ({ conditional }) => {
+    if (lost || !conditional) return undefined;
+    lost = true;
+    return 'loseReply';
+  };
+  await Promise.all(
+    [first, second, first].map((session, n) => session.execute(`INSERT INTO ${table} VALUES (${n + 1}, 'a/b é')`)),
+  );
+  await second.execute(`OPTIMIZE ${table} ZORDER BY (id)`);
+  expect(await first.execute(`VACUUM ${table} RETAIN 0 HOURS`)).toHaveLength(4);
+  s3.log.length = 0;
+  expect(sorted(await reader.sql(`SELECT id FROM ${table} WHERE p = 'a/b é'`).collect())).toEqual([[0], [1], [2], [3]]);
+  expect(s3.log.filter(({ method, path }) => method === 'GET' && path.endsWith('.json'))).toEqual([]);
 });

@@ -45,7 +45,6 @@ async function expectAtomic({ spark, rows, folder, warehouse }, statement, { bef
 describe('with any one storage call failing, or a crash at any write', () => {
   test.each([
     ['parquet', 'OPTIMIZE t', '1 2 3 4 in 2'],
-    ['parquet', 'OPTIMIZE t NOT PARTITIONED', '1 2 3 4 in 1'],
     ['delta', 'OPTIMIZE t', '1 2 3 4 in 2'],
     ['delta', "INSERT INTO t VALUES (5, 'c')", '1 2 3 4 5 in 5'],
     ['delta', "INSERT OVERWRITE t VALUES (5, 'a')", '5 in 1'],

@@ -86,6 +86,7 @@ export type Protocol = v.InferOutput<typeof Protocol>;
 export type Domain = v.InferOutput<typeof Domain>;
 export type Action = Partial<v.InferOutput<typeof Action>>;
 
+const NEWLINE = 10;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|-?Infinity|NaN)/g;
 
 /** Gives every number as its text, so that no digit is lost. */
@@ -112,8 +113,15 @@ export function parseAction(line: string, path: string): Action {
 }
 
 export function parseActions(content: Uint8Array, path: string): Action[] {
-  const lines = Buffer.from(content).toString().split('\n');
-  const actions = lines.filter((line) => line.trim() !== '').map((line) => parseAction(line, path));
+  const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
+  const actions: Action[] = [];
+  // Line by line, since a large commit does not fit in one string.
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+    const line = bytes.toString('utf8', start, end);
+    if (line.trim() !== '') actions.push(parseAction(line, path));
+    start = end;
+  }
   if (actions.length === 0) throw damaged(path, 'it is empty');
   return actions;
 }

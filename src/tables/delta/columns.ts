@@ -130,7 +130,8 @@ export function evolveColumns(old: readonly Column[], schema: Schema, evolution:
   return schema.map((field) => {
     const kept = old.find((column) => sameName(column.name, field.name));
     const type = evolveType(kept?.type, field, evolution);
-    if (kept) return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type };
+    if (kept && (typeof type !== 'string' || typeName(dataType(kept.type)) === typeName(field.type)))
+      return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type };
     const { nextId } = evolution;
     if (!nextId && /[ ,;{}()\n\t=]/.test(field.name)) {
       throw new UnshuffleError(

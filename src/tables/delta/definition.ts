@@ -15,15 +15,23 @@ export type Shape = Pick<Snapshot, 'protocol' | 'metadata' | 'columns' | 'mappin
 const CLUSTERING = 'delta.clustering';
 const FIRST_PROTOCOL: Protocol = { minReaderVersion: 1, minWriterVersion: 2 };
 
-/** Spark writes each column as a path of physical names. Those within structs are left out, as we cannot cluster by them. */
-function clusteringColumns({ domains, columns, mapping }: Shape): string[] {
-  const paths: (string | string[])[] =
-    JSON.parse(domains.get(CLUSTERING)?.configuration ?? '{}').clusteringColumns ?? [];
-  return paths.flatMap((path) => {
-    const [first, ...within] = [path].flat();
-    const column = columns.find((candidate) => physicalName(candidate, mapping) === first);
+/** Each is a path of physical names. Spark writes it as a list, and the protocol's example as one name. */
+function clusteringPaths({ domains }: Shape): string[][] {
+  const { clusteringColumns = [] } = JSON.parse(domains.get(CLUSTERING)?.configuration ?? '{}');
+  return clusteringColumns.map((path: string | string[]) => [path].flat());
+}
+
+function clusteringColumns(shape: Shape): string[] {
+  return clusteringPaths(shape).flatMap(([first, ...within]) => {
+    const column = shape.columns.find((candidate) => physicalName(candidate, shape.mapping) === first);
     return column && within.length === 0 ? column.name : [];
   });
+}
+
+/** New files must have statistics for every clustering column, and we keep none for the fields of a struct. */
+export function checkClusteringKnown(shape: Shape): void {
+  const nested = clusteringPaths(shape).find((path) => path.length > 1);
+  if (nested) throw unsupported(`Writing to a Delta table that is clustered by the nested field ${nested.join('.')}`);
 }
 
 export function definitionOf(shape: Shape): TableDefinition {
@@ -119,7 +127,7 @@ export function reshape(definition: TableDefinition, { base, current, keepsFiles
   };
   const domains = new Map(current?.domains);
   const reclustered = !isDeepStrictEqual(layout.clusterBy, current ? clusteringColumns(current) : []);
-  if (reclustered || (layout.clusterBy.length > 0 && remapped)) {
+  if (reclustered || (layout.clusterBy.length > 0 && !keepsFiles)) {
     const paths = physicalNames(layout.clusterBy).map((name) => [name]);
     const text = JSON.stringify({ clusteringColumns: paths, domainName: CLUSTERING });
     domains.set(CLUSTERING, { domain: CLUSTERING, configuration: text, removed: false });

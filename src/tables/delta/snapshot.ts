@@ -21,6 +21,7 @@ export interface Snapshot extends LogState {
 }
 
 const TABLES_REMEMBERED = 32;
+const COMMITS_PROBED = 8;
 const rememberedBySession = new WeakMap<Database, Map<string, Snapshot>>();
 
 function remembered({ environment: { database } }: DeltaFolder): Map<string, Snapshot> {
@@ -46,7 +47,12 @@ async function startingPoint(folder: DeltaFolder, listing: LogListing, version: 
   }
 }
 
-export async function loadSnapshot(folder: DeltaFolder, listing: LogListing, version: number): Promise<Snapshot> {
+export async function loadSnapshot(
+  folder: DeltaFolder,
+  listing: LogListing,
+  version: number,
+  known = remembered(folder).get(folder.location),
+): Promise<Snapshot> {
   const { location } = folder;
   const earliest = listing.commits.has(0) ? 0 : (listing.checkpoints[0]?.version ?? 0);
   const latest = latestVersion(listing) ?? 0;
@@ -56,7 +62,6 @@ export async function loadSnapshot(folder: DeltaFolder, listing: LogListing, ver
       `${location} has no version ${version}. Ask for one from ${earliest} to ${latest}.`,
     );
   }
-  const known = remembered(folder).get(location);
   const follows = known && known.version <= version && isSameEntry(known.entry, listing.commits.get(known.version));
   const replay = follows ? new Replay(known) : await startingPoint(folder, listing, version);
   for await (const actions of readCommits(folder, replay.version + 1, version)) replay.commit(actions);
@@ -68,19 +73,31 @@ export async function loadSnapshot(folder: DeltaFolder, listing: LogListing, ver
   return { ...replay, protocol, metadata, columns, mapping, entry: listing.commits.get(version) };
 }
 
+/** The log from a known version on, found without listing it all. Undefined if that version is gone, or far behind. */
+async function logSince({ location, storage }: DeltaFolder, known: Snapshot): Promise<LogListing | undefined> {
+  const newer: [number, StoredFile][] = [];
+  for (let version = known.version + 1; ; version += 1) {
+    const entry = await storage.stat(commitPath(location, version));
+    if (!entry) break;
+    if (newer.push([version, entry]) > COMMITS_PROBED) return undefined;
+  }
+  // Last, because old entries are cleaned up oldest first: if this one is still there, none after it was missed.
+  const own = await storage.stat(commitPath(location, known.version));
+  return own && isSameEntry(known.entry, own)
+    ? { commits: new Map([[known.version, own], ...newer]), checkpoints: [] }
+    : undefined;
+}
+
 /** Undefined if the folder holds no table. While nothing has been committed, it costs two looks at storage. */
 export async function latestSnapshot(folder: DeltaFolder): Promise<Snapshot | undefined> {
-  const { location, storage } = folder;
   const snapshots = remembered(folder);
+  const { location } = folder;
   const known = snapshots.get(location);
-  if (known) {
-    // In this order, because old entries are cleaned up oldest first: if its own is still there, a next one would be.
-    const next = await storage.stat(commitPath(location, known.version + 1));
-    if (!next && isSameEntry(known.entry, await storage.stat(commitPath(location, known.version)))) return known;
-  }
-  const listing = await listLog(folder);
+  const recent = known && (await logSince(folder, known));
+  if (recent?.commits.size === 1) return known;
+  const listing = recent ?? (await listLog(folder));
   const version = latestVersion(listing);
-  const snapshot = version === undefined ? undefined : await loadSnapshot(folder, listing, version);
+  const snapshot = version === undefined ? undefined : await loadSnapshot(folder, listing, version, known);
   snapshots.delete(location);
   if (snapshot) snapshots.set(location, snapshot);
   for (const oldest of [...snapshots.keys()].slice(0, -TABLES_REMEMBERED)) snapshots.delete(oldest);

@@ -11,7 +11,7 @@ import { type Action, type Add, removal } from './actions.js';
 import { toPhysicalNames } from './column-mapping.js';
 import { commitToLog, conflict } from './commit.js';
 import { checkConstraints } from './constraints.js';
-import { definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
+import { checkClusteringKnown, definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
 import { checkCanAddRows, checkWritable } from './features.js';
 import { addMaker, type DeltaFile, filesOf } from './files.js';
 import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
@@ -117,6 +117,7 @@ class DeltaTransaction implements Transaction {
 
   async #upload({ added, replaced }: Change, shape: Shape, dataChange: boolean): Promise<Add[]> {
     const { location, storage, environment } = this.#folder;
+    if (added.length > 0) checkClusteringKnown(shape);
     if (replaced.kind !== 'files') await checkConstraints(added, shape, environment);
     if (shape.mapping !== 'none') {
       await sideBySide(added, { width: environment.database.lanes }, (file) =>

@@ -1,6 +1,8 @@
+import { lstatSync } from 'node:fs';
 import { sideBySide } from '../../duckdb/side-by-side.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { nameOf } from '../../storage/index.js';
+import { isLocal, nameOf } from '../../storage/index.js';
+import { LOG_FOLDERS } from '../formats.js';
 import { pathsOf } from './deletion-vectors.js';
 import { checkWritable } from './features.js';
 import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
@@ -20,11 +22,16 @@ interface FoundFile {
 /** A partition's folder may start with an underscore, as its column does. */
 const isHidden = (name: string): boolean => /^[._]/.test(name) && !name.includes('=') && name !== '_change_data';
 
-/** Leaves out hidden files, and other Delta tables within the folder. */
+const DATA_FILE = /\.parquet$|\/deletion_vector_[^/]*\.bin$/;
+
+const isLink = (path: string): boolean =>
+  isLocal(path) && Boolean(lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+
+/** Leaves out hidden files, links to folders elsewhere, and other tables within the folder. */
 async function walk(folder: DeltaFolder, path: string): Promise<FoundFile[]> {
   const { files, folders } = await folder.storage.list(path);
-  if (path !== folder.location && folders.includes(LOG_FOLDER)) return [];
-  const visible = folders.filter((name) => !isHidden(name));
+  if (path !== folder.location && Object.values(LOG_FOLDERS).some((name) => folders.includes(name))) return [];
+  const visible = folders.filter((name) => !isHidden(name) && !isLink(`${path}/${name}`));
   const below = await sideBySide(visible, { width: 4 }, (name) => walk(folder, `${path}/${name}`));
   const here = files.filter(({ name }) => !isHidden(name));
   return here.map(({ name, modified }) => ({ path: `${path}/${name}`, modified })).concat(below.flat());
@@ -37,7 +44,7 @@ async function stagedFiles(folder: DeltaFolder): Promise<FoundFile[]> {
 }
 
 /**
- * Deletes the files that left the table longer ago than the retention period. A file that was never in it may belong to a
+ * Deletes the files that left the table longer ago than the retention period. A data file that was never in it may belong to a
  * write that has yet to commit, so it goes only once it is older than the table's own period too, and than a day.
  */
 export async function vacuum(folder: DeltaFolder, retainHours: number | undefined, dryRun: boolean): Promise<string[]> {
@@ -66,8 +73,10 @@ export async function vacuum(folder: DeltaFolder, retainHours: number | undefine
   );
   const removed = new Set(removals.flatMap((remove) => pathsOf(location, remove)));
   const abandonedBefore = now - Math.max(retained, usual, 24 * HOUR);
+  const isAbandoned = ({ path, modified }: FoundFile): boolean =>
+    modified < abandonedBefore && (DATA_FILE.test(path) || path.startsWith(`${location}/${LOG_FOLDER}/`));
   const expired = found
-    .filter(({ path, modified }) => !needed.has(nameOf(path)) && (removed.has(path) || modified < abandonedBefore))
+    .filter((file) => !needed.has(nameOf(file.path)) && (removed.has(file.path) || isAbandoned(file)))
     .map(({ path }) => path);
   if (!dryRun) await deleteFiles(folder, expired);
   return expired;

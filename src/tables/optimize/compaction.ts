@@ -9,20 +9,26 @@ import {
   type Piece,
   type Rewrite,
   type Rewriter,
+  total,
 } from './piece.js';
 
-/** Keeps a statement, and what DuckDB holds for each of its files, small. */
-const FILES_PER_STATEMENT = 2000;
-
-/** Fills one bin after another, so that neighbours stay neighbours and their ranges of values stay narrow. */
+/**
+ * Fills one bin after another, so that neighbours stay neighbours and their ranges of values stay narrow.
+ * Bins are filled evenly rather than to the brim, so that they take equally long to write.
+ */
 export function packInOrder(pieces: readonly Piece[], limits: Limits): [Piece, ...Piece[]][] {
+  const fullness = (bytes: number, rows: number, count: number): number =>
+    Math.max(bytes / limits.bytes, rows / limits.rows, count / limits.inputs);
+  const all = fullness(total(pieces, 'bytes'), total(pieces, 'rows'), pieces.length);
+  const enough = all / Math.ceil(all);
   const bins: [Piece, ...Piece[]][] = [];
   let [bytes, rows] = [0, 0];
   for (const piece of pieces) {
     const bin = bins.at(-1);
+    const hasRoom = bin && fullness(bytes, rows, bin.length) < enough;
     bytes += piece.bytes;
     rows += piece.rows;
-    if (bin && bin.length < FILES_PER_STATEMENT && bytes <= limits.bytes && rows <= limits.rows) bin.push(piece);
+    if (hasRoom && fullness(bytes, rows, bin.length + 1) <= 1) bin.push(piece);
     else {
       bins.push([piece]);
       ({ bytes, rows } = piece);

@@ -72,7 +72,7 @@ export async function optimizeTable(
     { name, operation, before: table, after: { schema, layout, properties } },
     environment.settings,
   );
-  const limits = limitsOf(request.options, environment.settings);
+  const limits = limitsOf(request.options, environment);
   const clustering = clusteringOf(request.zOrderBy, schema, layout);
   const before = await listPieces(table, request, environment);
 
@@ -124,7 +124,7 @@ export async function clusterStaged(
   const { maxRecordsPerFile } = options;
   const limits = limitsOf(
     maxRecordsPerFile === undefined ? {} : { maxRecordsPerFile: String(maxRecordsPerFile) },
-    environment.settings,
+    environment,
   );
   const pieces = files.map((file) => pieceOf(file, false));
   if (!clustering || filesNeeded(pieces, limits) === 1) return files;

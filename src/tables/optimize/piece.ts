@@ -20,10 +20,11 @@ export interface Piece {
 /** Pieces of one partition and bucket. */
 export type Pieces = readonly [Piece, ...Piece[]];
 
-/** How large a file may be. */
+/** How large a file may be, and how many may be merged into it at once. */
 export interface Limits {
   readonly bytes: number;
   readonly rows: number;
+  readonly inputs: number;
 }
 
 export type Curve = 'zorder' | 'hilbert';

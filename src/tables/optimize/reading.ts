@@ -16,7 +16,7 @@ export interface Workshop {
 }
 
 /** How much one statement reads when a whole table is gone through. */
-export const BATCH: Limits = { bytes: 1024 * MB, rows: Infinity };
+export const BATCH: Limits = { bytes: 1024 * MB, rows: Infinity, inputs: 2000 };
 
 const ATTEMPTS = 3;
 

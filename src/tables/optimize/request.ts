@@ -5,9 +5,9 @@ import { parseBytes } from '../../plan/bytes.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Optimize } from '../../plan/syntax/statement.js';
 import { findField, isNested, type Schema, sameName, typeName } from '../../plan/types.js';
-import type { Settings } from '../../settings/settings.js';
 import { refuseDuplicates } from '../layout/check.js';
 import type { PartitionTest } from '../partition-groups.js';
+import type { TableEnvironment } from '../table.js';
 import type { Clustering, Limits } from './piece.js';
 
 export interface OptimizeRequest
@@ -18,12 +18,14 @@ export interface OptimizeRequest
 }
 
 const MOST_AXES = 16;
+/** DuckDB holds about a quarter of `bytesEach` for every file that a statement reads, outside its memory limit. */
+const INPUTS = { fewest: 500, most: 20_000, bytesEach: 80_000 };
 
 function invalidOption(message: string): UnshuffleError {
   return new UnshuffleError('INVALID_OPTIONS', message);
 }
 
-export function limitsOf(options: OptimizeRequest['options'], settings: Settings): Limits {
+export function limitsOf(options: OptimizeRequest['options'], { settings, database }: TableEnvironment): Limits {
   let bytes: number | undefined = settings.value('unshuffle.optimize.targetFileSize');
   let rows = settings.value('spark.sql.files.maxRecordsPerFile');
   for (const [name, text] of Object.entries(options)) {
@@ -33,7 +35,12 @@ export function limitsOf(options: OptimizeRequest['options'], settings: Settings
   }
   if (bytes === undefined || bytes < 1) throw invalidOption('targetFileSize takes a size above zero, such as 128MB.');
   if (Number.isNaN(rows)) throw invalidOption('maxRecordsPerFile takes a whole number, or 0 for no limit.');
-  return { bytes, rows: rows > 0 ? rows : Infinity };
+  const affordable = Math.floor(database.memory / database.lanes / INPUTS.bytesEach);
+  return {
+    bytes,
+    rows: rows > 0 ? rows : Infinity,
+    inputs: Math.max(INPUTS.fewest, Math.min(INPUTS.most, affordable)),
+  };
 }
 
 function clusteringColumn(name: string, schema: Schema, { partitionBy }: Layout): string {
