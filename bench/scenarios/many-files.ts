@@ -72,18 +72,18 @@ function appends(name: string, commits: (context: Context) => number): Contender
 
 export const scenarios: Scenario[] = [
   {
-    name: 'one-day',
+    name: 'many-files',
     prepare: makeDays,
     contenders: [
-      oneDayQuery('unshuffle, among 1,800 days', 'all_days'),
+      oneDayQuery('unshuffle, one day of many', 'all_days'),
       oneDayQuery('unshuffle, that day alone', 'one_day'),
     ],
   },
   {
-    name: 'append',
+    name: 'many-commits',
     contenders: [
-      appends('unshuffle, after 1,000 commits', (context) => scaled(1000, context)),
-      appends('unshuffle, after a few', () => FEW_COMMITS),
+      appends('unshuffle, append after many', (context) => scaled(1000, context)),
+      appends('unshuffle, append after a few', () => FEW_COMMITS),
     ],
   },
 ];
