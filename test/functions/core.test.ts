@@ -58,6 +58,14 @@ describe('decimal arithmetic', () => {
   );
 });
 
+test('round and bround go by the digits that a DOUBLE prints as', async () => {
+  const ties = fc.sample(fc.integer({ min: -2e9, max: 2e9 }), { seed: 1, numRuns: 300 }).map((n) => n * 10 + 5);
+  const values = ties.flatMap((tie) => [-1, 0, 1].map((step) => `('${(tie * 1000 + step) / 1e6}')`));
+  const differs = (name) => `${name}(CAST(s AS DOUBLE), 2) <> CAST(${name}(CAST(s AS DECIMAL(18,6)), 2) AS DOUBLE)`;
+  const sql = `SELECT count(*), count_if(${differs('round')}), count_if(${differs('bround')}) FROM VALUES ${values} AS v(s)`;
+  expect(await rowsOf(sql)).toEqual([['900', '0', '0']]);
+});
+
 test('aggregates give the same over buckets, in two steps, as over one table', async () => {
   // Each bucket's total of `big` is beyond BIGINT, though the table's is not.
   const source = `SELECT id % 8 AS k, id % 3 AS g, if(id % 5 = 0, NULL, CAST(id AS INT)) AS n, CAST(id / 7 AS DECIMAL(9,2)) AS m,

@@ -1,9 +1,10 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { UnshuffleError } from '../../errors/error.js';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
-import { arrayOf, BOOLEAN, STRING } from '../../plan/types.js';
+import { sameExpr } from '../../plan/expression-tree.js';
+import { arrayOf, BINARY, BOOLEAN, STRING } from '../../plan/types.js';
 import { type Documentation, sameAsFirst } from '../definition.js';
-import { ANY, constantOf, ORDERABLE, type Parameter, typeMismatch } from '../parameters.js';
+import { ANY, constantOf, ORDERABLE, oneOf, type Parameter, typeMismatch } from '../parameters.js';
 import { type AggregateFunction, aggregate } from './definition.js';
 
 function collecting(documentation: Documentation, takes: Parameter, distinct: boolean): AggregateFunction {
@@ -37,10 +38,17 @@ export const COLLECTION_AGGREGATES: readonly AggregateFunction[] = [
     aliases: ['string_agg'],
     usage: 'listagg(text[, separator]) [WITHIN GROUP (ORDER BY key)]',
     summary: 'The values joined into one string.',
-    takes: [STRING],
+    takes: [oneOf(STRING, BINARY)],
     optional: [STRING],
     ordered: true,
-    prepare([text, separator], _call, scope) {
+    prepare([text, separator], { distinct, orderBy }, scope) {
+      if (distinct && !orderBy.every((key) => sameExpr(key.expr, text)))
+        throw new UnshuffleError(
+          'INVALID_WITHIN_GROUP_EXPRESSION',
+          `With DISTINCT, \`${scope.name}\` can be ordered only by its own STRING argument.`,
+        );
+      if (text.type.kind === 'binary')
+        throw unsupported(`${scope.name} of BINARY`, 'Join hex() of the values, then unhex() the result.');
       if (separator && separator.kind !== 'literal')
         throw typeMismatch(scope.name, 'needs a literal as its separator.');
       return { args: [text, literal(constantOf(separator) ?? '', STRING)] };

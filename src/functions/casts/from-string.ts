@@ -1,9 +1,10 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { type DataType, isFloating, isIntegral } from '../../plan/types.js';
+import type { Scalar } from '../../plan/scalars.js';
+import { type DataType, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
-import { isInterval, MAX_PRECISION } from '../coercion.js';
-import { Fixed, hosted } from '../hosted.js';
+import { isDatetime, isInterval, MAX_PRECISION } from '../coercion.js';
+import { Fixed, hosted, remembering } from '../hosted.js';
 import { sqlName } from '../parameters.js';
 import { once, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
@@ -11,60 +12,36 @@ import { magnitude, powerOfTen } from './big-decimal.js';
 import type { Conversion } from './conversion.js';
 import { parseScalar } from './parse.js';
 
-const DAY = String.raw`\d{4}-\d\d-\d\d`;
-const TIME = String.raw`[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?`;
+const DAY = String.raw`\d{4}-\d\d?-\d\d?`;
+const MINUTE = String.raw`[ T](?:[01]\d|2[0-3]):[0-5]\d`;
+const SECOND = String.raw`:[0-5]\d(?:\.\d{1,9})?`;
 const ZONE = String.raw`(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d)`;
+const LOCAL_TIME = `${DAY}(?:${MINUTE}(?:${SECOND})?)?`;
+const BLANKS = String.raw`[\x00-\x20\x7f]*`;
 
-function failure(code: string, text: string, to: DataType): UnshuffleError {
-  const message = `The STRING '${text}' cannot be cast to ${sqlName(to)}. Correct it, or use try_cast to get NULL.`;
-  return new UnshuffleError(code, message);
+/** The condition that a parsed value raises, if any. */
+function faultOf(value: Scalar | undefined, to: DataType): string | undefined {
+  if (value === undefined) return isInterval(to) ? 'INVALID_INTERVAL_FORMAT' : 'CAST_INVALID_INPUT';
+  if (to.kind !== 'decimal' || magnitude(value as bigint) < powerOfTen(to.precision)) return undefined;
+  const beyondAny = magnitude(value as bigint) >= powerOfTen(MAX_PRECISION + to.scale);
+  return beyondAny ? 'NUMERIC_OUT_OF_SUPPORTED_RANGE' : 'NUMERIC_VALUE_OUT_OF_RANGE';
 }
 
-function parseStrictly(text: string, to: DataType, timeZone: string): string | UnshuffleError {
+const conversionIn = remembering<Conversion>(JSON.parse);
+
+const parseInHost = hosted('cast_string', (text, json) => {
+  const { to, timeZone, mode } = conversionIn(json);
   const value = parseScalar(text, to, timeZone);
-  if (value === undefined) return failure(isInterval(to) ? 'INVALID_INTERVAL_FORMAT' : 'CAST_INVALID_INPUT', text, to);
-  if (to.kind !== 'decimal') return Object.is(value, -0) ? '-0.0' : String(value);
-  const size = magnitude(value as bigint);
-  if (size < powerOfTen(to.precision)) return formatDecimal(value as bigint, to.scale);
-  const beyondAny = size >= powerOfTen(MAX_PRECISION + to.scale);
-  return failure(beyondAny ? 'NUMERIC_OUT_OF_SUPPORTED_RANGE' : 'NUMERIC_VALUE_OUT_OF_RANGE', text, to);
-}
-
-const parseInHost = hosted('cast_string', (text, type, timeZone, mode) => {
-  const parsed = parseStrictly(text, JSON.parse(type), timeZone);
-  if (typeof parsed === 'string') return parsed;
-  if (mode === 'try') return null;
-  throw parsed;
+  const fault = faultOf(value, to);
+  if (fault && mode === 'try') return null;
+  if (fault)
+    throw new UnshuffleError(
+      fault,
+      `The STRING '${text}' cannot be cast to ${sqlName(to)}. Correct it, or use try_cast to get NULL.`,
+    );
+  if (to.kind === 'decimal') return formatDecimal(value as bigint, to.scale);
+  return Object.is(value, -0) ? '-0.0' : String(value);
 });
-
-/** The cast of the usual spellings, which DuckDB and Spark read alike; NULL for any other. */
-function usualSql(text: string, { to, timeZone }: Conversion): string | undefined {
-  const native = `TRY_CAST(${text} AS ${duckType(to)})`;
-  const matches = (pattern: string): string => `regexp_full_match(${text}, '${pattern}')`;
-  // Writing the value back is quicker than a pattern.
-  const ifCanonical = (also: string): string =>
-    once(native, (value) => when(`CAST(${value} AS VARCHAR) = ${text}${also}`, value));
-  if (isIntegral(to)) return `coalesce(${ifCanonical('')}, ${when(matches(String.raw` *-?\d+ *`), native)})`;
-  if (isFloating(to)) return when(matches(String.raw`-?\d+(?:\.\d+)?(?:[eE][+-]?\d\d?)?`), native);
-  switch (to.kind) {
-    case 'decimal':
-      return when(matches(String.raw`-?\d+(?:\.\d{0,${to.scale}})?`), native);
-    case 'boolean':
-      return when(matches('(?i)true|false|[tf01]'), native);
-    case 'date': {
-      const beforeTime = when(matches(`${DAY}[ T].*`), `TRY_CAST(left(${text}, 10) AS DATE)`);
-      return `coalesce(${ifCanonical(` AND strlen(${text}) = 10`)}, ${beforeTime})`;
-    }
-    case 'timestamp_ntz':
-      return when(matches(`${DAY}(?:${TIME})?`), native);
-    case 'timestamp': {
-      const local = toInstant(`TRY_CAST(${text} AS TIMESTAMP)`, timeZone);
-      return when(matches(`${DAY}(?:${TIME})?`), local, matches(DAY + TIME + ZONE), native);
-    }
-    default:
-      return undefined;
-  }
-}
 
 function fromScalarText(text: string, to: DataType): string {
   if (to.kind === 'date') return `(DATE '1970-01-01' + CAST(${text} AS INTEGER))`;
@@ -72,17 +49,57 @@ function fromScalarText(text: string, to: DataType): string {
   return to.kind === 'timestamp_ntz' ? `make_timestamp(CAST(${text} AS BIGINT))` : `CAST(${text} AS ${duckType(to)})`;
 }
 
+const matches = (text: string, pattern: string): string => `regexp_full_match(${text}, '${pattern}')`;
+
+/** The cast of the usual spellings, which DuckDB and Spark read alike; NULL for any other. */
+function usualSql(text: string, { to, timeZone }: Conversion): string {
+  const native = `TRY_CAST(${text} AS ${duckType(to)})`;
+  const spelt = (pattern: string, cast = native): string => when(matches(text, pattern), cast);
+  // Writing the value back is quicker than a pattern.
+  const canonical = (also = ''): string =>
+    once(native, (value) => when(`CAST(${value} AS VARCHAR) = ${text}${also}`, value));
+  if (isIntegral(to)) return `coalesce(${canonical()}, ${spelt(String.raw` *[+-]?\d+ *`)})`;
+  if (isFloating(to)) return spelt(String.raw` *[+-]?\d*\.?\d+(?:[eE][+-]?\d\d?)? *`);
+  switch (to.kind) {
+    case 'decimal': {
+      // Rounding can carry past the precision, which DuckDB does not always notice.
+      const whole = to.precision - to.scale;
+      const rounded = whole > 1 ? String.raw`|\d{1,${whole - 1}}\.\d{1,20}` : '';
+      return spelt(String.raw` *-?(?:\d+(?:\.\d{0,${to.scale}})?${rounded}) *`);
+    }
+    case 'boolean':
+      return spelt('(?i)true|false|yes|no|[tfyn01]');
+    case 'date': {
+      const beforeTime = spelt(`${DAY}(?:[ T].*)?`, `TRY_CAST(regexp_extract(${text}, '${DAY}') AS DATE)`);
+      return `coalesce(${canonical(` AND strlen(${text}) = 10`)}, ${beforeTime})`;
+    }
+    case 'timestamp_ntz':
+      return spelt(LOCAL_TIME);
+    case 'timestamp': {
+      const local = toInstant(`TRY_CAST(${text} AS TIMESTAMP)`, timeZone);
+      return when(matches(text, LOCAL_TIME), local, matches(text, DAY + MINUTE + SECOND + ZONE), native);
+    }
+    default:
+      return 'NULL';
+  }
+}
+
+/** A loose pattern that every valid spelling matches. With it, `try_cast` turns down most dirty data inside DuckDB. */
+function plausible(to: DataType): string {
+  if (isIntegral(to)) return String.raw`[+-]?\d+`;
+  if (isNumeric(to)) return String.raw`[+-]?(?:[\d.]+(?:e[+-]?\d+)?[df]?|0x.*p.*|inf|infinity|nan)`;
+  if (isDatetime(to)) return String.raw`[+-]?\d{4,7}(?:-\d.*)?|T\d.*|\d\d?:.*`;
+  return to.kind === 'boolean' ? 'true|false|yes|no|[tfyn01]' : '.*';
+}
+
 /**
- * DuckDB reads the usual spellings; whatever else, valid or not, goes to Spark's full grammar in JavaScript.
+ * DuckDB reads the usual spellings; whatever else goes to Spark's full grammar in JavaScript.
  * The outer CASE keeps DuckDB from lifting that call out as a common subexpression, and so running it on every row.
  */
 export function fromStringSql(text: string, conversion: Conversion): string {
-  const { to, timeZone, mode } = conversion;
+  const { to, mode } = conversion;
   if (to.kind === 'binary') return `encode(${text})`;
-  const slow = fromScalarText(
-    parseInHost(text, ...[JSON.stringify(to), timeZone, mode].map((setting) => new Fixed(setting))),
-    to,
-  );
-  const usual = usualSql(text, conversion);
-  return usual ? when(`${text} IS NOT NULL`, `coalesce(${usual}, ${slow})`) : slow;
+  const parsed = fromScalarText(parseInHost(text, new Fixed(JSON.stringify(conversion))), to);
+  const unusual = mode === 'try' ? when(matches(text, `(?is)${BLANKS}(?:${plausible(to)})${BLANKS}`), parsed) : parsed;
+  return when(`${text} IS NOT NULL`, `coalesce(${usualSql(text, conversion)}, ${unusual})`);
 }

@@ -48,14 +48,16 @@ export const roundInHost = hosted('round', (text, scale, rounding) => {
  */
 export function roundDoubleSql(
   value: string,
-  scale: number,
+  { scale, rounding }: { scale: number; rounding: Exclude<Rounding, 'down'> },
   use: (scaled: string) => string,
   otherwise: string,
 ): string {
   if (scale < 0 || scale > EXACT_POWER.double) return otherwise;
   const power = asDouble(Number(`1e${scale}`));
   const scaled = once(`floor(abs(${value}) * ${power})`, (below) => {
-    const goesUp = `abs(${value}) >= (${below} + 0.5e0) / ${power}`;
+    const halfway = `(${below} + 0.5e0) / ${power}`;
+    const tieGoesUp = rounding === 'half_up' ? '' : ` AND (abs(${value}) > ${halfway} OR ${below} % 2 = 1)`;
+    const goesUp = `abs(${value}) >= ${halfway}${tieGoesUp}`;
     return `sign(${value}) * (${below} + CAST(${goesUp} AS DOUBLE))`;
   });
   return when(`abs(${value}) < 1e${EXACT_DIGITS.double - 1 - scale}`, use(scaled), otherwise);
@@ -73,7 +75,12 @@ function floatingToDecimal(value: string, to: DecimalType, conversion: Conversio
         ),
         conversion,
       );
-    return roundDoubleSql(double, to.scale, fromScaled, when(`isfinite(${double})`, exact));
+    return roundDoubleSql(
+      double,
+      { scale: to.scale, rounding: 'half_up' },
+      fromScaled,
+      when(`isfinite(${double})`, exact),
+    );
   });
 }
 

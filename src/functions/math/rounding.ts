@@ -48,9 +48,14 @@ function roundSql(x: Argument, places: number, rounding: 'half_up' | 'half_even'
         value,
         `CAST(${exact(value)} AS DOUBLE)`,
       );
-      if (rounding === 'half_even') return otherwise;
+
       // Adding zero turns -0.0 into 0.0, as Spark's trip through a decimal does.
-      return roundDoubleSql(value, places, (scaled) => `${scaled} / 1e${places} + ${asDouble(0)}`, otherwise);
+      return roundDoubleSql(
+        value,
+        { scale: places, rounding },
+        (scaled) => `${scaled} / 1e${places} + ${asDouble(0)}`,
+        otherwise,
+      );
     });
   }
   if (places >= asDecimal(x.type).scale) return x.sql;

@@ -20,6 +20,7 @@ SELECT g, bool_and(b), every(b), bool_or(b), any(b), some(b), bit_and(n), bit_or
 SELECT sort_array(collect_list(x)), sort_array(collect_set(x)), listagg(x) WITHIN GROUP (ORDER BY x DESC), mode(x)
   FROM VALUES ('b'), ('a'), ('b'), (NULL), ('') AS v(x);
 SELECT string_agg(DISTINCT x, ', ') WITHIN GROUP (ORDER BY x) FROM VALUES ('b'), ('a'), ('b'), (NULL), ('') AS v(x);
+SELECT listagg(DISTINCT x) WITHIN GROUP (ORDER BY n) FROM VALUES ('b', 1) AS v(x, n);
 SELECT mode(x, true), mode() WITHIN GROUP (ORDER BY x), mode() WITHIN GROUP (ORDER BY x DESC) FROM VALUES (2), (1), (3), (3), (2), (1), (NULL) AS v(x);
 SELECT g, stddev(x), std(x), stddev_samp(x), stddev_pop(x), variance(x), var_samp(x), var_pop(x), skewness(x), kurtosis(x) FROM VALUES
   (1, 10), (1, 20), (1, 20), (1, 45), (1, NULL), (2, 7), (3, NULL), (4, 1), (4, 2), (5, 3), (5, 3) AS v(g, x) GROUP BY g;
