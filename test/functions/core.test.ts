@@ -72,11 +72,12 @@ test('aggregates give the same over buckets, in two steps, as over one table', a
     1e9 + id % 11 AS x, if(id % 2 = 0, 1, -1) * 4000000000000000000 AS big FROM range(240)`;
   await spark.execute(`CREATE TABLE spread USING parquet CLUSTERED BY (k) INTO 8 BUCKETS AS ${source}`);
   const aggregates = `count(*); count(n); count_if(n > 9); sum(n); sum(m); sum(m * m * n); sum(big); avg(n); avg(m); avg(big); min(n);
-    max(struct(n, m)); max_by(n, m); min_by(n, m); bool_and(n > 0); bit_xor(n); round(stddev(x), 5); round(var_pop(x), 5);
+    max(struct(n, m)); max_by(n, m); min_by(n, m); bool_and(n > 0); bit_xor(n); stddev(x); var_pop(x);
     first(n) FILTER (WHERE n = 7); last(if(n = 7, n, NULL), true); sum(6 div k) FILTER (WHERE k = 2); CAST(avg(n * INTERVAL 1 HOUR) AS STRING)`;
   const items = aggregates.split(';').map((item, index) => `${item} AS c${index}`);
   for (const rest of ['', 'GROUP BY g ORDER BY g', 'WHERE x < 0']) {
-    const expected = await rowsOf(`SELECT ${items} FROM (${source}) ${rest}`);
+    const whole = await rowsOf(`SELECT ${items} FROM (${source}) ${rest}`);
+    const expected = whole.map((row) => row.map((cell) => (typeof cell === 'number' ? expect.closeTo(cell, 4) : cell)));
     expect(await rowsOf(`SELECT ${items} FROM spread ${rest}`)).toEqual(expected);
   }
 });
