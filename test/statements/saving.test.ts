@@ -140,11 +140,15 @@ test("files that lie in a new table's folder are not taken over", async () => {
   expect(existsSync(join(warehouse, 'squatted', file))).toBe(true);
 });
 
-test('a table keeps its format', async () => {
+test('a Delta table keeps its format, and its columns unless told otherwise', async () => {
   await one('1 AS id').format('delta').saveAsTable('lake');
   await one('2 AS id').mode('append').saveAsTable('lake');
   await fails(one('3 AS id').mode('overwrite').parquet(join(warehouse, 'lake')), 'TABLE_FORMAT_MISMATCH');
   expect(await detail('lake')).toMatchObject({ format: 'delta', numRows: 2n });
+  const renamed = one('1 AS other').mode('overwrite');
+  await fails(renamed.saveAsTable('lake'), 'INCOMPATIBLE_DATA_FOR_TABLE', 'overwriteSchema');
+  await renamed.option('overwriteSchema', true).saveAsTable('lake');
+  expect(await spark.execute('SELECT * FROM lake')).toEqual([{ other: 1 }]);
   await run('DROP TABLE lake');
   expect(existsSync(join(warehouse, 'lake'))).toBe(false);
 });

@@ -47,7 +47,7 @@ describe('files', () => {
 
   test.each([
     ['buckets', (writer) => writer.bucketBy(5, 'k'), 5],
-    ['more buckets than slices', (writer) => writer.bucketBy(300, 'k'), 300],
+    ['more buckets than slices', (writer) => writer.bucketBy(40, 'k'), 40],
     ['partitions and buckets', (writer) => writer.partitionBy('p').bucketBy(5, 'k'), 15],
   ])('rows that are cut into slices first still make one sorted file a group: %s', async (_, layOut, files) => {
     const small = await openSession({ memory: '64MB' });
@@ -90,6 +90,17 @@ describe('files', () => {
     await limited.range(200).write.bucketBy(2, 'id').sortBy('id').parquet(path);
     const sizes = [...(await storedValues(path, 'id')).values()].map((ids) => ids.length);
     expect([Math.max(...sizes), sizes.reduce((a, b) => a + b), sizes.length]).toEqual([40, 200, 6]);
+  });
+
+  test('a sorted write in many pieces makes consecutive ones', async () => {
+    const path = newPath();
+    await spark
+      .sql('SELECT id * 7 % 200 AS k FROM range(200)')
+      .write.sortBy('k')
+      .option('maxRecordsPerFile', 3)
+      .parquet(path);
+    const stored = [...(await storedValues(path, 'k::INTEGER')).values()];
+    expect([stored.length, stored.flat()]).toEqual([67, Array.from({ length: 200 }, (_, k) => k)]);
   });
 
   test('ORDER BY holds within each partition', async () => {

@@ -17,6 +17,7 @@ const ONE_FILE_A_GROUP = {
 };
 
 const COMPRESSION_RATIO = 2;
+const FEW_PIECES = 64;
 
 function mostRowsInFile({ files }: Slice, { maxRecordsPerFile = Infinity, targetFileBytes }: Job): number {
   const rowBytes = files.reduce((sum, { bytes }) => sum + bytes, 0) / rowsIn(files) / COMPRESSION_RATIO;
@@ -27,8 +28,18 @@ function orderWithinGroup({ sortColumns, numbersRows }: Job): string[] {
   return [...sortColumns.map(({ sql }) => sql), ...(numbersRows ? [POSITION] : [])];
 }
 
+/** Joins a slice, as `input`, to the number of each row's group, `numbers.n`. */
+function withGroupNumbers(slice: Slice, job: Job): string {
+  const keys = groupKeys(slice, job);
+  const from = readScratch(slice.files);
+  if (keys.length === 0) return `${from} AS input, (SELECT 0 AS n) AS numbers`;
+  const numbers = `SELECT *, row_number() OVER (ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)}) - 1 AS n FROM (SELECT DISTINCT ${keys} FROM ${from})`;
+  const same = keys.map((key) => `input.${key} IS NOT DISTINCT FROM numbers.${key}`).join(' AND ');
+  return `${from} AS input JOIN (${numbers}) AS numbers ON ${same}`;
+}
+
 /**
- * One statement writes a file for each group. It splits rows by the group's number in key order, since the folders
+ * One statement writes all the files. It splits rows by the group's number in key order, since the folders
  * that DuckDB would name after the keys themselves are not Spark's and can be too long.
  */
 async function writeTogether(
@@ -37,16 +48,17 @@ async function writeTogether(
   job: Job,
   run: RunOptions,
 ): Promise<PlacedFile[]> {
-  const keys = groupKeys(slice, job);
-  const from = readScratch(slice.files);
   const unused = (name: string): string => (findField(job.schema, name) ? unused(`${name}_`) : name);
-  const numbers = `SELECT *, row_number() OVER (ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)}) - 1 AS n FROM (SELECT DISTINCT ${keys} FROM ${from})`;
-  const same = keys.map((key) => `input.${key} IS NOT DISTINCT FROM numbers.${key}`).join(' AND ');
+  const mostRows = mostRowsInFile(slice, job);
+  const order = job.sortColumns.map(({ sql }) => `input.${sql} NULLS FIRST`);
+  const rank = `row_number() OVER (PARTITION BY numbers.n${order.length > 0 ? ` ORDER BY ${order}` : ''})`;
+  const fileKeys = new Map([[unused('grp'), 'numbers.n']]);
+  if (groups.some(({ rows }) => rows > mostRows)) fileKeys.set(unused('piece'), `(${rank} - 1) // ${mostRows}`);
   const sorted = job.sortColumns.map(({ name }) => `${quoteName(name)} NULLS FIRST`);
   const copy = {
-    select: `SELECT ${storedColumns(job)}, numbers.n AS ${unused('grp')} FROM ${from} AS input JOIN (${numbers}) AS numbers ON ${same}`,
+    select: `SELECT ${storedColumns(job)}, ${[...fileKeys].map(([name, sql]) => `${sql} AS ${name}`)} FROM ${withGroupNumbers(slice, job)}`,
     under: job.stagingFolder,
-    splitBy: [unused('grp')],
+    splitBy: [...fileKeys.keys()],
     options: [...fileOptions(job), ...(sorted.length > 0 ? [`ORDER_BY (${sorted})`] : [])],
     settings: ONE_FILE_A_GROUP,
   };
@@ -80,15 +92,14 @@ async function writeInTurn(
 }
 
 function writeGroups(slice: Slice, groups: readonly SliceGroup[], job: Job, run: RunOptions): Promise<PlacedFile[]> {
-  const [only] = groups.length === 1 ? groups : [];
-  const mostRows = mostRowsInFile(slice, job);
-  const splits = groups.some(({ rows }) => rows > mostRows);
+  const pieces = rowsIn(slice.files) / mostRowsInFile(slice, job);
+  const [only] = groups.length === 1 && pieces <= 1 ? groups : [];
   const from = readScratch(slice.files);
-  if (splits) return writeInTurn(slice, groups, job, run);
-  if (only && job.sortColumns.length === 0 && !job.rows.ordered)
-    return writeGroup({ from, orderBy: [] }, only, job, run);
-  if (job.frugal) return writeInTurn(slice, groups, job, run);
-  if (only) return writeGroup({ from, orderBy: orderWithinGroup(job) }, only, job, run);
+  const needsOrder = job.sortColumns.length > 0 || job.rows.ordered;
+  if (only && !needsOrder) return writeGroup({ from, orderBy: [] }, only, job, run);
+  if (only && !job.frugal) return writeGroup({ from, orderBy: orderWithinGroup(job) }, only, job, run);
+  // Cutting one group into a few pieces costs less in turn, since DuckDB would sort it once to rank and again to split.
+  if (job.frugal || (groups.length === 1 && pieces <= FEW_PIECES)) return writeInTurn(slice, groups, job, run);
   // A COPY to several files gives them all one footer, and can sort only by columns that it stores.
   const alike = !job.numbersRows && groups.every(({ footer }) => footer === undefined);
   return (alike ? writeTogether : writeInTurn)(slice, groups, job, run);

@@ -21,7 +21,25 @@ import {
   replaceWritten,
 } from './partitions.js';
 
-/** The definition under which rows join a table's others: its own, grown by `mergeSchema`. */
+/** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
+function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
+  const merges = options.mergeschema?.toLowerCase() === 'true';
+  const schema = [...table.schema, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
+  const option = mode === 'overwrite' && table.format === 'delta' ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
+  checkByName(
+    incoming,
+    schema,
+    table.name,
+    `Add it with ALTER TABLE ADD COLUMNS or the option ${option}, or leave it out.`,
+  );
+  const missing = (merges ? partitionFields(table) : schema).filter(({ name }) => !findField(incoming, name));
+  if (missing.length === 0) return schema;
+  throw new UnshuffleError(
+    'INCOMPATIBLE_DATA_FOR_TABLE',
+    `The rows lack ${listed(missing)}, which ${table.name} has. Add a value or NULL for each${merges ? '' : `, or use the option ${option}`}.`,
+  );
+}
+
 function appendedDefinition(command: Save, table: Table, incoming: Schema, context: StatementContext): TableDefinition {
   if (!sameLayout(changeLayout(table.layout, command.layout), table.layout)) {
     const advice =
@@ -33,33 +51,22 @@ function appendedDefinition(command: Save, table: Table, incoming: Schema, conte
       `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and rows that are added keep that layout: give none. ${advice}`,
     );
   }
-  const merges = command.options.mergeschema?.toLowerCase() === 'true';
-  const added = merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [];
-  const schema = [...table.schema, ...added];
-  checkByName(
-    incoming,
-    schema,
-    table.name,
-    'Add it with ALTER TABLE ADD COLUMNS or the option mergeSchema, or leave it out.',
-  );
-  const missing = (merges ? partitionFields(table) : schema).filter(({ name }) => !findField(incoming, name));
-  if (missing.length > 0) {
-    throw new UnshuffleError(
-      'INCOMPATIBLE_DATA_FOR_TABLE',
-      `The rows lack ${listed(missing)}, which ${table.name} has. Add a value or NULL for each${merges ? '' : ', or use the option mergeSchema'}.`,
-    );
-  }
-  return added.length > 0
+  const schema = keptSchema(command, table, incoming);
+  return schema.length > table.schema.length
     ? define({ schema, layout: table.layout, properties: table.properties }, table.format, context)
     : table;
 }
 
 function replacedDefinition(
-  { layout: change }: Save,
+  command: Save,
   { name, table, format }: Target,
-  schema: Schema,
+  incoming: Schema,
   context: StatementContext,
 ): TableDefinition {
+  const { layout: change, options } = command;
+  // Other engines share a Delta table, and like them we change its columns only when asked to.
+  const keepsColumns = table?.format === 'delta' && options.overwriteschema?.toLowerCase() !== 'true';
+  const schema = keepsColumns ? keptSchema(command, table, incoming) : incoming;
   const kept = table?.layout ?? NO_LAYOUT;
   const layout = changeLayout(kept, change);
   const inherited = [
