@@ -3,10 +3,11 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface, type Interface } from 'node:readline';
 import type { Session } from '../index.js';
+import { counted, duration } from '../plan/amounts.js';
 import { isCompleteScript, splitStatements } from '../sql/index.js';
 import type { Action } from './run.js';
 import { runStatement, type ScriptFlags } from './script.js';
-import { counted, duration, remark, reportError } from './terminal.js';
+import { remark, reportError } from './terminal.js';
 
 const PROMPT = 'unshuffle> ';
 const CONTINUATION = '        -> ';

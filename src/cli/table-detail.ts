@@ -1,8 +1,8 @@
 import type { Session } from '../index.js';
+import { counted } from '../plan/amounts.js';
 import { formatBytes } from '../plan/bytes.js';
 import type { Action } from './run.js';
 import { type Target, targetSql } from './targets.js';
-import { counted } from './terminal.js';
 
 /** The row of DESCRIBE DETAIL. */
 export interface TableDetail {

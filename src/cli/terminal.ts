@@ -43,11 +43,3 @@ export function reportError(error: unknown): void {
   makeWay();
   process.stderr.write(`${paint('red', 'error:', process.stderr)} ${safeLines(code + message)}\n`);
 }
-
-export function counted(count: number | bigint, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${Number(count) === 1 ? '' : 's'}`;
-}
-
-export function duration(milliseconds: number): string {
-  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
-}

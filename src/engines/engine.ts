@@ -6,6 +6,7 @@ import type { Schema } from '../plan/types.js';
 import type { Rows } from '../plan/values.js';
 import type { Settings } from '../settings/settings.js';
 import type { Table } from '../tables/table.js';
+import type { Sandbox } from './sandbox.js';
 
 /** Where a session's plans run. */
 export interface Engine {
@@ -18,6 +19,8 @@ export interface Engine {
   explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation>;
   /** A table in the warehouse's catalog. Only the embedded engine has one. */
   table?(name: TableName): Promise<Table>;
+  /** For asking what another layout would do. Only the embedded engine has one. */
+  sandbox?(options: ActionOptions): Sandbox;
   /** Cancels what is running, and waits for it to stop. */
   close(): Promise<void>;
 }

@@ -20,7 +20,7 @@ import type { Publication, PublishOptions } from './publish.js';
 /** An object for `:name` markers, or an array for `?` markers. Values are never pasted into the text. */
 export type SqlParameters = Readonly<Record<string, ColumnOrValue>> | readonly ColumnOrValue[];
 
-function toParameters(values: SqlParameters): Parameters {
+export function toParameters(values: SqlParameters): Parameters {
   if (Array.isArray(values)) return Array.from(values, (value) => valueExpr(value));
   if (!isRecord(values))
     throw invalidArgument(`Parameters must be an object or an array, not ${describeValue(values)}.`);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { quoteIdentifier, quoteString, type Session } from '../../index.js';
+import { counted } from '../../plan/amounts.js';
 import { formatBytes } from '../../plan/bytes.js';
 import { parseExpression } from '../../sql/index.js';
 import { addLayoutFlags, columnList, examples, formatOption, type LayoutFlags, size } from '../flags.js';
@@ -7,7 +8,7 @@ import { reportJson } from '../json-text.js';
 import { type Action, withSession } from '../run.js';
 import { tableDetail } from '../table-detail.js';
 import { findTarget, targetSql } from '../targets.js';
-import { counted, print, safeLines } from '../terminal.js';
+import { print, safeLines } from '../terminal.js';
 
 interface OptimizeFlags extends LayoutFlags {
   readonly zorderBy?: string[];

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Explanation, formatExplanation, type Operator, type Row, type Session } from '../../index.js';
+import { counted, duration } from '../../plan/amounts.js';
 import { formatBytes } from '../../plan/bytes.js';
 import type { Action } from '../run.js';
 import { sizeText, tableDetail } from '../table-detail.js';
-import { counted, duration, paint, print } from '../terminal.js';
+import { paint, print } from '../terminal.js';
 import { type DemoTable, flatTables, laidOutTables, SCENES, type Scene, SPOILT_JOIN } from './scenes.js';
 
 const RUNS = 2;

@@ -18,8 +18,10 @@ import { absolutePath, Storages } from '../../storage/index.js';
 import { Catalog } from '../../tables/catalog/catalog.js';
 import type { Table, TableEnvironment } from '../../tables/table.js';
 import type { Engine } from '../engine.js';
+import type { Sandbox } from '../sandbox.js';
 import { InFlight } from './in-flight.js';
 import { filterPartitions } from './partition-filter.js';
+import { preparedQuery } from './prepared.js';
 import { collectRows, evaluate, explainPlan, explainRun, schemaOf, streamRows, withRows } from './queries.js';
 import { localRows } from './results.js';
 import type { CachedRows, RunContext } from './run.js';
@@ -35,11 +37,13 @@ export class EmbeddedEngine implements Engine {
   readonly #storages: Storages;
   readonly #catalog: Catalog;
   readonly #cache = new Map<object, CachedRows>();
-  readonly #inFlight = new InFlight();
+  readonly #inFlight: InFlight;
 
-  constructor(warehouse: string, database: Database, settings: Settings) {
+  /** The engine of a sandbox has a `parent`, and closes with it. */
+  constructor(warehouse: string, database: Database, settings: Settings, parent?: EmbeddedEngine) {
     this.settings = settings;
-    this.#storages = new Storages(settings, database.scratch);
+    this.#inFlight = parent ? parent.#inFlight : new InFlight();
+    this.#storages = parent ? parent.#storages : new Storages(settings, database.scratch);
     this.#environment = {
       database,
       settings,
@@ -73,6 +77,21 @@ export class EmbeddedEngine implements Engine {
 
   table(name: TableName): Promise<Table> {
     return this.#inFlight.track(() => this.#catalog.table(name));
+  }
+
+  sandbox(options: ActionOptions): Sandbox {
+    const { warehouse, database } = this.#environment;
+    const twin = new EmbeddedEngine(warehouse, database, this.settings.snapshot(), this);
+    twin.#catalog.currentDatabase = this.#catalog.currentDatabase;
+    for (const [name, view] of this.#catalog.temporaryViews) twin.#catalog.temporaryViews.set(name, view);
+    return {
+      environment: twin.#environment,
+      catalog: twin.#catalog,
+      signal: twin.#context(options).signal,
+      collect: (statement) => twin.collect(statement, options),
+      prepare: (query, parameters) =>
+        twin.#act(options, async (context) => preparedQuery(await twin.#analyze(query, parameters, context), context)),
+    };
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,45 @@
+import { expressionsIn, nodesOf, type Physical } from '../../physical/plan.js';
+import { planPhysical } from '../../physical/planner.js';
+import type { LogicalPlan, NotedPlan } from '../../plan/logical.js';
+import { expressionsOf, inputsOf, subqueryPlansOf } from '../../plan/plan-tree.js';
+import type { Source } from '../../plan/source.js';
+import { optimize } from '../../rules/index.js';
+import { bottomUp, mapSubqueries } from '../../rules/traversal.js';
+import type { PreparedQuery, Substitute } from '../sandbox.js';
+import { listFiles } from './listing.js';
+import { explainPlan, explainRun } from './queries.js';
+import { type Run, type RunContext, startRun } from './run.js';
+
+function sourcesOf(plan: LogicalPlan): Source[] {
+  if (plan.kind === 'scan') return [plan.source];
+  return [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(sourcesOf);
+}
+
+function substituted(plan: LogicalPlan, substitute: Substitute): LogicalPlan {
+  return bottomUp(
+    mapSubqueries(plan, (subquery) => substituted(subquery, substitute)),
+    (node) => (node.kind === 'scan' ? { ...node, source: substitute(node.source) } : node),
+  );
+}
+
+function planWithSubqueries(plan: LogicalPlan, run: Run): Physical[] {
+  const physical = planPhysical(plan, run);
+  const subqueries = nodesOf(physical).flatMap(expressionsIn).flatMap(subqueryPlansOf);
+  return [physical, ...subqueries.flatMap((subquery) => planWithSubqueries(subquery, run))];
+}
+
+export function preparedQuery({ plan, notes }: NotedPlan, context: RunContext): PreparedQuery {
+  const optimized = optimize(plan).plan;
+  return {
+    settings: context.settings,
+    sources: [...new Set(sourcesOf(optimized))],
+    async plan(substitute, settings = context.settings) {
+      const run = startRun({ ...context, settings });
+      const logical = substituted(optimized, substitute);
+      await listFiles(logical, run);
+      return planWithSubqueries(logical, run);
+    },
+    explain: (substitute, analyze) =>
+      (analyze ? explainRun : explainPlan)({ plan: substituted(plan, substitute), notes }, context),
+  };
+}
