@@ -210,6 +210,13 @@ describe('a folder', () => {
     );
   });
 
+  test('of other files is not taken for an empty table', async () => {
+    const folder = tempFolder();
+    writeFileSync(join(folder, 'a.csv'), 'id\n1');
+    await expect(spark.read.schema('id INT').parquet(folder).collect()).rejects.toThrow('no Parquet files');
+    await expect(idsOf(spark, at(`${folder}/a.csv`))).rejects.toThrow('a.csv is not a Parquet file');
+  });
+
   test('whose name looks like a glob is read as itself', async () => {
     const folder = await folderOf({
       'a[1]/f.parquet': 'SELECT 1 AS id',

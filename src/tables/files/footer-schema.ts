@@ -35,7 +35,7 @@ export interface FooterColumn extends Field {
   readonly leaf: number;
   /** The DuckDB types of its leaves, with `INT96` for Spark's timestamps. */
   readonly leafTypes: readonly string[];
-  /** The name of a type inside it that Spark has no equal of. */
+  /** The name of a type inside it that we cannot read. */
   readonly foreignType?: string | undefined;
 }
 

@@ -14,7 +14,7 @@ import { type FilePlace, pathListSql } from './scan.js';
 /** What a Parquet file says of itself. */
 export interface Footer {
   readonly rows: number;
-  /** Files with the same columns share one object. A column of a type that Spark lacks is an unreadable STRING. */
+  /** Files with the same columns share one object. A column of an unsupported type is an unreadable STRING. */
   readonly schema: Schema;
   /** The same only for files whose Parquet schemas are the same. */
   readonly encoding: string;
@@ -138,7 +138,7 @@ function summarize(footer: ParsedFooter, inexact: readonly (readonly [string, st
   const bounds: [string, BoundsJson][] = [];
   for (const column of footer.columns) {
     const key = column.name.toLowerCase();
-    if (column.foreignType) unreadable.set(key, `its type, ${column.foreignType}, has no equal in Spark`);
+    if (column.foreignType) unreadable.set(key, `its type, ${column.foreignType}, is not supported`);
     const chunks = chunksByLeaf[column.leaf];
     const known = chunks && !unreadable.has(key) && footerBounds(column, chunks);
     if (known) bounds.push([key, boundsToJson(known, column.type)]);

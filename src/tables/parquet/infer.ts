@@ -33,7 +33,14 @@ export async function inferDefinition(
   { declared, partitioned }: Pick<OpenOptions, 'declared'> & { readonly partitioned: boolean },
 ): Promise<TableDefinition | undefined> {
   const files = await dataFiles(site, stored, declared?.schema === undefined);
-  if (files.length === 0 && !declared?.schema) return undefined;
+  if (files.length === 0 && !partitioned) {
+    const [first = ''] = stored.keys();
+    throw new UnshuffleError(
+      'FAILED_READ_FILE',
+      `${joinPath(site.location, first)} is not a Parquet file. Check the path and the format.`,
+    );
+  }
+  if (files.length === 0 && (stored.size > 0 || !declared?.schema)) return undefined;
   const textsByColumn = partitionTexts(site, partitioned ? files : []);
   const schema = [...(declared?.schema ?? mergedSchema(site, files))];
 
