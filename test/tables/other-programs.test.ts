@@ -239,9 +239,15 @@ test('a declared table with the wrong bucket count gives right answers, with a n
   expect(await planOf(spark, query('t'))).toContain('note: t is read as unbucketed');
 });
 
-test('OPTIMIZE will not drop a column that a declaration left out', async () => {
+test('columns that a declaration leaves out are neither dropped nor hidden from others', async () => {
   const spark = await openSession();
-  await spark.execute(`CREATE TABLE t (id BIGINT) USING parquet LOCATION '${copyOfSparkTable('added_column')}'`);
+  const folder = copyOfSparkTable('added_column');
+  await spark.execute(`CREATE TABLE t (id BIGINT) USING parquet LOCATION '${folder}'`);
+  await expect(spark.execute('OPTIMIZE t')).rejects.toMatchObject({ code: 'UNDECLARED_COLUMNS' });
+  expect(existsSync(join(folder, '_unshuffle'))).toBe(false);
+  await spark.execute('INSERT INTO t VALUES (7)');
+  expect(await rowsOf(spark, 'SELECT * FROM t WHERE id > 5')).toEqual([['6'], ['7']]);
+  expect(await rowsOf(spark, `SELECT name FROM ${at(folder)} WHERE id > 5`)).toEqual([['n6'], [null]]);
   await expect(spark.execute('OPTIMIZE t')).rejects.toMatchObject({ code: 'UNDECLARED_COLUMNS' });
 });
 

@@ -69,7 +69,7 @@ const relativePath = v.pipe(
 );
 const plainName = v.pipe(v.string(), v.regex(/^[\w-]+$/));
 
-/** Only a file that was replaced without ever being read lacks `rows` and what follows it. */
+/** A record without `rows` only names a file, and vouches for nothing in it. */
 const fileRecord = v.object({
   path: relativePath,
   bytes: count,
@@ -86,8 +86,7 @@ const fileRecord = v.object({
   schema: v.optional(v.string()),
   /** For a file that we did not write, a fingerprint of its Parquet schema. */
   encoding: v.optional(v.string()),
-  /** Whether it holds columns that the table's declaration left out. */
-  undeclared: v.optional(v.boolean()),
+
   tags: v.optional(dictionary(v.string())),
 });
 

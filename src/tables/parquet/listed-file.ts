@@ -60,8 +60,7 @@ export class ListedFile implements TableFile {
 
   /** Whether it holds columns that the table does not show. */
   get hasUndeclaredColumns(): boolean {
-    if (!this.footer) return this.record?.undeclared ?? false;
-    return this.footer.schema.some(({ name }) => !findField(this.#columns.all, name));
+    return this.footer?.schema.some(({ name }) => !findField(this.#columns.all, name)) ?? false;
   }
 
   bounds(column: string): ColumnBounds | undefined {
@@ -76,11 +75,11 @@ export class ListedFile implements TableFile {
     return { ...this.place, partition: this.partition, encoding: this.#encoding };
   }
 
-  /** `layout` is the fingerprint of the layout that it was listed under. A file that cannot all be read is never vouched for. */
+  /** `layout` is the fingerprint of the layout that it was listed under. A file that is not all read is never vouched for. */
   toRecord(partitionFields: readonly Field[], layout: string | undefined): FileRecord {
     const { path, bytes, modified, rows, bucket, sorted, tags } = this;
     const identity = { path, bytes, modified, stamp: this.place.stamp };
-    if (this.footer?.unreadable) return identity;
+    if (this.footer?.unreadable || this.hasUndeclaredColumns) return identity;
     return {
       ...identity,
       rows,
@@ -110,7 +109,6 @@ export class ListedFile implements TableFile {
       bounds: footer.bounds,
       schema: sameType(structOf(footer.schema), structOf(stored)) ? fingerprint : undefined,
       encoding: footer.encoding,
-      undeclared: this.hasUndeclaredColumns || undefined,
     };
   }
 

@@ -61,12 +61,12 @@ export async function survey(
 export function schemaToHold(snapshot: Snapshot, files: readonly ListedFile[], grow: boolean): Schema {
   let { schema } = snapshot.version.definition;
   const seen = new Set<Schema>();
-  for (const { footer, path, record } of files) {
+  for (const { footer, path } of files) {
     if (!footer || seen.has(footer.schema)) continue;
     seen.add(footer.schema);
     const stored = footer.schema.filter(({ name }) => !findField(snapshot.partitioning.fields, name));
-    const widening = { stated: true, grow: grow && !record?.undeclared };
-    schema = widenSchema(schema, stored, joinPath(snapshot.site.location, path), widening);
+
+    schema = widenSchema(schema, stored, joinPath(snapshot.site.location, path), { stated: true, grow });
   }
   return schema;
 }

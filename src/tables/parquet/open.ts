@@ -23,11 +23,13 @@ export async function openParquet(
     if (!hasCode(error, 'LOG_DAMAGED') || options.asOf || (await hasStagedFiles(site))) throw error;
     return openBare(site, options, { logDamage: error as UnshuffleError });
   }
-  if (options.asOf) return withAllColumns(site, await versionAsOf(site, head, options.asOf));
+  // A name that declares only some of the files' columns goes on showing only those.
+  const grows = !options.declared?.schema;
+  if (options.asOf) return withAllColumns(site, await versionAsOf(site, head, options.asOf), grows);
   if (head) {
     const { version: number, definition, naming } = head.state;
     const version = { head, number, definition, naming };
-    return options.forWriting ? new ParquetTable(site, version, true) : withAllColumns(site, version);
+    return options.forWriting ? new ParquetTable(site, version, grows) : withAllColumns(site, version, grows);
   }
 
   const loose = await looseFilesAt(site.storage, location, !options.forWriting);
@@ -46,12 +48,12 @@ async function hasStagedFiles({ storage, log }: Site): Promise<boolean> {
  * Any query of a table with no partitions lists all of it, so columns that other programs added can be found at once.
  * In a partitioned table they are found when a query reaches their files. Any other fault is the listing's to report.
  */
-async function withAllColumns(site: Site, version: Version): Promise<ParquetTable> {
-  const table = new ParquetTable(site, version, true);
+async function withAllColumns(site: Site, version: Version, grows: boolean): Promise<ParquetTable> {
+  const table = new ParquetTable(site, version, grows);
   if (table.layout.partitionBy.length > 0) return table;
   return table.survey().then(
     () => table,
-    () => new ParquetTable(site, version, true),
+    () => new ParquetTable(site, version, grows),
   );
 }
 

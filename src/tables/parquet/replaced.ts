@@ -52,6 +52,16 @@ export async function removalFor(change: Change, newest: Snapshot, began: number
   return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
 }
 
+export function refuseLosingColumns({ replaced }: Change, table: string): void {
+  const files = replaced.kind === 'files' ? (replaced.files as readonly ListedFile[]) : [];
+  const wider = files.find((file) => file.hasUndeclaredColumns);
+  if (!wider) return;
+  throw new UnshuffleError(
+    'UNDECLARED_COLUMNS',
+    `${wider.path} has columns that ${table} does not declare, and rewriting it would lose them. Add them with ALTER TABLE ADD COLUMNS first.`,
+  );
+}
+
 export function sparing(removal: Removal, paths: readonly string[], table: string): Removal {
   if (paths.length === 0) return removal;
   const spared = new Set(paths);
@@ -68,12 +78,6 @@ function asRetired({ record, path, bytes, modified, place }: ListedFile): FileRe
 async function rearranged(files: readonly ListedFile[], newest: Snapshot, repartitions: boolean): Promise<Removal> {
   const { name, storage, location } = newest.site;
   await eachStored(files, async (file) => {
-    if (file.hasUndeclaredColumns) {
-      throw new UnshuffleError(
-        'UNDECLARED_COLUMNS',
-        `${file.path} has columns that ${name} does not declare, and rewriting it would lose them. Add them with ALTER TABLE ADD COLUMNS first.`,
-      );
-    }
     const now = await storage.stat(joinPath(location, file.path));
     if (now?.bytes !== file.bytes || !sameStamp(now.stamp, file.place.stamp))
       throw conflict(name, `${file.path} was replaced`);

@@ -10,7 +10,7 @@ import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableSta
 import { partitionToJson } from './listed-file.js';
 import { eachMoved, type Head } from './log.js';
 import { checkMovable } from './preflight.js';
-import { conflict, NO_REMOVAL, removalFor, sparing } from './replaced.js';
+import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
 import type { Site } from './site.js';
 import { Snapshot, tableReplaced } from './snapshot.js';
@@ -56,6 +56,7 @@ export class ParquetTransaction implements Transaction {
   }
 
   async commit(change: Change, known: Known = {}): Promise<void> {
+    refuseLosingColumns(change, this.#site.name);
     const added = await this.#upload(change, known.added ?? describe(change));
     const base = await this.#startingState(change, known);
     for (;;) {
