@@ -1,3 +1,14 @@
+export { advise, doctor } from './advisor/index.js';
+export type {
+  Advice,
+  AdviseOptions,
+  Diagnosis,
+  DoctorOptions,
+  Finding,
+  FindingCode,
+  Fix,
+  Severity,
+} from './advisor/types.js';
 export type { ExplainOptions, ShowOptions } from './dataframe/actions.js';
 export { Column, type ColumnOrName, type ColumnOrValue } from './dataframe/column.js';
 export { DataFrame } from './dataframe/data-frame.js';
@@ -19,6 +30,8 @@ export { formatExplanation } from './plan/explanation-text.js';
 export type { Note, NoteCode } from './plan/notes.js';
 export type { DataType, Field, Schema } from './plan/types.js';
 export type { Rows, Value } from './plan/values.js';
+export { advicePage, diagnosisPage, explanationPage } from './report/pages.js';
+export { formatAdvice, formatDiagnosis } from './report/text.js';
 export type { RuntimeConfig } from './session/conf.js';
 export type { SessionOptions } from './session/open-engine.js';
 export type { Publication, PublishOptions } from './session/publish.js';

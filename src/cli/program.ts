@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAdopt } from './commands/adopt.js';
+import { addAdvise } from './commands/advise.js';
 import { addDemo } from './commands/demo.js';
 import { addDescribe } from './commands/describe.js';
+import { addDoctor } from './commands/doctor.js';
 import { addExplain } from './commands/explain.js';
 import { addOptimize } from './commands/optimize.js';
 import { addPublish } from './commands/publish.js';
@@ -33,5 +35,7 @@ export function createProgram(): Command {
   addAdopt(program);
   addOptimize(program);
   addPublish(program);
+  addDoctor(program);
+  addAdvise(program);
   return program;
 }

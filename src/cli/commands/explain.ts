@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { type Explanation, formatExplanation, type SqlParameters } from '../../index.js';
+import { type Explanation, explanationPage, formatExplanation, type SqlParameters } from '../../index.js';
 import { examples, formatOption, keyAndValue, readSql } from '../flags.js';
 import { reportJson } from '../json-text.js';
 import { withSession } from '../run.js';
 import { print } from '../terminal.js';
 
-const FORMATTERS = { text: formatExplanation, json: reportJson } satisfies Record<
+const FORMATTERS = { text: formatExplanation, json: reportJson, html: explanationPage } satisfies Record<
   string,
-  (plan: Explanation) => string
+  (plan: Explanation, sql: string) => string
 >;
 
 interface ExplainFlags {
@@ -22,7 +22,7 @@ async function explain(text: string | undefined, flags: ExplainFlags, command: C
   const query = await readSql(text, flags.file, command);
   await withSession(command, async (spark, action) => {
     const explanation = await spark.sql(query, flags.param).explanation({ ...action, analyze: flags.analyze });
-    await print(FORMATTERS[flags.format](explanation));
+    await print(FORMATTERS[flags.format](explanation, query));
   });
 }
 
@@ -34,7 +34,7 @@ export function addExplain(program: Command): void {
     .option('-f, --file <file>', 'read the query from a file, or - for standard input')
     .option('--analyze', 'run the query, and show the final plan with measured rows, files and time')
     .option('--param <name=value>', 'a string for :name in the query; may be repeated', keyAndValue)
-    .addOption(formatOption('text', 'json'))
+    .addOption(formatOption('text', 'json', 'html'))
     .addHelpText(
       'after',
       examples(
