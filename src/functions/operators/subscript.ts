@@ -38,7 +38,6 @@ export function buildSubscript(input: Expr, key: Expr, scope: Scope): Expr {
   const struct = type.kind === 'array' && key.type.kind === 'string' ? type.element : type;
   if (struct.kind === 'struct') return scope.call('get_field', input, literal(fieldOf(struct, key).name, STRING));
   if (type.kind === 'array') return scope.call('array_item', input, key);
-  if (type.kind === 'void') return input;
   throw new UnshuffleError(
     'INVALID_EXTRACT_BASE_FIELD_TYPE',
     `${sqlName(type)} has no fields or elements. Only STRUCT, ARRAY and MAP do.`,
