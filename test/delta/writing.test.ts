@@ -219,7 +219,18 @@ describe('what is refused', () => {
     expect(await rows(IDS)).toEqual([[1], [2], [3]]);
   });
 
-  test('NOT NULL and VARCHAR limits are enforced, at any depth', async () => {
+  test('NULL in a column created NOT NULL', async () => {
+    const { spark, rows } = await deltaTable(TWO_ROWS);
+    await spark.execute('CREATE OR REPLACE TABLE t (id INT NOT NULL, note STRING) USING delta');
+    await spark.execute('INSERT INTO t VALUES (1, NULL)');
+    await expect(spark.execute("INSERT INTO t VALUES (2, 'a'), (NULL, 'b')")).rejects.toMatchObject({
+      code: 'DELTA_NOT_NULL_CONSTRAINT_VIOLATED',
+    });
+    await expect(spark.execute('ALTER TABLE t ADD COLUMNS (n INT NOT NULL)')).rejects.toThrow(/NOT NULL/);
+    expect(await rows(IDS)).toEqual([[1]]);
+  });
+
+  test("other writers' NOT NULL and VARCHAR limits are enforced, at any depth", async () => {
     const { spark, rows, folder } = await deltaTable(
       "AS SELECT 1 AS id, 'ab' AS code, array(named_struct('x', 1)) AS points",
     );

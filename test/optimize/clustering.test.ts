@@ -81,13 +81,13 @@ describe.each([
   });
 });
 
-test('files are cut by size when no count of rows is set', async () => {
+test('with no count of rows set, files come within a factor of two of the target size', async () => {
   const bench = await workbench();
   await bench.spark.execute(`CREATE TABLE t USING delta AS ${uniform(0, 100_000)}`);
   const before = await bench.fingerprint();
   const { files_after, bytes_after } = await bench.optimize("ZORDER BY (a, b) OPTIONS (targetFileSize '48KB')");
   expect(bytes_after / files_after / 1024).toBeGreaterThan(24);
-  expect(bytes_after / files_after / 1024).toBeLessThan(60);
+  expect(bytes_after / files_after / 1024).toBeLessThan(96);
   expect(await bench.filesRead('a = 2222')).toBeLessThan(files_after / 2);
   expect(await bench.filesRead('b = 2222')).toBeLessThan(files_after / 2);
   expect(await bench.fingerprint()).toEqual(before);

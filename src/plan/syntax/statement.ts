@@ -1,5 +1,5 @@
 import type { Layout } from '../layout.js';
-import type { Schema } from '../types.js';
+import type { Field, Schema } from '../types.js';
 import type { ExprSyntax } from './expression.js';
 import type { Options, Query, SqlQuery, TimeTravel } from './query.js';
 
@@ -44,12 +44,17 @@ export type Inspection =
   | { readonly kind: 'showCreateTable'; readonly table: TableName }
   | { readonly kind: 'showFunctions'; readonly pattern?: string | undefined };
 
+/** Only a Delta table enforces `notNull`. */
+export interface DeclaredColumn extends Field {
+  readonly notNull?: boolean;
+}
+
 export interface CreateTable {
   readonly kind: 'createTable';
   readonly table: TableName;
   readonly ifExists: 'error' | 'ignore' | 'replace';
   /** With any typed columns of PARTITIONED BY at the end. */
-  readonly columns?: Schema | undefined;
+  readonly columns?: readonly DeclaredColumn[] | undefined;
   readonly format?: string | undefined;
   readonly layout: Layout;
   readonly location?: string | undefined;

@@ -12,6 +12,7 @@ Columns = "(" @Column|1.., ","| ")"
 Column
   = Name ("CHAR" / "CHARACTER") "(" { refuse('A CHAR column, which Spark pads with spaces,', here(), 'Use STRING.'); }
   / ("CONSTRAINT" Name ("PRIMARY" / "FOREIGN" / "CHECK" / "UNIQUE") / "PRIMARY KEY" / "FOREIGN KEY") { refuse('A constraint', here()); }
+  / name:Name ":"? type:Type Comment? "NOT NULL" Comment? ColumnOption? { return { name, type, notNull: true }; }
   / @Field ColumnOption?
 
 ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES" / "FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as v from 'valibot';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
+import type { DeclaredColumn } from '../../plan/syntax/statement.js';
 import {
   arrayOf,
   type DataType,
   decimal,
   type Field,
   mapOf,
-  type Schema,
   type SimpleType,
   sameName,
   structOf,
@@ -124,14 +124,20 @@ export interface Evolution {
 }
 
 /** The columns for a schema. Those that the table already has keep their physical names, constraints and comments. */
-export function evolveColumns(old: readonly Column[], schema: Schema, evolution: Evolution): Column[] {
+export function evolveColumns(
+  old: readonly Column[],
+  schema: readonly DeclaredColumn[],
+  evolution: Evolution,
+): Column[] {
   const dropped = old.find((column) => !schema.some((field) => sameName(field.name, column.name)));
   if (dropped && evolution.keepsFiles) throw cannotMerge(`lose the column \`${dropped.name}\``);
   return schema.map((field) => {
     const kept = old.find((column) => sameName(column.name, field.name));
     const type = evolveType(kept?.type, field, evolution);
+    if (field.notNull && evolution.keepsFiles) throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
+    const nullable = !field.notNull && (kept?.nullable ?? true);
     if (kept && (typeof type !== 'string' || typeName(dataType(kept.type)) === typeName(field.type)))
-      return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type };
+      return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type, nullable };
     const { nextId } = evolution;
     if (!nextId && /[ ,;{}()\n\t=]/.test(field.name)) {
       throw new UnshuffleError(
@@ -140,7 +146,7 @@ export function evolveColumns(old: readonly Column[], schema: Schema, evolution:
       );
     }
     const metadata = nextId ? { [COLUMN_ID]: nextId(), [PHYSICAL_NAME]: `col-${randomUUID()}` } : {};
-    return { name: field.name, type, nullable: true, metadata };
+    return { name: field.name, type, nullable, metadata };
   });
 }
 

@@ -20,16 +20,16 @@ export interface CurveGoal {
 export const PLACE = 'place';
 export const PART = 'part';
 
-const ROWS_PER_GROUP = 122_880;
-const CELLS = { fewest: 64, most: 16_384, perCountedFile: 16 };
-const SAMPLE = { fewest: 32_768, most: 524_288, perFile: 4096, longestText: 256 };
+export const ROWS_PER_GROUP = 122_880;
+const CELLS = { fewest: 16, most: 16_384, perCountedFile: 16 };
+const SAMPLE = { fewest: 32_768, most: 524_288, perFile: 1024, perCountedFile: 4096, longestText: 256 };
 
 const clamp = (value: number, { fewest, most }: { fewest: number; most: number }): number =>
   Math.max(fewest, Math.min(most, value));
 
 /** For each sampled row, its value in each column, and then its rank in each. NULL ranks lowest. */
-function sampleSql(input: string, { columns, rows, files }: CurveGoal): string {
-  const share = clamp(files * SAMPLE.perFile, SAMPLE) / rows;
+function sampleSql(input: string, { columns, rows, files, parts }: CurveGoal): string {
+  const share = clamp(files * (parts < files ? SAMPLE.perCountedFile : SAMPLE.perFile), SAMPLE) / rows;
   const values = columns.map(({ sql, type }) =>
     type.kind === 'string' ? `left(${sql}, ${SAMPLE.longestText}) AS ${sql}` : sql,
   );
@@ -81,7 +81,7 @@ export async function locateOnCurve(
   };
   // Cells smaller than a row group would let a reader skip nothing more.
   const cells = clamp(
-    Math.max(files * (goal.parts < files ? CELLS.perCountedFile : 2), goal.rows / ROWS_PER_GROUP),
+    Math.max(files * (goal.parts < files ? CELLS.perCountedFile : 1), goal.rows / ROWS_PER_GROUP),
     CELLS,
   );
   const division = divide(ranks, startOf(curve, columns.length), { files, cells });

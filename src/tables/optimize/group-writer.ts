@@ -6,9 +6,9 @@ import { type PlacedFile, writeGroup } from '../write/data-files.js';
 import type { Column, Job } from '../write/job.js';
 import type { Placement } from '../write/placement.js';
 import { groupByKey, rowsIn, scratchCopy } from '../write/scratch-files.js';
-import { POSITION } from '../write/slices.js';
+import { mostOpenFiles, POSITION } from '../write/slices.js';
 import { writeSlice } from '../write/write-slice.js';
-import { locateOnCurve, PART, PLACE } from './curve-sql.js';
+import { locateOnCurve, PART, PLACE, ROWS_PER_GROUP } from './curve-sql.js';
 import { type Limits, type Rewrite, total } from './piece.js';
 
 /** One rewrite, with all that it takes to carry it out. */
@@ -27,7 +27,7 @@ interface Arranged {
 }
 
 /** Each is an open file while the rows are scattered. */
-const MOST_PARTS = 32;
+const MOST_PARTS = 96;
 /** Parts come from a sample, so they may be this much larger than planned. */
 const UNEVENNESS = 1.1;
 
@@ -51,9 +51,11 @@ async function arrange(
   const columns = clustering.columns.flatMap((name) => job.dataColumns.filter((column) => column.name === name));
   const rows = total(inputs, 'rows');
   // Files that must come close to a limit on rows are cut from one sorted whole, by count.
-  const parts = job.frugal || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MOST_PARTS);
-  // Either curve through one dimension is a plain sort.
-  if (columns.length === 1 && parts === 1) return { sql: input, orderBy: columns, parts };
+  const parts =
+    job.frugal || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MOST_PARTS, mostOpenFiles(1));
+  // Either curve through one dimension is a plain sort, and within one row group a curve would let nothing be skipped.
+  if ((columns.length === 1 && parts === 1) || (files === 1 && rows <= ROWS_PER_GROUP))
+    return { sql: input, orderBy: columns, parts };
   const sql = await locateOnCurve(
     input,
     { curve: clustering.curve, columns, rows, files, parts },
@@ -71,8 +73,8 @@ async function writeByParts(
 ): Promise<PlacedFile[]> {
   const { inputs, outputs, placement, limits, job, run } = write;
   const { database } = job.environment;
-  const numbersRows = job.frugal || orderBy.length === 0;
-  const select = numbersRows ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${sql})` : sql;
+  // Numbering takes a single thread, so it is done only where it is the order, or must split runs of equal keys.
+  const select = `SELECT *, ${job.frugal || orderBy.length === 0 ? 'row_number() OVER ()' : '0'} AS ${POSITION} FROM (${sql})`;
   const copy = scratchCopy({ select, under, splitBy: parts > 1 ? [PART] : [] }, { openFiles: parts }, database);
   const scattered = [...groupByKey(await copyToParquet(copy, database, run)).values()];
   const rowsPerFile = total(inputs, 'rows') / outputs;
@@ -83,7 +85,8 @@ async function writeByParts(
       ...job,
       partitionColumns: [],
       sortColumns: orderBy,
-      numbersRows,
+      // This also tells the writer that the order is by columns that it does not store.
+      numbersRows: true,
       maxRecordsPerFile: Math.ceil(rows / count),
     };
     return writeSlice({ under, files, bucket: placement.bucket }, [{ ...placement, rows }], partJob, step);

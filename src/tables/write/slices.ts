@@ -24,11 +24,11 @@ const SLICE_BYTES = 32 * MB;
 const MOST_SLICES = 256;
 const LIMITS = '/proc/self/limits';
 
-/** Every slice's file stays open while the rows are cut, in each part that is running. */
-function mostOpenFiles({ rows, environment }: Job): number {
+/** How many files each of the statements that cut rows side by side may keep open. */
+export function mostOpenFiles(statements: number): number {
   const limits = existsSync(LIMITS) ? readFileSync(LIMITS, 'utf8') : '';
   const limit = Number(/^Max open files +(\d+)/m.exec(limits)?.[1] ?? Infinity);
-  return Math.floor(limit / 4 / Math.min(rows.parts.length, environment.database.lanes));
+  return Math.floor(limit / 4 / statements);
 }
 
 function sliceCount(job: Job): number {
@@ -38,7 +38,8 @@ function sliceCount(job: Job): number {
   const wanted = Math.min(Math.ceil(rows.estimatedBytes / sliceBytes) || 1, MOST_SLICES);
   // A slice for each bucket is the cheapest to finish, so it is worth slices that are smaller than need be.
   const count = wanted > 1 && groups <= Math.min(wanted * 8, MOST_SLICES) ? groups : Math.min(groups, wanted);
-  return count <= FEW_OPEN_FILES ? count : Math.max(1, Math.min(count, mostOpenFiles(job)));
+  const running = Math.min(job.rows.parts.length, job.environment.database.lanes);
+  return count <= FEW_OPEN_FILES ? count : Math.max(1, Math.min(count, mostOpenFiles(running)));
 }
 
 function isBucketEach(slices: number, { aligned, layout, partitionColumns }: Job): boolean {
