@@ -3,6 +3,7 @@ import { UnshuffleError } from '../errors/error.js';
 import { MB } from '../plan/bytes.js';
 import { translateError } from './errors.js';
 import { Scratch } from './scratch.js';
+import { keepByteOrderMarks } from './text-decoding.js';
 
 export interface DatabaseOptions {
   /** Bytes. */
@@ -50,6 +51,7 @@ export class Database {
     this.threads = Math.max(1, Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD)));
     this.lanes = Math.max(1, Math.min(this.threads, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
     this.#prepare = prepare;
+    keepByteOrderMarks();
   }
 
   /** Runs a statement and gives its rows, by position, as DuckDB's values. */

@@ -24,9 +24,8 @@ export function gathered(input: Physical): Physical {
 }
 
 /** The input with rows of equal keys together, through an exchange only if they are not already. */
-export function clustered(input: Physical, values: readonly Expr[], settings: Settings): Physical {
-  if (values.length === 0) return gathered(input);
-  const keys = values.map((value) => clusterKey(value));
+export function clustered(input: Physical, keys: readonly Expr[], settings: Settings): Physical {
+  if (keys.length === 0) return gathered(input);
   if (keepsTogether(input.partitioning, keys)) return input;
   return exchange(input, hashPartitioning(keys, settings.value('spark.sql.shuffle.partitions')));
 }

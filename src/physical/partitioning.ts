@@ -26,7 +26,7 @@ function holdsFloats(type: DataType): boolean {
 }
 
 /**
- * The key that an operator needs together. Spark rewrites a floating-point or null-safe key before it hashes it, so no
+ * The key that a join or window needs together. Spark rewrites a floating-point or null-safe key before it hashes it, so no
  * bucketing serves such a key there. Marking it keeps our plans the same as a cluster's.
  */
 export function clusterKey(expr: Expr, nullSafe = false): Expr {

@@ -7,7 +7,7 @@ import { groupDistinctFirst } from './aggregates.js';
 import { estimateRows, estimateScan, measure, reshaped, sumOf } from './estimate.js';
 import { clustered, exchange, gathered } from './exchanges.js';
 import { planJoin } from './joins.js';
-import { hashPartitioning, type Partitioning, projected, SINGLE, UNKNOWN } from './partitioning.js';
+import { clusterKey, hashPartitioning, type Partitioning, projected, SINGLE, UNKNOWN } from './partitioning.js';
 import type { FileScan, Physical, ScanFiles, Stored, StoredRows } from './plan.js';
 import { FILTERED, scanSelectivity } from './selectivity.js';
 
@@ -124,7 +124,11 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
         ...over(planPhysical(plan.input, facts), plan.position ? [plan.position, plan.element] : [plan.element]),
       };
     case 'window': {
-      const input = clustered(planPhysical(plan.input, facts), plan.partitionBy, settings);
+      const input = clustered(
+        planPhysical(plan.input, facts),
+        plan.partitionBy.map((key) => clusterKey(key)),
+        settings,
+      );
       return {
         ...plan,
         ...over(

@@ -57,6 +57,8 @@ export function attributesOf(expr: Expr): Attribute[] {
 
 /** Equal for two expressions that compute the same thing in the same way. Subqueries are never equal. */
 export function sameExpr(a: Expr, b: Expr): boolean {
+  if (a.kind !== b.kind) return false;
+  if (a.kind === 'attribute' && b.kind === 'attribute') return a.id === b.id;
   return a === b || (!hasSubquery(a) && fingerprint(a, new Map()) === fingerprint(b, new Map()));
 }
 
@@ -82,6 +84,9 @@ export function conjunctsOf(expr: Expr | undefined): Expr[] {
   return expr.kind === 'call' && expr.name === 'and' ? expr.args.flatMap(conjunctsOf) : [expr];
 }
 
+/** A balanced tree, so that thousands of terms cannot overflow the stack. */
 export function allOf(conjuncts: readonly Expr[]): Expr {
-  return conjuncts.length === 0 ? literal(true, BOOLEAN) : conjuncts.reduce((all, next) => predicate('and', all, next));
+  if (conjuncts.length < 2) return conjuncts[0] ?? literal(true, BOOLEAN);
+  const middle = Math.ceil(conjuncts.length / 2);
+  return predicate('and', allOf(conjuncts.slice(0, middle)), allOf(conjuncts.slice(middle)));
 }

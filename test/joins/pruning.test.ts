@@ -1,7 +1,8 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { openSession, tempFolder } from '../support/session.js';
-import { bucketOfFile, NO_BROADCAST, scanOf, spoilFiles } from './support.js';
+import { bucketOfFile, dataFilesOf, NO_BROADCAST, scanOf, spoilFiles } from './support.js';
 
 const RIDES = `SELECT id, id % 100 AS driver_id, timestamp_seconds(1772323200 + id div 100 * 86400 + id % 100) AS pickup_ts,
   date_add(DATE '2026-03-01', CAST(id div 100 AS INT)) AS ride_date FROM range(1000)`;
@@ -87,4 +88,22 @@ it('does not prune a side whose unmatched rows are kept, or beneath a limit', as
   expect(await count(spark, '(SELECT * FROM rides ORDER BY id LIMIT 310) rides JOIN holiday ON ride_date = day')).toBe(
     10n,
   );
+});
+
+it('names a file that is damaged inside, whether its rows are collected or streamed', async () => {
+  const warehouse = tempFolder();
+  const spark = await openSession({ warehouse });
+  await spark.execute(`CREATE TABLE rides USING parquet ${BY_DRIVER} AS ${RIDES}`);
+  const damaged = dataFilesOf(join(warehouse, 'rides'))[3];
+  const path = join(warehouse, 'rides', damaged);
+  writeFileSync(path, readFileSync(path).fill(0xff, 4, 400));
+  await expect(spark.table('rides').collect()).rejects.toThrow(damaged);
+  const stream = async () => {
+    for await (const _ of spark.table('rides'));
+  };
+  await expect(stream()).rejects.toThrow(damaged);
+});
+
+it('keeps a byte order mark at the start of a value', async () => {
+  expect(await (await openSession()).execute("SELECT '\\uFEFFa' AS text")).toEqual([{ text: '\uFEFFa' }]);
 });

@@ -2,6 +2,7 @@ import type { AnalysisContext } from '../../analysis/index.js';
 import { analyze } from '../../analysis/index.js';
 import type { Database } from '../../duckdb/database.js';
 import { anySignal } from '../../errors/abort.js';
+import { retryingOn } from '../../errors/retry.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
@@ -29,6 +30,12 @@ import { runSet } from './settings-statements.js';
 import type { StatementContext } from './statements/context.js';
 
 const NOTHING: LocalData = { schema: [], rows: [] };
+
+const MOST_ATTEMPTS = 8;
+
+/** Runs a statement again from its start when a rival made its table, or its layout or schema changed, meanwhile. */
+const redoing = <T>(statement: () => Promise<T>): Promise<T> =>
+  retryingOn('METADATA_CHANGED', MOST_ATTEMPTS, statement);
 
 /** Runs plans on DuckDB, in this process. */
 export class EmbeddedEngine implements Engine {
@@ -65,10 +72,20 @@ export class EmbeddedEngine implements Engine {
   }
 
   async *stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
-    const context = this.#context(options);
-    const begun = await this.#inFlight.track(() => this.#begin(statement, context));
-    if ('plan' in begun) yield* this.#inFlight.trackEach(streamRows(begun.plan, context));
-    else yield localRows(begun);
+    const { first, rest } = await this.#act(options, async (context) => {
+      const begun = await this.#begin(statement, context);
+      if (!('plan' in begun)) return { first: localRows(begun), rest: undefined };
+      const batches = this.#inFlight.trackEach(streamRows(begun.plan, context));
+      return { first: (await batches.next()).value as Rows, rest: batches };
+    });
+    try {
+      yield first;
+      if (rest) yield* rest;
+    } finally {
+      await rest?.return(undefined);
+    }
+    // A stream that closing has ended under its reader must not pass for complete.
+    this.#inFlight.stopping.throwIfAborted();
   }
 
   explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation> {
@@ -101,7 +118,7 @@ export class EmbeddedEngine implements Engine {
   }
 
   #act<T>(options: ActionOptions, work: (context: RunContext) => Promise<T>): Promise<T> {
-    return this.#inFlight.track(() => work(this.#context(options)));
+    return this.#inFlight.track(() => redoing(() => work(this.#context(options))));
   }
 
   #context({ signal, onProgress }: ActionOptions): RunContext {

@@ -26,12 +26,10 @@ export class InFlight {
     }
   }
 
-  /** A stream that is ended under its reader must fail, or it would pass for complete. */
   async *trackEach<T>(stream: AsyncGenerator<T>): AsyncGenerator<T> {
     this.#streams.add(stream);
     try {
       yield* stream;
-      this.stopping.throwIfAborted();
     } finally {
       this.#streams.delete(stream);
     }

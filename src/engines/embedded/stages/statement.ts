@@ -1,5 +1,6 @@
 import { duckType, quotePath, scalarSql } from '../../../duckdb/sql-text.js';
-import { hasCode } from '../../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../../errors/error.js';
+import { retryingOn } from '../../../errors/retry.js';
 import { sumOf } from '../../../physical/estimate.js';
 import { mergeKeyOf } from '../../../physical/ordering.js';
 import { keyValue } from '../../../physical/partitioning.js';
@@ -106,14 +107,32 @@ export async function openStatement(root: Physical, task: Task, run: Run, option
 }
 
 /** Calls `attempt` again, with `relocate`, while it fails because a commit moved one of its files. */
-export async function relocating<T>(attempt: (relocate: boolean) => Promise<T>): Promise<T> {
-  for (let attempts = 1; ; attempts++) {
+export function relocating<T>(attempt: (relocate: boolean) => Promise<T>): Promise<T> {
+  return retryingOn('FILE_NOT_FOUND', MOST_ATTEMPTS, attempt);
+}
+
+/** DuckDB does not always say which file it could not decode, so this finds it by reading the task's files one by one. */
+export async function namingDamage(error: unknown, root: Physical, task: Task, run: Run): Promise<unknown> {
+  if (!hasCode(error, 'FAILED_READ_FILE')) return error;
+  const { message } = error as Error;
+  const scans = leavesOf(root, new Map(), run).filter((leaf) => leaf.kind === 'scan');
+  const suspects = scans.flatMap((scan) =>
+    (task.shares.get(scan) ?? scan).files.map((file) => ({ scan, file: file as DataFile })),
+  );
+  if (suspects.some(({ file }) => message.includes(file.path))) return error;
+  for (const { scan, file } of suspects) {
+    const { source } = scan.origin;
+    const read = await source.read([file], { columns: scan.output.map(({ name }) => name), signal: run.signal });
     try {
-      return await attempt(attempts > 1);
-    } catch (error) {
-      if (attempts === MOST_ATTEMPTS || !hasCode(error, 'FILE_NOT_FOUND')) throw error;
+      await run.database.query(`SELECT max(hash(COLUMNS(*))) FROM (${read.sql})`, { signal: run.signal });
+    } catch (again) {
+      if (!hasCode(again, 'FAILED_READ_FILE')) throw again;
+      return new UnshuffleError('FAILED_READ_FILE', `${source.location}/${file.path}: ${message}`, { cause: error });
+    } finally {
+      await read.release();
     }
   }
+  return error;
 }
 
 /** Gives a task's statement to `work`, which must be able to start afresh. */
@@ -128,6 +147,8 @@ export function withStatement<T>(
     const statement = await openStatement(root, task, run, { ...options, relocate });
     try {
       return await work(statement.sql);
+    } catch (error) {
+      throw await namingDamage(error, root, task, run);
     } finally {
       await statement.release();
     }

@@ -4,7 +4,7 @@ import { storedPlan } from '../../../physical/planner.js';
 import { type Run, until } from '../run.js';
 import { byPosition } from '../sql.js';
 import { reportProgress, runOptions } from './schedule.js';
-import { leavesOf, openStatement, relocating } from './statement.js';
+import { leavesOf, namingDamage, openStatement, relocating } from './statement.js';
 import { storeStage } from './store.js';
 import { type Stage, type Task, WHOLE } from './task.js';
 import { MOST_PINNED_FILES } from './tasks.js';
@@ -22,6 +22,8 @@ async function* streamTask(stage: Stage, task: Task, run: Run): AsyncGenerator<D
   );
   try {
     yield* run.database.stream(byPosition(statement.sql, stage.root.output), runOptions(stage, signal, run));
+  } catch (error) {
+    throw await namingDamage(error, stage.root, task, run);
   } finally {
     await statement.release();
   }

@@ -25,8 +25,6 @@ export interface Write {
   readonly options?: Options | undefined;
 }
 
-const ATTEMPTS = 8;
-
 export function targetOf(table: Table): Target {
   return { name: table.name, location: table.location, format: table.format, table };
 }
@@ -85,16 +83,5 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     throw madeByRival(name);
   } finally {
     await transaction.close();
-  }
-}
-
-/** Runs a statement again from its start when a rival made its table, or changed the layout or schema, meanwhile. */
-export async function redoing<T>(statement: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt += 1) {
-    try {
-      return await statement();
-    } catch (error) {
-      if (attempt === ATTEMPTS || !hasCode(error, 'METADATA_CHANGED')) throw error;
-    }
   }
 }

@@ -1,6 +1,5 @@
 import type { LocalData } from '../../../plan/local-data.js';
 import type { Command, Inspection } from '../../../plan/syntax/statement.js';
-import { redoing } from './commit.js';
 import type { StatementContext } from './context.js';
 import { adopt, createTable } from './create-table.js';
 import { describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
@@ -53,20 +52,14 @@ async function change(
   }
 }
 
-export function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
-  return redoing(async () => {
-    if (command.kind === 'optimize') return optimize(command, context);
-    if (command.kind === 'vacuum') return vacuum(command, context);
-    await change(command, context);
-    return NO_RESULT;
-  });
+export async function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
+  if (command.kind === 'optimize') return optimize(command, context);
+  if (command.kind === 'vacuum') return vacuum(command, context);
+  await change(command, context);
+  return NO_RESULT;
 }
 
-export function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
-  return redoing(() => look(inspection, context));
-}
-
-async function look(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
+export async function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
   switch (inspection.kind) {
     case 'describeTable':
       return describeTable(inspection, context);
