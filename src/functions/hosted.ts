@@ -87,7 +87,7 @@ function computeChunk(input: DuckDBDataChunk, output: DuckDBVector): void {
       output.setItem(row, result === null ? null : String(result));
     }
   };
-  if (secondsForChunk) withinSeconds(secondsForChunk, name, computeRows);
+  if (secondsForChunk) withinSeconds(secondsForChunk, computeRows);
   else computeRows();
   output.flush();
 }
@@ -95,14 +95,14 @@ function computeChunk(input: DuckDBDataChunk, output: DuckDBVector): void {
 let timedContext: Context | undefined;
 
 /** Nothing else can interrupt JavaScript, such as a regular expression that backtracks without end. */
-function withinSeconds(seconds: number, name: string, work: () => void): void {
+function withinSeconds(seconds: number, work: () => void): void {
   timedContext ??= createContext();
   timedContext.work = work;
   try {
     runInContext('work()', timedContext, { timeout: seconds * 1000 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    const message = `${name} took over ${seconds} s for one batch of rows. Simplify its pattern so that it backtracks less.`;
+    const message = `A regular expression took over ${seconds} s for one batch of rows. Simplify it so that it backtracks less.`;
     throw new UnshuffleError('REGEX_TIMEOUT', message);
   }
 }

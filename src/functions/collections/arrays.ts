@@ -4,7 +4,7 @@ import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownNumber, notNegative, unlessNull } from '../guards.js';
 import { ANY, ARRAY, convertArgument, MAP, oneOf, typeClass, unify } from '../parameters.js';
 import { raise, type Sql, when } from '../sql.js';
-import { arrayAndElement, elementOf, holds, sharedElementType, transformed, withoutNulls } from './elements.js';
+import { arrayAndElement, elementOf, holds, sharedElementType, transformed, upTo, withoutNulls } from './elements.js';
 
 const POSITION = typeClass('an INT', (type) => isIntegral(type) && type.kind !== 'bigint', INT, INT);
 const ARRAY_OF_ARRAYS = typeClass('an ARRAY of arrays', (type) => elementOf({ type }).kind === 'array');
@@ -15,7 +15,7 @@ function unlessZero(position: Argument, sql: Sql): string {
   return knownNumber(position) ? `${sql}` : when(`${position} = 0`, zero, sql);
 }
 
-const repeated = (item: Sql, count: Sql): string => transformed(`range(${count})`, (_) => item);
+const repeated = (item: Sql, count: Sql): string => transformed(upTo(count), (_) => item);
 
 function elementAt(name: string, lenient: boolean) {
   return scalar({

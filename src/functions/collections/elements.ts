@@ -3,7 +3,7 @@ import { arrayOf, type DataType, type MapType, sameType, VOID } from '../../plan
 import { commonType, isOrderable } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
-import { lambda, once, type Sql, when } from '../sql.js';
+import { lambda, once, raise, type Sql, when } from '../sql.js';
 
 type Typed = Pick<Expr, 'type'> | undefined;
 
@@ -67,3 +67,15 @@ export function giving(lambdaExpr: Expr, type: DataType, scope: Scope): Expr {
     `needs a lambda that gives ${sqlName(type)}, but it gives ${sqlName(lambdaExpr.type)}.`,
   );
 }
+
+/** DuckDB builds a list outside its memory budget, so one made from a mere count needs a limit. */
+const MOST_GENERATED = 50_000_000;
+
+/** Guards a bound of the list, not the list itself: DuckDB computes a constant even in a branch that is not taken. */
+export function unlessTooLong(count: Sql, bound: Sql): string {
+  const message = `An array of over ${MOST_GENERATED} elements cannot be made. To make rows, select from range().`;
+  return when(`${count} > ${MOST_GENERATED}`, raise('COLLECTION_SIZE_LIMIT_EXCEEDED', message), bound);
+}
+
+/** The numbers from 0 up to a count. */
+export const upTo = (count: Sql): string => `range(${once(count, (n) => unlessTooLong(n, n))})`;

@@ -5,7 +5,7 @@ import { commonType } from '../coercion.js';
 import { type Argument, type Scope, sameAsFirst, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, ARRAY, LAMBDA, MAP } from '../parameters.js';
-import { lambda, once, type Sql } from '../sql.js';
+import { lambda, once, type Sql, when } from '../sql.js';
 import { anyTrue, elementOf, entryOf, filtered, giving, sharedElementType, transformed } from './elements.js';
 import { checkedMap } from './maps.js';
 import { distinct } from './sets.js';
@@ -33,13 +33,26 @@ const changedEntries = (map: Argument, change: Argument): string =>
   transformed(`map_entries(${map})`, perEntry(change));
 
 /** The state and the elements are boxed in one struct type, or DuckDB would cast the one to the other's type. */
-function fold(array: Argument, start: Argument, merge: Argument): string {
+function fold(
+  array: Argument,
+  start: Pick<Argument, 'type' | 'sql'>,
+  merge: (state: string, item: string) => string,
+): string {
   const box = (state: Sql, item: Sql): string => `{'state': ${state}, 'item': ${item}}`;
   const [noState, noItem] = [start.type, elementOf(array)].map((type) => `NULL::${duckType(type)}`) as [string, string];
   const step = lambda((sofar, next) =>
-    box(merge.apply(`struct_extract(${sofar}, 'state')`, `struct_extract(${next}, 'item')`), noItem),
+    box(merge(`struct_extract(${sofar}, 'state')`, `struct_extract(${next}, 'item')`), noItem),
   );
-  return `struct_extract(list_reduce(${transformed(array, (item) => box(noState, item))}, ${step}, ${box(start, noItem)}), 'state')`;
+  return `struct_extract(list_reduce(${transformed(array, (item) => box(noState, item))}, ${step}, ${box(start.sql, noItem)}), 'state')`;
+}
+
+/** Whether a test gives `wanted` for any element. One that can fail is not tried after that, as in Spark. */
+function anyGives(wanted: boolean, array: Argument, test: Argument): string {
+  const isWanted = (item: string): string => `(${test.apply(item)} = ${wanted})`;
+  if (!test.canFail()) return anyTrue(transformed(array, isWanted));
+  return fold(array, { type: BOOLEAN, sql: 'false' }, (found, item) =>
+    when(found, 'true', `${found} OR ${isWanted(item)}`),
+  );
 }
 
 export const HIGHER_ORDER_FUNCTIONS = [
@@ -73,7 +86,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     prepare: withTest,
     returns: BOOLEAN,
     neverFails: true,
-    sql: ([array, test]) => anyTrue(transformed(array, perElement(test))),
+    sql: ([array, test]) => anyGives(true, array, test),
   }),
   scalar({
     name: 'forall',
@@ -84,7 +97,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     prepare: withTest,
     returns: BOOLEAN,
     neverFails: true,
-    sql: ([array, test]) => `NOT ${anyTrue(transformed(array, (item) => `NOT ${test.apply(item)}`))}`,
+    sql: ([array, test]) => `NOT ${anyGives(false, array, test)}`,
   }),
   scalar({
     name: 'aggregate',
@@ -101,7 +114,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     returns: ([, start, , finish]) => (finish ?? start).type,
     neverFails: true,
     sql([array, start, merge, finish]) {
-      const state = fold(array, start, merge);
+      const state = fold(array, start, merge.apply);
       return finish
         ? unlessNull(
             [array],

@@ -6,7 +6,7 @@ import { type Argument, type Scope, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeMismatch, unify } from '../parameters.js';
 import { raise, type Sql, when } from '../sql.js';
-import { filtered, transformed } from './elements.js';
+import { filtered, transformed, unlessTooLong, upTo } from './elements.js';
 
 function checkBounds([start, stop, ...step]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] {
   const stepsByInterval = step.some(({ type }) => isInterval(type));
@@ -23,7 +23,7 @@ function moments(start: Argument, stop: Argument, step: Sql, byMonths: boolean, 
   const span = byMonths ? `(${monthNumber(stop)} - ${monthNumber(start)})` : microsBetween(start, stop);
   const add = byMonths ? addMonths : addMicros;
   // One candidate more than the span allows for, as clocks may change on the way.
-  const candidates = transformed(`range(${span} // ${step} + 2)`, (index) => add(origin, `(${index} * ${step})`, zone));
+  const candidates = transformed(upTo(`${span} // ${step} + 2`), (index) => add(origin, `(${index} * ${step})`, zone));
   return filtered(candidates, (moment) => `${moment} BETWEEN least(${start}, ${stop}) AND greatest(${start}, ${stop})`);
 }
 
@@ -41,10 +41,11 @@ export const SEQUENCE = scalar({
     const step = given ?? `(${when(`${start} <= ${stop}`, `${unit}`, `-${unit}`)})`;
     const elements = isDatetime(start.type)
       ? moments(start, stop, step, given?.type.kind === 'year_month_interval', timeZone)
-      : `generate_series(${start}, ${stop}, ${step})`;
+      : `generate_series(${start}, ${unlessTooLong(`(${stop}::DOUBLE - ${start}) / ${step}`, stop)}, ${step})`;
     if (!given) return elements;
     const astray = raise('INVALID_PARAMETER_VALUE', 'The step of sequence does not lead from {} to {}.', start, stop);
-    const leadsToStop = `(${step} > 0 AND ${start} < ${stop}) OR (${step} < 0 AND ${start} > ${stop})`;
+    const least = start.type.kind === 'date' && given.type.kind === 'day_time_interval' ? MICROS_IN.DAY : 1;
+    const leadsToStop = `(${step} >= ${least} AND ${start} < ${stop}) OR (${step} <= -${least} AND ${start} > ${stop})`;
     return unlessNull([start, stop, given], when(`${start} = ${stop}`, `[${start}]`, leadsToStop, elements, astray));
   },
 });

@@ -8,7 +8,7 @@ import { Fixed, hosted } from '../hosted.js';
 import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
 import { once, raise, when } from '../sql.js';
 import { MICROS_IN } from './moments.js';
-import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token } from './pattern.js';
+import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token, widthOf } from './pattern.js';
 import { escapeRegex, fieldShape, readerFor, readMoment } from './reading.js';
 import { instantByKey, zoneKey } from './zones.js';
 
@@ -45,9 +45,10 @@ const SAFE_SHAPES: Readonly<Partial<Record<string, string>>> = {
 function suitsStrptime(tokens: readonly Token[]): boolean {
   const letters = tokens.flatMap((token) => (token.kind === 'field' ? [token.letter] : []));
   const has = (letter: string): boolean => letters.includes(letter);
-  const isVariable = (token: Token | undefined): boolean =>
-    token?.kind === 'field' && token.count === 1 && token.letter !== 'a';
-  const runsTogether = tokens.some((token, index) => isVariable(token) && tokens[index + 1]?.kind === 'field');
+  const runsTogether = tokens.some((token, index) => {
+    const nextWidth = widthOf(tokens[index + 1]);
+    return token.kind === 'field' && widthOf(token) && nextWidth && (token.count === 1 || nextWidth !== 'fixed');
+  });
   const isPlain = new Set(letters).size === letters.length && !tokens.some(({ kind }) => kind === 'open');
   return isPlain && !runsTogether && has('y') && !has('D') && has('h') === has('a') && !(has('h') && has('H'));
 }

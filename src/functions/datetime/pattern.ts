@@ -12,8 +12,8 @@ export const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 
 const VALID_FIELD = /^(?:[GMLQqEz]{1,4}|y{1,6}|D{1,3}|[dhKkHms]{1,2}|[Fa]|S{1,9}|VV|O|OOOO|[XxZ]{1,5})$/;
 
-/** Letters that Spark 2 knew. Spark now refuses their old forms under a condition of their own. */
-const LEGACY_LETTER = /[GyYMLwWDdFEuaHkKhmsSzZ]/;
+/** Spark refuses old and week-based uses of these letters under a condition of their own. */
+const LEGACY_LETTER = /[GyYMLwWDdFEecuaHkKhmsSzZ]/;
 
 export function invalidPattern(pattern: string, problem: string, wasValid = false): UnshuffleError {
   const code = wasValid ? 'INCONSISTENT_BEHAVIOR_CROSS_VERSION' : 'INVALID_DATETIME_PATTERN';
@@ -39,6 +39,14 @@ export function tokenize(pattern: string): Token[] {
 }
 
 export const spelling = ({ letter, count }: FieldToken): string => letter.repeat(count);
+
+/** How many digits a numeric field takes. Undefined for any other token. */
+export function widthOf(token: Token | undefined): 'fixed' | 'open' | 'fraction' | undefined {
+  if (token?.kind !== 'field') return undefined;
+  if (token.letter === 'S') return 'fraction';
+  if (/^(?:([yMdhHkKms])\1|DDD)$/.test(spelling(token))) return 'fixed';
+  return /^(?:[MdhHkKms]|y+|D+)$/.test(spelling(token)) ? 'open' : undefined;
+}
 
 export const isZoneField = (token: Token): boolean => token.kind === 'field' && 'VzOXxZ'.includes(token.letter);
 

@@ -1,7 +1,7 @@
 // Reads text by one of Spark's datetime patterns as Java does: exact widths, nothing left over, no impossible dates.
 import { unsupported } from '../../errors/error.js';
 import { remembering } from '../hosted.js';
-import { type FieldToken, invalidPattern, isZoneField, spelling, type Token, tokenize } from './pattern.js';
+import { type FieldToken, invalidPattern, isZoneField, spelling, type Token, tokenize, widthOf } from './pattern.js';
 import { zoneKey } from './zones.js';
 
 const MONTH_NAMES = 'January February March April May June July August September October November December'.split(' ');
@@ -42,6 +42,18 @@ function tokenShape(token: Token): string {
   return token.kind === 'text' ? escapeRegex(token.text) : token.kind === 'open' ? '(?:' : ')?';
 }
 
+/** A number of open width takes every digit but those of the fixed fields after it, and never gives one back. */
+function patternShape(tokens: readonly Token[]): string {
+  let [shape, isInOpenRun] = ['', false];
+  for (const token of tokens) {
+    const width = widthOf(token);
+    if (isInOpenRun && width !== 'fixed') shape += '(?!\\d)';
+    if (width !== 'fixed') isInOpenRun = width === 'open';
+    shape += tokenShape(token);
+  }
+  return shape;
+}
+
 export const readerFor = remembering((pattern) => {
   const tokens = tokenize(pattern);
   const fields = tokens.filter((token) => token.kind === 'field');
@@ -50,7 +62,7 @@ export const readerFor = remembering((pattern) => {
       throw invalidPattern(pattern, `has ${letter}, which can be written but not read`, true);
     if (letter === 'G') throw unsupported('Reading an era, the pattern letter G,');
   }
-  return { tokens, fields, shape: new RegExp(`^${tokens.map(tokenShape).join('')}$`, 'i') };
+  return { tokens, fields, shape: new RegExp(`^${patternShape(tokens)}$`, 'i') };
 });
 
 function fieldValue({ letter, count }: FieldToken, text: string): number {

@@ -134,6 +134,8 @@ function readDocument(text: Argument, schema: Argument, reading: Reading): strin
 }
 
 function checkedSchema(ddl: string, scope: Scope): DataType {
+  if (/^\s*\{/.test(ddl))
+    throw unsupported('A schema written as JSON in from_json', "Write it like 'id INT, name STRING'.");
   const type = schemaOf(ddl);
   if (containsType(type, (part) => part.kind === 'map' && part.key.kind !== 'string'))
     throw typeMismatch(scope.name, 'can read only maps whose keys are STRING.');

@@ -4,7 +4,7 @@ import { arrayOf, BIGINT, BINARY, INT, STRING } from '../../plan/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { isAscii, knownText, notNegative, unlessNull } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
-import { ANY, ARRAY, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
+import { ANY, ARRAY, constantOf, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
 import { lambda, raise, type Sql, when } from '../sql.js';
 import { isBytes, TEXT_OR_BYTES } from './text.js';
 
@@ -68,7 +68,11 @@ export const COMPOSING_FUNCTIONS = [
     summary: 'Strings, binaries or arrays joined end to end. NULL if any is NULL.',
     takes: [],
     rest: ANY,
-    rewrite: (parts) => (parts.length === 0 ? literal('', STRING) : undefined),
+    rewrite(parts) {
+      // A pattern put together from literals and parameters can then be compiled like any literal.
+      const texts = parts.map(constantOf);
+      return texts.every((text) => typeof text === 'string') ? literal(texts.join(''), STRING) : undefined;
+    },
     prepare: (parts, scope) =>
       parts.some(({ type }) => type.kind === 'array') ? unify(parts, scope) : allTextOrAllBytes(parts, scope),
     returns: ([first]) => (first as Expr).type,

@@ -11,7 +11,7 @@ import { digitsOf, fixedPointSql, grouped, rounded } from './digits.js';
 import { pictureOf, readNumber, writeNumber } from './number-picture.js';
 
 const DECIMAL_FORMAT = /^([^#0,.;'‰¤E]*)([#,]*[0,]*)(?:(\.)(0*)(#*))?([^#0,.;'‰¤E]*)$/;
-const MOST_DOUBLE_PLACES = 340;
+const MOST_PLACES = 340;
 
 /** Java's DecimalFormat. A DOUBLE that needs rounding is rounded from its exact binary value. */
 function formatDecimal(text: string, pattern: string, floating: string): string {
@@ -22,7 +22,7 @@ function formatDecimal(text: string, pattern: string, floating: string): string 
   const dress = (number: string): string => `${text.startsWith('-') ? '-' : ''}${prefix}${number}${suffix}`;
   if (text.endsWith('Infinity')) return dress('∞');
   const percent = pattern.includes('%');
-  const places = Math.min(required.length + optional.length, MOST_DOUBLE_PLACES);
+  const places = Math.min(required.length + optional.length, MOST_PLACES);
   const double = Number(text) * (percent ? 100 : 1);
   let digits = digitsOf(floating && percent ? String(double) : text);
   if (floating && digits.scale > places) digits = digitsOf(double.toFixed(100));
@@ -90,7 +90,12 @@ export const NUMBER_TEXT_FUNCTIONS = [
     returns: STRING,
     propagatesNull: true,
     sql([number, form], { cast }) {
-      const withPlaces = when(`${form} = 0`, "'#,##0'", `${form} > 0`, `'#,##0.' || repeat('0', ${form})`);
+      const withPlaces = when(
+        `${form} = 0`,
+        "'#,##0'",
+        `${form} > 0`,
+        `'#,##0.' || repeat('0', least(${form}, ${MOST_PLACES}))`,
+      );
       const floating = new Fixed(isFloating(number.type) ? 'floating' : '');
       const exact = formatNumber(
         cast(number, number.type, STRING),

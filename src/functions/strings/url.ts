@@ -4,6 +4,7 @@ import { scalar, TOTAL } from '../definition.js';
 import { orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { raise, when } from '../sql.js';
+import { SECONDS_FOR_CHUNK } from './regex/matching.js';
 import { translatePattern } from './regex/translate.js';
 
 // Spark reads URLs with java.net.URI, which follows RFC 2396 and, unlike JavaScript's URL, changes nothing in them.
@@ -39,10 +40,15 @@ const urlPart = hosted('parse_url', (url, part, lenient) => {
   throw new UnshuffleError('INVALID_URL', `The URL '${url}' is invalid. Use try_parse_url to get NULL.`);
 });
 
-const queryValue = hosted('query_value', (query, key) => {
-  const match = query.matchAll(translatePattern(`(?:&|^)${key}=([^&]*)`).regex).next().value;
-  return match?.at(-1) ?? null;
-});
+/** Spark reads the key as a regular expression. */
+const queryValue = hosted(
+  'query_value',
+  (query, key) => {
+    const [match] = query.matchAll(translatePattern(`(?:&|^)${key}=([^&]*)`).regex);
+    return match?.at(-1) ?? null;
+  },
+  SECONDS_FOR_CHUNK,
+);
 
 const decodeForm = hosted('url_decode', (text) => {
   if (/%(?!\p{AHex}{2})/u.test(text)) return null;

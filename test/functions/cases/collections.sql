@@ -46,3 +46,5 @@ SELECT transform(array(1, 0), x -> 1 / x);
 SELECT filter(array(1), x -> x);
 SELECT aggregate(array(1.5), 0, (sum, x) -> sum + x);
 SELECT array_sort(array(1, NULL), (x, y) -> x - y);
+SELECT exists(a, x -> 1 / x > 0), forall(a, x -> 1 / x < 0) FROM VALUES (array(1, 0)), (array(NULL, -1)), (array(-1)), (array()), (NULL) AS v(a);
+SELECT sequence(DATE '2026-01-01', DATE '2026-01-03', INTERVAL 12 HOURS);

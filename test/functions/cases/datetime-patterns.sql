@@ -19,3 +19,5 @@ SELECT to_date('2026-02-30', 'yyyy-MM-dd');
 SELECT to_timestamp('2026-03-05 10:00:00', 'yyyy-MM-dd');
 SELECT unix_timestamp('2026-03-05');
 SELECT to_date('soon');
+SELECT try_to_timestamp('20260305100000123', 'yyyyMMddHHmmssSSS'), try_to_timestamp('20260305 100000123', 'yyyyMMdd HHmmssSSS'), try_to_date('202635', 'yyyyMd'), try_to_date('3052026', 'Mddyyyy'), try_to_date('05032026', 'ddMMyyyy'), try_to_date('30526', 'Mddyy'),
+  try_to_timestamp('10/Oct/2000:13:55:36 -0700', 'dd/MMM/yyyy:HH:mm:ss Z'), date_format(DATE '2026-03-05', 'M' || 'M');

@@ -5,7 +5,7 @@ import { type Argument, scalar } from '../../definition.js';
 import { isAscii, knownNumber, knownText } from '../../guards.js';
 import { requireConstant, typeMismatch } from '../../parameters.js';
 import { lambda, once, when } from '../../sql.js';
-import { backtracking, replacementParts } from './matching.js';
+import { backtracking, checkedPattern, replacementParts } from './matching.js';
 import { type Translation, translatePattern } from './translate.js';
 
 const LINE_BREAKS = [0x0a, 0x0d, 0x85, 0x2028, 0x2029];
@@ -20,9 +20,10 @@ function fastWherePossible(
   pattern: Argument,
   exact: string,
   fast: (re2: string, translation: Translation) => string | undefined,
+  translate = checkedPattern,
 ): string {
   const known = knownText(pattern);
-  const translation = known === undefined ? undefined : translatePattern(known);
+  const translation = known === undefined ? undefined : translate(known);
   const native = translation?.re2 === undefined ? undefined : fast(quoteText(translation.re2), translation);
   if (!translation || !native) return exact;
   const unusual = [
@@ -83,6 +84,7 @@ export const REGEX_FUNCTIONS = [
         pattern,
         `${backtracking.position(text, pattern)} <> '0'`,
         (re2) => `regexp_matches(${text}, ${re2})`,
+        translatePattern,
       ),
   }),
   scalar({

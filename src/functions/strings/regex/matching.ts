@@ -1,15 +1,27 @@
 // Spark's regular expression functions in JavaScript, for the patterns and texts on which RE2 would differ from Java.
-import { UnshuffleError } from '../../../errors/error.js';
+import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { hosted } from '../../hosted.js';
 import { type Translation, translatePattern } from './translate.js';
 
-const SECONDS_FOR_CHUNK = 10;
+export const SECONDS_FOR_CHUNK = 10;
 
-const matchesIn = (text: string, pattern: string) => [...text.matchAll(translatePattern(pattern).regex)];
-
-function firstMatch(text: string, pattern: string): RegExpExecArray | undefined {
-  return text.matchAll(translatePattern(pattern).regex).next().value;
+/** For uses that show what was matched, and not only whether anything was. */
+export function checkedPattern(pattern: string): Translation {
+  const translation = translatePattern(pattern);
+  if (!translation.repeatsEmpty) return translation;
+  throw unsupported(`Repeating what may be empty, in the regular expression '${pattern}',`, 'Write (a*)* as (a*).');
 }
+
+function regexOf(pattern: string): RegExp {
+  const { regex, repeatsOptionalGroup } = checkedPattern(pattern);
+  if (!repeatsOptionalGroup) return regex;
+  throw unsupported(
+    `A repeated group that a round may skip, in the regular expression '${pattern}',`,
+    'Write it as (?:...).',
+  );
+}
+
+const matchesIn = (text: string, pattern: string) => [...text.matchAll(regexOf(pattern))];
 
 function groupOf(match: RegExpExecArray, index: string): string {
   if (Number(index) >= 0 && Number(index) < match.length) return match[Number(index)] ?? '';
@@ -35,9 +47,8 @@ export function replacementParts(replacement: string, pattern: Translation): (st
 function replaceFrom(text: string, pattern: string, replacement: string, position: string): string {
   const start = Number(position) - 1;
   if (start > 0 && start >= text.length) return text;
-  const translation = translatePattern(pattern);
-  const parts = replacementParts(replacement, translation);
-  const replaced = text.slice(start).replace(translation.regex, (...groups: string[]) => {
+  const parts = replacementParts(replacement, translatePattern(pattern));
+  const replaced = text.slice(start).replace(regexOf(pattern), (...groups: string[]) => {
     if (parts) return parts.map((part) => (typeof part === 'number' ? groups[part] : part)).join('');
     const advice = 'It may name only groups of the pattern; write \\\\$ for a dollar sign.';
     throw new UnshuffleError('INVALID_REGEXP_REPLACE', `The replacement '${replacement}' is invalid. ${advice}`);
@@ -62,9 +73,9 @@ const routine = (name: string, compute: Parameters<typeof hosted>[1]) => hosted(
 
 /** Each writes the SQL of its call. Lists come back as JSON. */
 export const backtracking = {
-  position: routine('regexp_instr', (text, pattern) => (firstMatch(text, pattern)?.index ?? -1) + 1),
+  position: routine('regexp_instr', (text, pattern) => text.search(translatePattern(pattern).regex) + 1),
   extract: routine('regexp_extract', (text, pattern, index) => {
-    const match = firstMatch(text, pattern);
+    const [match] = text.matchAll(regexOf(pattern));
     return match ? groupOf(match, index) : '';
   }),
   extractAll: routine('regexp_extract_all', (text, pattern, index) =>

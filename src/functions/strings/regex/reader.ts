@@ -1,6 +1,7 @@
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { type CharacterSet, complement, inBothCases, namedRanges, type Range, setSource } from './characters.js';
 
+const DEEPEST_NESTING = 200;
 const CONTROLS: Readonly<Record<string, string>> = { t: '\t', n: '\n', r: '\r', f: '\f', a: '\x07', e: '\x1b' };
 const CATEGORY = /^(?:Is|gc=)?(L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|C[cfo])$/;
 
@@ -41,19 +42,24 @@ export class PatternReader {
     return unsupported(`${feature}, in the regular expression '${this.#pattern}',`);
   }
 
+  checkDepth(depth: number): void {
+    if (depth > DEEPEST_NESTING) throw this.refuse(`Nesting deeper than ${DEEPEST_NESTING}`);
+  }
+
   /** One character, escape or bracketed class, in JavaScript's syntax. */
   characters(): string {
     if (!this.take(/^\[/)) return setSource(this.#namedSet() ?? this.#range(this.#character()));
     const negated = this.take(/^\^/) !== null;
-    return setSource(this.#classMembers(), negated);
+    return setSource(this.#classMembers(1), negated);
   }
 
-  #classMembers(): CharacterSet {
+  #classMembers(depth: number): CharacterSet {
+    this.checkDepth(depth);
     const members: CharacterSet[] = [];
     do {
       if (this.sees(/^$/)) throw this.invalid('has a [ that is not closed');
       if (this.sees(/^(?:&&|\[\^)/)) throw this.refuse('An intersection of classes, or a negated class inside another');
-      members.push(this.take(/^\[/) ? this.#classMembers() : (this.#namedSet() ?? this.#classRange()));
+      members.push(this.take(/^\[/) ? this.#classMembers(depth + 1) : (this.#namedSet() ?? this.#classRange()));
     } while (!this.take(/^]/));
     return { ranges: members.flatMap((set) => set.ranges), properties: members.flatMap((set) => set.properties) };
   }

@@ -11,6 +11,10 @@ export interface Translation {
   readonly hasDollar: boolean;
   /** Java's `\b` knows letters beyond ASCII. */
   readonly hasWordBoundary: boolean;
+  /** As in `(a*)*`. All engines agree on whether it matches, but not on what. */
+  readonly repeatsEmpty: boolean;
+  /** As in `(?:(a)|b)+`. JavaScript forgets what the group held in an earlier round. */
+  readonly repeatsOptionalGroup: boolean;
   readonly hasAnchor: boolean;
   readonly matchesEmpty: boolean;
   readonly groupCount: number;
@@ -25,7 +29,6 @@ interface Piece {
 }
 
 const MOST_RE2_REPEATS = 1000;
-const DEEPEST_NESTING = 200;
 
 const BREAK = String.raw`\n\r\u{85}\u{2028}\u{2029}`;
 const OUTSIDE_CRLF = String.raw`(?<!\r(?=\n))`;
@@ -56,6 +59,8 @@ const mostRepeats = (pieces: readonly Piece[]): number =>
 class Translator {
   groupCount = 0;
   hasAnchor = false;
+  repeatsEmpty = false;
+  repeatsOptionalGroup = false;
   readonly groupNumbers = new Map<string, number>();
   /** Groups sure to have matched by now. A reference to any other fails in Java but matches in JavaScript. */
   readonly #matched = new Set<number>();
@@ -66,7 +71,7 @@ class Translator {
   }
 
   alternatives(depth: number): Piece {
-    if (depth > DEEPEST_NESTING) throw this.#reader.refuse(`Nesting deeper than ${DEEPEST_NESTING}`);
+    this.#reader.checkDepth(depth);
     const groupsBefore = this.groupCount;
     const choices = [this.#sequence(depth)];
     while (this.#reader.take(/^\|/)) {
@@ -96,6 +101,11 @@ class Translator {
     if (!quantifier) return atom;
     if (mode === '+') throw this.#reader.refuse(`The possessive quantifier ${quantifier}`);
     if (most && Number(most) < Number(least)) throw this.#reader.invalid('has a count that runs backwards');
+    if (!quantifier.startsWith('?')) {
+      const matchedInside = [...this.#matched].filter((group) => group > groupsBefore).length;
+      this.repeatsOptionalGroup ||= matchedInside < this.groupCount - groupsBefore;
+      this.repeatsEmpty ||= atom.matchesEmpty;
+    }
     const isOptional = /^(?:[*?]|\{0+\b)/.test(quantifier);
     if (isOptional) this.#forgetGroupsAfter(groupsBefore);
     return {
@@ -176,6 +186,8 @@ export const translatePattern = remembering((pattern): Translation => {
     re2: forRe2(whole),
     hasDollar: whole.source.includes(DOLLAR),
     hasWordBoundary: whole.source.includes(BOUNDARY),
+    repeatsEmpty: translator.repeatsEmpty,
+    repeatsOptionalGroup: translator.repeatsOptionalGroup,
     hasAnchor: translator.hasAnchor,
     matchesEmpty: whole.matchesEmpty,
     groupCount: translator.groupCount,
