@@ -2,11 +2,12 @@ import { quoteText } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BOOLEAN, DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
 import { isDatetime } from '../coercion.js';
-import { type Argument, type Scope, scalar, TOTAL } from '../definition.js';
+import { type Scope, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
-import { once, raise, when } from '../sql.js';
+import { once, raise, type Sql, when } from '../sql.js';
+import { toInstant } from '../time-zone.js';
 import { MICROS_IN } from './moments.js';
 import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token, widthOf } from './pattern.js';
 import { escapeRegex, fieldShape, readerFor, readMoment } from './reading.js';
@@ -54,7 +55,7 @@ function suitsStrptime(tokens: readonly Token[]): boolean {
 }
 
 /** DuckDB's lenient strptime, for text of just the usual shape. It is NULL for any other, which is then read slowly. */
-function readUsual(text: Argument, tokens: readonly Token[]): string {
+function readUsual(text: Sql, tokens: readonly Token[]): string {
   if (!suitsStrptime(tokens)) return 'NULL';
   let [shape, format] = ['', ''];
   for (const token of tokens) {
@@ -72,7 +73,23 @@ function readUsual(text: Argument, tokens: readonly Token[]): string {
   return when(`regexp_full_match(${text}, ${quoteText(shape)})`, `try_strptime(${text}, ${quoteText(format)})`);
 }
 
-function reader(name: string, returns: DataType, read: (text: Argument, pattern: string, zone: string) => string) {
+/** Text as a wall-clock time, or NULL if it does not fit the pattern. A zone in the text is ignored. */
+export function wallClockSql(text: Sql, pattern: string): string {
+  const { tokens } = readerFor(pattern);
+  const usual = tokens.some(isZoneField) ? 'NULL' : readUsual(text, tokens);
+  return `coalesce(${usual}, make_timestamp(${readWallClock(text, new Fixed(pattern))}::BIGINT))`;
+}
+
+/** Text as an instant, in its own zone or else in the given one, or NULL if it does not fit the pattern. */
+export function instantSql(text: Sql, pattern: string, zone: string): string {
+  const { tokens } = readerFor(pattern);
+  if (!tokens.some(isZoneField)) return once(wallClockSql(text, pattern), (wallClock) => toInstant(wallClock, zone));
+  const parts = `string_split(${readZoned(text, new Fixed(pattern), new Fixed(zone))}, ' ')`;
+  const exact = once(parts, (part) => instantByKey(`make_timestamp(${part}[1]::BIGINT)`, `${part}[2]`));
+  return `coalesce(${readUsual(text, tokens)}, ${exact})`;
+}
+
+function reader(name: string, returns: DataType, read: typeof instantSql) {
   return scalar({
     name,
     internal: true,
@@ -142,14 +159,6 @@ export const PARSING_FUNCTIONS = [
     ...TOTAL,
     sql: ([moment]) => `epoch_us(${moment}) // ${MICROS_IN.SECOND}`,
   }),
-  reader('read_wall_clock', TIMESTAMP_NTZ, (text, pattern) => {
-    const { tokens } = readerFor(pattern);
-    const usual = tokens.some(isZoneField) ? 'NULL' : readUsual(text, tokens);
-    return `coalesce(${usual}, make_timestamp(${readWallClock(text, new Fixed(pattern))}::BIGINT))`;
-  }),
-  reader('read_instant', TIMESTAMP, (text, pattern, zone) => {
-    const parts = `string_split(${readZoned(text, new Fixed(pattern), new Fixed(zone))}, ' ')`;
-    const exact = once(parts, (part) => instantByKey(`make_timestamp(${part}[1]::BIGINT)`, `${part}[2]`));
-    return `coalesce(${readUsual(text, readerFor(pattern).tokens)}, ${exact})`;
-  }),
+  reader('read_wall_clock', TIMESTAMP_NTZ, wallClockSql),
+  reader('read_instant', TIMESTAMP, instantSql),
 ];

@@ -4,6 +4,7 @@ import { BIGINT, type DataType, STRING, type StructType, structOf } from '../../
 import { parseSchema, parseType } from '../../sql/index.js';
 import { containsType, isInterval } from '../coercion.js';
 import { transformed } from '../collections/elements.js';
+import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { hosted, remembering } from '../hosted.js';
@@ -15,7 +16,11 @@ import { optionValues } from './options.js';
 interface Reading extends SqlContext {
   /** SQL that raises an error for a value that does not fit. Without it such a value is NULL. */
   readonly failure: string | undefined;
+  /** The pattern for each kind of date or timestamp that has one. */
+  readonly patterns: Readonly<Partial<Record<DataType['kind'], string>>>;
 }
+
+const OPTIONS = ['mode', 'dateFormat', 'timestampFormat', 'timestampNTZFormat'];
 
 const schemaOf = remembering(
   (ddl): DataType => (/^\s*(?:array|map|struct)\s*</i.test(ddl) ? parseType(ddl) : structOf(parseSchema(ddl))),
@@ -70,6 +75,13 @@ function readList(rawList: Sql, element: DataType, reading: Reading): string {
 /** Any value can be a STRING. For other types the value's JSON is kept, to see what kind of value it is. */
 const rawType = (type: DataType): string => (type.kind === 'string' ? 'VARCHAR' : 'JSON');
 
+function readMoment(text: string, type: DataType, { patterns, cast, timeZone }: Reading): string {
+  const pattern = patterns[type.kind];
+  if (pattern === undefined) return cast(text, STRING, type, 'try');
+  if (type.kind === 'timestamp') return instantSql(text, pattern, timeZone);
+  return `${wallClockSql(text, pattern)}::${duckType(type)}`;
+}
+
 function convert(json: string, type: DataType, reading: Reading): string {
   const unquoted = `trim(${json}, '"')`;
   const asInteger = (of: DataType): string =>
@@ -103,7 +115,7 @@ function convert(json: string, type: DataType, reading: Reading): string {
     case 'timestamp_ntz':
     case 'timestamp': {
       const ofSeconds = type.kind === 'timestamp' ? reading.cast(asInteger(BIGINT), BIGINT, type, 'try') : 'NULL';
-      return when(startsWith(json, '"'), reading.cast(unquoted, STRING, type, 'try'), ofSeconds);
+      return when(startsWith(json, '"'), readMoment(unquoted, type, reading), ofSeconds);
     }
     default:
       return asInteger(type);
@@ -146,13 +158,14 @@ function checkedSchema(ddl: string, scope: Scope): DataType {
 
 export const FROM_JSON = scalar({
   name: 'from_json',
-  usage: "from_json(json, schema[, map('mode', 'FAILFAST')])",
-  summary: 'JSON as a value of a schema such as `id INT, tags ARRAY<STRING>`. A field that does not fit is NULL.',
+  usage: 'from_json(json, schema[, options])',
+  summary: `JSON as a value of a schema such as \`id INT, tags ARRAY<STRING>\`. A field that does not fit is NULL, or an error in the mode FAILFAST. Options: ${OPTIONS.join(', ')}.`,
   takes: [STRING, STRING],
   optional: [MAP],
-  prepare: ([text, schema, options], scope) => [text, schema, ...optionValues(options, ['mode'], scope)],
+  prepare: ([text, schema, options], scope) => [text, schema, ...optionValues(options, OPTIONS, scope)],
   returns: ([, schema], scope) => checkedSchema(String(requireConstant(schema, 'The schema of from_json')), scope),
-  sql([text, schema, mode], context) {
+  sql([text, schema, ...options], context) {
+    const [mode, date, timestamp, timestamp_ntz] = options.map(knownText);
     const misfit = raise(
       'MALFORMED_RECORD_IN_PARSING',
       '{} does not fit the schema. Leave out FAILFAST to get NULLs.',
@@ -160,7 +173,8 @@ export const FROM_JSON = scalar({
     );
     return readDocument(text, schema, {
       ...context,
-      failure: knownText(mode)?.toUpperCase() === 'FAILFAST' ? misfit : undefined,
+      patterns: { date, timestamp, timestamp_ntz },
+      failure: mode?.toUpperCase() === 'FAILFAST' ? misfit : undefined,
     });
   },
 });

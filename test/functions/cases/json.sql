@@ -17,3 +17,5 @@ SELECT from_json(j, 'a DECIMAL(30,10), b STRING, c FLOAT, d MAP<STRING, DOUBLE>,
 FROM VALUES ('{"a": 12345678901234567.123456789, "b": 1e10, "c": 0.1, "d": {"x": null}, "e": [["a", 1, {"k": [1.0]}], null], "f": [true, null], "g": 9007199254740993}'), (' {"a": "1,000.5", "b": [1, "x"], "c": NaN, "d": {"x": "y"}, "e": [1], "f": ["true"], "g": 1e2}'),
   ('{"a": [1, 2], "b": false, "c": "1", "d": [], "e": {}, "f": true, "g": true}'), ('{"b": "x", "b": "y"}'), ('{"b": "x",}'), ('{"b": "\\u00e9\\n"} more') AS v(j);
 SELECT schema_of_json('{"b": 1, "a": [1, 2.5], "c": null, "d": [], "e": {}, "f": [{"y": 1}, {"x": "a"}], "g h": true, "i": 123456789012345678901, "j": [1, "a"]}'), schema_of_json('1'), schema_of_json('{}'), from_json('{"a": [1]}', schema_of_json('{"a": [0]}'));
+SELECT from_json(j, 'd DATE, t TIMESTAMP, n TIMESTAMP_NTZ', map('dateFormat', 'dd/MM/yyyy', 'timestampFormat', 'dd/MM/yyyy HH:mm', 'timestampNTZFormat', 'yyyyMMddHH'))
+FROM VALUES ('{"d": "05/03/2026", "t": "05/03/2026 10:15", "n": "2026030510"}'), ('{"d": "2026-03-05", "t": "2026-03-05 10:15:00", "n": "soon"}'), ('{}') AS v(j);
