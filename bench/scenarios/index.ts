@@ -1,7 +1,8 @@
 import type { Scenario } from '../scenario.js';
+import { scenarios as advisor } from './advisor.js';
 import { scenarios as manyFiles } from './many-files.js';
 import { scenarios as optimize } from './optimize.js';
 import { scenarios as queries } from './queries.js';
 import { scenarios as startUp } from './start-up.js';
 
-export const SCENARIOS: readonly Scenario[] = [...queries, ...manyFiles, ...optimize, ...startUp];
+export const SCENARIOS: readonly Scenario[] = [...queries, ...manyFiles, ...optimize, ...advisor, ...startUp];

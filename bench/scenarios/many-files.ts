@@ -10,9 +10,9 @@ const FEW_COMMITS = 5;
 
 const scaled = (full: number, { scale }: Context): number => Math.max(10, Math.round(full * scale));
 const openSession = async (warehouse: string) => (await import('unshuffle')).Session.open({ warehouse });
-const warehouseOf = ({ data }: Context): string => join(data, 'many-files');
+export const warehouseOf = ({ data }: Context): string => join(data, 'many-files');
 
-async function makeDays(context: Context): Promise<void> {
+export async function makeDays(context: Context): Promise<void> {
   const done = join(warehouseOf(context), '.done');
   if (existsSync(done)) return;
   const spark = await openSession(warehouseOf(context));

@@ -50,7 +50,8 @@ export class Subjects {
   /** Undefined for CSV, JSON and past versions, whose layouts cannot be changed. */
   of(source: Source): Subject | undefined {
     const subject = this.#known.get(source.location);
-    return isTable(source) && subject?.table.version === source.version ? subject : undefined;
+    const isPast = isTable(source) && source.version !== subject?.table.version;
+    return source.format === subject?.table.format && !isPast ? subject : undefined;
   }
 
   async add(name: TableName): Promise<Subject> {

@@ -41,11 +41,7 @@ export function reasonFor(error: unknown, { signal }: Sandbox): string {
 }
 
 /** The query in a statement. A statement that only sets the scene is carried out in the sandbox, and no other is run. */
-async function queryIn(
-  sql: string,
-  { parameters }: WorkloadOptions,
-  sandbox: Sandbox,
-): Promise<Query | 'scene' | undefined> {
+async function queryIn(sql: string, sandbox: Sandbox): Promise<Query | 'scene' | undefined> {
   const statement = parseStatement(sql);
   switch (statement.kind) {
     case 'query': {
@@ -59,11 +55,7 @@ async function queryIn(
     case 'createView':
       // A lasting view stands in as a temporary one, so that later statements can read it.
       if (statement.view.length > 1) return undefined;
-      await sandbox.collect(
-        statement.temporary && parameters
-          ? { kind: 'sql', text: sql, parameters: toParameters(parameters) }
-          : { ...statement, temporary: true, ifExists: 'replace' },
-      );
+      await sandbox.collect({ ...statement, temporary: true, ifExists: 'replace' });
       return 'scene';
     case 'drop':
       return sandbox.catalog.temporaryViews.delete(statement.name.join('.').toLowerCase()) ? 'scene' : undefined;
@@ -102,7 +94,7 @@ export async function readWorkload(options: WorkloadOptions, subjects: Subjects,
     options.onProgress?.({ activity: 'planning the queries', fraction: index / statements.length });
     if (inThisScene.get(sql)?.statements.push(index + 1)) continue;
     try {
-      const query = await queryIn(sql, options, sandbox);
+      const query = await queryIn(sql, sandbox);
       if (query === 'scene') inThisScene.clear();
       if (!query || query === 'scene') continue;
       const prepared = await sandbox.prepare(query, parameters);

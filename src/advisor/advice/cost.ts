@@ -7,6 +7,7 @@ import { groupingKeys, isShuffled } from '../keys.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';
 import type { Cost } from '../types.js';
+import { rowsOf } from './rows.js';
 
 /**
  * Nanoseconds on one core, fitted to the `advise` benchmark. Another machine scales them all much alike, which leaves
@@ -41,14 +42,15 @@ function bucketsUnder(node: Physical): number {
 }
 
 /** A key that is computed counts as one value, so that it sways no choice. */
-function groupsIn(input: Physical, keys: readonly Expr[], { subjects, columns }: Study): number {
+function groupsIn(input: Physical, keys: readonly Expr[], study: Study): number {
+  const { subjects, columns } = study;
   const counts = keys.map((key) => {
     const origin = originOf(input, key);
     const subject = origin && subjects.of(origin.scan.origin.source);
     return subject ? columns.of(subject, origin.column).distinct : 1;
   });
   return Math.min(
-    input.estimate.rows,
+    rowsOf(input, study),
     counts.reduce((product, count) => product * count, 1),
   );
 }
@@ -58,18 +60,18 @@ function bytesRead({ files, output, origin }: FileScan): number {
   return (sumOf(files, (file) => file.bytes) * rowWidth(output)) / rowWidth(origin.source.schema);
 }
 
-function joinNanoseconds(join: Join): number {
-  const [left, right] = [join.left.estimate.rows, join.right.estimate.rows];
+function joinNanoseconds(join: Join, study: Study): number {
+  const [left, right] = [rowsOf(join.left, study), rowsOf(join.right, study)];
   return hashing(left + right, Math.min(left, right) / bucketsUnder(join), NANOSECONDS.join);
 }
 
 function nanosecondsOf(node: Physical, study: Study): number {
   if (node.kind === 'scan')
     return node.files.length * NANOSECONDS.openFile + node.estimate.rows * rowWidth(node.output) * NANOSECONDS.readByte;
-  if (node.kind === 'join') return joinNanoseconds(node);
+  if (node.kind === 'join') return joinNanoseconds(node, study);
   if (node.kind !== 'aggregate' && node.kind !== 'window') return 0;
   const entries = groupsIn(node.input, groupingKeys(node), study) / bucketsUnder(node);
-  return hashing(node.input.estimate.rows, entries, NANOSECONDS.grouping);
+  return hashing(rowsOf(node.input, study), entries, NANOSECONDS.grouping);
 }
 
 const seconds = (nanoseconds: number, { sandbox }: Study): number =>

@@ -31,6 +31,11 @@ function isHighCardinality(subject: Subject, column: string, { sizes }: Study): 
   return bytes < sizes.tiny && (values >= MANY_VALUES || (values >= SOME_VALUES && subject.rows / values <= FEW_ROWS));
 }
 
+function isTooMany(partitions: number, { table, bytes }: Subject, { sizes }: Study): boolean {
+  const cells = partitions * (table.layout.bucketing?.count ?? 1);
+  return shreds(bytes, cells, sizes) || (partitions >= MANY_VALUES && bytes / partitions < sizes.tiny / 4);
+}
+
 /** The columns that leave the partitions order the rows instead, so that filters on them still skip data. */
 function keepingOnly(partitionBy: readonly string[], { table }: Subject): Layout {
   const { layout, format } = table;
@@ -42,11 +47,11 @@ function keepingOnly(partitionBy: readonly string[], { table }: Subject): Layout
 
 /** Keeps the coarsest partition columns, for as long as they leave files of a fair size. */
 function coarsen(subject: Subject, study: Study): Fix {
-  const { partitionBy, bucketing } = subject.table.layout;
+  const { partitionBy } = subject.table.layout;
   const kept: string[] = [];
   for (const column of partitionBy.toSorted((a, b) => distinctValues(subject, [a]) - distinctValues(subject, [b]))) {
-    const cells = distinctValues(subject, [...kept, column]) * (bucketing?.count ?? 1);
-    if (!isHighCardinality(subject, column, study) && !shreds(subject.bytes, cells, study.sizes)) kept.push(column);
+    const partitions = distinctValues(subject, [...kept, column]);
+    if (!isHighCardinality(subject, column, study) && !isTooMany(partitions, subject, study)) kept.push(column);
   }
   const dropped = partitionBy.filter((column) => !kept.includes(column));
   const layout = keepingOnly(
@@ -62,7 +67,7 @@ function tooFine(subject: Subject, study: Study): Finding | undefined {
   const partitions = subject.partitions.length;
   const buckets = table.layout.bucketing?.count ?? 1;
   const column = table.layout.partitionBy.find((name) => isHighCardinality(subject, name, study));
-  if (!column && !(partitions > buckets && shreds(bytes, partitions * buckets, study.sizes))) return undefined;
+  if (!column && !(partitions > buckets && isTooMany(partitions, subject, study))) return undefined;
   const bytesPerPartition = Math.round(bytes / partitions);
   const each = `${counted(Math.round(rows / partitions), 'row')} and ${formatBytes(bytesPerPartition)} on average`;
   const values = column && distinctValues(subject, [column]);
