@@ -26,6 +26,12 @@ const TRANSLATIONS: readonly Translation[] = [
     code: 'NUMERIC_VALUE_OUT_OF_RANGE',
     message: 'The result of a decimal $1 has more than 38 digits. Cast to DOUBLE, or to a smaller scale, first.',
   },
+  {
+    pattern:
+      /^(?:Out of Range|Conversion) Error: (?:Date out of range|Date and time not in timestamp range|Timestamp \w+ out of range|Type INT32 with value \d+-)/,
+    code: 'DATETIME_OVERFLOW',
+    message: 'A date or timestamp is too far in the past or future. Check the units of the number that it comes from.',
+  },
   { pattern: /^Out of Range Error: (Overflow [^!\n]*)/, code: 'ARITHMETIC_OVERFLOW', message: `$1. ${WIDEN}` },
   {
     pattern: /^Conversion Error: Type INT128 with value (\S+) can't be cast/,

@@ -30,6 +30,10 @@ function argumentOf(expr: Expr, sql: string, context: Context): Argument {
   return { expr, type: expr.type, sql, toString: () => sql, canFail: () => canFail(expr), apply };
 }
 
+/** Literals are written in place, because many of DuckDB's functions are faster with a constant, or need one. */
+const isComputed = ({ kind }: Expr): boolean => kind !== 'literal' && kind !== 'lambda';
+const inPlace = (arg: Expr): string => (arg.kind === 'literal' ? scalarSql(arg.value, arg.type) : '');
+
 function callSql(call: Call, context: Context): string {
   const { name, args, type } = call;
   if (name === 'and' || name === 'or') {
@@ -39,26 +43,20 @@ function callSql(call: Call, context: Context): string {
   const { timeZone } = context;
   const cast: SqlContext['cast'] = (sql, from, to, mode = 'ansi') =>
     once(sql, (value) => castSql(value, { from, to, mode, timeZone }));
-  const { sql: template, exact } = entryOf(name, 'scalar');
+  const { sql: template, exact, propagatesNull } = entryOf(name, 'scalar');
   if (!template) throw new TypeError(`${name} has no SQL form`);
-  // Literals are written in place, because many of DuckDB's functions are faster with a constant, or need one.
-  const computed = args.filter((arg) => arg.kind !== 'literal' && arg.kind !== 'lambda');
-  const sql = share(
-    computed.map((arg) => shared(arg, context)),
-    (placeholders) => {
-      const next = placeholders.values();
-      const sqlOf = (arg: Expr): string =>
-        arg.kind === 'literal'
-          ? scalarSql(arg.value, arg.type)
-          : arg.kind === 'lambda'
-            ? ''
-            : (next.next().value as string);
-      return template(
-        args.map((arg) => argumentOf(arg, sqlOf(arg), context)),
-        { timeZone, type, cast },
-      );
-    },
-  );
+  const computed = args.filter(isComputed).map((arg) => ({
+    ...shared(arg, context),
+    // Spark computes the first argument, and so meets its errors, even when a later one is NULL.
+    isEager: () => arg === args[0] && propagatesNull === true && !exact && canFail(arg),
+  }));
+  const sql = share(computed, (placeholders) => {
+    const next = placeholders.values();
+    const given = args.map((arg) =>
+      argumentOf(arg, isComputed(arg) ? (next.next().value as string) : inPlace(arg), context),
+    );
+    return template(given, { timeZone, type, cast });
+  });
   return exact ? sql : `CAST(${sql} AS ${duckType(type)})`;
 }
 

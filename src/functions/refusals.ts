@@ -8,10 +8,10 @@ const SPARK_ONLY: readonly (readonly [RegExp, string?])[] = [
   [/^(?:session_window|window|window_time)$/, 'Group by date_trunc() of the time.'],
   [/variant|^(?:try_)?parse_json$/, 'Use from_json or get_json_object.'],
   [/^(?:approx_top_k|bitmap_|hll_|kll_|theta_|st_|xpath|input_file_|(?:try_)?aes_)/],
-  [/^(?:from|to|schema_of)_(?:avro|csv|json|protobuf|xml)$/],
+  [/^(?:from|to|schema_of)_(?:avro|csv|protobuf|xml)$/],
   [/^(?:(?:current|make|to|try_to)_)?time(?:_diff|_trunc)?$/],
   [/^(?:(?:current_|session_)?user|version|spark_partition_id|collate|collation|sentences)$/],
-  [/^(?:count_min_sketch|histogram_numeric|java_method|(?:try_)?reflect|(?:try_)?make_interval)$/],
+  [/^(?:count_min_sketch|histogram_numeric|java_method|(?:try_)?reflect|try_make_interval)$/],
   [/^(?:is_valid|make_valid|validate|try_validate)_utf8$/],
 ];
 

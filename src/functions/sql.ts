@@ -34,6 +34,8 @@ export interface Shared {
   readonly sql: string;
   /** Whether it must stay outside lambdas, as a subquery, an aggregate or a random value must. */
   staysOutside(): boolean;
+  /** Whether it must be computed even if the template uses it only in a branch. */
+  isEager?(): boolean;
 }
 
 /**
@@ -50,8 +52,10 @@ export function share(values: readonly Shared[], template: (placeholders: string
     const slot = byPlaceholder.get(found);
     if (slot && !TRIVIAL.test(slot.sql)) slot.uses += 1;
   }
-  const hasLambda = slots.some(({ uses }) => uses > 1) || body.includes('lambda ');
-  const bound = new Set(slots.filter((slot) => slot.uses > 1 || (slot.uses === 1 && hasLambda && slot.staysOutside())));
+  const isBranching = body.includes('CASE ');
+  const named = slots.filter((slot) => slot.uses > 1 || (slot.uses === 1 && isBranching && slot.isEager?.()));
+  const hasLambda = named.length > 0 || body.includes('lambda ');
+  const bound = new Set([...named, ...slots.filter((slot) => slot.uses === 1 && hasLambda && slot.staysOutside())]);
   const filled = body.replace(placeholder, (found) => {
     const slot = byPlaceholder.get(found);
     return slot ? (bound.has(slot) ? slot.name : slot.sql) : found;

@@ -127,6 +127,12 @@ describe('errors', () => {
     },
   );
 
+  test('a date beyond the calendar is an overflow', async () => {
+    await expect(spark.execute("SELECT date_add('2026-01-01', 2147483647)")).rejects.toMatchObject({
+      code: 'DATETIME_OVERFLOW',
+    });
+  });
+
   test("a value's text is quoted in the message and cannot change the code", async () => {
     const text = "x' {} $1 Out of Memory Error: [OTHER] y";
     const failure = spark.sql('SELECT CAST(concat(:text, id) AS INT) FROM range(1)', { text }).collect();

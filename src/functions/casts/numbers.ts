@@ -11,7 +11,7 @@ import { INTEGRAL_BITS } from './parse.js';
 /** Decimal digits that a DOUBLE and a FLOAT always hold. */
 const EXACT_DIGITS = { double: 15, float: 7 };
 /** The largest powers of ten that they hold exactly. */
-export const EXACT_POWER = { double: 22, float: 10 };
+const EXACT_POWER = { double: 22, float: 10 };
 
 /** The most digits that DuckDB keeps in 64 bits. Dividing anything wider, as dropping places does, is very slow. */
 export const NARROW_PRECISION = 18;

@@ -67,4 +67,5 @@ SELECT if(n = 0, raise_error('no'), n) FROM VALUES (0) AS v(n);
 SELECT assert_true(n > 0, 'must be positive') FROM VALUES (NULL) AS v(n);
 SELECT xxhash64(n), xxhash64(CAST(n AS BIGINT), n > 0), xxhash64(n / 2, CAST(n AS FLOAT)), xxhash64(n * 0.01, CAST(n AS DECIMAL(38,2))), xxhash64(repeat('é7', abs(n))),
   xxhash64(struct(date_add('2026-01-01', n), CAST(n AS TIMESTAMP))) FROM VALUES (0), (1), (-5), (47), (NULL) AS v(n);
+SELECT array_except(array(1 div n), a) FROM VALUES (0, CAST(NULL AS ARRAY<INT>)) AS v(n, a);
 SELECT abs(1, 2);
