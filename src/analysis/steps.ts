@@ -1,6 +1,6 @@
 import { type Attribute, type Expr, newAttribute, type WindowCall } from '../plan/expression.js';
 import { sameExpr } from '../plan/expression-tree.js';
-import type { Generate, LogicalPlan, Project, Window } from '../plan/logical.js';
+import type { Generate, LogicalPlan, Named, Project, Window } from '../plan/logical.js';
 import { appendColumns, idsOf, ONE_ROW } from '../plan/plan-building.js';
 import { expressionsOf, mapExpressions, referencesOf } from '../plan/plan-tree.js';
 
@@ -85,6 +85,24 @@ export class Steps {
   }
 }
 
+/** Computes a window's keys beneath it, since DuckDB refuses a key that is random or can fail. */
+function withPlainKeys(window: Window): Window {
+  const computed: Named[] = [];
+  const plain = (value: Expr): Expr => {
+    if (value.kind === 'attribute' || value.kind === 'literal') return value;
+    const known = computed.find((item) => sameExpr(item.value, value));
+    const attribute = known?.attribute ?? newAttribute('key', value.type);
+    if (!known) computed.push({ attribute, value });
+    return attribute;
+  };
+  const partitionBy = window.partitionBy.map(plain);
+  const functions = window.functions.map(({ attribute, value }) => {
+    const orderBy = value.orderBy.map((key) => ({ ...key, expr: plain(key.expr) }));
+    return { attribute, value: { ...value, orderBy } };
+  });
+  return { kind: 'window', input: appendColumns(window.input, computed), partitionBy, functions };
+}
+
 /** Generators go first, so that window functions and random values see each generated row. */
 function stack(input: LogicalPlan, ready: readonly Step[]): [LogicalPlan, readonly Step[]] {
   const generator = ready.find((step) => step.kind === 'generate');
@@ -93,7 +111,7 @@ function stack(input: LogicalPlan, ready: readonly Step[]): [LogicalPlan, readon
   const [first] = windows;
   if (first) {
     const alike = windows.filter((window) => window === first || samePartitioning(window, first));
-    return [{ ...first, input, functions: alike.flatMap(({ functions }) => functions) }, alike];
+    return [withPlainKeys({ ...first, input, functions: alike.flatMap(({ functions }) => functions) }), alike];
   }
   const items = ready.flatMap((step) => (step.kind === 'project' ? step.items : []));
   return [appendColumns(input, items), ready];

@@ -187,3 +187,11 @@ test('a parameter is a value, never a position or SQL', async () => {
   await failsWith(spark.sql('SELECT :constructor', { low: 1 }), 'UNBOUND_SQL_PARAMETER');
   await failsWith(spark.sql('SELECT ?, ?', [1]), 'UNBOUND_SQL_PARAMETER');
 });
+
+test("a window's keys may be random, or able to fail", async () => {
+  const rows = await spark.execute(`SELECT
+      rank() OVER (PARTITION BY split(s, '-')[0] ORDER BY to_date(s, 'yyyy-MM-dd') DESC) AS latest,
+      row_number() OVER (ORDER BY rand()) BETWEEN 1 AND 3 AS numbered
+    FROM VALUES ('2025-01-01'), ('2026-01-01'), ('2026-02-01') t(s) ORDER BY s`);
+  expect(rows).toEqual([1, 2, 1].map((latest) => ({ latest, numbered: true })));
+});
