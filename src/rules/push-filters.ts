@@ -64,7 +64,7 @@ function pushThroughDefinitions(plan: LogicalPlan, items: readonly Named[], conj
   const [definitions, own] = [definitionsOf(items), outputIds(plan)];
   const [passing, staying] = partition(conjuncts, (conjunct) => {
     const values = referencesOf(conjunct).flatMap(({ id }) => (own.has(id) ? [definitions.get(id)] : []));
-    const computed = values.filter((value) => value?.kind !== 'attribute');
+    const computed: (Expr | undefined)[] = values.filter((value) => value?.kind !== 'attribute');
     if (computed.length === 0) return true;
     const canInline = (value: Expr | undefined): value is Expr =>
       value !== undefined && isRepeatable(value) && !hasSubquery(value) && !isTooDeepToInline(value, conjunct);
