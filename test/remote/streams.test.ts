@@ -76,8 +76,26 @@ describe('the query is stopped on the server', () => {
       Interrupt: ({ operation }) => ({ interrupted: server.callsTo('Interrupt').length < 3 ? [] : [operation] }),
     });
     const spark = await openSession({ remote: server.url });
-    await expect(numbers(spark, { signal: controller.signal })).rejects.toThrow('Enough');
+    await expect(spark.execute('DROP TABLE t', undefined, { signal: controller.signal })).rejects.toThrow('Enough');
     expect(server.callsTo('Interrupt')).toHaveLength(3);
+  });
+
+  test('only once its stages are running, since Spark would miss one on its way in', async () => {
+    const controller = new AbortController();
+    const events = [];
+    const server = await mockServer({
+      ExecutePlan(_, { send }) {
+        controller.abort(new Error('Enough'));
+        setTimeout(() => {
+          events.push('running');
+          send([1, 2].map((id) => ({ id: `${id}`, progress: { stages: [{ tasks: 2 }] } })));
+        }, 50);
+      },
+      Interrupt: () => void events.push('interrupted'),
+    });
+    const spark = await openSession({ remote: server.url });
+    await expect(numbers(spark, { signal: controller.signal })).rejects.toThrow('Enough');
+    expect(events).toEqual(['running', 'interrupted']);
   });
 
   test('when the session closes under a reader', async () => {

@@ -12,7 +12,7 @@ import { Translator } from './relations.js';
 import { sendUpload, type Upload, uploadOf } from './uploads.js';
 
 /** An action's options, with a signal that also aborts when the session closes. */
-export type Action = ActionOptions & { readonly signal: AbortSignal };
+export type Action = ActionOptions & { readonly signal: AbortSignal; readonly onlyReads?: boolean };
 
 const ACTIVITY = 'running on the cluster';
 
@@ -75,8 +75,8 @@ export class Cluster {
     return (await this.analyze({ schema: { plan: { relation } } }, action)).schema?.type;
   }
 
-  async *execute(plan: Message, { signal, onProgress }: Action): AsyncGenerator<ExecuteResponse> {
-    const operation = new Operation(this.#connection);
+  async *execute(plan: Message, { signal, onProgress, onlyReads = false }: Action): AsyncGenerator<ExecuteResponse> {
+    const operation = new Operation(this.#connection, onlyReads);
     this.#operations.add(operation);
     let fraction = 0;
     try {

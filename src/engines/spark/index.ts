@@ -7,6 +7,7 @@ import type { Query, SqlQuery } from '../../plan/syntax/query.js';
 import type { Command, Statement } from '../../plan/syntax/statement.js';
 import { type Schema, STRING } from '../../plan/types.js';
 import type { Rows } from '../../plan/values.js';
+import { isQueryText } from '../../sql/script.js';
 import type { Engine } from '../engine.js';
 import { type Action, Cluster, gather } from './cluster.js';
 import { Connection } from './connect/connection.js';
@@ -86,7 +87,8 @@ export class SparkEngine implements Engine {
   }
 
   async *#rows(query: Query, action: Action): AsyncGenerator<Rows> {
-    yield* this.cluster.rows({ relation: await this.cluster.relation(query, action) }, action);
+    const onlyReads = query.kind !== 'sql' || isQueryText(query.text);
+    yield* this.cluster.rows({ relation: await this.cluster.relation(query, action) }, { ...action, onlyReads });
   }
 
   async *#sql(statement: SqlQuery, action: Action): AsyncGenerator<Rows> {

@@ -5,12 +5,13 @@ import type { Connection } from './connect/connection.js';
 import { UNREACHABLE } from './connect/failures.js';
 import type { Message } from './connect/messages.js';
 
-/** Where our defaults differ from Spark's in a way that matters: no needless shuffles, and the same times everywhere. */
-const OUR_DEFAULTS = [
-  'spark.sql.bucketing.coalesceBucketsInJoin.enabled',
-  'spark.sql.requireAllClusterKeysForCoPartition',
-  'spark.sql.session.timeZone',
-] as const;
+/** Where our defaults differ from Spark's: no needless shuffles, the same times as embedded, and livelier progress. */
+const OUR_DEFAULTS = {
+  'spark.sql.bucketing.coalesceBucketsInJoin.enabled': 'true',
+  'spark.sql.requireAllClusterKeysForCoPartition': 'false',
+  'spark.sql.session.timeZone': 'UTC',
+  'spark.connect.progress.reportInterval': '250ms',
+};
 
 /** A session's settings, kept in step with the server's: changes made here go out before the next action. */
 export class ClusterSettings extends Settings {
@@ -37,9 +38,7 @@ export class ClusterSettings extends Settings {
     const chosen = await ask(connection, { getAll: {} });
     const known = await ask(connection, { get: { keys: Object.keys({ ...DEFINITIONS, ...FIXED }) } });
     this.#inherited = new Map([...chosen, ...known]);
-    this.#defaults = new Map(
-      OUR_DEFAULTS.filter((key) => !chosen.has(key)).map((key) => [key, DEFINITIONS[key].initial]),
-    );
+    this.#defaults = new Map(Object.entries(OUR_DEFAULTS).filter(([key]) => !chosen.has(key)));
     await this.send(connection);
   }
 

@@ -6,6 +6,7 @@ import { UNKNOWN_OPERATION, UNREACHABLE } from './failures.js';
 import type { ExecuteResponse, Message } from './messages.js';
 
 const INTERRUPT_ATTEMPTS = 20;
+const SETTLING_MILLISECONDS = 2000;
 
 /** One run of a plan on the server. It outlives the streams that carry its responses. */
 export class Operation {
@@ -16,9 +17,14 @@ export class Operation {
   /** Whether the server may still be working on it. */
   #running = false;
   #stopping: Promise<void> | undefined;
+  /** Whether its stages are known to be running, rather than about to be submitted. */
+  #settled = false;
+  #stages = 0;
+  readonly #onlyReads: boolean;
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, onlyReads: boolean) {
     this.#connection = connection;
+    this.#onlyReads = onlyReads;
   }
 
   /** Gives each response once, however often the stream drops. Leaving early, or an abort, stops the server's work. */
@@ -28,10 +34,14 @@ export class Operation {
     signal.addEventListener('abort', stop);
     try {
       for await (const response of this.#responses(plan, signal)) {
+        this.#observe(response);
+        // After an abort the stream is still read, to see when to interrupt.
+        if (signal.aborted) continue;
         yield response;
-        signal.throwIfAborted();
+        if (response.batch) signal.throwIfAborted();
         if (response.batch) void this.#release({ until: { id: response.id } });
       }
+      signal.throwIfAborted();
     } finally {
       signal.removeEventListener('abort', stop);
       await this.stop();
@@ -75,8 +85,25 @@ export class Operation {
     }
   }
 
+  #observe({ batch, progress }: ExecuteResponse): void {
+    if (batch) this.#stages = Number.POSITIVE_INFINITY;
+    const stages = progress?.stages.length ?? 0;
+    this.#settled = this.#stages > 0 && stages <= this.#stages;
+    this.#stages = Math.max(this.#stages, stages);
+  }
+
+  /**
+   * Spark cancels only the stages that it has already submitted: one on its way in runs on to its end, for nobody.
+   * So a query gets a moment to settle. A write does not, since it might commit meanwhile.
+   */
+  async #settle(): Promise<void> {
+    const deadline = performance.now() + SETTLING_MILLISECONDS;
+    while (this.#onlyReads && this.#running && !this.#settled && performance.now() < deadline) await sleep(20);
+  }
+
   /** An interrupt can overtake the plan that it is meant for, so it is repeated until it finds it. */
   async #interrupt(): Promise<void> {
+    await this.#settle();
     for (let attempt = 0; this.#running && attempt < INTERRUPT_ATTEMPTS; attempt += 1) {
       const arrived = this.#lastResponse !== undefined;
       const answer = await this.#connection.notify('Interrupt', { scope: 'one', operation: this.#id });

@@ -47,6 +47,6 @@ export async function explainOnCluster(cluster: Cluster, query: Query, options: 
   const plan = { relation: await cluster.relation(query, options) };
   const { explain } = await cluster.analyze({ explain: { plan, mode: 'simple' } }, options);
   const first = parsePlan(explain?.text ?? '');
-  const shown = options.analyze ? await measure(cluster, plan, first, options) : first;
+  const shown = options.analyze ? await measure(cluster, plan, first, { ...options, onlyReads: true }) : first;
   return explanationOf(tidy(shown), await notesOn(cluster, first, options), options.analyze);
 }
