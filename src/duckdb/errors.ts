@@ -70,6 +70,11 @@ const TRANSLATIONS: readonly Translation[] = [
     message: 'A percentile needs constant fractions from 0 to 1.',
   },
   {
+    pattern: /^\w+ Error: Maximum tree depth/,
+    code: 'QUERY_TOO_DEEP',
+    message: 'The query has too many steps, one upon another. Save or cache() a result part of the way.',
+  },
+  {
     pattern: /^\w+ Error: Max expression depth limit/,
     code: 'EXPRESSION_TOO_DEEP',
     message: 'An expression is nested too deeply to run. Compute parts of it in separate steps.',
