@@ -38,9 +38,11 @@ function heatMap({ partitions, buckets, bytes }: HeatMap, { layout }: TableSumma
     layout.partitionBy.length > 0 && `partition${isGrid ? ' (down)' : ''}`,
     layout.bucketing && `bucket${isGrid ? ' (across)' : ''}`,
   ];
+  const labels = layout.partitionBy.length > 0 ? partitions : buckets;
+  const span = [...new Set([labels[0], labels.at(-1)])].join(' … ');
   return html`<figure><figcaption>Bytes, by ${by.filter(Boolean).join(' and ')}</figcaption>
 <div class="heat" style="grid-template-columns:repeat(${across},1fr);grid-auto-rows:${height}px">${cells}</div>
-<div class="soft">0 <span class="scale"></span> ${formatBytes(most)}</div></figure>`;
+<div class="soft axis"><span>${span}</span><span>0 <span class="scale"></span> ${formatBytes(most)}</span></div></figure>`;
 }
 
 export function tableCharts(table: TableSummary): Html {

@@ -65,7 +65,7 @@ function findingCard(finding: Finding): Html {
 
 function tableCard(table: TableSummary, badge?: Content, advice?: Content): Html {
   return html`<article class="card"><header><h3>${table.name}</h3>${badge}<span class="soft">${sizeWords(table)}; ${layoutWords(table.layout)}</span></header>
-${advice}${tableCharts(table)}</article>`;
+${advice}${table.files > 1 && tableCharts(table)}</article>`;
 }
 
 /** What `unshuffle doctor --format html` writes: one page that needs no network and runs no script. */
@@ -132,7 +132,8 @@ export function explanationPage({ plan, notes, analyzed, joinShuffles }: Explana
   const measured: Figures = [
     ['Rows', grouped(plan.metrics?.rows ?? 0)],
     ['Time in stages', duration(total('milliseconds'))],
-    ['Files read', `${grouped(total('files', 'FileScan'))} (${formatBytes(total('bytes', 'FileScan'))})`],
+    ['Bytes read', formatBytes(total('bytes', 'FileScan'))],
+    ['Files read', grouped(total('files', 'FileScan'))],
     ['Files skipped', grouped(total('filesSkipped', 'FileScan'))],
   ];
   const shuffles = joinShuffles === 0 ? 'no shuffle' : counted(joinShuffles, 'shuffle');

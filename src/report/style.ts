@@ -26,9 +26,10 @@ summary { cursor: pointer; }
   background: color-mix(in srgb, var(--tone, var(--soft)) 14%, transparent); }
 dl { display: flex; flex-wrap: wrap; gap: 4px 26px; margin: 8px 0; }
 dd { margin: 0; font-weight: 600; font-variant-numeric: tabular-nums; }
-.tiles { gap: 12px; margin: 0; } .tiles > div { flex: 1 1 150px; margin: 0; } .tiles dd { font-size: 20px; }
+.tiles { gap: 12px; margin: 0; } .tiles > div { flex: 1 1 130px; margin: 0; } .tiles dd { font-size: 20px; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); gap: 12px 28px; margin-top: 10px; }
 figure { margin: 0; min-width: 0; } figcaption { margin-bottom: 6px; }
+.axis { display: flex; justify-content: space-between; gap: 12px; } .axis > :last-child { white-space: nowrap; }
 .histogram { display: flex; gap: 4px; font-size: 11px; text-align: center; white-space: nowrap; }
 .histogram > div { flex: 1; min-width: 0; color: var(--soft); }
 .column { display: flex; flex-direction: column; justify-content: flex-end; height: 120px; border-bottom: 1px solid var(--line); color: var(--ink); }
@@ -40,14 +41,14 @@ figure { margin: 0; min-width: 0; } figcaption { margin-bottom: 6px; }
 .plan { overflow-x: auto; padding-bottom: 4px; }
 .plan ul { display: flex; justify-content: center; margin: 0; padding: 0; list-style: none; }
 .plan > ul { width: fit-content; margin: auto; }
-.plan li { position: relative; display: flex; flex-direction: column; align-items: center; padding: 0 5px; }
+.plan li { position: relative; display: flex; flex-direction: column; align-items: center; }
 .plan li li { padding-top: 8px; } .plan li ul { position: relative; padding-top: 8px; }
 .plan li li::after, .plan li ul::before { content: ""; position: absolute; top: 0; left: 50%; height: 8px; border-left: 2px solid var(--line); }
 .plan li li::before { content: ""; position: absolute; inset: 0 0 auto; border-top: 2px solid var(--line); }
 .plan li li:first-child::before { left: 50%; } .plan li li:last-child::before { right: 50%; }
-.node { width: 300px; padding: 5px 10px; border: 1px solid var(--tone, var(--line)); border-radius: 8px;
+.node { width: 300px; margin: 0 5px; padding: 5px 10px; border: 1px solid var(--tone, var(--line)); border-radius: 8px;
   background: color-mix(in srgb, var(--tone, var(--card)) 9%, var(--card)); font-size: 13px; }
-.pair .node { width: 230px; }
+.pair .node { width: 210px; }
 .node b { margin-right: 6px; } .node small { display: block; color: var(--soft); font-size: 11px; line-height: 1.35; }
 .time { height: 6px; margin: 4px 0 2px; border-radius: 3px; background: var(--line); }
 .time i { display: block; height: 100%; min-width: 3px; border-radius: 3px; background: var(--accent); }

@@ -141,6 +141,8 @@ test('BUCKETING_LOST names the buckets of a folder that nobody has adopted', asy
   await spark.range(400).write.bucketBy(4, 'id').parquet(folder);
   rmSync(join(folder, '_unshuffle'), { recursive: true });
   const table = `parquet.\`${folder}\``;
+  expect(await codesOf(spark, { table })).toEqual([]);
+  spark.conf.set('spark.sql.autoBroadcastJoinThreshold', '1KB');
   expect((await doctor(spark, { table })).findings).toMatchObject([
     {
       code: 'BUCKETING_LOST',

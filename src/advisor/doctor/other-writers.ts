@@ -94,6 +94,9 @@ function logRemoved(subject: Subject, { fixes }: Study): Finding {
 /** What other programs have done to a table's folder. */
 export function otherWriterFindings(subject: Subject, undeclared: Undeclared | undefined, study: Study): Finding[] {
   if (subject.notes.length > 0) return subject.notes.map((note) => fromNote(note, subject, study));
+  // A join would broadcast so small a folder, and gain nothing by adopting it.
+  const isBroadcast = subject.bytes <= study.settings.value('spark.sql.autoBroadcastJoinThreshold');
+  if (undeclared?.strays === 0 && !subject.place.id && isBroadcast) return [];
   if (undeclared) return [undeclaredBuckets(subject, undeclared, study)];
   const hasLostLog = subject.place.entry?.kind === 'managed' && subject.table.version === undefined;
   return hasLostLog ? [logRemoved(subject, study)] : [];
