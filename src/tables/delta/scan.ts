@@ -1,6 +1,4 @@
-import { writeFile } from 'node:fs/promises';
 import { sideBySide } from '../../duckdb/side-by-side.js';
-import { quotePath } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
 import { type Field, typeName } from '../../plan/types.js';
@@ -10,9 +8,9 @@ import type { Add } from './actions.js';
 import { renameFields } from './column-mapping.js';
 import { type Column, columnId, dataType, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
-import { maskReader } from './deletion-vectors.js';
 import type { DeltaFile } from './files.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
+import { maskedBatches } from './masks.js';
 import { resolvePath } from './paths.js';
 
 /** From 1900 on, Spark's two calendars agree. */
@@ -89,7 +87,7 @@ function scanColumn(column: Column, { metadata, mapping, columns }: Shape): Scan
   return { kind: 'stored', ...field, fieldId: mapping === 'id' ? columnId(column) : undefined };
 }
 
-/** Reads the live rows of some files. Each file with a deletion vector is a scan of its own, filtered by a mask. */
+/** Reads the live rows of some files. Those with deletion vectors are scanned apart from the others, through a mask. */
 export async function readFiles(
   folder: DeltaFolder,
   shape: Shape,
@@ -125,10 +123,15 @@ export async function readFiles(
   const release = async (): Promise<void> => {
     await Promise.all(releases.splice(0).map((step) => step()));
   };
-  const select = async (group: readonly DeltaFile[], rowNumbers: boolean | undefined): Promise<string> => {
+  const select = async (group: readonly DeltaFile[], isMasked: boolean): Promise<string> => {
     const places = group.map((file) => placeOf(folder, file));
     const storage = await environment.storageFor(places[0]?.path ?? folder.location);
-    const read = await readParquet(storage, places, scanned, { rowNumbers, signal: options.signal });
+    const rowNumbers = isMasked || options.rowNumbers;
+    const read = await readParquet(storage, places, scanned, {
+      rowNumbers,
+      fileIndexes: isMasked,
+      signal: options.signal,
+    });
     releases.push(read.release);
     return `SELECT ${values.join(', ') || 'true AS present'} FROM (${read.sql})`;
   };
@@ -136,32 +139,23 @@ export async function readFiles(
   try {
     const whole = files.filter((file) => file.deletedRows === 0);
     const selects: string[] = [];
-    for (const group of files.length > 0 ? byStorage(folder, whole) : [[]]) {
-      selects.push(await select(group, options.rowNumbers));
-    }
-    if (whole.length < files.length) {
-      const readMask = maskReader(folder);
+    for (const group of files.length > 0 ? byStorage(folder, whole) : [[]]) selects.push(await select(group, false));
+    for (const group of byStorage(
+      folder,
+      files.filter((file) => file.deletedRows > 0),
+    )) {
       const scratch = environment.database.scratch.folder();
       releases.push(scratch.remove);
-      for (const [index, file] of files.entries()) {
-        if (!file.add.deletionVector || file.deletedRows === 0) continue;
-        const mask = await readMask(file.add.deletionVector);
-        await writeFile(`${scratch.path}/${index}`, mask);
-        const bits = `(SELECT content::BIT FROM read_blob(${quotePath(`${scratch.path}/${index}`)}))`;
-        const isLive = `CASE WHEN row_number < ${mask.length * 8} THEN get_bit(${bits}, row_number::INTEGER) = 0 ELSE true END`;
-        selects.push(`${await select([file], true)} WHERE ${isLive}`);
+      for await (const { batch, isLive } of maskedBatches(folder, group, scratch.path)) {
+        selects.push(`${await select(batch, true)} WHERE ${isLive}`);
       }
     }
-    return { sql: unionAll(selects), release };
+    return {
+      sql: selects.length === 1 ? String(selects[0]) : `SELECT * FROM (${selects.join(' UNION ALL ')})`,
+      release,
+    };
   } catch (error) {
     await release();
     throw error;
   }
-}
-
-/** Balanced, because DuckDB limits how deep a statement may nest. */
-function unionAll(selects: readonly string[]): string {
-  if (selects.length === 1) return String(selects[0]);
-  const half = selects.length >> 1;
-  return `SELECT * FROM ((${unionAll(selects.slice(0, half))}) UNION ALL (${unionAll(selects.slice(half))}))`;
 }
