@@ -41,7 +41,8 @@ export async function noTableAt(
 /** Opens one path of a `spark.read`. */
 export async function readPath(query: ReadQuery, path: string, environment: TableEnvironment): Promise<Source> {
   const format = parseFormat(query.format);
-  if (format === 'csv' || format === 'json') throw unsupported(`Reading ${format}`);
+  if (format === 'csv' || format === 'json')
+    return (await import('../text/index.js')).openText(query, path, environment);
   const filter = FILE_FILTERS.find((option) => !/^(false)?$/i.test(query.options[option] ?? ''));
   if (filter) throw unsupported(`The option ${filter}`, "Read the table's own folder, and filter its rows.");
   const location = absolutePath(path);

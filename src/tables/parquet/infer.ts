@@ -23,7 +23,7 @@ import { hasParquetExtension } from './walk.js';
 
 interface DataFile {
   readonly path: string;
-  readonly footer: Footer | undefined;
+  readonly footer?: Footer | undefined;
 }
 
 /** A definition for files with no log, from what was declared and, for the rest, their folders and footers. Undefined if none is Parquet. */
@@ -94,7 +94,7 @@ function mergedSchema(site: Site, files: readonly DataFile[]): Schema {
 }
 
 /** The texts, other than NULL, that each partition column takes. */
-function partitionTexts(site: Site, files: readonly DataFile[]): Map<string, string[]> {
+export function partitionTexts(site: Pick<Site, 'location'>, files: readonly DataFile[]): Map<string, string[]> {
   const samples = new Map(files.map(({ path }) => [folderOf(path), path]));
   let columns: { name: string; texts: Set<string> }[] | undefined;
   for (const [folder, path] of samples) {
@@ -131,7 +131,7 @@ function wholeDigits(text: string): number | undefined {
 }
 
 /** Spark's choice, but never one that merges two values. */
-function inferPartitionType(texts: readonly string[]): DataType {
+export function inferPartitionType(texts: readonly string[]): DataType {
   const all = (pattern: RegExp): boolean => texts.every((text) => pattern.test(text));
   const integers = texts.filter((text) => wholeDigits(text) !== undefined);
   const digits = integers.reduce((most, text) => Math.max(most, wholeDigits(text) ?? 0), 0);

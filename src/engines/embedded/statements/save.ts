@@ -1,10 +1,10 @@
-import { UnshuffleError, unsupported } from '../../../errors/error.js';
+import { UnshuffleError } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
 import { type LogicalPlan, outputOf } from '../../../plan/logical.js';
 import type { Save } from '../../../plan/syntax/statement.js';
 import { findField, type Schema, sameType } from '../../../plan/types.js';
 import { pathOf } from '../../../tables/catalog/names.js';
-import { openTable } from '../../../tables/formats.js';
+import { openTable, parseFormat } from '../../../tables/formats.js';
 import { changeLayout, sameLayout } from '../../../tables/layout/change.js';
 import type { Table, TableDefinition } from '../../../tables/table.js';
 import { assignColumns, checkByName, listed, schemaOf } from './columns.js';
@@ -145,8 +145,14 @@ export async function save(command: Save, context: StatementContext): Promise<vo
   refuseReplaceWhere(options);
   const dynamic = overwritesDynamically(options, context);
   if ('path' in target) {
-    if (/^(csv|json)$/i.test(format ?? '')) throw unsupported(`Writing ${format}`);
-    return saveTo(pathDestination(target.path), command, dynamic, context);
+    const name = parseFormat(format ?? 'parquet');
+    if (name === 'parquet' || name === 'delta') return saveTo(pathDestination(target.path), command, dynamic, context);
+    const { saveText } = await import('../../../tables/text/index.js');
+    return saveText(
+      async (work) => context.withRows(await context.analyze(command.query), work),
+      { ...command, path: target.path, format: name, dynamic, signal: context.signal },
+      context.environment,
+    );
   }
   const folder = pathOf(target.table);
   if (folder) return save({ ...command, format: format ?? folder.format, target: folder }, context);

@@ -1,0 +1,2 @@
+export { openText } from './source.js';
+export { saveText } from './write/save.js';

@@ -1,0 +1,154 @@
+import { quoteText } from '../../../duckdb/sql-text.js';
+import { hasCode } from '../../../errors/error.js';
+import { lambda, once, when } from '../../../functions/sql.js';
+import { MB } from '../../../plan/bytes.js';
+import { eachStored } from '../../parquet/log.js';
+import { bytesOf, errorIn, findLine, headOf, type LocalFile, linesOf, shown, textOf } from '../content.js';
+import { openRows, type Reader, type Request, type ScanOf } from '../reader.js';
+import { type Ground, locate, survey } from '../survey.js';
+import { membersOf, type Structure } from './values.js';
+
+const LONGEST_TEXT_CHECKED = 64 * MB;
+
+interface Framing {
+  /** In DuckDB's words. */
+  readonly format: 'array' | 'newline_delimited' | 'unstructured';
+  /** DuckDB reads JSON only as UTF-8 with no byte-order mark. */
+  readonly needsDecoding: boolean;
+}
+
+function syntaxError(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+async function framingOf(file: LocalFile): Promise<Framing | undefined> {
+  const { text, isWhole } = await headOf(file);
+  const start = text.trimStart();
+  if (start === '' && isWhole) return undefined;
+  let needsDecoding = file.encoding !== 'utf-8';
+  for await (const bytes of bytesOf(file)) {
+    needsDecoding ||= bytes[0] === 0xef;
+    break;
+  }
+  if (start.startsWith('[')) return { format: 'array', needsDecoding };
+  return { format: syntaxError(start.split('\n', 1)[0] ?? '') ? 'unstructured' : 'newline_delimited', needsDecoding };
+}
+
+/** DuckDB would round a long number to a DOUBLE, so it is put in quotes. No control character occurs in valid JSON. */
+function withExactNumbers(json: string): string {
+  const token = quoteText(String.raw`("(?:[^"\\]|\\.)*")|(-?[\d.]{17,}(?:[eE][+-]?\d+)?)`);
+  const marked = `regexp_replace(${json}, ${token}, '\\1' || chr(1) || '\\2' || chr(1), 'g')`;
+  const quoted = `replace(replace(${marked}, chr(1) || chr(1), ''), chr(1), '"')`;
+  return when(String.raw`regexp_matches(${json}, '[:,\[]\s*-?[\d.]{17}')`, quoted, json);
+}
+
+/** DuckDB counts neither empty lines nor those within a record, so the line at fault is looked for anew. */
+async function faultyLine(file: LocalFile): Promise<number | undefined> {
+  const { text: head } = await headOf(file);
+  const isRecordALine = !/^\s*(\[|\{[ \t]*[\r\n])/.test(head);
+  if (isRecordALine) {
+    const isFaulty = (text: string): boolean =>
+      text.trim() !== '' && syntaxError(text.replace(/\b(NaN|Infinity)\b/g, '0')) !== undefined;
+    return (await findLine(linesOf(textOf(file)), ({ text }) => isFaulty(text)))?.number;
+  }
+  let text = '';
+  for await (const piece of textOf(file)) {
+    text += piece;
+    if (text.length > LONGEST_TEXT_CHECKED) return undefined;
+  }
+  const lines = text.trimEnd().split(/(?<=\n)/);
+  // The start of a document that is sound so far can only fail at its end.
+  const isSoundUpTo = (count: number): boolean => {
+    const start = lines.slice(0, count).join('');
+    const message = syntaxError(start) ?? 'end of JSON';
+    return message.includes('end of JSON') || Number(/at position (\d+)/.exec(message)?.[1]) >= start.length;
+  };
+  let [sound, faulty] = [0, lines.length];
+  while (faulty - sound > 1) {
+    const middle = Math.floor((sound + faulty) / 2);
+    if (isSoundUpTo(middle)) sound = middle;
+    else faulty = middle;
+  }
+  return faulty;
+}
+
+/** Exact for JSON lines. Otherwise it is the first line that holds the value and that the record can have reached. */
+async function lineOf(file: LocalFile, row: number, value: string): Promise<number | undefined> {
+  const isOnOneLine = (await framingOf(file))?.format === 'newline_delimited';
+  const [sought = ''] = value.split(/[\r\n]/, 1);
+  let [rowsLeft, last] = [row, 1];
+  const line = await findLine(linesOf(textOf(file)), ({ text, number }) => {
+    last = number;
+    rowsLeft -= isOnOneLine ? Number(text.trim() !== '') : text.split('{').length - 1;
+    return rowsLeft <= 0 && (isOnOneLine || text.includes(sought));
+  });
+  return line?.number ?? (last === 1 ? 1 : undefined);
+}
+
+/** The keys and kinds of value of all the records, each of which must be an object with distinct keys. */
+async function structureOf(ground: Ground): Promise<Structure> {
+  const rows = ground.rows.sql();
+  if (!rows) return {};
+  const keys = `list_transform(json_keys(json), ${lambda((key) => `lower(${key})`)})`;
+  const isOdd = `NOT prefix(ltrim(json::VARCHAR), '{') OR ${once(keys, (all) => `list_unique(${all}) < len(${all})`)}`;
+  const odd = when(isOdd, 'json::VARCHAR');
+  const sql = `SELECT json_group_structure(json), count(${odd}) > 0 FROM (${rows})`;
+  const [[structure, hasOdd] = []] = await ground.database.query(sql, { signal: ground.signal });
+  if (!hasOdd) return JSON.parse(String(structure ?? '{}'));
+  const { file, line, value } = await locate(odd, ground);
+  const problem = value.trimStart().startsWith('{')
+    ? 'has a key twice, in the same or another case'
+    : 'is not an object';
+  throw errorIn(file, line, `the record ${shown(value)} ${problem}. Correct it.`);
+}
+
+export async function examineJson(files: readonly LocalFile[], request: Request): Promise<Reader> {
+  const { options, declared, database } = request;
+  const found = await eachStored(files, framingOf, request.signal);
+  const framings = new Map(files.map(({ location }, index) => [location, found[index]]));
+  const scanning =
+    (selected: string): ScanOf =>
+    (file) => {
+      const framing = framings.get(file.location);
+      if (!framing) return undefined;
+      return {
+        select: (paths, position) =>
+          `SELECT ${selected}, ${position} FROM read_json_objects(${paths}, format='${framing.format}')`,
+        copy: framing.needsDecoding ? () => textOf(file) : undefined,
+      };
+    };
+  const rows = await openRows(files, scanning('json'), database);
+  try {
+    const ground = { ...request, files, rows, lineOf };
+    const structures = [await structureOf(ground)];
+    const { members, textsOf } = membersOf({ name: '', structures }, declared, options, (pick) => pick('texts'));
+    const texts = `${textsOf(withExactNumbers('json::VARCHAR'))} AS texts`;
+    const sql = (only?: LocalFile): string | undefined =>
+      rows.sql(only) && `SELECT ${texts}, file FROM (${rows.sql(only)})`;
+    const spellings = await survey(
+      members.flatMap(({ conversion }) => conversion.probes),
+      { ...ground, rows: { ...rows, sql } },
+    );
+    const columns = members.map(({ name, conversion, text }) => ({
+      name,
+      type: conversion.type(spellings),
+      sql: once(text('texts'), (own) => conversion.sql(own, spellings)),
+    }));
+    return { columns, scanOf: scanning(texts) };
+  } catch (error) {
+    const { message } = error as Error;
+    const file = hasCode(error, 'ENGINE_ERROR') ? rows.fileNamedIn(message) : undefined;
+    if (!file) throw error;
+    if (message.includes('maximum_object_size'))
+      throw errorIn(file, undefined, 'a record is larger than 16 MB. Save the records one a line, or as an array.');
+    const reason = /at byte \d+ in [\w/]+ \d+: ([^.]*)/.exec(message)?.[1] ?? 'a record is incomplete';
+    throw errorIn(file, await faultyLine(file), `the text is not JSON (${reason}). Correct it.`);
+  } finally {
+    await rows.release();
+  }
+}

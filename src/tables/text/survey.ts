@@ -1,0 +1,170 @@
+import type { DuckDBListValue } from '@duckdb/node-api';
+import { quoteText } from '../../duckdb/sql-text.js';
+import { raise, when } from '../../functions/sql.js';
+import { type DataType, isNumeric, STRING, typeName } from '../../plan/types.js';
+import { errorIn, type LocalFile, shown } from './content.js';
+import { patternOption, patternSpelling } from './dates.js';
+import { withoutStyle } from './numbers.js';
+import type { TextOptions } from './options.js';
+import type { Request, Rows } from './reader.js';
+import { SparkSql } from './spark-sql.js';
+import { matches, type Spelling, TEXT } from './spelling.js';
+
+const SAMPLE_ROWS = 200;
+
+/** Holds until a column shows its first value. */
+const NO_VALUES: Spelling = { name: 'no values', type: STRING, read: () => 'NULL' };
+
+type Test = (text: string) => string;
+
+/** A column, or a value nested in one, whose spelling is to be found or checked. */
+export interface Probe {
+  readonly name: string;
+  /** SQL for a row's text, if it passes the test. */
+  find(test: Test): string;
+  /** The one spelling that the user's schema allows, or else those to try in order, given some of the values. */
+  readonly spellings: Spelling | ((samples: readonly string[]) => readonly Spelling[]);
+}
+
+export interface Ground extends Request {
+  readonly files: readonly LocalFile[];
+  readonly rows: Rows;
+  /** The line of a value in a file's row, counted from 1. */
+  lineOf(file: LocalFile, row: number, value: string): Promise<number | undefined>;
+}
+
+const trimmed = (text: string): string => `nullif(trim(${text}), '')`;
+
+export function declaredSpelling(type: DataType, options: TextOptions): Spelling {
+  if (type.kind === 'string') return TEXT;
+  const mark = isNumeric(type) ? options.decimalMark : undefined;
+  const read = (text: string): string =>
+    new SparkSql(options.timeZone).cast(mark ? withoutStyle(text, mark) : text, STRING, type);
+  return patternSpelling(type, options) ?? { name: 'declared', type, read };
+}
+
+/** SQL for the value of text that a survey has passed. */
+export function valueSql(text: string, spelling: Spelling): string {
+  if (spelling === TEXT) return text;
+  const changed = raise('FAILED_READ_FILE', 'A file changed while it was being read. Run the query again.');
+  return when(`${trimmed(text)} IS NOT NULL`, `coalesce(${spelling.read(`trim(${text})`)}, ${changed})`);
+}
+
+function misfits({ shape, read, isExact }: Spelling): Test {
+  return (raw) => {
+    const text = `trim(${raw})`;
+    const fits = [shape && matches(text, shape), `${read(text)} IS NOT NULL`, isExact?.(text)].filter(Boolean);
+    return `${text} <> '' AND (${fits.join(' AND ')}) IS NOT TRUE`;
+  };
+}
+
+/** Where the first row is for which `found` is not NULL. */
+export async function locate(
+  found: string,
+  { rows, files, database, signal, lineOf }: Ground,
+): Promise<{ file: LocalFile; line: number | undefined; value: string }> {
+  const first = async (only?: LocalFile) => {
+    const numbered = `SELECT file, row_number() OVER (), ${found} AS found FROM (${rows.sql(only)})`;
+    return (await database.query(`FROM (${numbered}) WHERE found IS NOT NULL LIMIT 1`, { signal }))[0] ?? [];
+  };
+  const file = files[Number((await first())[0] ?? 0)] as LocalFile;
+  const [, row, value] = await first(file);
+  return { file, line: await lineOf(file, Number(row), String(value)), value: String(value) };
+}
+
+async function refuseMisfit(probe: Probe, spelling: Spelling, ground: Ground): Promise<never> {
+  const { file, line, value } = await locate(probe.find(misfits(spelling)), ground);
+  const { type } = spelling;
+  const option = isNumeric(type) ? 'locale' : patternOption(type);
+  const ways = [
+    'Correct it',
+    option && `set the option ${option} to its spelling`,
+    ground.options.format === 'csv' && 'set header or nullValue if it is a name or stands for NULL',
+    'or give the column another type',
+  ];
+  const problem = `${shown(value)} in \`${probe.name}\` does not fit ${typeName(type).toUpperCase()}.`;
+  throw errorIn(file, line, `${problem} ${ways.filter(Boolean).join(', ')}.`);
+}
+
+async function refuseDoubt(probe: Probe, advice: string, ground: Ground): Promise<never> {
+  const isInDoubt: Test = (text) => `NOT ${matches(`trim(${text})`, String.raw`-?\d*|\d{4}-\d\d-\d\d.*`)}`;
+  const { file, line, value } = await locate(probe.find(isInDoubt), ground);
+  const problem = `${shown(value)} in \`${probe.name}\` can be read in more than one way.`;
+  throw errorIn(file, line, `${problem} ${advice}. To keep it as text, give a schema.`, 'UNABLE_TO_INFER_SCHEMA');
+}
+
+/** What is known of one probe so far. */
+class Guess {
+  spelling: Spelling = NO_VALUES;
+  isProven = false;
+  readonly probe: Probe;
+  readonly #samples: string[] = [];
+  readonly #refuted = new Set<string>();
+
+  constructor(probe: Probe) {
+    this.probe = probe;
+  }
+
+  /** Moves on to the first spelling, not yet refuted, whose shape all the values seen have. */
+  revise(values: readonly string[]): void {
+    const { spellings } = this.probe;
+    this.#refuted.add(this.spelling.name);
+    this.#samples.push(...values.map((value) => value.replace(/^ +| +$/g, '')).filter(Boolean));
+    const suits = ({ name, shape = '.*' }: Spelling): boolean => {
+      const whole = new RegExp(`^(?:${shape})$`, 'i');
+      return !this.#refuted.has(name) && this.#samples.every((value) => whole.test(value));
+    };
+    if (typeof spellings !== 'function') this.spelling = spellings;
+    else if (this.#samples.length > 0) this.spelling = spellings(this.#samples).find(suits) ?? TEXT;
+  }
+
+  /** Aggregates for a value that refutes the spelling, and for whether any proves it. */
+  get checks(): string {
+    const { probe, spelling } = this;
+    const proof = spelling.doubt?.proof;
+    const proving = proof ? probe.find((text) => `regexp_matches(trim(${text}), ${quoteText(proof)})`) : 'NULL';
+    return `min(${probe.find(misfits(spelling))}), count(${proving}) > 0`;
+  }
+}
+
+/** Checks guesses against rows, and revises those that a value refutes, until all hold. */
+async function settle(guesses: readonly Guess[], rows: string, ground: Ground): Promise<void> {
+  let open = guesses.filter(({ spelling }) => spelling !== TEXT);
+  do {
+    const checks = [...open.map((guess) => guess.checks), 'count(*)'].join(', ');
+    const [found = []] = await ground.database.query(`SELECT ${checks} FROM (${rows})`, { signal: ground.signal });
+    const revised: Guess[] = [];
+    for (const [index, guess] of open.entries()) {
+      const misfit = found[2 * index];
+      guess.isProven = found[2 * index + 1] === true;
+      if (typeof misfit !== 'string') continue;
+      if (typeof guess.probe.spellings !== 'function') await refuseMisfit(guess.probe, guess.spelling, ground);
+      guess.revise([misfit]);
+      if (guess.spelling !== TEXT) revised.push(guess);
+    }
+    open = revised;
+  } while (open.length > 0);
+}
+
+/** Finds a spelling for each probe that every row fits. The first rows only make the guesses, which saves passes. */
+export async function survey(probes: readonly Probe[], ground: Ground): Promise<Map<Probe, Spelling>> {
+  const guesses = probes.map((probe) => new Guess(probe));
+  const all = ground.rows.sql();
+  const inferred = guesses.filter(({ probe }) => typeof probe.spellings === 'function');
+  for (const guess of guesses) guess.revise([]);
+  if (all && inferred.length > 0) {
+    const sample = `FROM (${all}) LIMIT ${SAMPLE_ROWS}`;
+    const lists = inferred.map(({ probe }) => `list(${probe.find((text) => `strlen(${text}) < 100`)})`);
+    const [found = []] = await ground.database.query(`SELECT ${lists.join(', ')} FROM (${sample})`, {
+      signal: ground.signal,
+    });
+    for (const [index, guess] of inferred.entries()) {
+      const values = (found[index] as DuckDBListValue | null)?.items ?? [];
+      guess.revise(values.filter((value) => typeof value === 'string'));
+    }
+  }
+  if (all) await settle(guesses, all, ground);
+  for (const { probe, spelling, isProven } of guesses)
+    if (spelling.doubt && !isProven) await refuseDoubt(probe, spelling.doubt.advice, ground);
+  return new Map(guesses.map(({ probe, spelling }) => [probe, spelling === NO_VALUES ? TEXT : spelling]));
+}
