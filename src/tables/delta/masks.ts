@@ -11,7 +11,8 @@ export interface MaskedBatch {
   readonly isLive: string;
 }
 
-const BATCH_BYTES = 8 * MB;
+/** DuckDB copies the mask for every vector of rows that it tests, so a large one is slow. */
+const BATCH_BYTES = MB / 8;
 
 /** Lays masks end to end in one file, so that a row's bit is at its file's start plus its own number. */
 async function liveCondition(masks: readonly Uint8Array[], path: string): Promise<string> {

@@ -45,7 +45,7 @@ export class FileRewriter implements Rewriter {
     const { options, environment } = workshop;
     this.#workshop = workshop;
     this.#limits = limits;
-    this.#rows = { schema: options.schema, parts: [], ordered: false, estimatedBytes: 0, locationsRead: [] };
+    this.#rows = { schema: options.schema, parts: [], ordered: false, estimatedBytes: 0, sources: [] };
     this.#job = describeJob(this.#rows, options, environment);
   }
 
