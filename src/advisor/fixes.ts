@@ -148,11 +148,14 @@ export class Fixes {
       `AS SELECT /*+ ${hint} */ * FROM ${items === '*' ? sqlName(subject) : `(SELECT ${items} FROM ${sqlName(subject)})`}`,
       ...(order.length > 0 ? [`SORT BY ${list(order)}`] : []),
     ].join(' ');
+    // Renaming a partitioned table can leave Spark's catalog pointing at the old folders, and the table empty.
+    if (!place.id || partitionBy.length + table.layout.partitionBy.length > 0)
+      return `-- Then use ${made} in its place.\n${create}`;
     const swap = [
       `ALTER TABLE ${sqlName(subject)} RENAME TO ${sqlName(subject, '_old')}`,
       `ALTER TABLE ${made} RENAME TO ${sqlName(subject)}`,
     ];
-    return [create, ...(place.id ? swap : [])].join(';\n');
+    return [create, ...swap].join(';\n');
   }
 }
 

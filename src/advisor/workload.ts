@@ -21,6 +21,8 @@ export interface WorkloadQuery {
 export interface Workload {
   readonly queries: readonly WorkloadQuery[];
   readonly unplanned: readonly Finding[];
+  /** The locations of tables that it overwrites. Their partitions decide which rows that replaces. */
+  readonly overwritten: ReadonlySet<string>;
 }
 
 export const AS_IT_IS: Substitute = (source) => source;
@@ -41,8 +43,10 @@ export function reasonFor(error: unknown, { signal }: Sandbox): string {
 }
 
 /** The query in a statement. A statement that only sets the scene is carried out in the sandbox, and no other is run. */
-async function queryIn(sql: string, sandbox: Sandbox): Promise<Query | 'scene' | undefined> {
-  const statement = parseStatement(sql);
+async function queryIn(
+  statement: ReturnType<typeof parseStatement>,
+  sandbox: Sandbox,
+): Promise<Query | 'scene' | undefined> {
   switch (statement.kind) {
     case 'query': {
       const { query } = statement;
@@ -89,12 +93,17 @@ export async function readWorkload(options: WorkloadOptions, subjects: Subjects,
   const parameters = options.parameters && toParameters(options.parameters);
   const queries: WorkloadQuery[] = [];
   const unplanned: Finding[] = [];
+  const overwritten = new Set<string>();
   const inThisScene = new Map<string, WorkloadQuery>();
   for (const [index, sql] of statements.entries()) {
     options.onProgress?.({ activity: 'planning the queries', fraction: index / statements.length });
     if (inThisScene.get(sql)?.statements.push(index + 1)) continue;
     try {
-      const query = await queryIn(sql, sandbox);
+      const statement = parseStatement(sql);
+      const target =
+        statement.kind === 'insert' && statement.overwrite && (await sandbox.catalog.resolve(statement.table));
+      if (target && target.kind === 'table') overwritten.add(target.location);
+      const query = await queryIn(statement, sandbox);
       if (query === 'scene') inThisScene.clear();
       if (!query || query === 'scene') continue;
       const prepared = await sandbox.prepare(query, parameters);
@@ -106,5 +115,5 @@ export async function readWorkload(options: WorkloadOptions, subjects: Subjects,
       unplanned.push(notPlanned(index + 1, reasonFor(error, sandbox)));
     }
   }
-  return { queries, unplanned };
+  return { queries, unplanned, overwritten };
 }

@@ -29,7 +29,7 @@ dd { margin: 0; font-weight: 600; font-variant-numeric: tabular-nums; }
 .tiles { gap: 12px; margin: 0; } .tiles > div { flex: 1 1 130px; margin: 0; } .tiles dd { font-size: 20px; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); gap: 12px 28px; margin-top: 10px; }
 figure { margin: 0; min-width: 0; } figcaption { margin-bottom: 6px; }
-.axis { display: flex; justify-content: space-between; gap: 12px; } .axis > :last-child { white-space: nowrap; }
+.axis { display: flex; justify-content: space-between; gap: 12px; margin-top: 2px; font-size: 11px; } .axis > :last-child { white-space: nowrap; }
 .histogram { display: flex; gap: 4px; font-size: 11px; text-align: center; white-space: nowrap; }
 .histogram > div { flex: 1; min-width: 0; color: var(--soft); }
 .column { display: flex; flex-direction: column; justify-content: flex-end; height: 120px; border-bottom: 1px solid var(--line); color: var(--ink); }

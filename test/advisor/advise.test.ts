@@ -63,6 +63,8 @@ test('a filter gets partitions if its values are few, and clustering if they are
   const advice = await advise(spark, { queries: byDay });
   expect(proposals(advice).t).toMatchObject({ partitionBy: ['day'] });
   expect(advice.after.bytesRead).toBeLessThan(advice.before.bytesRead / 3);
+  const overwrite = 'INSERT OVERWRITE t SELECT 1, current_date(), 1';
+  expect(proposals(await advise(spark, { queries: byDay + overwrite })).t).toMatchObject({ partitionBy: [] });
 
   const byKey = 'SELECT * FROM t WHERE k BETWEEN 0 AND 1000000';
   expect(proposals(await advise(spark, { queries: Array(20).fill(byKey), apply: true })).t).toMatchObject({

@@ -171,3 +171,13 @@ test('an unreadable table does not hide the others, but is an error when named',
   await expect(doctor(spark, { table: 'nope' })).rejects.toMatchObject({ code: 'TABLE_OR_VIEW_NOT_FOUND' });
   await expect(doctor(spark, { tabel: 't' })).rejects.toThrow('table');
 });
+
+test('LOG_DAMAGED', async () => {
+  const { spark, folder } = await withTable(bucketed('t', 4, 'SELECT * FROM range(400)'));
+  const log = join(folder, '_unshuffle');
+  for (const name of readdirSync(log, { recursive: true }))
+    if (name.endsWith('.json')) writeFileSync(join(log, name), '{');
+  expect(await codesOf(await openSession({ warehouse: join(folder, '..') }))).toEqual(['LOG_DAMAGED']);
+  rmSync(log, { recursive: true });
+  await expectCured(spark, 'BUCKETING_LOST');
+});

@@ -122,3 +122,10 @@ test('a script is planned and never run, and leaves the session as it was', asyn
   expect(await spark.execute('SHOW TABLES IN d')).toHaveLength(2);
   for (const table of ['d.a', 'd.t']) expect(await spark.execute(`DESCRIBE HISTORY ${table}`)).toHaveLength(1);
 });
+
+test('LARGE_NON_EQUI_JOIN', async () => {
+  const spark = await withTables('CREATE TABLE t AS SELECT id, id % 400 AS k FROM range(20000)');
+  const queries = 'SELECT * FROM t x JOIN t y ON x.id < y.id';
+  expect(await codesOf(spark, { queries })).toEqual(['LARGE_NON_EQUI_JOIN']);
+  expect(await codesOf(spark, { queries: `${queries} AND x.k = y.k` })).toEqual([]);
+});

@@ -7,7 +7,7 @@ import type { Subject } from '../subjects.js';
 import { summarize } from '../summary.js';
 import type { Advice, AdviseOptions, QueryAdvice, TableAdvice } from '../types.js';
 import { AS_IT_IS, openSandbox, readWorkload, type WorkloadQuery } from '../workload.js';
-import { bucketMoves, filterMoves, filterUses, mayChange } from './moves.js';
+import { bucketMoves, filterMoves, filterUses, mayChange, sparingPartitions } from './moves.js';
 import { reasonsFor, type Uses } from './reasons.js';
 import { bestProposal, Pricing, type Proposal } from './search.js';
 import { paybackOf, verify } from './verify.js';
@@ -49,7 +49,7 @@ async function apply(proposal: Proposal, spark: Session, { signal, onProgress }:
 
 export async function adviseOn(spark: Session, options: AdviseOptions): Promise<Advice> {
   const study = beginStudy(openSandbox(spark, options, ['verify', 'apply']));
-  const { queries, unplanned } = await readWorkload(options, study.subjects, study.sandbox);
+  const { queries, unplanned, overwritten } = await readWorkload(options, study.subjects, study.sandbox);
   if (queries.length + unplanned.length === 0)
     throw invalidArgument('There are no queries to advise on. Give the SQL that you run.');
   const uses = { queries, keys: keyUses(queries, study.subjects), filters: filterUses(queries, study) };
@@ -57,7 +57,9 @@ export async function adviseOn(spark: Session, options: AdviseOptions): Promise<
 
   const pricing = new Pricing(queries, study);
   const proposal = await bestProposal(
-    [...bucketMoves(uses.keys, study), ...filterMoves(uses.filters, study)],
+    [...bucketMoves(uses.keys, study), ...filterMoves(uses.filters, study)].map((move) =>
+      sparingPartitions(move, overwritten),
+    ),
     pricing,
     study,
   );

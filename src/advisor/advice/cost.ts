@@ -17,20 +17,22 @@ const NANOSECONDS = {
   openFile: 300_000,
   writeFile: 3_000_000,
   readByte: 0.5,
-  writeByte: 9,
-  clusterByte: 14,
+  writeByte: 12,
+  clusterByte: 18,
   /** For each input row: with a hash table that fits the cache, and what is added when none of it does. */
-  join: { cached: 30, missed: 160 },
-  grouping: { cached: 20, missed: 230 },
+  join: { cached: 45, missed: 150 },
+  grouping: { cached: 30, missed: 230 },
 };
 
 /** Between these numbers of entries, a hash table goes from all in the cache to none. */
 const CACHED_ENTRIES = 200_000;
 const UNCACHED_ENTRIES = 15_000_000;
+/** Misses cost little at first, while the outer caches still catch them. */
+const MISS_CURVE = 1.5;
 
 function hashing(rows: number, entries: number, { cached, missed }: { cached: number; missed: number }): number {
-  const misses = Math.log(entries / CACHED_ENTRIES) / Math.log(UNCACHED_ENTRIES / CACHED_ENTRIES);
-  return rows * (cached + missed * Math.min(1, Math.max(0, misses)));
+  const growth = Math.log(entries / CACHED_ENTRIES) / Math.log(UNCACHED_ENTRIES / CACHED_ENTRIES);
+  return rows * (cached + missed * Math.min(1, Math.max(0, growth)) ** MISS_CURVE);
 }
 
 /** Into how many hash tables an operator's work is split. That takes buckets on every input. */

@@ -70,7 +70,7 @@ function families(uses: readonly KeyUse[]): KeyUse[][] {
 const isBucketedBy = ({ subject, columns }: TableKey): boolean =>
   subject.table.layout.bucketing?.columns.join() === columns.join();
 
-/** The count of the largest table that has these buckets already, or else one that suits the largest, and a few for partitioned tables. */
+/** Counts to try: that of a table with these buckets already, one that suits the largest, and few enough for partitions. */
 function sharedCounts(keys: readonly TableKey[], { sizes }: Study): number[] {
   const bySize = keys.toSorted((a, b) => b.subject.bytes - a.subject.bytes);
   const existing = bySize.find(isBucketedBy)?.subject.table.layout.bucketing?.count;
@@ -151,4 +151,18 @@ export function filterMoves(uses: readonly FilterUse[], study: Study): Move[] {
     ].map((clusterBy) => (): Layout => ({ partitionBy: [], sortBy: [], clusterBy }));
     return [...partitions, ...clusterings].map((change): Move => new Map([[subject, change]]));
   });
+}
+
+/** The same move, but leaving a table alone rather than change the partitions that an overwrite relies on. */
+export function sparingPartitions(move: Move, overwritten: ReadonlySet<string>): Move {
+  return new Map(
+    [...move].map(([subject, change]) => [
+      subject,
+      (layout) => {
+        const changed = change(layout);
+        const repartitions = changed.partitionBy.join() !== layout.partitionBy.join();
+        return repartitions && overwritten.has(subject.table.location) ? layout : changed;
+      },
+    ]),
+  );
 }

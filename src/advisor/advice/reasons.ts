@@ -70,7 +70,7 @@ function whyFiltering(subject: Subject, layout: Layout, uses: Uses, study: Study
   });
   const dropped = subject.table.layout.partitionBy.filter((column) => !layout.partitionBy.includes(column));
   return dropped.length > 0
-    ? [...reasons, `Its partitions by ${dropped.join(', ')} go, to keep files of a fair size.`]
+    ? [...reasons, `Its partitions by ${dropped.join(', ')} go. Change any job that overwrites single partitions.`]
     : reasons;
 }
 
