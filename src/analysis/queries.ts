@@ -1,8 +1,9 @@
+import { unsupported } from '../errors/error.js';
 import { resolveScalar } from '../functions/index.js';
 import { literal } from '../plan/expression.js';
 import { filterBy } from '../plan/plan-building.js';
 import type { Query, Transformation } from '../plan/syntax/query.js';
-import { BIGINT, DOUBLE } from '../plan/types.js';
+import { DOUBLE } from '../plan/types.js';
 import { parseQuery } from '../sql/index.js';
 import { dropColumns, dropDuplicates, renameColumns, withColumns } from './column-edits.js';
 import type { Environment } from './environment.js';
@@ -104,11 +105,13 @@ async function transform(
       };
     }
     case 'sample': {
-      const draw = resolveScalar(
-        'rand',
-        query.seed === undefined ? [] : [literal(BigInt(query.seed), BIGINT)],
-        functions,
-      );
+      if (query.seed !== undefined) {
+        throw unsupported(
+          'A sample with a seed',
+          'Leave out the seed, or for the same rows each time filter on a key, as in pmod(hash(id), 100) < 10.',
+        );
+      }
+      const draw = resolveScalar('rand', [], functions);
       return {
         ...input,
         plan: filterBy(input.plan, [resolveScalar('<', [draw, literal(query.fraction, DOUBLE)], functions)]),

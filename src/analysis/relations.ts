@@ -1,12 +1,12 @@
 import { didYouMean } from '../errors/suggest.js';
-import { newAttribute } from '../plan/expression.js';
+import { literal, newAttribute } from '../plan/expression.js';
 import type { LocalData } from '../plan/local-data.js';
 import { outerReferences } from '../plan/plan-tree.js';
 import type { Relation } from '../plan/relation.js';
 import type { Source } from '../plan/source.js';
 import type { Located } from '../plan/syntax/expression.js';
 import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
-import { type Schema, sameName } from '../plan/types.js';
+import { findField, type Schema, sameName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import { isDeterministicPlan } from './determinism.js';
 import type { CommonTable, Environment } from './environment.js';
@@ -15,11 +15,30 @@ import { quoted } from './names.js';
 import { analyzeQuery } from './queries.js';
 import { exactPlan, reshape, type Scope, scopeOf } from './scope.js';
 import { unionByName } from './set-operations.js';
+import { readAs } from './struct-alignment.js';
 
 const attributesFor = (schema: Schema) => schema.map(({ name, type }) => newAttribute(name, type));
 
 function scan(source: Source): Scope {
   return scopeOf({ kind: 'scan', source, output: attributesFor(source.schema) });
+}
+
+/** A folder with a log has columns of its own, whatever the reader asked for. As in Spark, partition columns always come. */
+function scanAs(source: Source, schema: Schema | undefined, { functions }: Environment): Scope {
+  const scope = scan(source);
+  if (!schema || source.format === 'csv' || source.format === 'json') return scope;
+  const partitions = source.layout.partitionBy.flatMap(
+    (name) => findField(schema, name) ?? findField(source.schema, name) ?? [],
+  );
+  const wanted = [...schema.filter((field) => !partitions.includes(field)), ...partitions];
+  const stored = scope.columns.map((column) => column.attribute);
+  return reshape(
+    scope,
+    wanted.map(({ name, type }) => {
+      const column = findField(stored, name);
+      return { name, value: column ? readAs(column, type, name, functions) : literal(null, type) };
+    }),
+  );
 }
 
 export function localScope(data: LocalData): Scope {
@@ -123,5 +142,7 @@ export async function analyzeRead(query: ReadQuery, environment: Environment): P
   const sources = reads.get(key) ?? (await context.read(query));
   reads.set(key, sources);
   if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');
-  return sources.map(scan).reduce((all, next) => unionByName(all, next, true, {}, environment.functions));
+  return sources
+    .map((source) => scanAs(source, query.schema, environment))
+    .reduce((all, next) => unionByName(all, next, true, {}, environment.functions));
 }

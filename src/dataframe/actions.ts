@@ -6,7 +6,7 @@ import type { Query } from '../plan/syntax/query.js';
 import type { Schema } from '../plan/types.js';
 import type { Rows } from '../plan/values.js';
 import { call, checkExtent, parseTableName } from '../sql/index.js';
-import { checkCount, checkText } from './arguments.js';
+import { checkCount, checkText, type OrSignal, optionsOf } from './arguments.js';
 import { valueExpr } from './column.js';
 import { formatRows, formatSchema } from './values/display.js';
 import { toObjects } from './values/objects.js';
@@ -24,7 +24,7 @@ export interface ShowOptions extends ActionOptions {
   readonly vertical?: boolean | undefined;
 }
 
-/** The methods of a DataFrame that run it. Each is asynchronous and takes an `AbortSignal` as `{ signal }`. */
+/** The methods of a DataFrame that run it. Each is asynchronous and takes an `AbortSignal`, bare or as `{ signal }`. */
 export class Actions<T> implements AsyncIterable<T> {
   protected readonly engine: Engine;
   protected readonly query: Query;
@@ -35,8 +35,8 @@ export class Actions<T> implements AsyncIterable<T> {
     this.query = query;
   }
 
-  #run(query: Query, options: ActionOptions): Promise<Rows> {
-    return this.engine.collect({ kind: 'query', query }, options);
+  #run(query: Query, options: OrSignal): Promise<Rows> {
+    return this.engine.collect({ kind: 'query', query }, optionsOf(options));
   }
 
   protected limited(count: number): Query {
@@ -47,7 +47,7 @@ export class Actions<T> implements AsyncIterable<T> {
    * All the rows, as objects.
    * @example const rows = await rides.collect<{ city: string; fare: number }>();
    */
-  async collect<Row = T>(options: ActionOptions = {}): Promise<Row[]> {
+  async collect<Row = T>(options: OrSignal = {}): Promise<Row[]> {
     return toObjects(await this.#run(this.query, options));
   }
 
@@ -55,10 +55,11 @@ export class Actions<T> implements AsyncIterable<T> {
    * Rows as they come, in bounded memory. Leaving the loop cancels the query. A DataFrame is itself iterable in this way.
    * @example for await (const row of rides.toLocalIterator({ signal })) console.log(row);
    */
-  async *toLocalIterator<Row = T>(options: ActionOptions = {}): AsyncGenerator<Row, void> {
+  async *toLocalIterator<Row = T>(options: OrSignal = {}): AsyncGenerator<Row, void> {
+    const { signal } = optionsOf(options);
     for await (const batch of this.batches(options)) {
       for (const row of toObjects<Row>(batch)) {
-        options.signal?.throwIfAborted();
+        signal?.throwIfAborted();
         yield row;
       }
     }
@@ -72,47 +73,47 @@ export class Actions<T> implements AsyncIterable<T> {
    * Rows as arrays, many at a time, with their schema. It is the fastest way to read, and column names may repeat.
    * @example for await (const { schema, rows } of rides.batches()) total += rows.length;
    */
-  batches(options: ActionOptions = {}): AsyncIterable<Rows> {
-    return this.engine.stream({ kind: 'query', query: this.query }, options);
+  batches(options: OrSignal = {}): AsyncIterable<Rows> {
+    return this.engine.stream({ kind: 'query', query: this.query }, optionsOf(options));
   }
 
   /** The first `count` rows. */
-  async take(count: number, options: ActionOptions = {}): Promise<T[]> {
+  async take(count: number, options: OrSignal = {}): Promise<T[]> {
     return toObjects(await this.#run(this.limited(count), options));
   }
 
   /** The first row, or `undefined` if there is none. */
-  async first(options: ActionOptions = {}): Promise<T | undefined> {
+  async first(options: OrSignal = {}): Promise<T | undefined> {
     return (await this.take(1, options))[0];
   }
 
   /** `take` with a count, and `first` without. */
   head(): Promise<T | undefined>;
-  head(count: number, options?: ActionOptions): Promise<T[]>;
-  head(count?: number, options?: ActionOptions): Promise<T[] | T | undefined> {
+  head(count: number, options?: OrSignal): Promise<T[]>;
+  head(count?: number, options?: OrSignal): Promise<T[] | T | undefined> {
     return count === undefined ? this.first() : this.take(count, options);
   }
 
-  async count(options: ActionOptions = {}): Promise<number> {
+  async count(options: OrSignal = {}): Promise<number> {
     const items = [call('count', [valueExpr(1)])];
     const { rows } = await this.#run({ kind: 'select', from: this.query, items, ordinals: false }, options);
     return Number(rows[0]?.[0]);
   }
 
-  async isEmpty(options: ActionOptions = {}): Promise<boolean> {
+  async isEmpty(options: OrSignal = {}): Promise<boolean> {
     return (await this.#run(this.limited(1), options)).rows.length === 0;
   }
 
   /** The columns' names and types. It looks at tables, but runs no query. */
-  schema(options: ActionOptions = {}): Promise<Schema> {
-    return this.engine.schema(this.query, options);
+  schema(options: OrSignal = {}): Promise<Schema> {
+    return this.engine.schema(this.query, optionsOf(options));
   }
 
-  async columns(options: ActionOptions = {}): Promise<string[]> {
+  async columns(options: OrSignal = {}): Promise<string[]> {
     return (await this.schema(options)).map(({ name }) => name);
   }
 
-  async printSchema(options: ActionOptions = {}): Promise<void> {
+  async printSchema(options: OrSignal = {}): Promise<void> {
     console.log(`${formatSchema(await this.schema(options))}\n`);
   }
 
@@ -120,13 +121,16 @@ export class Actions<T> implements AsyncIterable<T> {
    * Prints the first rows as a table.
    * @example await rides.show(5, { truncate: false });
    */
-  async show(count: number | ShowOptions = 20, style: ShowOptions | number | boolean = {}): Promise<void> {
+  async show(
+    count: number | OrSignal<ShowOptions> = 20,
+    style: OrSignal<ShowOptions> | number | boolean = {},
+  ): Promise<void> {
     if (typeof count === 'object') return this.show(undefined, count);
     const {
       truncate = true,
       vertical,
       ...options
-    }: ShowOptions = typeof style === 'object' ? style : { truncate: style };
+    }: ShowOptions = typeof style === 'object' ? optionsOf(style) : { truncate: style };
     const { schema, rows } = await this.#run(this.limited(checkCount(count, 0, 'A number of rows') + 1), options);
     const timeZone = this.engine.settings.value('spark.sql.session.timeZone');
     const width = truncate === true ? 20 : Number(truncate);
@@ -139,7 +143,8 @@ export class Actions<T> implements AsyncIterable<T> {
    * The plan and its notes, as data.
    * @example expect((await fares.explanation()).joinShuffles).toBe(0);
    */
-  explanation({ analyze = false, ...options }: ExplainOptions = {}): Promise<Explanation> {
+  explanation(given: OrSignal<ExplainOptions> = {}): Promise<Explanation> {
+    const { analyze = false, ...options } = optionsOf(given);
     return this.engine.explain(this.query, { ...options, analyze });
   }
 
@@ -147,8 +152,9 @@ export class Actions<T> implements AsyncIterable<T> {
    * Prints the plan and its notes.
    * @example await fares.explain({ analyze: true });
    */
-  async explain(options: ExplainOptions = {}): Promise<void> {
-    console.log(formatExplanation(await this.explanation(options)));
+  async explain(options: OrSignal<ExplainOptions> | boolean | string = {}): Promise<void> {
+    // PySpark's `true` and modes choose among its forms of a plan. There is one form here.
+    console.log(formatExplanation(await this.explanation(typeof options === 'object' ? options : {})));
   }
 
   /** @example await rides.write.partitionBy('day').bucketBy(64, 'driver_id').saveAsTable('rides'); */
@@ -157,22 +163,26 @@ export class Actions<T> implements AsyncIterable<T> {
   }
 
   /** Names this DataFrame for SQL and `table()`, until the session closes. It fails if the name is taken. */
-  createTempView(name: string, options: ActionOptions = {}): Promise<void> {
+  createTempView(name: string, options: OrSignal = {}): Promise<void> {
     return this.#createView(name, 'error', options);
   }
 
   /** @example await rides.filter('fare > 500').createOrReplaceTempView('long_rides'); */
-  createOrReplaceTempView(name: string, options: ActionOptions = {}): Promise<void> {
+  createOrReplaceTempView(name: string, options: OrSignal = {}): Promise<void> {
     return this.#createView(name, 'replace', options);
   }
 
-  async #createView(name: string, ifExists: 'error' | 'replace', options: ActionOptions): Promise<void> {
+  async #createView(name: string, ifExists: 'error' | 'replace', options: OrSignal): Promise<void> {
     const view = parseTableName(checkText(name, "A view's name"));
-    await this.engine.collect({ kind: 'createView', view, temporary: true, ifExists, query: this.query }, options);
+    await this.engine.collect(
+      { kind: 'createView', view, temporary: true, ifExists, query: this.query },
+      optionsOf(options),
+    );
   }
 
   /** Frees the rows kept for a DataFrame that `cache()` returned. */
-  async unpersist(options: ActionOptions = {}): Promise<void> {
-    if (this.query.kind === 'cache') await this.engine.collect({ kind: 'uncache', query: this.query }, options);
+  async unpersist(options: OrSignal = {}): Promise<void> {
+    if (this.query.kind === 'cache')
+      await this.engine.collect({ kind: 'uncache', query: this.query }, optionsOf(options));
   }
 }

@@ -1,10 +1,20 @@
 import { UnshuffleError } from '../errors/error.js';
+import type { ActionOptions } from '../plan/action.js';
 import type { Options } from '../plan/syntax/query.js';
 
 /** Rest arguments that may also be given as one array: `select('a', 'b')` or `select(['a', 'b'])`. */
 export type Many<T> = readonly (T | readonly T[])[];
 
 export type OptionValue = string | number | bigint | boolean;
+
+/** An action's options, or just its signal. */
+export type OrSignal<T extends ActionOptions = ActionOptions> = T | AbortSignal;
+
+export function optionsOf<T extends ActionOptions>(given: OrSignal<T>): T {
+  if (given instanceof AbortSignal) return { signal: given } as T;
+  if (typeof given === 'object' && given !== null) return given;
+  throw invalidArgument(`Options come as an object of names and values, not ${describeValue(given)}.`);
+}
 
 export function flatten<T>(items: Many<T>): T[] {
   return items.flat() as T[];

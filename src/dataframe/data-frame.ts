@@ -110,6 +110,11 @@ export class DataFrame<T = Row> extends Actions<T> {
     return this.#group('groupBy', keys);
   }
 
+  /** The same as `groupBy`. */
+  groupby(...keys: Many<ColumnOrName>): GroupedData {
+    return this.groupBy(...keys);
+  }
+
   /** Groups by the keys and by each prefix of them, down to a grand total. */
   rollup(...keys: Many<ColumnOrName>): GroupedData {
     return this.#group('rollup', keys);

@@ -37,6 +37,7 @@ export class MissingValues<Frame> {
 
   /** @example rides.na.drop({ subset: ['driver_id', 'fare'] }) */
   drop(options: DropOptions | 'any' | 'all' = {}): Frame {
+    if (Array.isArray(options)) throw invalidArgument("Name the columns as in drop({ subset: ['fare'] }).");
     const { how = 'any', thresh, subset }: DropOptions = typeof options === 'string' ? { how: options } : options;
     if (how !== 'any' && how !== 'all') throw invalidArgument("how must be 'any' or 'all'.");
     const columns = checkNames([subset ?? []], 'drop');

@@ -11,6 +11,8 @@ import {
   invalidArgument,
   type Many,
   type OptionValue,
+  type OrSignal,
+  optionsOf,
   toOptions,
 } from './arguments.js';
 
@@ -109,10 +111,8 @@ export class DataFrameWriter {
     return this.#with({ layout: { ...NO_LAYOUT, bucketing: null, ...this.#settings.layout } });
   }
 
-  async #save(
-    target: Save['target'],
-    { signal, onProgress, mode, partitionBy, ...options }: SaveOptions,
-  ): Promise<void> {
+  async #save(target: Save['target'], given: OrSignal<SaveOptions>): Promise<void> {
+    const { signal, onProgress, mode, partitionBy, ...options } = optionsOf(given);
     let writer = this.options(options as Record<string, OptionValue>);
     if (mode !== undefined) writer = writer.mode(mode);
     if (partitionBy !== undefined) writer = writer.partitionBy(partitionBy);
@@ -123,37 +123,41 @@ export class DataFrameWriter {
   }
 
   /** Writes a folder. Unlike in Spark, it may be bucketed. */
-  async save(path: string | undefined = this.#settings.options.path, options: SaveOptions = {}): Promise<void> {
+  async save(
+    path: string | undefined = this.#settings.options.path,
+    options: OrSignal<SaveOptions> = {},
+  ): Promise<void> {
     await this.#save({ path: checkText(path, 'The path to write') }, options);
   }
 
-  parquet(path: string, options?: SaveOptions): Promise<void> {
+  parquet(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
     return this.format('parquet').save(path, options);
   }
 
   /** @example await fares.write.csv('out/fares', { header: true }); */
-  csv(path: string, options?: SaveOptions): Promise<void> {
+  csv(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
     return this.format('csv').save(path, options);
   }
 
-  json(path: string, options?: SaveOptions): Promise<void> {
+  json(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
     return this.format('json').save(path, options);
   }
 
   /** Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name. */
-  async saveAsTable(name: string, options: SaveOptions = {}): Promise<void> {
+  async saveAsTable(name: string, options: OrSignal<SaveOptions> = {}): Promise<void> {
     await this.#save({ table: parseTableName(checkText(name, "A table's name")) }, options);
   }
 
   /** Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows. */
   async insertInto(
     name: string,
-    given: boolean | (ActionOptions & { readonly overwrite?: boolean }) = {},
+    given: boolean | OrSignal<ActionOptions & { readonly overwrite?: boolean }> = {},
   ): Promise<void> {
     const { mode, layout, options } = this.#settings;
     if (Object.keys(layout).length > 0)
       throw invalidArgument("insertInto keeps the table's layout. To change it, use saveAsTable.");
-    const { overwrite = mode === 'overwrite', ...action } = typeof given === 'boolean' ? { overwrite: given } : given;
+    const { overwrite = mode === 'overwrite', ...action } =
+      typeof given === 'boolean' ? { overwrite: given } : optionsOf(given);
     const table = parseTableName(checkText(name, "A table's name"));
     await this.#engine.collect(
       { kind: 'insert', table, overwrite, partition: [], options, query: this.#query },

@@ -4,6 +4,7 @@ import { hasSubquery } from '../plan/expression-tree.js';
 import { castSql } from './casts/cast-sql.js';
 import { canFail, entryOf, isDeterministic } from './catalogue.js';
 import type { Argument, CompileContext, SqlContext } from './definition.js';
+import { type Exits, exitsBeforeBranch, exitsBeforeTerm, exitUnless, guardValues } from './guarded-subqueries.js';
 import { connectiveSql, termsOf } from './operators/logic.js';
 import { orderingKey } from './operators/ordering.js';
 import { once, type Shared, share, when } from './sql.js';
@@ -11,6 +12,18 @@ import { once, type Shared, share, when } from './sql.js';
 interface Context extends CompileContext {
   /** The SQL that stands for each parameter of the enclosing lambdas, by its id. */
   readonly parameters?: ReadonlyMap<number, string>;
+  readonly exits?: Exits;
+}
+
+const past = (exits: Exits, context: Context): Context => ({
+  ...context,
+  exits: () => [...(context.exits?.() ?? []), ...exits()],
+});
+
+/** The terms of an AND or OR, each with the context in which it is reached. */
+function termsIn(call: Call, name: 'and' | 'or', context: Context): [Expr, Context][] {
+  const terms = termsOf(call, name);
+  return terms.map((term, index) => [term, past(() => exitsBeforeTerm(name, terms.slice(0, index)), context)]);
 }
 
 const shared = (expr: Expr, context: Context): Shared => ({
@@ -37,7 +50,10 @@ const inPlace = (arg: Expr): string => (arg.kind === 'literal' ? scalarSql(arg.v
 function callSql(call: Call, context: Context): string {
   const { name, args, type } = call;
   if (name === 'and' || name === 'or') {
-    const terms = termsOf(call, name).map((term) => ({ ...shared(term, context), canFail: canFail(term) }));
+    const terms = termsIn(call, name, context).map(([term, inner]) => ({
+      ...shared(term, inner),
+      canFail: canFail(term),
+    }));
     return connectiveSql(name, terms);
   }
   const { timeZone } = context;
@@ -74,16 +90,20 @@ export function compileExpr(expr: Expr, context: Context): string {
       return share([shared(expr.input, context)], ([input]) => castSql(input as string, conversion));
     }
     case 'case': {
-      const branches = expr.branches.flatMap((branch) => [
-        compileCondition(branch.when, context),
-        compileExpr(branch.result, context),
+      const reaching = (index: number): Context => past(() => exitsBeforeBranch(expr, index), context);
+      const branches = expr.branches.flatMap((branch, index) => [
+        compileCondition(branch.when, reaching(index)),
+        compileExpr(
+          branch.result,
+          past(() => [exitUnless(branch.when)], reaching(index)),
+        ),
       ]);
-      return `(${when(...branches, compileExpr(expr.otherwise, context))})`;
+      return `(${when(...branches, compileExpr(expr.otherwise, reaching(expr.branches.length)))})`;
     }
     case 'lambda':
       throw new TypeError('A lambda stands only as an argument');
     case 'subquery':
-      return context.subquery(expr);
+      return context.subquery(guardValues(expr, context.exits));
   }
 }
 
@@ -93,7 +113,7 @@ export function compileExpr(expr: Expr, context: Context): string {
  */
 export function compileCondition(expr: Expr, context: CompileContext): string {
   if (expr.kind !== 'call' || (expr.name !== 'and' && expr.name !== 'or')) return compileExpr(expr, context);
-  const terms = termsOf(expr, expr.name).map((term) => compileCondition(term, context));
+  const terms = termsIn(expr, expr.name, context).map(([term, inner]) => compileCondition(term, inner));
   return `(${terms.join(` ${expr.name.toUpperCase()} `)})`;
 }
 

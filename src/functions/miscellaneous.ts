@@ -93,6 +93,25 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     sql: ([message]) => raise('USER_RAISED_EXCEPTION', '{}', `coalesce(${message}, 'null')`),
   }),
   scalar({
+    name: 'limit_length',
+    internal: true,
+    takes: [STRING, INT, STRING],
+    returns: STRING,
+    // Spaces past the limit are dropped, as in Spark.
+    sql: ([text, limit, column]) =>
+      when(
+        `length(rtrim(${text}, ' ')) > ${limit}`,
+        raise(
+          'EXCEED_LIMIT_LENGTH',
+          'Column `{}` is VARCHAR({}), and a value has {} characters. Shorten it, or use STRING.',
+          column,
+          limit,
+          `length(${text})`,
+        ),
+        `left(${text}, ${limit})`,
+      ),
+  }),
+  scalar({
     name: 'assert_true',
     usage: 'assert_true(condition[, message])',
     summary: 'NULL if the condition is true; otherwise fails the query.',

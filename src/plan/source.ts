@@ -70,6 +70,8 @@ export interface Source {
   readonly layout: Layout;
   /** Every call on one source sees the same version. */
   list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
+  /** Those of a later listing's files that this source's own listings would have given, but did not. Only other programs add such files. */
+  overlooked?(files: readonly DataFile[]): Promise<DataFile[]>;
   /**
    * Takes any of the listed files, or none. When DuckDB fails with `FILE_NOT_FOUND` because a commit moved a file,
    * call again with `relocate`, which looks for each file anew.

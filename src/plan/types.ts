@@ -58,6 +58,8 @@ export type DataType =
 export interface Field {
   readonly name: string;
   readonly type: DataType;
+  /** The n of a table's VARCHAR(n) column. Writes keep to it; to a query the column is a STRING. */
+  readonly maxLength?: number | undefined;
 }
 
 export type Schema = readonly Field[];

@@ -1,4 +1,13 @@
-import { checkCount, checkNames, checkText, describeValue, invalidArgument } from '../dataframe/arguments.js';
+/// <reference lib="esnext.disposable" preserve="true" />
+import {
+  checkCount,
+  checkNames,
+  checkText,
+  describeValue,
+  invalidArgument,
+  type OrSignal,
+  optionsOf,
+} from '../dataframe/arguments.js';
 import { type ColumnOrValue, valueExpr } from '../dataframe/column.js';
 import { DataFrame } from '../dataframe/data-frame.js';
 import { DataFrameReader } from '../dataframe/reader.js';
@@ -22,11 +31,11 @@ export type SqlParameters = Readonly<Record<string, ColumnOrValue>> | readonly C
 
 export function toParameters(values: SqlParameters): Parameters {
   if (Array.isArray(values)) return Array.from(values, (value) => valueExpr(value));
-  if (!isRecord(values))
-    throw invalidArgument(`Parameters must be an object or an array, not ${describeValue(values)}.`);
-  if ((values.signal as unknown) instanceof AbortSignal) {
+  if (values instanceof AbortSignal || (values as Record<string, unknown>)?.signal instanceof AbortSignal) {
     throw invalidArgument('Options come after parameters: execute(text, undefined, { signal }).');
   }
+  if (!isRecord(values))
+    throw invalidArgument(`Parameters must be an object or an array, not ${describeValue(values)}.`);
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
   return Object.fromEntries(given.map(([name, value]) => [name, valueExpr(value)]));
 }
@@ -83,13 +92,13 @@ export class Session {
    * Runs any one statement now, and gives its rows.
    * @example await spark.execute('INSERT INTO cities VALUES (?, ?)', [7, 'Tura']);
    */
-  async execute<T = Row>(text: string, parameters?: SqlParameters, options: ActionOptions = {}): Promise<T[]> {
-    return toObjects(await this.engine.collect(sqlQuery(text, parameters), options));
+  async execute<T = Row>(text: string, parameters?: SqlParameters, options: OrSignal = {}): Promise<T[]> {
+    return toObjects(await this.engine.collect(sqlQuery(text, parameters), optionsOf(options)));
   }
 
   /** As `execute`, but streams rows as arrays, as a DataFrame's `batches` does. Nothing runs until it is iterated. */
-  executeBatches(text: string, parameters?: SqlParameters, options: ActionOptions = {}): AsyncIterable<Rows> {
-    return this.engine.stream(sqlQuery(text, parameters), options);
+  executeBatches(text: string, parameters?: SqlParameters, options: OrSignal = {}): AsyncIterable<Rows> {
+    return this.engine.stream(sqlQuery(text, parameters), optionsOf(options));
   }
 
   /**
@@ -153,6 +162,11 @@ export class Session {
   /** Cancels what is running, and removes scratch files. `await using` calls it too. */
   close(): Promise<void> {
     return this.engine.close();
+  }
+
+  /** PySpark's name for `close`. */
+  stop(): Promise<void> {
+    return this.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

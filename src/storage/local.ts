@@ -5,6 +5,7 @@ import { setImmediate } from 'node:timers/promises';
 import { hasCode, UnshuffleError } from '../errors/error.js';
 import { flush, withDescriptor } from './flush.js';
 import { folderOf, joinPath, nameOf } from './paths.js';
+import { RememberedFolders } from './remembered-folders.js';
 import type { FolderContents, LocalFiles, Storage, StoredFile } from './storage.js';
 
 const CALLS_PER_SLICE = 2000;
@@ -55,6 +56,7 @@ function statOf(path: string): StoredFile | 'folder' | undefined {
  */
 export class LocalStorage implements Storage {
   readonly #waitingFlushes = new Map<string, Promise<void>>();
+  readonly #names = new RememberedFolders();
   #calls = 0;
 
   async list(folder: string): Promise<FolderContents> {
@@ -68,6 +70,13 @@ export class LocalStorage implements Storage {
       if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
     }
     return { files, folders };
+  }
+
+  async namesIn(folder: string): Promise<readonly string[]> {
+    return this.#names.of(
+      folder,
+      () => (statOf(folder) && unlessMissing('list', folder, () => readdirSync(folder))) ?? [],
+    );
   }
 
   async stat(path: string): Promise<StoredFile | undefined> {

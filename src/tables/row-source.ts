@@ -1,3 +1,4 @@
+import type { Source } from '../plan/source.js';
 import type { Schema } from '../plan/types.js';
 
 /** Rows on their way to a writer, as DuckDB statements that have yet to run. */
@@ -11,8 +12,8 @@ export interface RowSource {
   readonly ordered: boolean;
   /** A guess at the size in memory. */
   readonly estimatedBytes: number;
-  /** The folders of the tables that the rows come from. */
-  readonly locationsRead: readonly string[];
+  /** The tables that the rows come from. */
+  readonly sources: readonly Source[];
 }
 
 export interface RowPart {

@@ -59,6 +59,8 @@ export interface Change {
   readonly replaced: Replaced;
   /** Whether the new rows came from this table, so that the commit must fail if the table changed meanwhile. */
   readonly readTable: boolean;
+  /** The table as the query read it. A file that came too late for that must not be replaced. */
+  readonly readFrom?: readonly Source[];
 }
 
 export interface Transaction {

@@ -157,3 +157,30 @@ describe('printing', () => {
     expect(formatRows(table, { truncate: 6, vertical: true })).toBe('-RECORD 0------\n text | abc... ');
   });
 });
+
+test('an action takes a signal by itself, and refuses options that are no object', async () => {
+  const frame = spark.range(3);
+  for (const action of ['collect', 'count', 'show', 'explain'])
+    await expect(frame[action](AbortSignal.abort())).rejects.toMatchObject({ name: 'AbortError' });
+  const path = join(folder, 'aborted');
+  await expect(frame.write.parquet(path, AbortSignal.abort())).rejects.toMatchObject({ name: 'AbortError' });
+  await expect(frame.write.parquet(path, 'overwrite')).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+  expect(existsSync(path)).toBe(false);
+});
+
+test('a sample with a seed is refused by its own name', async () => {
+  await expect(spark.range(3).sample(0.5, 1).count()).rejects.toThrow(/sample with a seed/);
+});
+
+test.each([
+  ['n <> 0 AND #', false],
+  ['n = 0 OR #', true],
+  ['CASE WHEN n <> 0 THEN # END', null],
+  ['CASE WHEN n = 0 THEN false WHEN 10 / n > 1 AND # THEN true END', false],
+])('in %s, the left side of IN (subquery) is computed only where it is reached', async (shape, forZero) => {
+  const value = shape.replace('#', '10 / n IN (SELECT id FROM range(20))');
+  expect(await spark.execute(`SELECT ${value} AS v FROM VALUES (0), (2) t(n) ORDER BY n`)).toEqual([
+    { v: forZero },
+    { v: true },
+  ]);
+});

@@ -225,3 +225,28 @@ test('ADD COLUMNS, CREATE OR REPLACE and RESTORE are versions of one table', asy
   ]);
   expect(await spark.execute('VACUUM versions RETAIN 0 HOURS DRY RUN')).toContainEqual({ path: expect.any(String) });
 });
+
+test('a VARCHAR column refuses a longer value, and drops spaces past its length', async () => {
+  await run('CREATE TABLE codes (code VARCHAR(3), n INT NOT NULL)', "INSERT INTO codes VALUES ('añb  ', 1), (NULL, 2)");
+  await run('ALTER TABLE codes ADD COLUMNS (note VARCHAR(1))');
+  const later = scripting(await openSession({ warehouse }));
+  await later.fails("INSERT INTO codes VALUES ('abcd', 3, 'x')", 'EXCEED_LIMIT_LENGTH', '`code` is VARCHAR(3)');
+  await fails(one("'a' code, 4 n, 'xy' note").mode('append').saveAsTable('codes'), 'EXCEED_LIMIT_LENGTH', '`note`');
+  expect(await spark.execute('SELECT code FROM codes ORDER BY n')).toEqual([{ code: 'añb' }, { code: null }]);
+  expect((await spark.execute('DESCRIBE codes'))[0].data_type).toBe('varchar(3)');
+  expect((await spark.execute('SHOW CREATE TABLE codes'))[0].createtab_stmt).toContain('code VARCHAR(3)');
+});
+
+test.each(['parquet', 'delta'])("a reader's schema chooses the columns of a %s folder with a log", async (format) => {
+  const path = join(folder, `chosen-${format}`);
+  const struct = "named_struct('x', 1, 'y', 2)";
+  await one(`1 p, 2 a, 3 b, array(${struct}) s, map(1, ${struct}) m`).format(format).partitionBy('p').save(path);
+  const reader = spark.read.format(format);
+  expect(
+    await reader
+      .schema('z INT, A BIGINT, s ARRAY<STRUCT<y: INT, w: INT>>, m MAP<INT, STRUCT<y: INT, x: INT>>')
+      .load(path)
+      .collect(),
+  ).toEqual([{ z: null, A: 2n, s: [{ y: 2, w: null }], m: new Map([[1, { y: 2, x: 1 }]]), p: 1 }]);
+  await fails(reader.schema('a DATE').load(path).collect(), 'INCOMPATIBLE_DATA_FOR_TABLE', '`a`');
+});

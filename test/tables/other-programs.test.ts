@@ -1,5 +1,16 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { interceptStorage } from '../support/failures.js';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
@@ -78,6 +89,41 @@ describe('a file that another program', () => {
     expect(await idsOf(spark, 't WHERE p = 1 AND id > 18')).toEqual([19, 99]);
     await spark.execute('INSERT OVERWRITE t PARTITION (p = 1) VALUES (50)');
     expect(await idsOf(spark, 't WHERE p = 1')).toEqual([50]);
+  });
+
+  test.each([
+    ["DATE '2026-03-05'", 'day=2026-3-5'],
+    ["'a-b'", 'day=a%2Db'],
+    ["'a'", 'DAY=a'],
+  ])('adds beside the folder of %s, as %s, is found by a filter', async (value, name) => {
+    const spark = await openSession();
+    const folder = join(tempFolder(), 't');
+    await spark.sql(`SELECT 1 AS id, ${value} AS day`).write.partitionBy('day').parquet(folder);
+    const filtered = `${at(folder)} WHERE day = ${value}`;
+    // A folder's names are remembered only once it has been still for a moment.
+    await setTimeout(60);
+    expect(await idsOf(spark, filtered)).toEqual([1]);
+    await writeParquet(join(folder, name, 'a.parquet'), 'SELECT 2 AS id');
+    expect(await idsOf(spark, filtered)).toEqual([1, 2]);
+  });
+
+  test.each([
+    ['', 'late.parquet', 'true'],
+    ['PARTITIONED BY (p)', 'p=7/late.parquet', 'p % 2 = 1'],
+  ])('moves in with an old time stops an overwrite that read the table %s', async (layout, path, filter) => {
+    const { warehouse, spark, folder } = await setUp(layout);
+    const overwrite = () => spark.execute(`INSERT OVERWRITE t SELECT * FROM t WHERE ${filter}`);
+    const intercept = async ({ method }, proceed) => {
+      if (method === 'upload' && !existsSync(join(folder, path))) {
+        await writeParquet(join(folder, path), 'SELECT 99::BIGINT AS id');
+        utimesSync(join(folder, path), 1000, 1000);
+      }
+      return proceed();
+    };
+    await expect(interceptStorage(warehouse, intercept, overwrite)).rejects.toThrow(/late.parquet appeared/);
+    if (layout) await writeParquet(join(folder, 'p=8/unwanted.parquet'), 'SELECT 100::BIGINT AS id');
+    await overwrite();
+    expect(await idsOf(spark, 't WHERE id > 90')).toEqual([99]);
   });
 
   test('left is still read when an overwrite retires it before it is checked', async () => {

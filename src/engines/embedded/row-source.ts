@@ -1,6 +1,7 @@
 import type { Physical } from '../../physical/plan.js';
 import { type LogicalPlan, outputOf } from '../../plan/logical.js';
 import { expressionsOf, inputsOf, subqueryPlansOf } from '../../plan/plan-tree.js';
+import type { Source } from '../../plan/source.js';
 import type { RowSource } from '../../tables/row-source.js';
 import type { Run } from './run.js';
 import { byPosition } from './sql.js';
@@ -12,9 +13,9 @@ function isOrdered(plan: Physical): boolean {
   return (plan.kind === 'project' || plan.kind === 'filter' || plan.kind === 'limit') && isOrdered(plan.input);
 }
 
-function locationsIn(plan: LogicalPlan): string[] {
-  if (plan.kind === 'scan') return [plan.source.location];
-  return [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(locationsIn);
+function sourcesIn(plan: LogicalPlan): Source[] {
+  if (plan.kind === 'scan') return [plan.source];
+  return [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(sourcesIn);
 }
 
 /** The buckets that a stage's tasks stand for, if each is one whole bucket by columns of the result. */
@@ -41,6 +42,6 @@ export function rowSourceOf(stage: Stage, plan: LogicalPlan, run: Run): RowSourc
     bucketing,
     ordered: isOrdered(root),
     estimatedBytes: root.estimate.bytes,
-    locationsRead: [...new Set(locationsIn(plan))],
+    sources: [...new Set(sourcesIn(plan))],
   };
 }

@@ -12,8 +12,12 @@ Columns = "(" @Column|1.., ","| ")"
 Column
   = Name ("CHAR" / "CHARACTER") "(" { refuse('A CHAR column, which Spark pads with spaces,', here(), 'Use STRING.'); }
   / ("CONSTRAINT" Name ("PRIMARY" / "FOREIGN" / "CHECK" / "UNIQUE") / "PRIMARY KEY" / "FOREIGN KEY") { refuse('A constraint', here()); }
-  / name:Name ":"? type:Type Comment? "NOT NULL" Comment? ColumnOption? { return { name, type, notNull: true }; }
-  / @Field ColumnOption?
+  / name:Name ":"? typed:ColumnType Comment? "NOT NULL" Comment? ColumnOption? { return { name, ...typed, notNull: true }; }
+  / name:Name ":"? typed:ColumnType Comment? ColumnOption? { return { name, ...typed }; }
+
+ColumnType
+  = "VARCHAR (" maxLength:Count ")" Collation? { return { type: namedType('STRING', [], here()), maxLength }; }
+  / type:Type { return { type }; }
 
 ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES" / "FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }
 

@@ -65,7 +65,7 @@ function widenFields(known: Schema, file: Schema, widening: Widening): { fields:
         conflict: `has the column ${field.name} as ${typeName(field.type)}, where the table has ${elsewhere}, and no type holds both`,
       };
     }
-    fields.set(key, { name: held?.name ?? field.name, type });
+    fields.set(key, { name: field.name, ...held, type });
   }
   return { fields: [...fields.values()] };
 }

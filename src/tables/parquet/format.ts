@@ -18,7 +18,9 @@ const yearMonth = v.picklist(['year', 'month']);
 const dayTime = v.picklist(['day', 'hour', 'minute', 'second']);
 
 const dataType: v.GenericSchema<DataType> = v.lazy(() => anyType);
-export const fields: v.GenericSchema<Schema> = v.array(v.object({ name: v.string(), type: dataType }));
+export const fields: v.GenericSchema<Schema> = v.array(
+  v.object({ name: v.string(), type: dataType, maxLength: v.optional(count) }),
+);
 
 const anyType = v.variant('kind', [
   v.object({ kind: v.picklist(['tinyint', 'smallint', 'int', 'bigint', 'float', 'double']) }),

@@ -36,6 +36,7 @@ export class ParquetTable implements Table {
   readonly #grows: boolean;
   readonly #wideningKey: string;
 
+  readonly #listings: { selector: PartitionSelector | undefined; files: readonly ListedFile[] }[] = [];
   #whole: Survey | undefined;
 
   constructor(site: Site, version: Version, grows: boolean) {
@@ -58,6 +59,7 @@ export class ParquetTable implements Table {
       try {
         const found = await this.survey(selector, signal);
         await judgeLayout(this.snapshot, found.listed, signal);
+        this.#listings.push({ selector, files: found.listed });
         return toListing(this.snapshot, found);
       } catch (error) {
         // A file that had to be checked was moved first.
@@ -65,6 +67,16 @@ export class ParquetTable implements Table {
         this.#whole = undefined;
       }
     }
+  }
+
+  async overlooked(files: readonly DataFile[]): Promise<DataFile[]> {
+    const overlooked = await eachStored(files.length > 0 ? this.#listings : [], async (listing) => {
+      const sizes = new Map(listing.files.map(({ path, bytes }) => [path, bytes]));
+      const unseen = files.filter(({ path, bytes }) => sizes.get(path) !== bytes);
+      const wanted = unseen.length > 0 ? await listing.selector?.keep(unseen.map((file) => file.partition)) : [];
+      return unseen.filter((_, index) => wanted?.[index] ?? true);
+    });
+    return overlooked.flat();
   }
 
   /** Fails with `METADATA_CHANGED` if it finds a file that the schema does not hold. Opening the table again gives one that does. */

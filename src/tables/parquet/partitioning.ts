@@ -53,16 +53,24 @@ export class Partitioning {
   }
 
   /**
-   * The names of these values' folders, if no program would spell them otherwise. An integer does not qualify, since
+   * The usual names of these values' folders, if programs agree on them. An integer does not qualify, since
    * `month=06` is 6, nor does text that some writers escape.
    */
-  onlyNames(depth: number, values: readonly Scalar[]): string[] | undefined {
+  usualNames(depth: number, values: readonly Scalar[]): string[] | undefined {
     const field = this.fields[depth];
     if (!field || !this.#naming.canonical || !/^[\w.-]+$/.test(field.name)) return undefined;
     const hasOneSpelling = (value: Scalar): boolean =>
       field.type.kind === 'date' || (typeof value === 'string' && /^[\w.-]+$/.test(value));
     if (!values.every(hasOneSpelling)) return undefined;
     return [...new Set(values.map((value) => partitionFolder(field, value, this.#naming.timeZone)))];
+  }
+
+  /** Those of a level's names that `usualNames` would never give, such as `DAY=2026-3-5`. Any may stand for a wanted value. */
+  unusualNames(depth: number, names: readonly string[]): string[] {
+    const { name: column, type } = this.fields[depth] as Field;
+    const value = type.kind === 'date' ? String.raw`\d{4}-\d\d-\d\d` : String.raw`[\w.-]+`;
+    const usual = new RegExp(`^${column.replaceAll('.', '[.]')}=${value}$`);
+    return names.filter((name) => !usual.test(name));
   }
 
   isCanonical(folder: PartitionFolder): boolean {

@@ -47,7 +47,10 @@ export async function removalFor(change: Change, newest: Snapshot, began: number
   const inspect = (file: FoundFile): boolean => (test ? mustInspect(file) : !hasParquetExtension(file.path));
   const { listed, missing } = await survey(newest, { selector, inspect });
   const removed = listed.filter((file) => !test || test(file.partition));
-  const unread = change.readTable && removed.find((file) => !file.record && file.modified > began);
+  const foreign = change.readTable ? removed.filter((file) => !file.record) : [];
+  // A file that is moved or copied in may keep an old time.
+  const overlooked = await Promise.all((change.readFrom ?? []).map((source) => source.overlooked?.(foreign) ?? []));
+  const unread = overlooked.flat()[0] ?? foreign.find((file) => file.modified > began);
   if (unread) throw conflict(site.name, `${unread.path} appeared after the table was read`);
   return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
 }

@@ -57,14 +57,18 @@ export async function walkPartitions(
     });
   };
 
+  const guess = async (parent: PartitionFolder, usual: readonly string[]): Promise<PartitionFolder[]> => {
+    const present = (await ground.storage.namesIn?.(joinPath(ground.location, parent.path))) ?? [];
+    const names = new Set([...usual, ...partitioning.unusualNames(parent.values.length, present)]);
+    return [...names].flatMap((name) => partitioning.child(parent, name) ?? []);
+  };
+
   let level: readonly PartitionFolder[] = [ROOT];
   for (const depth of partitioning.fields.keys()) {
     const pinned = selector?.pinned(depth);
-    const names = pinned && pinned.length * level.length <= MOST_GUESSES && partitioning.onlyNames(depth, pinned);
-    const children = names
-      ? level.flatMap((parent) => names.flatMap((name) => partitioning.child(parent, name) ?? []))
-      : (await eachStored(level, look, signal)).flat();
-    level = await partitioning.select(children, selector);
+    const names = pinned && pinned.length * level.length <= MOST_GUESSES && partitioning.usualNames(depth, pinned);
+    const children = await eachStored(level, names ? (parent) => guess(parent, names) : look, signal);
+    level = await partitioning.select(children.flat(), selector);
   }
   await eachStored(level, look, signal);
 

@@ -1,8 +1,17 @@
 import { UnshuffleError } from '../../../errors/error.js';
-import { type FunctionContext, storeAssign } from '../../../functions/index.js';
+import { type FunctionContext, resolveScalar, storeAssign } from '../../../functions/index.js';
 import { type Expr, literal, newAttribute } from '../../../plan/expression.js';
 import { type LogicalPlan, outputOf } from '../../../plan/logical.js';
-import { type DataType, type Field, findField, type Schema, sameName, typeName } from '../../../plan/types.js';
+import {
+  type DataType,
+  type Field,
+  findField,
+  INT,
+  type Schema,
+  STRING,
+  sameName,
+  typeName,
+} from '../../../plan/types.js';
 import { refuseDuplicates } from '../../../tables/layout/check.js';
 
 export function schemaOf(plan: LogicalPlan): Schema {
@@ -11,6 +20,12 @@ export function schemaOf(plan: LogicalPlan): Schema {
 
 export const listed = (fields: readonly { readonly name: string }[]): string =>
   fields.map(({ name }) => `\`${name}\``).join(', ');
+
+function valueToStore(given: Expr, { name, type, maxLength }: Field, functions: FunctionContext): Expr {
+  const value = storeAssign(given, type, name, functions);
+  if (maxLength === undefined) return value;
+  return resolveScalar('limit_length', [value, literal(maxLength, INT), literal(name, STRING)], functions);
+}
 
 /** Gives a plan exactly a table's columns, cast as an INSERT casts. A column with no value is NULL. */
 export function assignColumns(
@@ -21,7 +36,7 @@ export function assignColumns(
 ): LogicalPlan {
   const items = schema.map((field) => ({
     attribute: newAttribute(field.name, field.type),
-    value: storeAssign(valueFor(field) ?? literal(null, field.type), field.type, field.name, functions),
+    value: valueToStore(valueFor(field) ?? literal(null, field.type), field, functions),
   }));
   return { kind: 'project', input, items };
 }

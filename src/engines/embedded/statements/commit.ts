@@ -65,19 +65,26 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
   try {
     const { stagingFolder } = transaction;
-    const { written, readTable } = plan
+    const { written, readFrom } = plan
       ? await context.withRows(plan, async (rows) => ({
           written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
-          readTable: rows.locationsRead.includes(location),
+          readFrom: rows.sources.filter((source) => source.location === location),
         }))
-      : { written: [], readTable: false };
+      : { written: [], readFrom: [] };
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../../../tables/optimize/index.js') : undefined;
     const added = (await optimizer?.clusterStaged(written, { ...settings, stagingFolder }, environment)) ?? written;
     signal?.throwIfAborted();
     const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
-    await transaction.commit({ operation, definition: { schema, layout, properties }, added, replaced, readTable });
+    await transaction.commit({
+      operation,
+      definition: { schema, layout, properties },
+      added,
+      replaced,
+      readTable: readFrom.length > 0,
+      readFrom,
+    });
   } catch (error) {
     if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
     throw madeByRival(name);

@@ -26,7 +26,12 @@ type Fact = readonly [label: string, value: string | number | undefined];
 
 const COLUMNS = { col_name: STRING, data_type: STRING, comment: STRING };
 
-const columnRows = (schema: Schema): Datum[][] => schema.map(({ name, type }) => [name, typeName(type), null]);
+const columnRows = (schema: Schema): Datum[][] =>
+  schema.map(({ name, type, maxLength }) => [
+    name,
+    maxLength === undefined ? typeName(type) : `varchar(${maxLength})`,
+    null,
+  ]);
 
 function section(title: string, names: readonly string[], schema: Schema): Datum[][] {
   const fields = names.flatMap((name) => findField(schema, name) ?? []);

@@ -2,7 +2,7 @@ import { UnshuffleError } from '../../../errors/error.js';
 import { functionNames } from '../../../functions/index.js';
 import type { LocalData } from '../../../plan/local-data.js';
 import type { Inspection } from '../../../plan/syntax/statement.js';
-import { BOOLEAN, STRING } from '../../../plan/types.js';
+import { BOOLEAN, type Field, STRING } from '../../../plan/types.js';
 import { quoteString, typeSql } from '../../../sql/index.js';
 import { CATALOG } from '../../../tables/catalog/names.js';
 import type { View } from '../../../tables/catalog/warehouse.js';
@@ -20,6 +20,9 @@ const column = (name: string, values: readonly string[]): LocalData =>
     { [name]: STRING },
     values.map((value) => [value]),
   );
+
+const columnTypeSql = ({ type, maxLength }: Field): string =>
+  maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`;
 
 export async function showTables(
   { database, pattern, viewsOnly }: Of<'showTables'>,
@@ -81,7 +84,7 @@ function pairsClause(words: string, pairs: Readonly<Record<string, string>>): st
 function tableStatement(name: string, { named, source, schema }: TableSubject): string[] {
   const ownKeys = Object.entries(source.properties ?? {}).filter(([key]) => !key.startsWith('unshuffle.'));
   return [
-    `CREATE TABLE ${name} (\n${schema.map((field) => `  ${nameSql(field.name)} ${typeSql(field.type)}`).join(',\n')})`,
+    `CREATE TABLE ${name} (\n${schema.map((field) => `  ${nameSql(field.name)} ${columnTypeSql(field)}`).join(',\n')})`,
     `USING ${source.format}`,
     ...pairsClause('OPTIONS', named.options),
     // SQL can say SORTED BY only of buckets.
