@@ -131,7 +131,8 @@ class Guess {
 async function settle(guesses: readonly Guess[], rows: string, ground: Ground): Promise<void> {
   let open = guesses.filter(({ spelling }) => spelling !== TEXT);
   do {
-    const checks = [...open.map((guess) => guess.checks), 'count(*)'].join(', ');
+    // DuckDB checks the encoding only of the columns that are used.
+    const checks = [...open.map((guess) => guess.checks), 'count(COLUMNS(*))'].join(', ');
     const [found = []] = await ground.database.query(`SELECT ${checks} FROM (${rows})`, { signal: ground.signal });
     const revised: Guess[] = [];
     for (const [index, guess] of open.entries()) {

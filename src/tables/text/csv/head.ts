@@ -6,6 +6,7 @@ import type { TextOptions } from '../options.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MOST_ROWS = 100;
+const MOST_TITLES = 10;
 
 interface Row {
   /** How many rows, empty ones too, come before it. */
@@ -59,7 +60,8 @@ function countTitles(rows: readonly Row[]): number {
     cells.filter(isFilled).length <= Math.min(reach - 1, Math.max(2, reach / 2));
   const at = rows.findIndex((row) => !isSparse(row));
   const [above, header, below] = [rows[at - 1], rows[at], rows.slice(at + 1)];
-  if (!above || !header) return 0;
+  if (!above || !header || at > MOST_TITLES || below[0]?.cells.length !== header.cells.length) return 0;
+  if (rows.slice(0, at).some(({ cells, reach }) => reach > 1 && isFigure(cells[0]))) return 0;
   const names = header.cells.slice(0, reach);
   // A header such as `,name` lacks only the name of an index.
   const isIndexed = above.reach === reach && above.cells.slice(1, reach).every(isFilled);
@@ -92,7 +94,10 @@ function tryHead(rows: readonly Row[], separator: string, file: LocalFile, optio
     header: hasHeader ? first?.cells.slice(0, width) : undefined,
   };
   const agreement = isParted ? table.filter(({ cells }) => cells.length === full).length / table.length : 0;
-  return { head, agreement, isEmpty: hasHeader ? !first : rows.length === 0 };
+  const [, second, ...others] = table.map(({ cells }) => cells.length);
+  const isTableBelow =
+    mayHaveTitles && full === 1 && second !== 1 && others.length > 0 && others.every((n) => n === second);
+  return { head, agreement, isTableBelow, isEmpty: hasHeader ? !first : rows.length === 0 };
 }
 
 /** Undefined for an empty file. `declaredWidth` counts the columns of the user's schema. */
@@ -103,12 +108,13 @@ export async function readHead(file: LocalFile, options: TextOptions, declaredWi
   const hasHeader = options.flag('header');
   // With neither a header nor a schema to go by, a line with no comma is one value, as in Spark.
   const candidates = stated ? [stated] : hasHeader || declaredWidth > 1 ? SEPARATORS : [','];
-  const [best, rival] = candidates
+  const tried = candidates
     .map((separator) => {
       const rows = rowsOf(text.slice(hint?.[0].length ?? 0), separator, options);
       return tryHead(isWhole || rows.length === 1 ? rows : rows.slice(0, -1), separator, file, options);
     })
     .sort((a, b) => b.agreement - a.agreement || (a.agreement && b.head.width - a.head.width));
+  const [best, rival] = tried;
   if (!best || best.isEmpty) {
     if (isWhole && text.split(/\r\n?|\n/).length <= MOST_ROWS) return undefined;
     throw errorIn(file, MOST_ROWS, 'there is no header up to here. Set the option skipRows to the rows above it.');
@@ -116,6 +122,11 @@ export async function readHead(file: LocalFile, options: TextOptions, declaredWi
   if (best.agreement > 0 && best.agreement === rival?.agreement && best.head.width === rival.head.width) {
     const both = [best, rival].map(({ head }) => JSON.stringify(head.separator)).join(' and ');
     throw errorIn(file, 1, `${both} could each be the separator. Set the option sep.`, 'UNABLE_TO_INFER_SCHEMA');
+  }
+  if (best.agreement === 0 && tried.some((other) => other !== best && other.isTableBelow)) {
+    const problem =
+      "this may be a title or the name of the only column. Set the option skipRows if it is a title, or else sep to ','.";
+    throw errorIn(file, best.head.skip, problem, 'UNABLE_TO_INFER_SCHEMA');
   }
   if (hasHeader) return best.head;
   return { ...best.head, skip: Math.max(best.head.skip, hint ? 1 : 0), width: declaredWidth || best.head.width };

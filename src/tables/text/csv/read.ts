@@ -57,7 +57,8 @@ function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], 
     return `${field ? text(field) : 'NULL::VARCHAR'} AS t${index}`;
   });
   const settings = [
-    `auto_detect=false, header=false, strict_mode=true, allow_quoted_nulls=false, skip=${dialect.skip}`,
+    `auto_detect=false, header=false, strict_mode=true, skip=${dialect.skip}`,
+    `allow_quoted_nulls=${!isExact && nullValue === '' && fields.length > 1}`,
     `delim=${quoteText(dialect.separator)}, quote=${quoteText(dialect.quote)}, escape=${quoteText(dialect.escape)}`,
     `nullstr=[${[...new Set(['', isExact ? nullValue : ''])].map(quoteText).join(', ')}]`,
     `columns={${fields.map((field) => `${field}: 'VARCHAR'`).join(', ')}}`,

@@ -15,7 +15,7 @@ import {
 import { groupsBy } from '../../partition-groups.js';
 import { numberSpellings, PLAIN } from '../numbers.js';
 import type { TextOptions } from '../options.js';
-import { type Spelling, TEXT } from '../spelling.js';
+import { matches, type Spelling, TEXT } from '../spelling.js';
 import { declaredSpelling, type Probe, valueSql } from '../survey.js';
 
 const MOST_KEYS = 5000;
@@ -165,6 +165,14 @@ function nestedAt(
 function scalarSpellings({ declared }: Place, kinds: readonly Structure[], options: TextOptions): Probe['spellings'] {
   if (declared?.kind === 'binary')
     return { name: 'base64', type: declared, read: (text) => `TRY(from_base64(${text}))` };
+  if (declared?.kind === 'timestamp' && !options.text('timestampFormat')) {
+    const written = declaredSpelling(declared, options);
+    const ofSeconds = (text: string): string => `make_timestamptz(${text}::BIGINT * 1000000)`;
+    return {
+      ...written,
+      read: (text) => when(matches(text, String.raw`-?\d{1,12}`), ofSeconds(text), written.read(text)),
+    };
+  }
   if (declared) return declaredSpelling(declared, options);
   if (kinds.length === 0 || options.flag('primitivesAsString')) return TEXT;
   if (kinds.every((kind) => kind === 'BOOLEAN')) return declaredSpelling(BOOLEAN, options);
@@ -178,10 +186,12 @@ function conversionAt(place: Place, options: TextOptions): Conversion {
   if (declared && isNested(declared)) {
     const opening = declared.kind === 'array' ? '[' : '{';
     const read = (text: string): string => when(`prefix(${text}, '${opening}') AND json_valid(${text})`, text);
+    // Blank text is NULL to a number, but here it is a misfit like any other string.
+    const first: Place['first'] = (pick) => place.first((text) => pick(when(`trim(${text}) = ''`, `'""'`, text)));
     const nested = nestedAt(place, declared, options);
     return {
       ...nested,
-      probes: [probeAt(place, { name: duckType(declared), type: declared, read }), ...nested.probes],
+      probes: [probeAt({ ...place, first }, { name: duckType(declared), type: declared, read }), ...nested.probes],
     };
   }
   const kinds = place.structures.filter((structure) => structure !== 'NULL');
