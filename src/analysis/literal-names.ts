@@ -1,15 +1,7 @@
+import { formatFloating } from '../plan/floating.js';
 import type { LiteralSyntax, TypedTextSyntax } from '../plan/syntax/expression.js';
 import { type DayTimeIntervalType, typeName, type YearMonthIntervalType } from '../plan/types.js';
 import { formatDate, formatDecimal, formatTimestamp } from '../plan/values.js';
-
-/** As Java prints a floating-point number. */
-function javaNumber(value: number): string {
-  const size = Math.abs(value);
-  if (!Number.isFinite(value)) return String(value);
-  if (size === 0 || (size >= 1e-3 && size < 1e7)) return Number.isInteger(value) ? value.toFixed(1) : String(value);
-  const [digits = '', exponent] = value.toExponential().split('e');
-  return `${digits.includes('.') ? digits : `${digits}.0`}E${Number(exponent)}`;
-}
 
 const withoutTrailingZeros = (text: string) => text.replace(/\.?0*$/, '');
 
@@ -49,9 +41,9 @@ export function spellLiteral(syntax: LiteralSyntax | TypedTextSyntax): string {
     case 'decimal':
       return formatDecimal(BigInt(value), type.scale);
     case 'float':
-      return javaNumber(Number(Number(value).toPrecision(7)));
+      return formatFloating(Math.fround(Number(value)), 'float');
     case 'double':
-      return javaNumber(Number(value));
+      return formatFloating(Number(value), 'double');
     case 'date':
       return `DATE '${formatDate(Number(value))}'`;
     case 'timestamp':

@@ -11,14 +11,13 @@ import {
   isIntegral,
   isNested,
   isNumeric,
+  MAX_PRECISION,
   mapOf,
   sameName,
   sameType,
   structOf,
   VOID,
 } from '../plan/types.js';
-
-export const MAX_PRECISION = 38;
 
 const INTEGRAL_DIGITS: Record<IntegralKind, number> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
 const NUMBERS_BY_WIDTH = ['tinyint', 'smallint', 'int', 'bigint', 'float', 'double'];

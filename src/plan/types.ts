@@ -78,6 +78,11 @@ export const DATE: DataType = { kind: 'date' };
 export const TIMESTAMP: DataType = { kind: 'timestamp' };
 export const TIMESTAMP_NTZ: DataType = { kind: 'timestamp_ntz' };
 
+/** The most digits that a DECIMAL holds. */
+export const MAX_PRECISION = 38;
+
+export const INTEGRAL_BITS: Record<IntegralKind, number> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
+
 export const decimal = (precision: number, scale: number): DecimalType => ({ kind: 'decimal', precision, scale });
 export const arrayOf = (element: DataType): ArrayType => ({ kind: 'array', element });
 export const mapOf = (key: DataType, value: DataType): MapType => ({ kind: 'map', key, value });

@@ -1,3 +1,4 @@
+import { formatFloating } from '../../plan/floating.js';
 import type { DataType, Schema } from '../../plan/types.js';
 import { typeName } from '../../plan/types.js';
 import type { Rows, Value } from '../../plan/values.js';
@@ -21,24 +22,6 @@ export function escapeControls(text: string): string {
     /\p{Cc}/gu,
     (control) => NAMED_CONTROLS[control] ?? `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`,
   );
-}
-
-/** The shortest decimal that reads back as the same FLOAT. */
-export function shortestFloat(value: number): number {
-  for (let digits = 1; digits < 9; digits++) {
-    const shorter = Number(value.toPrecision(digits));
-    if (Math.fround(shorter) === value && value !== 0) return shorter;
-  }
-  return value === 0 ? value : Number(value.toPrecision(9));
-}
-
-/** As Java prints it: `1.0`, `1.5E7`. */
-function floatingText(value: number): string {
-  if (!Number.isFinite(value)) return String(value);
-  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
-  const isPlain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7;
-  const [digits = '', exponent] = (isPlain ? String(value) : value.toExponential()).split('e');
-  return (digits.includes('.') ? digits : `${digits}.0`) + (exponent ? `E${Number(exponent)}` : '');
 }
 
 function offsetName(instant: number, timeZone: string): string {
@@ -65,9 +48,8 @@ function cellText(value: Value | undefined, type: DataType, timeZone: string): s
   const inner = (member: Value | undefined, memberType: DataType): string => cellText(member, memberType, timeZone);
   switch (type.kind) {
     case 'float':
-      return floatingText(shortestFloat(value as number));
     case 'double':
-      return floatingText(value as number);
+      return formatFloating(value as number, type.kind);
     case 'timestamp':
       return timestampText(value as string, timeZone);
     case 'timestamp_ntz':

@@ -1,7 +1,8 @@
+import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { DataType, DecimalType, IntegralKind } from '../../plan/types.js';
+import { INTEGRAL_BITS, isIntegral } from '../../plan/types.js';
 
-const BITS: Readonly<Record<IntegralKind, number>> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
 const MILLIS_PER_DAY = 86_400_000;
 const DATE_TEXT = /^([+-]?\d{4,6})-(\d\d)-(\d\d)$/;
 const TIMESTAMP_TEXT =
@@ -30,14 +31,10 @@ function toInteger(value: unknown, bits: number): Scalar | undefined {
 
 /** Rounds half away from zero, as Spark does. */
 function toUnscaled(text: string, { precision, scale }: DecimalType): bigint | undefined {
-  const [, sign, whole, fraction = '', exponent = '0'] =
-    /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i.exec(text) ?? [];
-  if (whole === undefined) return undefined;
-  const shift = scale - fraction.length + Number(exponent);
-  const [digits, power] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(shift))];
-  const unscaled = shift >= 0 ? digits * power : (digits + power / 2n) / power;
-  if (unscaled >= 10n ** BigInt(precision)) return undefined;
-  return sign === '-' ? -unscaled : unscaled;
+  const value = parseBigDecimal(text);
+  if (!value) return undefined;
+  const unscaled = rescale(value, scale);
+  return magnitude(unscaled) < powerOfTen(precision) ? unscaled : undefined;
 }
 
 function toDays(text: string): number | undefined {
@@ -110,7 +107,7 @@ export function toScalar(value: unknown, type: DataType, timeZone: string): Scal
   if (value instanceof Date) return fromDate(value, type);
   if (value instanceof Uint8Array) return type.kind === 'binary' ? new Uint8Array(value) : undefined;
   if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
-  if (type.kind in BITS) return toInteger(value, BITS[type.kind as IntegralKind]);
+  if (isIntegral(type)) return toInteger(value, INTEGRAL_BITS[type.kind as IntegralKind]);
   if (type.kind === 'decimal') return toUnscaled(String(value), type);
   if (type.kind !== 'double' && type.kind !== 'float') return undefined;
   if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) return undefined;

@@ -1,8 +1,17 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { type AggregateCall, type Expr, literal } from '../../plan/expression.js';
-import { BIGINT, BOOLEAN, type DataType, DOUBLE, decimal, isFloating, isIntegral } from '../../plan/types.js';
+import {
+  BIGINT,
+  BOOLEAN,
+  type DataType,
+  DOUBLE,
+  decimal,
+  isFloating,
+  isIntegral,
+  MAX_PRECISION,
+} from '../../plan/types.js';
 import { fromUnscaled } from '../casts/numbers.js';
-import { isInterval, MAX_PRECISION } from '../coercion.js';
+import { isInterval } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { NUMBER_OR_INTERVAL } from '../operators/arithmetic.js';
 import { decimalSql } from '../operators/decimals.js';

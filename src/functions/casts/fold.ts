@@ -1,11 +1,12 @@
+import { type BigDecimal, magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
 import type { Literal } from '../../plan/expression.js';
 import type { Scalar } from '../../plan/scalars.js';
+import { integralScalar } from '../../plan/scalars.js';
 import { type DataType, type IntegralKind, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
 import { asDecimal, isDatetime } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
-import { type BigDecimal, magnitude, parseBigDecimal, powerOfTen, rescale } from './big-decimal.js';
-import { integralScalar, parseScalar } from './parse.js';
+import { parseScalar } from './parse.js';
 import { instantOf, MICROS_PER_DAY, wallClockOf } from './parse-datetime.js';
 
 const DAYS_FROM_TODAY: Record<string, bigint> = { yesterday: -1n, today: 0n, tomorrow: 1n };

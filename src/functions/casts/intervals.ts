@@ -1,6 +1,6 @@
+import { magnitude } from '../../plan/big-decimal.js';
 import type { DayTimeIntervalType, YearMonthIntervalType } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
-import { magnitude } from './big-decimal.js';
 
 export type IntervalType = YearMonthIntervalType | DayTimeIntervalType;
 

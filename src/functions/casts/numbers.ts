@@ -1,12 +1,19 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { type DataType, type DecimalType, type IntegralKind, isFloating, isIntegral } from '../../plan/types.js';
+import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding, rescale } from '../../plan/big-decimal.js';
+import {
+  type DataType,
+  type DecimalType,
+  INTEGRAL_BITS,
+  type IntegralKind,
+  isFloating,
+  isIntegral,
+  MAX_PRECISION,
+} from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
-import { asDecimal, MAX_PRECISION } from '../coercion.js';
+import { asDecimal } from '../coercion.js';
 import { Fixed, hosted } from '../hosted.js';
 import { asDouble, once, when } from '../sql.js';
-import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding, rescale } from './big-decimal.js';
 import { type Conversion, narrow } from './conversion.js';
-import { INTEGRAL_BITS } from './parse.js';
 
 /** Decimal digits that a DOUBLE and a FLOAT always hold. */
 const EXACT_DIGITS = { double: 15, float: 7 };

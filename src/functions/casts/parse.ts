@@ -1,19 +1,12 @@
+import { parseBigDecimal, rescale } from '../../plan/big-decimal.js';
 import type { Scalar } from '../../plan/scalars.js';
-import type { DataType, IntegralKind } from '../../plan/types.js';
-import { parseBigDecimal, rescale } from './big-decimal.js';
+import { integralScalar } from '../../plan/scalars.js';
+import type { DataType } from '../../plan/types.js';
 import { parseInterval } from './intervals.js';
 import { parseDate, parseTimestamp } from './parse-datetime.js';
 
-export const INTEGRAL_BITS: Record<IntegralKind, number> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
-
 const TRUE_WORDS = ['t', 'true', 'y', 'yes', '1'];
 const FALSE_WORDS = ['f', 'false', 'n', 'no', '0'];
-
-/** An integer as a scalar of its type, or undefined if it does not fit. */
-export function integralScalar(value: bigint, kind: IntegralKind): Scalar | undefined {
-  if (BigInt.asIntN(INTEGRAL_BITS[kind], value) !== value) return undefined;
-  return kind === 'bigint' ? value : Number(value);
-}
 
 /** Spark trims control characters along with spaces. */
 function trim(text: string): string {

@@ -1,5 +1,5 @@
-import { BIGINT, type DataType, DOUBLE, decimal, INT, isFloating, isNumeric } from '../../plan/types.js';
-import { isInterval, MAX_PRECISION } from '../coercion.js';
+import { BIGINT, type DataType, DOUBLE, decimal, INT, isFloating, isNumeric, MAX_PRECISION } from '../../plan/types.js';
+import { isInterval } from '../coercion.js';
 import { once, raise, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { type Conversion, narrow } from './conversion.js';

@@ -8,11 +8,12 @@ import {
   DOUBLE,
   decimal,
   isNumeric,
+  MAX_PRECISION,
   STRING,
   structOf,
   VOID,
 } from '../../plan/types.js';
-import { commonType, MAX_PRECISION } from '../coercion.js';
+import { commonType } from '../coercion.js';
 import { scalar } from '../definition.js';
 import { requireConstant, sqlName } from '../parameters.js';
 import { type Json, parseJson } from './document.js';

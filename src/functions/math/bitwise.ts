@@ -1,6 +1,14 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { BIGINT, BINARY, INT, type IntegralKind, isIntegral, STRING, TINYINT } from '../../plan/types.js';
-import { INTEGRAL_BITS } from '../casts/parse.js';
+import {
+  BIGINT,
+  BINARY,
+  INT,
+  INTEGRAL_BITS,
+  type IntegralKind,
+  isIntegral,
+  STRING,
+  TINYINT,
+} from '../../plan/types.js';
 import { type Argument, type ScalarFunction, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { hosted } from '../hosted.js';
 import { ANY, INTEGRAL, oneOf, sqlName, typeClass, typeMismatch, unify } from '../parameters.js';

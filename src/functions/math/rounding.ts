@@ -1,4 +1,5 @@
 import { duckType } from '../../duckdb/sql-text.js';
+import { powerOfTen } from '../../plan/big-decimal.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import {
@@ -11,10 +12,10 @@ import {
   isFloating,
   isIntegral,
   isNumeric,
+  MAX_PRECISION,
 } from '../../plan/types.js';
-import { powerOfTen } from '../casts/big-decimal.js';
 import { dropPlaces, fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
-import { asDecimal, MAX_PRECISION } from '../coercion.js';
+import { asDecimal } from '../coercion.js';
 import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
 import { Fixed } from '../hosted.js';
 import { constantOf, NUMERIC, requireConstant, typeClass, typeMismatch } from '../parameters.js';

@@ -1,3 +1,4 @@
+import { magnitude } from '../../plan/big-decimal.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import {
   BIGINT,
@@ -8,10 +9,10 @@ import {
   INT,
   isIntegral,
   isNumeric,
+  MAX_PRECISION,
 } from '../../plan/types.js';
-import { magnitude } from '../casts/big-decimal.js';
 import { isWrittenLiteral } from '../casts/cast.js';
-import { asDecimal, commonType, isDatetime, isInterval, MAX_PRECISION } from '../coercion.js';
+import { asDecimal, commonType, isDatetime, isInterval } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
 import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';

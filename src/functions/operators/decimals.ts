@@ -1,7 +1,5 @@
 import { byZeroError } from '../../duckdb/errors.js';
 import { duckType } from '../../duckdb/sql-text.js';
-import { type DecimalType, decimal } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
 import {
   type BigDecimal,
   divideRounding,
@@ -9,9 +7,10 @@ import {
   powerOfTen,
   type Rounding,
   rescale,
-} from '../casts/big-decimal.js';
+} from '../../plan/big-decimal.js';
+import { type DecimalType, decimal, MAX_PRECISION } from '../../plan/types.js';
+import { formatDecimal } from '../../plan/values.js';
 import { fromUnscaled, NARROW_PRECISION } from '../casts/numbers.js';
-import { MAX_PRECISION } from '../coercion.js';
 import { Fixed, hosted } from '../hosted.js';
 import { once, when, withValues } from '../sql.js';
 

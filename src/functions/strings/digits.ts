@@ -1,4 +1,4 @@
-import { type BigDecimal, magnitude, parseBigDecimal, rescale } from '../casts/big-decimal.js';
+import { type BigDecimal, magnitude, parseBigDecimal, rescale } from '../../plan/big-decimal.js';
 import { type Sql, when } from '../sql.js';
 
 const MOST_FAST_PLACES = 10;

@@ -1,9 +1,8 @@
 import { didYouMean } from '../../errors/suggest.js';
 import type { Position } from '../../plan/syntax/expression.js';
 import * as types from '../../plan/types.js';
+import { MAX_PRECISION } from '../../plan/types.js';
 import { errorAt, refuse } from '../errors.js';
-
-const MAX_PRECISION = 38;
 
 const SIMPLE_TYPES: Readonly<Record<string, types.DataType>> = {
   VOID: types.VOID,

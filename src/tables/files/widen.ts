@@ -7,6 +7,7 @@ import {
   type Field,
   isFloating,
   isIntegral,
+  MAX_PRECISION,
   mapOf,
   type Schema,
   sameType,
@@ -15,7 +16,6 @@ import {
 } from '../../plan/types.js';
 
 const DIGITS: Readonly<Record<string, number>> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
-const MAX_PRECISION = 38;
 
 /** Kinds that a table may give to a stored kind without changing the stored number. */
 const STORED_AS: Readonly<Record<string, string>> = {

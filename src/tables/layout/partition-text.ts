@@ -1,26 +1,14 @@
+import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
+import { formatFloating } from '../../plan/floating.js';
 import type { Scalar } from '../../plan/scalars.js';
+import { integralScalar } from '../../plan/scalars.js';
 import type { DataType, DecimalType } from '../../plan/types.js';
 import { formatDate, formatDecimal, formatTimestamp } from '../../plan/values.js';
 import { fromWallClock, toWallClock } from './wall-clock.js';
 
-const INTEGER_BITS = { tinyint: 8, smallint: 16, int: 32, bigint: 64 } as const;
-const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,4}))?$/i;
+const NUMBER = /^[+-]?(?=\.?\d)\d*(?:\.\d*)?(?:e[+-]?\d{1,4})?$/i;
 const DATE_TIME =
   /^([+-]?\d{4,7})-(\d\d?)-(\d\d?)(?:[ T](\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{0,9}))?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
-
-/** As Java prints it: the fewest digits that tell it apart, in E notation outside 0.001 to 9999999. */
-function formatFloating(value: number, single: boolean): string {
-  if (!Number.isFinite(value)) return String(value);
-  let shortest = value;
-  for (let digits = 9; single && digits >= 1; digits -= 1) {
-    const rounded = Number(value.toPrecision(digits));
-    if (Math.fround(rounded) === value) shortest = rounded;
-  }
-  const pointed = (digits: string): string => (digits.includes('.') ? digits : `${digits}.0`);
-  if (shortest === 0 || (Math.abs(shortest) >= 1e-3 && Math.abs(shortest) < 1e7)) return pointed(String(shortest));
-  const [digits = '', exponent] = shortest.toExponential().split('e');
-  return `${pointed(digits)}E${Number(exponent)}`;
-}
 
 /** A partition value as Spark casts it to a string, before any escaping. NULL is `null`; an empty string stays empty. */
 export function partitionText(value: Scalar, type: DataType, timeZone: string): string | null {
@@ -28,7 +16,8 @@ export function partitionText(value: Scalar, type: DataType, timeZone: string): 
   switch (type.kind) {
     case 'float':
     case 'double':
-      return formatFloating(value as number, type.kind === 'float');
+      // -0.0 equals 0.0, so the two share a partition.
+      return formatFloating(value === 0 ? 0 : (value as number), type.kind);
     case 'decimal':
       return formatDecimal(value as bigint, type.scale);
     case 'date':
@@ -53,13 +42,10 @@ function parseFloating(text: string): number | undefined {
 
 /** Only a value that the type holds exactly. */
 function parseDecimal(text: string, { precision, scale }: DecimalType): bigint | undefined {
-  const [, sign, whole, fraction = '', exponent = '0'] = NUMBER.exec(text) ?? [];
-  if (whole === undefined) return undefined;
-  const shift = scale + Number(exponent) - fraction.length;
-  const digits = BigInt(whole + fraction) * 10n ** BigInt(Math.max(0, shift));
-  const divisor = 10n ** BigInt(Math.max(0, -shift));
-  if (digits % divisor !== 0n || digits / divisor >= 10n ** BigInt(precision)) return undefined;
-  return (sign === '-' ? -digits : digits) / divisor;
+  const value = NUMBER.test(text) ? parseBigDecimal(text) : undefined;
+  if (!value || value.unscaled % powerOfTen(Math.max(0, value.scale - scale)) !== 0n) return undefined;
+  const unscaled = rescale(value, scale);
+  return magnitude(unscaled) < powerOfTen(precision) ? unscaled : undefined;
 }
 
 function parseDateTime(text: string): { days: number; micros: bigint; zone: string | undefined } | undefined {
@@ -89,11 +75,8 @@ export function parsePartitionText(text: string | null, type: DataType, timeZone
     case 'tinyint':
     case 'smallint':
     case 'int':
-    case 'bigint': {
-      const value = /^[+-]?\d+$/.test(text) ? BigInt(text) : undefined;
-      if (value === undefined || BigInt.asIntN(INTEGER_BITS[type.kind], value) !== value) return undefined;
-      return type.kind === 'bigint' ? value : Number(value);
-    }
+    case 'bigint':
+      return /^[+-]?\d+$/.test(text) ? integralScalar(BigInt(text), type.kind) : undefined;
     case 'float':
     case 'double': {
       const value = parseFloating(text);
