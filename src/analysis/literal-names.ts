@@ -1,7 +1,8 @@
+import { formatDate, formatWallClock } from '../plan/calendar.js';
 import { formatFloating } from '../plan/floating.js';
 import type { LiteralSyntax, TypedTextSyntax } from '../plan/syntax/expression.js';
 import { type DayTimeIntervalType, typeName, type YearMonthIntervalType } from '../plan/types.js';
-import { formatDate, formatDecimal, formatTimestamp } from '../plan/values.js';
+import { formatDecimal } from '../plan/values.js';
 
 const withoutTrailingZeros = (text: string) => text.replace(/\.?0*$/, '');
 
@@ -48,7 +49,7 @@ export function spellLiteral(syntax: LiteralSyntax | TypedTextSyntax): string {
       return `DATE '${formatDate(Number(value))}'`;
     case 'timestamp':
     case 'timestamp_ntz':
-      return `${keyword} '${withoutTrailingZeros(formatTimestamp(BigInt(value)).replace('T', ' '))}'`;
+      return `${keyword} '${formatWallClock(BigInt(value))}'`;
     case 'day_time_interval':
     case 'year_month_interval':
       return keyword.replace('INTERVAL', `INTERVAL '${intervalText(BigInt(value), type)}'`);

@@ -1,6 +1,7 @@
+import { formatDate } from '../plan/calendar.js';
 import type { Scalar } from '../plan/scalars.js';
 import type { DataType } from '../plan/types.js';
-import { formatDate, formatDecimal } from '../plan/values.js';
+import { formatDecimal } from '../plan/values.js';
 
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;

@@ -1,19 +1,9 @@
 import { quoteText } from '../duckdb/sql-text.js';
+import { fixedOffset } from '../plan/time-zones.js';
 import { once, type Sql, when } from './sql.js';
 
 // A TIMESTAMP is DuckDB's TIMESTAMPTZ. DuckDB's own zone stays UTC and its zoned functions all go through ICU, which is
 // slow. So calendar work is done on wall-clock time, as a plain TIMESTAMP, and ICU is used only for a region.
-
-const UTC_NAMES = /^(?:Z|(?:Etc\/)?(?:UTC|GMT|UCT)|UT)$/;
-const OFFSET = /^(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?$/;
-
-/** Seconds ahead of UTC, or undefined for a region. */
-export function fixedOffset(zone: string): number | undefined {
-  if (UTC_NAMES.test(zone)) return 0;
-  const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(zone) ?? [];
-  if (!sign) return undefined;
-  return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
-}
 
 const shifted = (micros: string, seconds: number): string =>
   seconds === 0 ? micros : `${micros} + (${seconds * 1_000_000})`;

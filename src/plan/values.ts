@@ -1,3 +1,4 @@
+import { formatDate, formatTimestamp } from './calendar.js';
 import type { Scalar } from './scalars.js';
 import type { DataType, Schema } from './types.js';
 
@@ -10,31 +11,10 @@ export interface Rows {
   readonly rows: readonly (readonly Value[])[];
 }
 
-const MICROS_PER_DAY = 86_400_000_000n;
-const MILLIS_PER_DAY = 86_400_000;
-
 export function formatDecimal(unscaled: bigint, scale: number): string {
   const digits = (unscaled < 0n ? -unscaled : unscaled).toString().padStart(scale + 1, '0');
   const text = scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
   return unscaled < 0n ? `-${text}` : text;
-}
-
-/** `2026-03-14`, in the proleptic Gregorian calendar. */
-export function formatDate(days: number): string {
-  // The calendar repeats every 400 years, which brings any day within reach of `Date`.
-  const cycles = Math.floor(days / 146_097);
-  const iso = new Date((days - cycles * 146_097) * MILLIS_PER_DAY).toISOString();
-  const year = Number(iso.slice(0, 4)) + cycles * 400;
-  const sign = year < 0 ? '-' : year > 9999 ? '+' : '';
-  return `${sign}${String(Math.abs(year)).padStart(4, '0')}${iso.slice(4, 10)}`;
-}
-
-/** `2026-03-14T10:30:00.000000`, with no zone. */
-export function formatTimestamp(micros: bigint): string {
-  const inDay = ((micros % MICROS_PER_DAY) + MICROS_PER_DAY) % MICROS_PER_DAY;
-  const day = formatDate(Number((micros - inDay) / MICROS_PER_DAY));
-  const time = new Date(Number(inDay / 1000n)).toISOString().slice(11, 23);
-  return `${day}T${time}${String(inDay % 1000n).padStart(3, '0')}`;
 }
 
 /** An ISO 8601 duration such as `P1Y2M`. */

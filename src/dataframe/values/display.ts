@@ -1,4 +1,6 @@
+import { formatWallClock } from '../../plan/calendar.js';
 import { formatFloating } from '../../plan/floating.js';
+import { wallClockAt } from '../../plan/time-zones.js';
 import type { DataType, Schema } from '../../plan/types.js';
 import { typeName } from '../../plan/types.js';
 import type { Rows, Value } from '../../plan/values.js';
@@ -14,7 +16,6 @@ export interface TableStyle {
 
 const NAMED_CONTROLS: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6]/g;
-const offsetFormats = new Map<string, Intl.DateTimeFormat>();
 
 /** Spells out control characters, so that a value cannot move a terminal's cursor or pass for another row. */
 export function escapeControls(text: string): string {
@@ -24,22 +25,11 @@ export function escapeControls(text: string): string {
   );
 }
 
-function offsetName(instant: number, timeZone: string): string {
-  if (timeZone === 'UTC' || /^[+-]/.test(timeZone)) return timeZone;
-  const format = offsetFormats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
-  offsetFormats.set(timeZone, format);
-  return format.format(instant);
-}
-
 function timestampText(iso: string, timeZone: string): string {
   const [whole = '', fraction = ''] = iso.replace('Z', '').split('.');
-  const instant = Date.parse(`${whole}Z`);
-  if (Number.isNaN(instant)) return iso;
-  const [, sign = '+', hours = 0, minutes = 0, seconds = 0] =
-    /([+-])(\d\d):(\d\d)(?::(\d\d))?$/.exec(offsetName(instant, timeZone)) ?? [];
-  const offset = Number(`${sign}1`) * ((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds));
-  const local = new Date(instant + offset * 1000).toISOString().slice(0, -5).replace('T', ' ');
-  return local + `.${fraction}`.replace(/\.?0*$/, '');
+  const millis = Date.parse(`${whole}Z`);
+  if (Number.isNaN(millis)) return iso;
+  return formatWallClock(wallClockAt(BigInt(millis) * 1000n + BigInt(fraction), timeZone));
 }
 
 /** A value as Spark's `show` prints it. */

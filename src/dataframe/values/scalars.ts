@@ -1,9 +1,10 @@
 import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
+import { daysOf, MILLIS_PER_DAY } from '../../plan/calendar.js';
 import type { Scalar } from '../../plan/scalars.js';
+import { fixedOffset } from '../../plan/time-zones.js';
 import type { DataType, DecimalType, IntegralKind } from '../../plan/types.js';
 import { INTEGRAL_BITS, isIntegral } from '../../plan/types.js';
 
-const MILLIS_PER_DAY = 86_400_000;
 const DATE_TEXT = /^([+-]?\d{4,6})-(\d\d)-(\d\d)$/;
 const TIMESTAMP_TEXT =
   /^([+-]?\d{4,6}-\d\d-\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,6}))?)?(Z|[+-][01]\d:[0-5]\d)?)?$/;
@@ -39,23 +40,15 @@ function toUnscaled(text: string, { precision, scale }: DecimalType): bigint | u
 
 function toDays(text: string): number | undefined {
   const [year = Number.NaN, month = 0, day = 0] = DATE_TEXT.exec(text)?.slice(1).map(Number) ?? [];
-  const date = new Date(0);
-  date.setUTCFullYear(year, month - 1, day);
-  return date.getUTCMonth() === month - 1 ? date.getTime() / MILLIS_PER_DAY : undefined;
-}
-
-function offsetMinutes(zone: string): number | undefined {
-  if (zone === 'Z' || zone === 'UTC') return 0;
-  const [, sign, hours, minutes] = /^([+-])(\d\d):(\d\d)$/.exec(zone) ?? [];
-  return sign === undefined ? undefined : Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes));
+  return daysOf(year, month, day);
 }
 
 /** `timeZone` is absent for a time that has no zone, and then the text may not have one. */
 function toMicros(text: string, timeZone: string | undefined): bigint | undefined {
   const [, date = '', hours = 0, minutes = 0, seconds = 0, fraction = '', zone] = TIMESTAMP_TEXT.exec(text) ?? [];
-  const [days, offset] = [toDays(date), offsetMinutes(zone ?? timeZone ?? 'UTC')];
+  const [days, offset] = [toDays(date), fixedOffset(zone ?? timeZone ?? 'UTC')];
   if (days === undefined || offset === undefined || (zone && !timeZone)) return undefined;
-  const whole = ((days * 24 + Number(hours)) * 60 + Number(minutes) - offset) * 60 + Number(seconds);
+  const whole = ((days * 24 + Number(hours)) * 60 + Number(minutes)) * 60 + Number(seconds) - offset;
   return BigInt(whole) * 1_000_000n + BigInt(fraction.padEnd(6, '0'));
 }
 

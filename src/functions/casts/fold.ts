@@ -1,13 +1,14 @@
 import { type BigDecimal, magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
+import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Literal } from '../../plan/expression.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { integralScalar } from '../../plan/scalars.js';
+import { instantAt, wallClockAt } from '../../plan/time-zones.js';
 import { type DataType, type IntegralKind, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
 import { asDecimal, isDatetime } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { parseScalar } from './parse.js';
-import { instantOf, MICROS_PER_DAY, wallClockOf } from './parse-datetime.js';
 
 const DAYS_FROM_TODAY: Record<string, bigint> = { yesterday: -1n, today: 0n, tomorrow: 1n };
 
@@ -29,7 +30,7 @@ function foldNumber(from: Literal, to: DataType): Scalar | undefined {
 }
 
 function fromWallClock(wallClock: bigint, to: DataType, timeZone: string): Scalar | undefined {
-  if (to.kind === 'timestamp') return instantOf(wallClock, timeZone);
+  if (to.kind === 'timestamp') return instantAt(wallClock, timeZone);
   if (to.kind === 'timestamp_ntz') return wallClock;
   return Number(wallClock / MICROS_PER_DAY) - Number(wallClock % MICROS_PER_DAY < 0n);
 }
@@ -37,9 +38,9 @@ function fromWallClock(wallClock: bigint, to: DataType, timeZone: string): Scala
 /** Spark reads words such as `today` only in a constant. */
 function foldWord(word: string, to: DataType, { now, timeZone }: FunctionContext): Scalar | undefined {
   if (word === 'epoch') return to.kind === 'date' ? 0 : 0n;
-  if (word === 'now') return to.kind === 'timestamp' ? now : fromWallClock(wallClockOf(now, timeZone), to, timeZone);
+  if (word === 'now') return to.kind === 'timestamp' ? now : fromWallClock(wallClockAt(now, timeZone), to, timeZone);
   if (!Object.hasOwn(DAYS_FROM_TODAY, word)) return undefined;
-  const today = wallClockOf(now, timeZone) / MICROS_PER_DAY;
+  const today = wallClockAt(now, timeZone) / MICROS_PER_DAY;
   return fromWallClock((today + (DAYS_FROM_TODAY[word] as bigint)) * MICROS_PER_DAY, to, timeZone);
 }
 

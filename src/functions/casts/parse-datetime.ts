@@ -1,10 +1,6 @@
-import { fixedOffset } from '../time-zone.js';
-
-export const MICROS_PER_DAY = 86_400_000_000n;
-const MICROS_PER_SECOND = 1_000_000n;
-const SECONDS_PER_DAY = 86_400;
-const DAYS_PER_400_YEARS = 146_097;
-const WIDEST_OFFSET = 18 * 3600;
+import { daysOf, MICROS_PER_DAY } from '../../plan/calendar.js';
+import { instantAt, isTimeZone, wallClockAt } from '../../plan/time-zones.js';
+import { remembering } from '../hosted.js';
 
 const DATE_TEXT = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s;
 const TIMESTAMP_TEXT = /^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](.+))?)?)?$/s;
@@ -13,14 +9,6 @@ const TIME_TEXT = /^(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?(\D.*)?)?)?$/s;
 /** Java's short zone names that ICU lacks or reads differently. */
 const SHORT_ZONES: Record<string, string> = { EST: '-05:00', MST: '-07:00', HST: '-10:00' };
 
-function daysOf(year: number, month: number, day: number): number | undefined {
-  // The calendar repeats every 400 years, which brings any year within reach of `Date`.
-  const cycles = Math.floor((year - 2000) / 400);
-  const date = new Date(Date.UTC(year - cycles * 400, month - 1, day));
-  if (date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day) return undefined;
-  return date.getTime() / 1000 / SECONDS_PER_DAY + cycles * DAYS_PER_400_YEARS;
-}
-
 /** Days since 1970, by the grammar of Spark's cast. */
 export function parseDate(text: string): number | undefined {
   const [, year, month = 1, day = 1] = DATE_TEXT.exec(text) ?? [];
@@ -28,35 +16,10 @@ export function parseDate(text: string): number | undefined {
   return days !== undefined && Math.abs(days) < 2 ** 31 - 1 ? days : undefined;
 }
 
-const regions = new Map<string, Intl.DateTimeFormat>();
-
-/** Seconds ahead of UTC in a zone at an instant, or undefined if there is no such zone. */
-function offsetAt(zone: string, seconds: number): number | undefined {
-  const fixed = fixedOffset(SHORT_ZONES[zone] ?? zone.replace(/^([+-]\d\d?):(\d)$/, '$1:0$2'));
-  if (fixed !== undefined) return Math.abs(fixed) <= WIDEST_OFFSET ? fixed : undefined;
-  if (!/^[A-Z]/.test(zone)) return undefined;
-  try {
-    const format =
-      regions.get(zone) ?? new Intl.DateTimeFormat('en-US', { timeZone: zone, timeZoneName: 'longOffset' });
-    regions.set(zone, format);
-    return fixedOffset(format.format(seconds * 1000).replace(/.* /, ''));
-  } catch {
-    return undefined;
-  }
-}
-
-/** As in Java, a time that happens twice is the first, and one that clocks skip is moved on by the gap. */
-export function instantOf(wallClock: bigint, zone: string): bigint | undefined {
-  const seconds = Number(wallClock / MICROS_PER_SECOND);
-  const [before, after] = [offsetAt(zone, seconds - SECONDS_PER_DAY), offsetAt(zone, seconds + SECONDS_PER_DAY)];
-  if (before === undefined || after === undefined) return undefined;
-  const offset = [before, after].find((candidate) => offsetAt(zone, seconds - candidate) === candidate) ?? before;
-  return wallClock - BigInt(offset) * MICROS_PER_SECOND;
-}
-
-export function wallClockOf(instant: bigint, zone: string): bigint {
-  return instant + BigInt(offsetAt(zone, Number(instant / MICROS_PER_SECOND)) ?? 0) * MICROS_PER_SECOND;
-}
+const zoneNamed = remembering((text): string | undefined => {
+  const zone = SHORT_ZONES[text] ?? text.replace(/^([+-]\d\d?):(\d)$/, '$1:0$2');
+  return isTimeZone(zone) ? zone : undefined;
+});
 
 function parseTime(text: string): { micros: bigint; zone: string | undefined } | undefined {
   const [, hour, minute = 0, second = 0, fraction = '', zone] = TIME_TEXT.exec(text) ?? [];
@@ -71,13 +34,14 @@ export function parseTimestamp(text: string, sessionZone?: string): bigint | und
   const timeOnly = sessionZone !== undefined && /^(?:T\d|\d\d?:)/.test(text);
   const time = timeOnly ? parseTime(text.replace(/^T/, '')) : year === undefined ? undefined : parseTime(clock);
   if (!time) return undefined;
-  const zone = time.zone ?? sessionZone ?? 'UTC';
+  const zone = time.zone === undefined ? (sessionZone ?? 'UTC') : zoneNamed(time.zone);
+  if (zone === undefined) return undefined;
   const days = timeOnly
-    ? Number(wallClockOf(BigInt(Date.now()) * 1000n, zone) / MICROS_PER_DAY)
+    ? Number(wallClockAt(BigInt(Date.now()) * 1000n, zone) / MICROS_PER_DAY)
     : daysOf(Number(year), Number(month), Number(day));
   if (days === undefined) return undefined;
   const wallClock = BigInt(days) * MICROS_PER_DAY + time.micros;
-  const instant = instantOf(wallClock, zone);
-  if (instant === undefined || BigInt.asIntN(64, instant) !== instant) return undefined;
+  const instant = instantAt(wallClock, zone);
+  if (BigInt.asIntN(64, instant) !== instant) return undefined;
   return sessionZone === undefined ? wallClock : instant;
 }

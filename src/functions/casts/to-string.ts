@@ -1,7 +1,7 @@
+import { formatDate, formatWallClock } from '../../plan/calendar.js';
 import { formatFloating } from '../../plan/floating.js';
 import type { DataType } from '../../plan/types.js';
 import { MAX_PRECISION } from '../../plan/types.js';
-import { formatDate, formatTimestamp } from '../../plan/values.js';
 import { Fixed, hosted } from '../hosted.js';
 import { lambda, once, when } from '../sql.js';
 import { toWallClock } from '../time-zone.js';
@@ -11,11 +11,7 @@ const floatingText = hosted('floating_text', (text, kind) =>
   formatFloating(Number(text.replace('inf', 'Infinity')), kind as 'float' | 'double'),
 );
 const dateText = hosted('date_text', (days) => formatDate(Number(days)));
-const timestampText = hosted('timestamp_text', (micros) =>
-  formatTimestamp(BigInt(micros))
-    .replace('T', ' ')
-    .replace(/\.?0{0,6}$/, ''),
-);
+const timestampText = hosted('timestamp_text', (micros) => formatWallClock(BigInt(micros)));
 const intervalText = hosted('interval_text', (value, type) => formatInterval(BigInt(value), JSON.parse(type)));
 const lenientText = hosted('lenient_text', (hex) => Buffer.from(hex, 'hex').toString());
 

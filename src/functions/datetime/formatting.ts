@@ -1,12 +1,13 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
+import { fixedOffset } from '../../plan/time-zones.js';
 import { BIGINT, STRING, TIMESTAMP } from '../../plan/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
 import { requireConstant } from '../parameters.js';
 import { type Sql, when } from '../sql.js';
-import { fixedOffset, toWallClock } from '../time-zone.js';
+import { toWallClock } from '../time-zone.js';
 import { MICROS_IN, microsBetween } from './moments.js';
 import {
   DEFAULT_PATTERN,

@@ -1,8 +1,9 @@
+import { fixedOffset } from '../../plan/time-zones.js';
 import { type DataType, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
 import type { Argument } from '../definition.js';
 import { oneOf } from '../parameters.js';
 import { once, type Sql, when } from '../sql.js';
-import { fixedOffset, toInstant, toWallClock } from '../time-zone.js';
+import { toInstant, toWallClock } from '../time-zone.js';
 
 export const MICROS_IN = {
   MICROSECOND: 1,

@@ -1,34 +1,20 @@
 import { UnshuffleError } from '../../errors/error.js';
+import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import { type Expr, literal } from '../../plan/expression.js';
+import { fixedOffset, isTimeZone, wallClockAt } from '../../plan/time-zones.js';
 import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
 import { type Scope, scalar } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
 import { hosted, remembering } from '../hosted.js';
 import { ANY } from '../parameters.js';
 import { once, type Sql } from '../sql.js';
-import { fixedOffset, toInstant, toInstantInRegion, toWallClock } from '../time-zone.js';
+import { toInstant, toInstantInRegion, toWallClock } from '../time-zone.js';
 import { MICROS_IN } from './moments.js';
 
-const LARGEST_OFFSET = 18 * 3600;
-
-const offsetFormat = (timeZone: string) => new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
-
-function isRegion(zone: string): boolean {
-  try {
-    // Java, unlike Intl, minds the case of a name.
-    const canonical = offsetFormat(zone).resolvedOptions().timeZone;
-    return /^[A-Z]/.test(zone) && (canonical === zone || canonical.toLowerCase() !== zone.toLowerCase());
-  } catch {
-    return false;
-  }
-}
-
 /** A zone as SQL takes it from a column: a region's name, or an offset in seconds. Undefined if there is no such zone. */
-export const zoneKey = remembering((zone): string | undefined => {
-  const offset = fixedOffset(zone);
-  if (offset === undefined) return isRegion(zone) ? zone : undefined;
-  return Math.abs(offset) <= LARGEST_OFFSET ? String(offset) : undefined;
-});
+export const zoneKey = remembering((zone): string | undefined =>
+  isTimeZone(zone) ? String(fixedOffset(zone) ?? zone) : undefined,
+);
 
 function checkedKey(zone: string): string {
   const key = zoneKey(zone);
@@ -79,17 +65,6 @@ function shift(moment: Expr, from: Expr, to: Expr, scope: Scope): Expr {
   return scope.call('instant_in', convert(scope.call('wall_clock_in', moment, UTC), from, to, scope), UTC);
 }
 
-function localNow({ now, timeZone }: Scope): bigint {
-  const offsetOfRegion = (): number =>
-    fixedOffset(
-      offsetFormat(timeZone)
-        .format(Number(now / 1000n))
-        .split(' ')
-        .at(-1) as string,
-    ) ?? 0;
-  return now + BigInt((fixedOffset(timeZone) ?? offsetOfRegion()) * MICROS_IN.SECOND);
-}
-
 function present(names: string, summary: string, value: (scope: Scope) => Expr) {
   const [name = '', ...aliases] = names.split(' ');
   return scalar({ name, aliases, usage: `${name}()`, summary, takes: [], rewrite: (_, scope) => value(scope) });
@@ -97,11 +72,11 @@ function present(names: string, summary: string, value: (scope: Scope) => Expr) 
 
 export const ZONE_FUNCTIONS = [
   present('current_timestamp now', 'When the query began.', ({ now }) => literal(now, TIMESTAMP)),
-  present('localtimestamp', 'When the query began, as a TIMESTAMP_NTZ.', (scope) =>
-    literal(localNow(scope), TIMESTAMP_NTZ),
+  present('localtimestamp', 'When the query began, as a TIMESTAMP_NTZ.', ({ now, timeZone }) =>
+    literal(wallClockAt(now, timeZone), TIMESTAMP_NTZ),
   ),
-  present('current_date curdate', 'The day on which the query began.', (scope) =>
-    literal(Number(localNow(scope) / BigInt(MICROS_IN.DAY)), DATE),
+  present('current_date curdate', 'The day on which the query began.', ({ now, timeZone }) =>
+    literal(Number(wallClockAt(now, timeZone) / MICROS_PER_DAY), DATE),
   ),
   present('current_timezone', "The session's time zone.", ({ timeZone }) => literal(timeZone, STRING)),
   inZone('instant_in', TIMESTAMP_NTZ, TIMESTAMP, toInstant, instantByKey),

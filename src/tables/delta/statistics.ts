@@ -1,7 +1,8 @@
+import { formatDate, formatTimestamp } from '../../plan/calendar.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
 import { type DataType, decimal, type Field, isFloating, isIntegral } from '../../plan/types.js';
-import { formatDate, formatDecimal, formatTimestamp } from '../../plan/values.js';
+import { formatDecimal } from '../../plan/values.js';
 import { parsePartitionText } from '../layout/names.js';
 import { parseExactJson } from './actions.js';
 

@@ -1,3 +1,4 @@
+import { MILLIS_PER_DAY } from '../../plan/calendar.js';
 import { compareScalars, type Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
 import { isFloating, isNested } from '../../plan/types.js';
@@ -14,7 +15,6 @@ export type ChunkStatistics = readonly [
   nans: number | null,
 ];
 
-const MS_PER_DAY = 86_400_000;
 const LONGEST_STRING = 256;
 
 /** Bounds over all of a file's row groups. A bound that any of them lacks is unknown. */
@@ -50,7 +50,7 @@ function parseBound(text: string | null, { type, leafTypes: [stored] }: FooterCo
       return Number.isFinite(value) ? value : undefined;
     }
     case 'date':
-      return /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) / MS_PER_DAY : undefined;
+      return /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) / MILLIS_PER_DAY : undefined;
     case 'timestamp':
     case 'timestamp_ntz': {
       const [, day, time, fraction = ''] = /^(\d{4}-\d\d-\d\d) ([\d:]{8})(?:\.(\d{1,6}))?(?:\+00)?$/.exec(text) ?? [];

@@ -1,10 +1,11 @@
 import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
+import { daysOf, formatDate, formatWallClock } from '../../plan/calendar.js';
 import { formatFloating } from '../../plan/floating.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { integralScalar } from '../../plan/scalars.js';
+import { instantAt, wallClockAt } from '../../plan/time-zones.js';
 import type { DataType, DecimalType } from '../../plan/types.js';
-import { formatDate, formatDecimal, formatTimestamp } from '../../plan/values.js';
-import { fromWallClock, toWallClock } from './wall-clock.js';
+import { formatDecimal } from '../../plan/values.js';
 
 const NUMBER = /^[+-]?(?=\.?\d)\d*(?:\.\d*)?(?:e[+-]?\d{1,4})?$/i;
 const DATE_TIME =
@@ -24,9 +25,7 @@ export function partitionText(value: Scalar, type: DataType, timeZone: string): 
       return formatDate(value as number);
     case 'timestamp':
     case 'timestamp_ntz':
-      return formatTimestamp(type.kind === 'timestamp' ? toWallClock(value as bigint, timeZone) : (value as bigint))
-        .replace('T', ' ')
-        .replace(/\.?0{1,6}$/, '');
+      return formatWallClock(type.kind === 'timestamp' ? wallClockAt(value as bigint, timeZone) : (value as bigint));
     case 'binary':
       return Buffer.from(value as Uint8Array).toString();
     default:
@@ -52,14 +51,11 @@ function parseDateTime(text: string): { days: number; micros: bigint; zone: stri
   const match = DATE_TIME.exec(text);
   if (!match) return undefined;
   const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match.slice(1, 7).map((n) => Number(n ?? 0));
-  // The calendar repeats every 400 years, which brings any year within reach of `Date`.
-  const cycles = Math.floor((year - 2000) / 400);
-  const date = new Date(Date.UTC(year - cycles * 400, month - 1, day));
-  if (date.getUTCMonth() !== month - 1 || hour > 23 || minute > 59 || second > 59) return undefined;
-  const days = date.getTime() / 86_400_000 + cycles * 146_097;
+  const days = daysOf(year, month, day);
+  if (days === undefined || hour > 23 || minute > 59 || second > 59) return undefined;
   const seconds = BigInt(days * 86_400 + hour * 3600 + minute * 60 + second);
   const micros = seconds * 1_000_000n + BigInt((match[7] ?? '').padEnd(6, '0').slice(0, 6));
-  return { days, micros, zone: match[8] === 'Z' ? 'UTC' : match[8] };
+  return { days, micros, zone: match[8] };
 }
 
 /** Reads what `partitionText` writes, and other programs' spellings of it. Undefined if it is no value of the type. */
@@ -90,7 +86,7 @@ export function parsePartitionText(text: string | null, type: DataType, timeZone
       return parseDateTime(text)?.micros;
     case 'timestamp': {
       const moment = parseDateTime(text);
-      return moment && fromWallClock(moment.micros, moment.zone ?? timeZone);
+      return moment && instantAt(moment.micros, moment.zone ?? timeZone);
     }
     default:
       return undefined;
