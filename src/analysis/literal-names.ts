@@ -1,32 +1,9 @@
 import { formatDate, formatWallClock } from '../plan/calendar.js';
 import { formatFloating } from '../plan/floating.js';
+import { formatInterval } from '../plan/intervals.js';
 import type { LiteralSyntax, TypedTextSyntax } from '../plan/syntax/expression.js';
-import { type DayTimeIntervalType, typeName, type YearMonthIntervalType } from '../plan/types.js';
+import { typeName } from '../plan/types.js';
 import { formatDecimal } from '../plan/values.js';
-
-const withoutTrailingZeros = (text: string) => text.replace(/\.?0*$/, '');
-
-const INTERVAL_UNITS = {
-  year: { size: 12n, separator: '' },
-  month: { size: 1n, separator: '-' },
-  day: { size: 86_400_000_000n, separator: '' },
-  hour: { size: 3_600_000_000n, separator: ' ' },
-  minute: { size: 60_000_000n, separator: ':' },
-  second: { size: 1_000_000n, separator: ':' },
-};
-
-function intervalText(value: bigint, type: DayTimeIntervalType | YearMonthIntervalType): string {
-  const names = Object.keys(INTERVAL_UNITS);
-  const units = Object.values(INTERVAL_UNITS).slice(names.indexOf(type.from), names.indexOf(type.to) + 1);
-  let rest = value < 0n ? -value : value;
-  let text = value < 0n ? '-' : '';
-  for (const unit of units) {
-    const width = type.kind === 'day_time_interval' && unit !== INTERVAL_UNITS.day ? 2 : 1;
-    text += (unit === units[0] ? '' : unit.separator) + String(rest / unit.size).padStart(width, '0');
-    rest %= unit.size;
-  }
-  return type.to === 'second' ? text + withoutTrailingZeros(formatDecimal(rest, 6).slice(1)) : text;
-}
 
 export function spellLiteral(syntax: LiteralSyntax | TypedTextSyntax): string {
   const { type } = syntax;
@@ -52,7 +29,7 @@ export function spellLiteral(syntax: LiteralSyntax | TypedTextSyntax): string {
       return `${keyword} '${formatWallClock(BigInt(value))}'`;
     case 'day_time_interval':
     case 'year_month_interval':
-      return keyword.replace('INTERVAL', `INTERVAL '${intervalText(BigInt(value), type)}'`);
+      return formatInterval(BigInt(value), type);
     default:
       return String(value);
   }

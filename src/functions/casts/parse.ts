@@ -1,8 +1,8 @@
 import { parseBigDecimal, rescale } from '../../plan/big-decimal.js';
+import { parseInterval } from '../../plan/intervals.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { integralScalar } from '../../plan/scalars.js';
 import type { DataType } from '../../plan/types.js';
-import { parseInterval } from './intervals.js';
 import { parseDate, parseTimestamp } from './parse-datetime.js';
 
 const TRUE_WORDS = ['t', 'true', 'y', 'yes', '1'];

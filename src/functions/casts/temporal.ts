@@ -1,9 +1,9 @@
+import { INTERVAL_UNITS, type IntervalType } from '../../plan/intervals.js';
 import { BIGINT, type DataType, DOUBLE, decimal, INT, isFloating, isNumeric, MAX_PRECISION } from '../../plan/types.js';
 import { isInterval } from '../coercion.js';
 import { once, raise, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { type Conversion, narrow } from './conversion.js';
-import { INTERVAL_UNITS, type IntervalType } from './intervals.js';
 import { fromUnscaled, numberSql } from './numbers.js';
 
 const viaNumber = (sql: string, from: DataType, conversion: Conversion): string =>

@@ -1,11 +1,11 @@
 import { formatDate, formatWallClock } from '../../plan/calendar.js';
 import { formatFloating } from '../../plan/floating.js';
+import { formatInterval } from '../../plan/intervals.js';
 import type { DataType } from '../../plan/types.js';
 import { MAX_PRECISION } from '../../plan/types.js';
 import { Fixed, hosted } from '../hosted.js';
 import { lambda, once, when } from '../sql.js';
 import { toWallClock } from '../time-zone.js';
-import { formatInterval } from './intervals.js';
 
 const floatingText = hosted('floating_text', (text, kind) =>
   formatFloating(Number(text.replace('inf', 'Infinity')), kind as 'float' | 'double'),

@@ -1,35 +1,25 @@
+import { INTERVAL_UNITS, type IntervalType, unitsOf } from '../../plan/intervals.js';
 import type { LiteralSyntax, Position } from '../../plan/syntax/expression.js';
-import type { DayTimeIntervalType, DayTimeUnit, YearMonthIntervalType, YearMonthUnit } from '../../plan/types.js';
+import type { DayTimeUnit, YearMonthUnit } from '../../plan/types.js';
 import { errorAt } from '../errors.js';
 import { literal } from './literals.js';
 
 type Field = YearMonthUnit | DayTimeUnit;
-type IntervalType = YearMonthIntervalType | DayTimeIntervalType;
 
 const FIELDS: readonly Field[] = ['year', 'month', 'day', 'hour', 'minute', 'second'];
 
-/** Each unit's length in months or microseconds, and the field that it is counted in. */
+/** Each unit's length in months or microseconds. */
 const UNITS = {
-  year: { length: 12n, field: 'year' },
-  month: { length: 1n, field: 'month' },
-  week: { length: 604_800_000_000n, field: 'day' },
-  day: { length: 86_400_000_000n, field: 'day' },
-  hour: { length: 3_600_000_000n, field: 'hour' },
-  minute: { length: 60_000_000n, field: 'minute' },
-  second: { length: 1_000_000n, field: 'second' },
-  millisecond: { length: 1000n, field: 'second' },
-  microsecond: { length: 1n, field: 'second' },
-} as const;
+  ...INTERVAL_UNITS,
+  week: { length: 7n * INTERVAL_UNITS.day.length },
+  millisecond: { length: 1000n },
+  microsecond: { length: 1n },
+};
+
+/** The field that counts a unit which is not a field itself. */
+const COUNTED_IN: Partial<Record<Unit, Field>> = { week: 'day', millisecond: 'second', microsecond: 'second' };
 
 type Unit = keyof typeof UNITS;
-
-/** How a field is written when it follows another: its separator, and the number that it must stay below. */
-const LATER_FIELDS: Partial<Record<Field, readonly [string, number]>> = {
-  month: ['-', 12],
-  hour: [' ', 24],
-  minute: [':', 60],
-  second: [':', 60],
-};
 
 export function unitNamed(word: string): Unit | undefined {
   const name = word.toLowerCase().replace(/s$/, '');
@@ -63,7 +53,7 @@ function intervalLiteral(length: bigint, type: IntervalType, at: Position): Lite
 
 /** `INTERVAL 1 DAY 2 HOURS` */
 export function unitsInterval(parts: readonly (readonly [amount: string, unit: Unit])[], at: Position): LiteralSyntax {
-  const fields = FIELDS.filter((field) => parts.some(([, unit]) => UNITS[unit].field === field));
+  const fields = FIELDS.filter((field) => parts.some(([, unit]) => (COUNTED_IN[unit] ?? unit) === field));
   const type = intervalType(fields[0] ?? 'day', fields.at(-1) ?? 'day', at);
   const length = parts.reduce((sum, [amount, unit]) => sum + lengthOf(amount, unit, at), 0n);
   return intervalLiteral(length, type, at);
@@ -88,8 +78,8 @@ export function textInterval(text: string, at: Position): LiteralSyntax {
 /** `INTERVAL '1 02:03' DAY TO MINUTE` */
 export function rangeInterval(text: string, negated: boolean, from: Unit, to: Unit, at: Position): LiteralSyntax {
   const type = intervalType(from, to, at);
-  const fields = FIELDS.slice(FIELDS.indexOf(type.from), FIELDS.indexOf(type.to) + 1);
-  const separator = (field: Field, i: number): string => (i === 0 ? '' : (LATER_FIELDS[field]?.[0] ?? ''));
+  const fields = unitsOf(type);
+  const separator = (field: Field, i: number): string => (i === 0 ? '' : UNITS[field].separator);
   const pattern = fields.map((field, i) => `${separator(field, i)}(\\d+(?:\\.\\d+)?)`).join('');
   const [, sign, ...amounts] = new RegExp(`^([+-]?)${pattern}$`).exec(text.trim()) ?? [];
   if (sign === undefined) {
@@ -98,7 +88,9 @@ export function rangeInterval(text: string, negated: boolean, from: Unit, to: Un
   let length = 0n;
   fields.forEach((field, i) => {
     const amount = amounts[i] ?? '';
-    if (i > 0 && Number(amount) >= (LATER_FIELDS[field]?.[1] ?? 0)) throw invalid(`there is no ${field} ${amount}`, at);
+    const above = fields[i - 1];
+    if (above && Number(amount) >= UNITS[above].length / UNITS[field].length)
+      throw invalid(`there is no ${field} ${amount}`, at);
     length += lengthOf(amount, field, at);
   });
   return intervalLiteral((sign === '-') !== negated ? -length : length, type, at);

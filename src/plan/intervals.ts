@@ -1,6 +1,7 @@
-import { magnitude } from '../../plan/big-decimal.js';
-import type { DayTimeIntervalType, YearMonthIntervalType } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+import { magnitude } from './big-decimal.js';
+import { MICROS_PER_DAY } from './calendar.js';
+import type { DayTimeIntervalType, YearMonthIntervalType } from './types.js';
+import { formatDecimal } from './values.js';
 
 export type IntervalType = YearMonthIntervalType | DayTimeIntervalType;
 
@@ -8,7 +9,7 @@ export type IntervalType = YearMonthIntervalType | DayTimeIntervalType;
 export const INTERVAL_UNITS = {
   year: { length: 12n, separator: '' },
   month: { length: 1n, separator: '-' },
-  day: { length: 86_400_000_000n, separator: '' },
+  day: { length: MICROS_PER_DAY, separator: '' },
   hour: { length: 3_600_000_000n, separator: ' ' },
   minute: { length: 60_000_000n, separator: ':' },
   second: { length: 1_000_000n, separator: ':' },
@@ -16,7 +17,7 @@ export const INTERVAL_UNITS = {
 
 type Unit = keyof typeof INTERVAL_UNITS;
 
-function unitsOf({ from, to }: { from: Unit; to: Unit }): Unit[] {
+export function unitsOf({ from, to }: { from: Unit; to: Unit }): Unit[] {
   const all = Object.keys(INTERVAL_UNITS) as Unit[];
   return all.slice(all.indexOf(from), all.indexOf(to) + 1);
 }
