@@ -36,12 +36,15 @@ export function inPhases(aggregates: readonly Named<AggregateCall>[], context: F
   };
 }
 
+const groupsItsArguments = ({ distinct, name }: AggregateCall): boolean =>
+  distinct && !['min', 'max', 'collect_set'].includes(name);
+
 /**
  * Turns `count(DISTINCT x)` into a grouping by `x` and a plain count, as Spark does, so that buckets on `x` serve it.
  * It takes one list of distinct arguments: a second would be counted once for each value of the first.
  */
 export function groupDistinctFirst(plan: Aggregate, context: FunctionContext): LogicalPlan | undefined {
-  const distinct = plan.aggregates.filter(({ value }) => value.distinct);
+  const distinct = plan.aggregates.filter(({ value }) => groupsItsArguments(value));
   const args: readonly Expr[] = distinct[0]?.value.args ?? [];
   const isPlain = ({ value }: Named<AggregateCall>): boolean =>
     !value.filter &&
@@ -50,7 +53,7 @@ export function groupDistinctFirst(plan: Aggregate, context: FunctionContext): L
     value.args.every((arg, i) => arg.kind !== 'literal' && sameExpr(arg, args[i] ?? arg));
   if (args.length === 0 || plan.groupingSets || !distinct.every(isPlain)) return undefined;
   const others = inPhases(
-    plan.aggregates.filter(({ value }) => !value.distinct),
+    plan.aggregates.filter(({ value }) => !groupsItsArguments(value)),
     context,
   );
   if (!others) return undefined;
@@ -75,4 +78,21 @@ export function groupDistinctFirst(plan: Aggregate, context: FunctionContext): L
     input: { kind: 'aggregate', input: inner, groups, aggregates: [...others.merge, ...counted] },
     items: [...groups, ...finished],
   };
+}
+
+/**
+ * The keys that Spark groups by in turn, for an aggregate that one grouping cannot compute; for any other, none.
+ * It `expands` each row into several for grouping sets, and for DISTINCT over several lists of arguments or with a FILTER.
+ */
+export function firstGroupings({ groups, aggregates, groupingSets }: Omit<Aggregate, 'input'>): {
+  expands: boolean;
+  steps: Expr[][];
+} {
+  const keys = [...groups.map((group) => group.value), ...(groupingSets ? [groupingSets.id] : [])];
+  const distinct = aggregates.map(({ value }) => value).filter(groupsItsArguments);
+  const all = distinct.flatMap((call) => call.args).filter((arg) => arg.kind !== 'literal');
+  const args = all.filter((arg, i) => !all.slice(0, i).some((other) => sameExpr(other, arg)));
+  if (args.length === 0) return { expands: groupingSets !== undefined, steps: groupingSets ? [keys] : [] };
+  const isMixed = distinct.some((call) => call.filter || call.args.length < args.length);
+  return { expands: isMixed || groupingSets !== undefined, steps: [[...keys, ...args], keys] };
 }

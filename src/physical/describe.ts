@@ -1,12 +1,12 @@
 import type { Metrics, Operator } from '../plan/explanation.js';
-import { attributesOf } from '../plan/expression-tree.js';
+import type { Expr } from '../plan/expression.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';
 import { subqueryPlansOf } from '../plan/plan-tree.js';
-import { inPhases } from './aggregates.js';
+import { firstGroupings, inPhases } from './aggregates.js';
 import { rowsIn, sumOf } from './estimate.js';
 import { callText, expressionText, listText, sortKeysText } from './expression-text.js';
 import { arrivesSorted } from './ordering.js';
-import type { Partitioning } from './partitioning.js';
+import { hashPartitioning, keepsTogether, type Partitioning, SINGLE } from './partitioning.js';
 import {
   type Aggregate,
   childrenOf,
@@ -18,6 +18,7 @@ import {
   type Physical,
 } from './plan.js';
 import type { Facts } from './planner.js';
+import { partitionFiltersOf, testsOnlyPartitions } from './pruning/partition-filters.js';
 import { type RuntimeFilter, runtimeFilters } from './runtime-filters.js';
 
 export interface DescribeOptions {
@@ -53,9 +54,7 @@ function runtimeFilterText({ columns, keys }: KeyFilter): string {
 function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: boolean): Operator {
   const { source } = scan.origin;
   const { partitionBy, bucketing } = source.layout;
-  const onPartitions = scan.filters.filter((filter) =>
-    attributesOf(filter).every(({ name }) => partitionBy.includes(name)),
-  );
+  const pushed = scan.filters.filter((filter) => !testsOnlyPartitions(filter, scan));
   const dynamic = (prunes: RuntimeFilter['prunes']): string[] =>
     (ran ? (scan.prunedBy ?? []) : planned.filter((filter) => filter.scan === scan))
       .filter((filter) => filter.prunes === prunes)
@@ -66,9 +65,8 @@ function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: bo
     `SelectedBucketsCount: ${scan.buckets?.size ?? bucketing.count} out of ${bucketing.count}`;
   const details = [
     partitionBy.length > 0 &&
-      `PartitionFilters: [${[...onPartitions.map(expressionText), ...dynamic('partitions')].join(', ')}]`,
-    onPartitions.length < scan.filters.length &&
-      `PushedFilters: [${listText(scan.filters.filter((filter) => !onPartitions.includes(filter)))}]`,
+      `PartitionFilters: [${[...partitionFiltersOf(scan).map(expressionText), ...dynamic('partitions')].join(', ')}]`,
+    pushed.length > 0 && `PushedFilters: [${listText(pushed)}]`,
     dynamic('buckets').length > 0 && `BucketFilters: [${dynamic('buckets').join(', ')}]`,
     selected,
     !ran && `Files: ${scan.files.length}`,
@@ -153,6 +151,24 @@ function nameAndDetail(plan: Exclude<Physical, { kind: 'scan' | 'stored' }>): re
   }
 }
 
+/** The shuffles that Spark makes for grouping sets or DISTINCT arguments, where DuckDB takes the aggregate in one step. */
+function withFirstGroupings(plan: Aggregate, described: Operator, { settings }: Facts): Operator | undefined {
+  const { expands, steps } = firstGroupings(plan);
+  const isExchanged = plan.input.kind === 'exchange';
+  const source = plan.input.kind === 'exchange' ? plan.input.input : plan.input;
+  const [first, ...later] = steps;
+  if (!first || (!expands && keepsTogether(source.partitioning, first))) return undefined;
+  const moved = (keys: readonly Expr[], input: Operator): Operator => {
+    const target = keys.length > 0 ? hashPartitioning(keys, settings.value('spark.sql.shuffle.partitions')) : SINGLE;
+    return operator('Exchange', partitioningText(target), [input]);
+  };
+  const rows = (isExchanged && described.children[0]) || described;
+  return later.reduce(
+    (input, keys, i) => moved(keys, operator('HashAggregate', `keys=[${listText(steps[i] ?? [])}]`, [input])),
+    moved(first, expands ? operator('Expand', '', [rows]) : rows),
+  );
+}
+
 /** The steps that a first plan implies between a node and this child of it. */
 function withImpliedSteps(parent: Physical, child: Physical, described: Operator, facts: Facts): Operator {
   if (parent.kind === 'join' && parent.strategy === 'SortMergeJoin' && !arrivesSorted(child)) {
@@ -161,12 +177,10 @@ function withImpliedSteps(parent: Physical, child: Physical, described: Operator
       described,
     ]);
   }
-  if (
-    parent.kind === 'aggregate' &&
-    child.kind === 'exchange' &&
-    !parent.groupingSets &&
-    inPhases(parent.aggregates, facts.functions)
-  ) {
+  if (parent.kind !== 'aggregate') return described;
+  const regrouped = withFirstGroupings(parent, described, facts);
+  if (regrouped) return regrouped;
+  if (child.kind === 'exchange' && inPhases(parent.aggregates, facts.functions)) {
     return { ...described, children: [operator('HashAggregate', aggregateText(parent, true), described.children)] };
   }
   return described;

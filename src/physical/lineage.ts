@@ -12,24 +12,36 @@ export interface Origin {
   readonly change: 'none' | 'integer cast' | 'cast';
 }
 
-/** Follows a value down to the scan that reads it, through renames and casts but no other computation. */
-export function originOf(plan: Physical, expr: Expr): Origin | undefined {
+/** Follows a value down to the scans that read it, one for each branch of a union, through renames and casts but no other computation. */
+export function originsOf(plan: Physical, expr: Expr): Origin[] {
   if (expr.kind === 'cast') {
-    const origin = originOf(plan, expr.input);
-    const exact = isIntegral(expr.type) && isIntegral(expr.input.type) && origin?.change !== 'cast';
-    return origin && { ...origin, change: exact ? 'integer cast' : 'cast' };
+    const isExact = isIntegral(expr.type) && isIntegral(expr.input.type);
+    return originsOf(plan, expr.input).map((origin) => ({
+      ...origin,
+      change: isExact && origin.change !== 'cast' ? 'integer cast' : 'cast',
+    }));
   }
-  if (expr.kind !== 'attribute') return undefined;
+  if (expr.kind !== 'attribute') return [];
   const isIt = ({ id }: { readonly id: number }): boolean => id === expr.id;
   if (plan.kind === 'scan') {
     const column = plan.output.find(isIt);
-    return column && { scan: plan, column: column.name, path: [], change: 'none' };
+    return column ? [{ scan: plan, column: column.name, path: [], change: 'none' }] : [];
   }
+  const within = (child: Physical | undefined, value: Expr | undefined): Origin[] =>
+    child && value ? originsOf(child, value).map((origin) => ({ ...origin, path: [plan, ...origin.path] })) : [];
+  if (plan.kind === 'union')
+    return plan.inputs.flatMap((input) => within(input, input.output[plan.output.findIndex(isIt)]));
   const items = plan.kind === 'project' ? plan.items : plan.kind === 'aggregate' ? plan.groups : undefined;
   const value = items ? items.find(({ attribute }) => isIt(attribute))?.value : expr;
-  const child = childrenOf(plan).find(({ output }) => items || output.some(isIt));
-  const origin = value && child && originOf(child, value);
-  return origin && { ...origin, path: [plan, ...origin.path] };
+  return within(
+    childrenOf(plan).find(({ output }) => items || output.some(isIt)),
+    value,
+  );
+}
+
+/** The one stored column that all of a value comes from. */
+export function originOf(plan: Physical, expr: Expr): Origin | undefined {
+  return originsOf(plan, expr).find(({ path }) => path.every(({ kind }) => kind !== 'union'));
 }
 
 export function scansOf(plan: Physical): FileScan[] {

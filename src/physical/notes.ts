@@ -1,4 +1,3 @@
-import { attributesOf } from '../plan/expression-tree.js';
 import type { JoinHint } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { Settings } from '../settings/settings.js';
@@ -6,8 +5,9 @@ import { expressionText } from './expression-text.js';
 import { canHash, canReplicate, hintOn } from './join-selection.js';
 import { nameOf, originOf, scansOf } from './lineage.js';
 import { childrenOf, type FileScan, type Join, nodesOf, otherSide, type Physical, type Side } from './plan.js';
+import { partitionFiltersOf } from './pruning/partition-filters.js';
 import { isRowWise, runtimeFilters } from './runtime-filters.js';
-import { shuffleNote } from './shuffle-notes.js';
+import { joinName, shuffleNote } from './shuffle-notes.js';
 
 const SIDES = ['left', 'right'] as const;
 /** Pairs of rows past which comparing every pair takes seconds. */
@@ -32,18 +32,26 @@ function whyIgnored(join: Join, side: Side, hint: JoinHint): readonly [because: 
     return ['the join has no equality between its sides', 'Add one, or remove the hint.'];
   }
   if (hint === 'shuffle_replicate_nl' && type !== 'inner')
-    return [`it suits only inner joins, not a ${type} join`, 'Remove the hint.'];
+    return [`it suits only inner joins, not ${joinName(type)}`, 'Remove the hint.'];
   if (
     (hint === 'broadcast' && join.keys.length > 0 && !canReplicate(type, side)) ||
     (hint === 'shuffle_hash' && !canHash(type, side))
   ) {
-    const fix = type === 'full' ? 'Bucket both sides by the key instead.' : `Hint the ${otherSide(side)} side instead.`;
+    const fix =
+      type === 'full'
+        ? 'Bucket both sides by the key instead.'
+        : `Hint the ${otherSide(side)} side instead, if it is small.`;
     return [
-      `a ${type} join cannot ${hint === 'broadcast' ? 'broadcast' : 'build from'} its ${side} side, whose unmatched rows matter`,
+      `${joinName(type)} cannot ${hint === 'broadcast' ? 'broadcast' : 'build from'} its ${side} side, ${type === 'semi' ? 'whose rows must each come out once' : 'whose unmatched rows matter'}`,
       fix,
     ];
   }
-  return ['the hint on the other side comes first', 'Keep one hint for each join.'];
+  const rival = hintOn(join.origin, otherSide(side));
+  const because =
+    rival === hint
+      ? 'both sides have it, and only one can be built from'
+      : `the ${rival?.toUpperCase()} hint on the other side comes first`;
+  return [because, 'Keep one hint for each join.'];
 }
 
 function hintNotes(join: Join): Note[] {
@@ -51,7 +59,8 @@ function hintNotes(join: Join): Note[] {
     const hint = hintOn(join.origin, side);
     if (!hint || (STRATEGY_OF[hint].test(join.strategy) && (join.build ?? side) === side)) return [];
     // A broadcast that was tried and given up has its own note.
-    if (hint === 'broadcast' && !join.hinted && (join.keys.length === 0 || canReplicate(join.origin.type, side)))
+    const isOutranked = join.hinted && hintOn(join.origin, otherSide(side)) === 'broadcast';
+    if (hint === 'broadcast' && !isOutranked && (join.keys.length === 0 || canReplicate(join.origin.type, side)))
       return [];
     const [because, fix] = whyIgnored(join, side, hint);
     const table = nameOf(join[side]);
@@ -99,7 +108,8 @@ function groupingNotes(plan: Physical, beneathJoin: boolean): Note[] {
     const { input, partitioning } = child;
     const columns = partitioning.keys.flat().map((key) => originOf(input, key)?.column ?? expressionText(key));
     const table = nameOf(input);
-    const bucketing = isRowWise(input) ? scansOf(input)[0]?.origin.source.layout.bucketing : undefined;
+    const bucketing =
+      purpose !== 'repartition' && isRowWise(input) ? scansOf(input)[0]?.origin.source.layout.bucketing : undefined;
     const shuffled = `${table} is shuffled for a ${purpose} by ${columns.join(', ')}`;
     const fix =
       purpose === 'repartition'
@@ -132,8 +142,7 @@ function groupingNotes(plan: Physical, beneathJoin: boolean): Note[] {
 
 function unprunedNotes(scan: FileScan, prunedAtRunTime: boolean): Note[] {
   const { name, layout } = scan.origin.source;
-  const isPartition = ({ name }: { readonly name: string }): boolean => layout.partitionBy.includes(name);
-  const isPruned = prunedAtRunTime || scan.filters.some((filter) => attributesOf(filter).every(isPartition));
+  const isPruned = prunedAtRunTime || partitionFiltersOf(scan).length > 0;
   if (layout.partitionBy.length === 0 || isPruned || scan.listed.length < 2) return [];
   const columns = layout.partitionBy.join(' or ');
   const skipped = scan.listed.length - scan.files.length;

@@ -45,6 +45,8 @@ export interface KeyFilter {
 export interface FileScan extends Properties, ScanFiles {
   readonly kind: 'scan';
   readonly origin: logical.Scan;
+  /** Filters that will prune too, once the scalar subqueries in them have run. */
+  readonly awaited?: readonly Expr[] | undefined;
 }
 
 export interface StoredFile {

@@ -1,7 +1,9 @@
 import type { FunctionContext } from '../functions/index.js';
-import type { Attribute, SortKey } from '../plan/expression.js';
-import { allOf, conjunctsOf } from '../plan/expression-tree.js';
+import type { Attribute, Expr, SortKey } from '../plan/expression.js';
+import { allOf, conjunctsOf, hasSubquery, someExpr } from '../plan/expression-tree.js';
 import { type Aggregate, type Limit, type LogicalPlan, type Named, outputOf, type Scan } from '../plan/logical.js';
+import { outerReferences } from '../plan/plan-tree.js';
+import { isNested } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
 import { groupDistinctFirst } from './aggregates.js';
 import { estimateRows, estimateScan, measure, reshaped, sumOf } from './estimate.js';
@@ -45,6 +47,14 @@ export function projectPlan(input: Physical, items: readonly Named[]): Physical 
   };
 }
 
+/** Whether a filter's subqueries are all single values that can be worked out before the query runs. */
+function awaitsValues(filter: Expr): boolean {
+  const isLate = (part: Expr): boolean =>
+    part.kind === 'subquery' &&
+    (part.test !== 'scalar' || isNested(part.type) || outerReferences(part.plan).length > 0);
+  return hasSubquery(filter) && !someExpr(filter, isLate);
+}
+
 function planScan(origin: Scan, facts: Facts): FileScan {
   const { source, output } = origin;
   const files = facts.filesOf(origin);
@@ -64,7 +74,8 @@ function planAggregate(plan: Aggregate, facts: Facts): Physical {
   const input = plan.groupingSets ? gathered(child) : clustered(child, keys, facts.settings);
   const output = outputOf(plan);
   const estimate = keys.length === 0 ? estimateRows(1, output) : reshaped(input, output, GROUPED);
-  return { ...plan, input, output, estimate, partitioning: projected(input.partitioning, plan.groups) };
+  const partitioning = plan.groupingSets ? UNKNOWN : projected(input.partitioning, plan.groups);
+  return { ...plan, input, output, estimate, partitioning };
 }
 
 /** A sort just beneath a limit, even with projections between, need only keep the top rows. */
@@ -114,7 +125,8 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
       if (input.kind !== 'scan') return { ...plan, ...over(input, [], FILTERED) };
       const left = conjunctsOf(plan.predicate).filter((conjunct) => !input.settled?.includes(conjunct));
       if (left.length === 0) return input;
-      return { ...plan, predicate: allOf(left), ...over(input, [], scanSelectivity(left, input)) };
+      const scan = { ...input, awaited: left.filter(awaitsValues) };
+      return { ...plan, predicate: allOf(left), ...over(scan, [], scanSelectivity(left, scan)) };
     }
     case 'project':
       return projectPlan(planPhysical(plan.input, facts), plan.items);
@@ -149,6 +161,7 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
       return planLimit(plan, facts);
     case 'repartition': {
       const input = planPhysical(plan.input, facts);
+      if (plan.count === 1) return gathered(input);
       if (plan.keys.length === 0) return plan.shuffle ? exchange(input, UNKNOWN) : input;
       return exchange(input, hashPartitioning(plan.keys, plan.count ?? settings.value('spark.sql.shuffle.partitions')));
     }

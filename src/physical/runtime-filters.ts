@@ -2,7 +2,7 @@ import { isDeterministic } from '../functions/index.js';
 import { hasSubquery } from '../plan/expression-tree.js';
 import type { Settings } from '../settings/settings.js';
 import { canReplicate } from './join-selection.js';
-import { type Origin, originOf } from './lineage.js';
+import { type Origin, originsOf } from './lineage.js';
 import {
   childrenOf,
   expressionsIn,
@@ -54,12 +54,13 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
     (node) => node.kind === 'filter' || node.kind === 'stored' || (node.kind === 'scan' && node.filters.length > 0),
   );
 
-  const traced = join.keys.flatMap((key) => {
-    const origin = key.nullSafe ? undefined : originOf(join[target], key[target]);
-    const isWorthIt =
-      origin && origin.scan.listed.length > 1 && (isBroadcast || source.estimate.rows <= origin.scan.estimate.rows);
-    return isWorthIt && mayDropRows(origin) ? [{ ...origin, key: key[from] }] : [];
-  });
+  const isWorthIt = ({ scan }: Origin): boolean =>
+    scan.listed.length > 1 && (isBroadcast || source.estimate.rows <= scan.estimate.rows);
+  const traced = join.keys.flatMap((key) =>
+    (key.nullSafe ? [] : originsOf(join[target], key[target]))
+      .filter((origin) => isWorthIt(origin) && mayDropRows(origin))
+      .map((origin) => ({ ...origin, key: key[from] })),
+  );
   return traced.flatMap(({ scan, column, key }): RuntimeFilter[] => {
     const { partitionBy, bucketing } = scan.origin.source.layout;
     if (partitionBy.includes(column)) {

@@ -1,6 +1,7 @@
 import type { Expr } from '../plan/expression.js';
 import { attributesOf } from '../plan/expression-tree.js';
 import type { Bucketing } from '../plan/layout.js';
+import type { JoinType, LogicalPlan } from '../plan/logical.js';
 import type { Note, NoteCode } from '../plan/notes.js';
 import { findField, isFloating, sameName, typeName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
@@ -15,14 +16,19 @@ function storedType({ scan, column }: Origin): string {
   return field ? typeName(field.type).toUpperCase() : '';
 }
 
+export const joinName = (type: JoinType): string => `${type === 'inner' || type === 'anti' ? 'an' : 'a'} ${type} join`;
+
 function operatorName(plan: Physical): string {
-  if (plan.kind === 'join') return `a ${plan.origin.type} join`;
+  if (plan.kind === 'join') return joinName(plan.origin.type);
   return plan.kind === 'exchange' ? 'an earlier shuffle' : `the ${plan.kind} beneath it`;
 }
 
 /** One side of a join, seen through the table that its keys come from. */
 interface Traced {
   readonly plan: Physical;
+  /** The logical plan, which still shows a repartition that the join's own exchange replaced. */
+  readonly written: LogicalPlan;
+  readonly isShuffled: boolean;
   readonly keys: readonly Expr[];
   readonly origins: readonly (Origin | undefined)[];
   readonly scan: FileScan | undefined;
@@ -39,12 +45,20 @@ function trace(join: Join, side: Side): Traced {
   const scan = scans.find(({ origin }) => origin.source.layout.bucketing) ?? scans[0];
   return {
     plan,
+    written: join.origin[side],
+    isShuffled: child.kind === 'exchange',
     keys,
     origins,
     scan,
     bucketing: scan?.origin.source.layout.bucketing,
     name: scan?.origin.source.name ?? nameOf(plan),
   };
+}
+
+function isRepartitioned(plan: LogicalPlan): boolean {
+  return plan.kind === 'repartition'
+    ? plan.shuffle || plan.count === 1
+    : 'input' in plan && isRepartitioned(plan.input);
 }
 
 type Reason = readonly [code: NoteCode, because: string, fix: string];
@@ -60,18 +74,21 @@ function keyReason(join: Join, side: Traced, other: Traced): Reason | undefined 
       storedType(origin) !== storedType(twin) &&
       (side.bucketing || other.bucketing)
     ) {
+      // A key that was cast down might not fit the other side's type.
+      const sharedType =
+        storedType(origin) === 'BIGINT' && origin.change === 'integer cast' ? 'BIGINT' : storedType(twin);
       return [
         'BUCKET_KEY_TYPE_MISMATCH',
         `its key ${origin.column} is ${storedType(origin)} while ${other.name}.${twin.column} is ${storedType(twin)}, and the two hash differently`,
-        `Store both as ${storedType(twin)}${side.bucketing ? '' : `, and bucket ${side.name} like ${other.name},`} to join bucket by bucket.`,
+        `Store both as ${sharedType}${side.bucketing ? '' : `, and bucket ${side.name} like ${other.name},`} to join bucket by bucket.`,
       ];
     }
   }
   if (join.keys.every((key) => key.nullSafe)) {
     return [
       'JOIN_KEY_IS_EXPRESSION',
-      'a null-safe comparison (<=>) cannot use buckets',
-      'Join with = if NULL keys need not match.',
+      'a null-safe comparison (<=>, INTERSECT or EXCEPT) cannot use buckets',
+      'If NULL keys need not match, join with =. A SEMI JOIN can replace INTERSECT, and an ANTI JOIN can replace EXCEPT.',
     ];
   }
   if (side.keys.every((key) => isFloating(key.type))) {
@@ -94,7 +111,9 @@ function keyReason(join: Join, side: Traced, other: Traced): Reason | undefined 
 function layoutReason(side: Traced, other: Traced, columns: readonly string[], settings: Settings): Reason {
   const { scan, bucketing, name } = side;
   const kept =
-    other.plan.partitioning.kind === 'hash' && other.plan.partitioning.stored ? other.plan.partitioning : undefined;
+    !other.isShuffled && other.plan.partitioning.kind === 'hash' && other.plan.partitioning.stored
+      ? other.plan.partitioning
+      : undefined;
   const rebucket = `Bucket ${name} by ${list(columns)}${kept ? ` into ${kept.count} buckets, like ${other.name}` : ', and the other side alike'}.`;
   if (!scan) {
     return [
@@ -129,11 +148,14 @@ function layoutReason(side: Traced, other: Traced, columns: readonly string[], s
       `Join on ${list(missing)} too. Or: ${rebucket}`,
     ];
   }
+  if (isRepartitioned(side.written))
+    return ['LAYOUT_LOST', `${bucketedBy}, but that is lost in a repartition`, 'Remove the repartition.'];
   const offered = side.plan.partitioning;
   if (offered.kind !== 'hash' || !offered.stored) {
-    const lostAt = origins[0]?.path.findLast(
-      ({ partitioning }) => partitioning.kind !== 'hash' || !partitioning.stored,
-    );
+    // A projection only drops the key that an operator beneath it left the rows partitioned by.
+    const steps = origins[0]?.path.filter(({ kind }) => kind !== 'project' && kind !== 'filter') ?? [];
+    const lostAt =
+      steps.findLast(({ partitioning }) => partitioning.kind !== 'hash' || !partitioning.stored) ?? steps[0];
     return [
       'LAYOUT_LOST',
       `${bucketedBy}, but that is lost in ${lostAt ? operatorName(lostAt) : 'an earlier step'}`,
@@ -146,6 +168,10 @@ function layoutReason(side: Traced, other: Traced, columns: readonly string[], s
       `${bucketedBy} and the join has more keys`,
       'SET spark.sql.requireAllClusterKeysForCoPartition=false.',
     ];
+  }
+  if (kept && kept.keys.length !== offered.keys.length) {
+    const theirs = other.bucketing ? list(other.bucketing.columns) : 'other keys';
+    return ['BUCKETED_ON_OTHER_COLUMNS', `${bucketedBy} while ${other.name} is bucketed by ${theirs}`, rebucket];
   }
   if (kept && kept.count !== offered.count) {
     const coalesce = settings.value('spark.sql.bucketing.coalesceBucketsInJoin.enabled')

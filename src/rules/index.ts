@@ -2,16 +2,20 @@ import { type LogicalPlan, type NotedPlan, outputOf } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import { projectTo } from '../plan/plan-building.js';
 import { collapseProjections } from './collapse-projections.js';
+import { dropIdleSteps } from './drop-idle-steps.js';
 import { dropSorts } from './drop-sorts.js';
 import { factorDisjunctions } from './factor-disjunctions.js';
+import { findNullSafeEqualities } from './find-null-safe-equalities.js';
 import { flattenLateralJoins } from './flatten-lateral-joins.js';
 import { inferFilters } from './infer-filters.js';
 import { joinPredicateSubqueries } from './join-predicate-subqueries.js';
 import { joinScalarSubqueries } from './join-scalar-subqueries.js';
 import { dropUnplacedHints, placeHints } from './place-hints.js';
+import { propagateConstants } from './propagate-constants.js';
 import { pruneColumns } from './prune-columns.js';
 import { pushFilters } from './push-filters.js';
 import { pushNegations } from './push-negations.js';
+import { pushSemiJoins } from './push-semi-joins.js';
 import { reorderJoins } from './reorder-joins.js';
 import { simplifyOuterJoins } from './simplify-outer-joins.js';
 import { mapConditions, mapSubqueries } from './traversal.js';
@@ -20,12 +24,22 @@ import { unwrapCasts } from './unwrap-casts.js';
 type Rule = (plan: LogicalPlan) => LogicalPlan;
 
 const simplifyConditions: Rule = (plan) =>
-  mapConditions(plan, (condition) => factorDisjunctions(unwrapCasts(pushNegations(condition))));
+  mapConditions(plan, (condition) => findNullSafeEqualities(factorDisjunctions(unwrapCasts(pushNegations(condition)))));
 
 const applyAll = (rules: readonly Rule[], plan: LogicalPlan) => rules.reduce((last, rule) => rule(last), plan);
 
 const PLACE_FILTERS = [simplifyConditions, reorderJoins, pushFilters, simplifyOuterJoins, reorderJoins, pushFilters];
-const FINISH = [simplifyConditions, inferFilters, dropSorts, pruneColumns, collapseProjections];
+const FINISH = [
+  simplifyConditions,
+  pushSemiJoins,
+  inferFilters,
+  propagateConstants,
+  dropSorts,
+  pruneColumns,
+  dropIdleSteps,
+  pruneColumns,
+  collapseProjections,
+];
 
 function rewrite(original: LogicalPlan, notes: Note[]): LogicalPlan {
   // Rules may reorder and add columns beneath this projection, which fixes the result's.

@@ -6,12 +6,19 @@ import { columnTest } from './bounds.js';
 
 const MOST_COMBINATIONS = 100_000;
 
+/** A Set compares BINARY by identity, so for that type the shorter list has to do. */
+function inBoth(a: readonly Scalar[], b: readonly Scalar[]): readonly Scalar[] {
+  const [few, many] = a.length <= b.length ? [a, b] : [b, a];
+  const others = new Set(many);
+  return few.filter((value) => (typeof value === 'object' && value !== null) || others.has(value));
+}
+
 /** The only values that a predicate lets a column take. `id = 7` pins one; `id > 7` and `id = 7 OR x` pin none. */
 export function pinnedValues(predicate: Expr, column: string): readonly Scalar[] | undefined {
   if (predicate.kind === 'call' && (predicate.name === 'and' || predicate.name === 'or')) {
     const pins = predicate.args.map((arg) => pinnedValues(arg, column));
     const known = pins.filter((values) => values !== undefined);
-    if (predicate.name === 'and') return known.sort((a, b) => a.length - b.length)[0];
+    if (predicate.name === 'and') return known.length > 0 ? known.reduce(inBoth) : undefined;
     return known.length === pins.length ? known.flat() : undefined;
   }
   const test = columnTest(predicate);
