@@ -3,6 +3,12 @@ import { MICROS_PER_DAY } from './calendar.js';
 
 const UTC_NAMES = /^(?:Z|(?:Etc\/)?(?:UTC|GMT|UCT)|UT)$/;
 const OFFSET = /^(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d))?(?::?(\d\d))?$/;
+/** Java takes these names as offsets, where ICU takes them as regions with a history. */
+const SHORT_ZONES = new Map([
+  ['EST', '-05:00'],
+  ['MST', '-07:00'],
+  ['HST', '-10:00'],
+]);
 const WIDEST_OFFSET = 18 * 3600;
 const DATE_RANGE_MILLIS = 8.6e15;
 
@@ -17,7 +23,7 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
 /** Seconds ahead of UTC, or undefined for a region. */
 export function fixedOffset(zone: string): number | undefined {
   if (UTC_NAMES.test(zone)) return 0;
-  const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(zone) ?? [];
+  const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(SHORT_ZONES.get(zone) ?? zone) ?? [];
   if (!sign) return undefined;
   return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
 }

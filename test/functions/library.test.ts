@@ -39,6 +39,15 @@ test.each([
   });
 });
 
+test.each([
+  ["repeat('ab', 2000000000)", 'EXCEED_LIMIT_LENGTH'],
+  ["lpad('a', 2147483647, 'é')", 'EXCEED_LIMIT_LENGTH'],
+  ["rpad('a', int(id) + 2000000000, 'é')", 'EXCEED_LIMIT_LENGTH'],
+  ['timestamp_seconds(1e300)', 'CAST_OVERFLOW'],
+])('%s is too large', async (expression, code) => {
+  await expect(spark.execute(`SELECT ${expression} FROM range(1)`)).rejects.toMatchObject({ code });
+});
+
 test('a regular expression means the same as a literal, which DuckDB runs, and in a column, which it does not', async () => {
   const atom = fc.constantFrom('a', 'B', '.', '\\d', '\\s', '\\W', '[^a]', '(a|é)', '(?i:b)');
   const piece = fc.tuple(atom, fc.constantFrom('', '', '*', '+', '?', '+?', '{2}')).map((parts) => parts.join(''));

@@ -6,9 +6,6 @@ const DATE_TEXT = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s;
 const TIMESTAMP_TEXT = /^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](.+))?)?)?$/s;
 const TIME_TEXT = /^(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?(\D.*)?)?)?$/s;
 
-/** Java's short zone names that ICU lacks or reads differently. */
-const SHORT_ZONES: Record<string, string> = { EST: '-05:00', MST: '-07:00', HST: '-10:00' };
-
 /** Days since 1970, by the grammar of Spark's cast. */
 export function parseDate(text: string): number | undefined {
   const [, year, month = 1, day = 1] = DATE_TEXT.exec(text) ?? [];
@@ -17,7 +14,7 @@ export function parseDate(text: string): number | undefined {
 }
 
 const zoneNamed = remembering((text): string | undefined => {
-  const zone = SHORT_ZONES[text] ?? text.replace(/^([+-]\d\d?):(\d)$/, '$1:0$2');
+  const zone = text.replace(/^([+-]\d\d?):(\d)$/, '$1:0$2');
   return isTimeZone(zone) ? zone : undefined;
 });
 

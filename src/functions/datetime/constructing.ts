@@ -140,7 +140,19 @@ export const CONSTRUCTING_FUNCTIONS = [
     usage: 'timestamp_seconds(n)',
     summary: 'The timestamp n seconds, which may have a fraction, after 1970 began in UTC.',
     takes: [NUMERIC],
-    rewrite: ([seconds], scope) => scope.cast(seconds, TIMESTAMP, isFloating(seconds.type) ? 'try' : 'ansi'),
+    returns: TIMESTAMP,
+    propagatesNull: true,
+    sql([seconds], { cast }) {
+      const instant = cast(seconds, seconds.type, TIMESTAMP);
+      if (isFloating(seconds.type)) return when(`isfinite(${seconds})`, instant);
+      if (seconds.type.kind !== 'decimal' || seconds.type.scale <= 6) return instant;
+      const tooFine = raise(
+        'INVALID_PARAMETER_VALUE',
+        '{} seconds has a fraction of a microsecond. Round it to 6 places.',
+        seconds,
+      );
+      return when(`${seconds} <> trunc(${seconds}, 6)`, tooFine, instant);
+    },
   }),
   afterEpoch('millis', MICROS_IN.MILLISECOND),
   afterEpoch('micros', MICROS_IN.MICROSECOND),

@@ -4,6 +4,7 @@ import { BIGINT, type DataType, STRING, type StructType, structOf } from '../../
 import { parseSchema, parseType } from '../../sql/index.js';
 import { containsType, isInterval } from '../coercion.js';
 import { transformed } from '../collections/elements.js';
+import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
@@ -75,9 +76,16 @@ function readList(rawList: Sql, element: DataType, reading: Reading): string {
 /** Any value can be a STRING. For other types the value's JSON is kept, to see what kind of value it is. */
 const rawType = (type: DataType): string => (type.kind === 'string' ? 'VARCHAR' : 'JSON');
 
+/** Spark 1.5 wrote a date as a count of days since 1970, and Spark still reads that. */
+const dateOfDayCount = (text: Sql): string =>
+  when(`regexp_full_match(${text}, '[+-]?\\d+')`, `${EPOCH_DAY} + TRY_CAST(${text} AS INTEGER)`);
+
 function readMoment(text: string, type: DataType, { patterns, cast, timeZone }: Reading): string {
   const pattern = patterns[type.kind];
-  if (pattern === undefined) return cast(text, STRING, type, 'try');
+  if (pattern === undefined) {
+    const moment = cast(text, STRING, type, 'try');
+    return type.kind === 'date' ? `coalesce(${moment}, ${dateOfDayCount(text)})` : moment;
+  }
   if (type.kind === 'timestamp') return instantSql(text, pattern, timeZone);
   return `${wallClockSql(text, pattern)}::${duckType(type)}`;
 }

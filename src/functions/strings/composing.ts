@@ -2,7 +2,7 @@ import { quoteText } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { arrayOf, BIGINT, BINARY, INT, STRING } from '../../plan/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
-import { isAscii, knownText, notNegative, unlessNull } from '../guards.js';
+import { isAscii, knownNumber, knownText, notNegative, unlessNull } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { ANY, ARRAY, constantOf, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
 import { lambda, raise, type Sql, when } from '../sql.js';
@@ -12,6 +12,14 @@ import { isBytes, TEXT_OR_BYTES } from './text.js';
 function allTextOrAllBytes(values: readonly Expr[], scope: Scope): Expr[] {
   const type = values.every(isBytes) ? BINARY : STRING;
   return values.map((value, index) => convertArgument(value, type, index, scope));
+}
+
+const MOST_BYTES = 2 ** 31 - 1;
+
+/** Guards a count, not the string made from it: DuckDB builds that outside its memory budget. */
+function unlessTooLarge(bytes: Sql, count: Sql): string {
+  const tooLarge = raise('EXCEED_LIMIT_LENGTH', 'A string of over 2GB cannot be made. Give a count below {}.', count);
+  return when(`${bytes} > ${MOST_BYTES}`, tooLarge, count);
 }
 
 function pad(name: string, side: 'start' | 'end') {
@@ -31,9 +39,12 @@ function pad(name: string, side: 'start' | 'end') {
       const padded = (value: string, count: string, fill: string): string =>
         when(`${fill} = ''`, `left(${value}, ${notNegative(count)})`, `${name}(${value}, ${count}, ${fill})`);
       if (isBytes(text)) return `unhex(${padded(`hex(${text})`, `${length} * 2`, `hex(${padding})`)})`;
-      return knownText(padding)
-        ? `${name}(${text}, ${length}, ${padding})`
-        : padded(`${text}`, `${length}`, `${padding}`);
+      // A character has at most four bytes.
+      const count =
+        (knownNumber(length) ?? Infinity) * 4 <= MOST_BYTES
+          ? `${length}`
+          : unlessTooLarge(`${length}::BIGINT * strlen(${padding}) // greatest(length(${padding}), 1)`, length);
+      return knownText(padding) ? `${name}(${text}, ${count}, ${padding})` : padded(`${text}`, count, `${padding}`);
     },
   });
 }
@@ -131,7 +142,7 @@ export const COMPOSING_FUNCTIONS = [
     takes: [STRING, INT],
     returns: STRING,
     ...TOTAL,
-    sql: ([text, n]) => `repeat(${text}, ${n})`,
+    sql: ([text, n]) => `repeat(${text}, ${unlessTooLarge(`strlen(${text}) * ${n}`, n)})`,
   }),
   scalar({
     name: 'space',

@@ -43,3 +43,6 @@ SELECT to_utc_timestamp(TIMESTAMP '2026-01-01', z) FROM VALUES ('asia/tokyo') AS
 SELECT current_timestamp() = now(), current_date() = curdate(), current_date = date(current_timestamp), typeof(localtimestamp()), unix_timestamp() = unix_seconds(now()), current_timezone();
 SELECT d + make_interval(0, n, 1, 1), d - make_interval(n), timestamp(d) - make_interval(1, 1, 1, n, 25, 1, 1.5), make_interval(0, 0, 0, 0, n) + to_timestamp_ntz(d) FROM VALUES (DATE '2024-01-31', 1), (DATE '2024-02-29', -13), (DATE '2024-01-01', NULL), (NULL, 1) AS v(d, n);
 SELECT DATE '2026-01-01' + make_interval(0, 0, 0, 0, 5);
+SELECT from_utc_timestamp(t, z), to_utc_timestamp(t, z), from_utc_timestamp(t, 'EST') FROM VALUES (TIMESTAMP '1800-01-01', 'EST'), (TIMESTAMP '1800-01-01', 'MST'), (TIMESTAMP '1933-05-01', 'HST') AS v(t, z);
+SELECT timestamp_seconds(d), timestamp_seconds(1.0000010) FROM VALUES (1.0000019D), (double('inf')), (double('nan')), (NULL) AS v(d);
+SELECT timestamp_seconds(1.0000001);

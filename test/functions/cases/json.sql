@@ -19,3 +19,4 @@ FROM VALUES ('{"a": 12345678901234567.123456789, "b": 1e10, "c": 0.1, "d": {"x":
 SELECT schema_of_json('{"b": 1, "a": [1, 2.5], "c": null, "d": [], "e": {}, "f": [{"y": 1}, {"x": "a"}], "g h": true, "i": 123456789012345678901, "j": [1, "a"]}'), schema_of_json('1'), schema_of_json('{}'), from_json('{"a": [1]}', schema_of_json('{"a": [0]}'));
 SELECT from_json(j, 'd DATE, t TIMESTAMP, n TIMESTAMP_NTZ', map('dateFormat', 'dd/MM/yyyy', 'timestampFormat', 'dd/MM/yyyy HH:mm', 'timestampNTZFormat', 'yyyyMMddHH'))
 FROM VALUES ('{"d": "05/03/2026", "t": "05/03/2026 10:15", "n": "2026030510"}'), ('{"d": "2026-03-05", "t": "2026-03-05 10:15:00", "n": "soon"}'), ('{}') AS v(j);
+SELECT string(from_json(concat('{"a":', j, '}'), 'a DATE').a), from_json(concat('{"a":', j, '}'), 'a DATE', map('dateFormat', 'yyyy/MM/dd')) FROM VALUES ('"1"'), ('"-12"'), ('"+12"'), ('" 12"'), ('1'), ('"2020"'), ('"18000"'), ('"2147483648"') AS v(j);

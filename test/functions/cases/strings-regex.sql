@@ -19,3 +19,4 @@ SELECT regexp_extract_all('a', '(a)', -1);
 SELECT regexp_replace('a', 'a', '$2');
 SELECT regexp_replace('a', 'a', '$');
 SELECT regexp_replace('a', 'a', 'b', 0);
+SELECT s RLIKE 'a(?i)|a', s RLIKE 'a|[aA]', s RLIKE '[a-c]|[Aa]', s RLIKE '(?i)x|k', regexp_replace(s, 'xa|x[Aa]', '-') FROM VALUES ('A'), ('a'), ('xA'), ('z'), ('\u212a') AS v(s);

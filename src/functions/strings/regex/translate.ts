@@ -161,10 +161,18 @@ class Translator {
   }
 }
 
+/**
+ * RE2 loses one case of `[aA]` when it merges it with another alternative, so that `a|[aA]` misses `A`.
+ * A third member, which no text holds, keeps it an ordinary class.
+ */
+function keepBothCases(re2: string): string {
+  return re2.includes('|') ? re2.replace(/(\[([a-z])\2+)\]/gi, '$1\\u{d800}]') : re2;
+}
+
 function forRe2({ source, repeats }: Piece): string | undefined {
   const re2 = source.replaceAll(NO_BOUNDARY, '\\B').replaceAll(BOUNDARY, '\\b').split(DOLLAR).join('$');
   const needsBacktracking = /\(\?<?[=!]|\\\d|\{(?:Script=|Alphabetic)/.test(re2);
-  return needsBacktracking || repeats > MOST_RE2_REPEATS ? undefined : re2.replaceAll('\\u{', '\\x{');
+  return needsBacktracking || repeats > MOST_RE2_REPEATS ? undefined : keepBothCases(re2).replaceAll('\\u{', '\\x{');
 }
 
 function compile({ source, matchesEmpty }: Piece, reader: PatternReader): RegExp {
