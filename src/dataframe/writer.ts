@@ -21,11 +21,14 @@ export type WriteMode = SaveMode | 'errorifexists';
 /** An action's options, and any of the format's own, such as `header`. */
 export interface SaveOptions extends ActionOptions {
   readonly mode?: WriteMode | undefined;
+  readonly format?: string | undefined;
   readonly partitionBy?: string | readonly string[] | undefined;
   readonly [option: string]: unknown;
 }
 
 type WriteSettings = Pick<Save, 'format' | 'mode' | 'layout' | 'options'>;
+
+const LAYOUT_STEPS = ['bucketBy', 'sortBy', 'clusterBy'];
 
 const MODES = new Map<string, SaveMode>([
   ['error', 'error'],
@@ -112,8 +115,11 @@ export class DataFrameWriter {
   }
 
   async #save(target: Save['target'], given: OrSignal<SaveOptions>): Promise<void> {
-    const { signal, onProgress, mode, partitionBy, ...options } = optionsOf(given);
+    const { signal, onProgress, mode, format, partitionBy, ...options } = optionsOf(given);
+    const step = LAYOUT_STEPS.find((name) => name in options);
+    if (step) throw invalidArgument(`${step} is a step and not an option: write.${step}(...).`);
     let writer = this.options(options as Record<string, OptionValue>);
+    if (format !== undefined) writer = writer.format(format);
     if (mode !== undefined) writer = writer.mode(mode);
     if (partitionBy !== undefined) writer = writer.partitionBy(partitionBy);
     await this.#engine.collect(

@@ -1,5 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import {
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { hasCode, UnshuffleError } from '../errors/error.js';
@@ -137,6 +148,12 @@ export class LocalStorage implements Storage {
   async delete(path: string): Promise<void> {
     unlessMissing('delete', path, () => rmSync(path, { force: true }));
     if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
+  }
+
+  async deleteIfLink(path: string): Promise<boolean> {
+    if (!unlessMissing('read', path, () => lstatSync(path).isSymbolicLink())) return false;
+    unlessMissing('delete', path, () => unlinkSync(path));
+    return true;
   }
 
   async deleteFolderIfEmpty(folder: string): Promise<void> {

@@ -35,6 +35,8 @@ export interface Storage {
   move(from: string, to: string): Promise<boolean>;
   /** Deleting what is missing is no error. */
   delete(path: string): Promise<void>;
+  /** Deletes a symbolic link, and not what it leads to. False if the path is no link. */
+  deleteIfLink?(path: string): Promise<boolean>;
   deleteFolderIfEmpty(folder: string): Promise<void>;
   /** Fails with `FILE_NOT_FOUND` if it must fetch a file that is gone. Local files are given as they are. */
   localize(

@@ -38,6 +38,13 @@ test('write reads CSV with its options, and replaces a table only when told to',
   });
 });
 
+test('write does not put Parquet under the name of a CSV file', async () => {
+  expect(await unshuffle(folder, ['write', 'raw', 'out.csv'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--format csv'),
+  });
+});
+
 test('adopt finds the buckets of a bare folder', async () => {
   await spark.read.parquet(join(folder, 'raw')).write.bucketBy(4, 'id').parquet(join(folder, 'ours'));
   cpSync(join(folder, 'ours'), join(folder, 'bare'), { recursive: true });

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openSession, tempFolder } from '../support/session.js';
@@ -68,6 +68,18 @@ test('DROP removes only what is table data', async () => {
   expect(await rows('SHOW TABLES')).toEqual([]);
   await run(`CREATE TABLE here LOCATION '${warehouse}/here'`);
   expect(await rows('SELECT * FROM here')).toEqual([[5]]);
+});
+
+test('DROP deletes a link to a table or a partition, and not what it leads to', async () => {
+  const { spark, warehouse, run, rows } = await open();
+  const elsewhere = join(tempFolder(), 'elsewhere');
+  await spark.sql('SELECT 1 AS id, 1 AS p').write.partitionBy('p').parquet(elsewhere);
+  await run('CREATE TABLE t PARTITIONED BY (p) AS SELECT 2 AS id, 2 AS p');
+  symlinkSync(elsewhere, join(warehouse, 'linked'));
+  symlinkSync(join(elsewhere, 'p=1'), join(warehouse, 't/p=1'));
+  await run('DROP TABLE linked', 'DROP TABLE t');
+  expect(await rows('SHOW TABLES')).toEqual([]);
+  expect(await spark.read.parquet(elsewhere).collect()).toEqual([{ id: 1, p: 1 }]);
 });
 
 test('a DROP that was cut short hides the table, and the next CREATE finishes it', async () => {

@@ -250,3 +250,25 @@ test.each(['parquet', 'delta'])("a reader's schema chooses the columns of a %s f
   ).toEqual([{ z: null, A: 2n, s: [{ y: 2, w: null }], m: new Map([[1, { y: 2, x: 1 }]]), p: 1 }]);
   await fails(reader.schema('a DATE').load(path).collect(), 'INCOMPATIBLE_DATA_FOR_TABLE', '`a`');
 });
+
+test('PARTITION (YEAR = 2019) replaces only that value of the column year', async () => {
+  await run(
+    'CREATE TABLE years PARTITIONED BY (year) AS SELECT * FROM VALUES (1, 2019), (2, 2020) t(id, year)',
+    'INSERT OVERWRITE years PARTITION (YEAR = 2019) VALUES (3)',
+  );
+  expect(await rows('SELECT * FROM years')).toEqual([
+    [2, 2020],
+    [3, 2019],
+  ]);
+});
+
+test('a Delta table keeps the length of a VARCHAR too', async () => {
+  await run('CREATE TABLE delta_codes (code VARCHAR(2)) USING delta', "INSERT INTO delta_codes VALUES ('ab')");
+  await fails("INSERT INTO delta_codes VALUES ('abc')", 'DELTA_EXCEED_CHAR_VARCHAR_LIMIT');
+});
+
+test("a save's options may name the format, but not the buckets", async () => {
+  await one('1 id').saveAsTable('by_option', { format: 'delta' });
+  expect((await detail('by_option')).format).toBe('delta');
+  await fails(one('1 id').saveAsTable('no_buckets', { bucketBy: 'id' }), 'INVALID_ARGUMENT', 'write.bucketBy(');
+});

@@ -17,6 +17,8 @@ interface WriteFlags extends LayoutFlags {
   readonly option?: Record<string, string>;
 }
 
+const TEXT_FILE = /\.(csv|tsv|json|jsonl|ndjson)(\.gz)?$/i;
+
 /** The path itself, or the first data file in a local folder. */
 function sampleFile(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
@@ -25,7 +27,7 @@ function sampleFile(path: string): string {
 }
 
 function readFiles(spark: Session, path: string, flags: WriteFlags): DataFrame {
-  const extension = /\.(csv|tsv|json|jsonl|ndjson)(\.gz)?$/i.exec(sampleFile(path))?.[1]?.toLowerCase() ?? '';
+  const extension = TEXT_FILE.exec(sampleFile(path))?.[1]?.toLowerCase() ?? '';
   const format = flags.sourceFormat ?? (extension === '' ? 'parquet' : extension.includes('json') ? 'json' : 'csv');
   const defaults =
     format === 'csv' ? { header: true, inferSchema: true, sep: extension === 'tsv' ? '\t' : undefined } : {};
@@ -95,6 +97,11 @@ export function addWrite(program: Command): void {
     )
     .action((from: string, to: string, flags: WriteFlags, command: Command) => {
       if (!flags.bucketBy !== !flags.buckets) command.error('error: --bucket-by and --buckets go together');
+      if (TEXT_FILE.test(to)) {
+        command.error(
+          `error: write makes Parquet or Delta. For CSV or JSON, use: unshuffle sql "SELECT ..." --format csv > file`,
+        );
+      }
       return withSession(command, (spark, action) => write(spark, from, to, flags, action));
     });
 }

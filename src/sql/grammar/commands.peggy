@@ -31,6 +31,8 @@ Alteration
   = "ADD" ("COLUMNS" / "COLUMN") columns:(Columns / Column|1.., ","|) { return { kind: 'addColumns', columns }; }
   / clause:Clustering { return { kind: 'alterClustering', ...clause.parts }; }
   / "RECOVER PARTITIONS" { return { kind: 'refresh' }; }
+  / "DROP" "IF EXISTS"? "PARTITION" { refuse('ALTER TABLE ... DROP PARTITION', here(), 'Use TRUNCATE TABLE ... PARTITION (...), which RESTORE can undo.'); }
+  / "ADD" "IF NOT EXISTS"? "PARTITION" { refuse('ALTER TABLE ... ADD PARTITION', here(), "A partition's folder is found as soon as it is in the table's."); }
   / ("ADD" !("COLUMNS" / "COLUMN") / "DROP" / "RENAME" / "ALTER" / "CHANGE" / "REPLACE" / "SET" / "UNSET" / "PARTITION") Word? {
       refuse(`ALTER TABLE ... ${words()}`, here(), 'Write the table again with CREATE OR REPLACE TABLE, or run it on a Spark cluster.');
     }

@@ -136,8 +136,15 @@ export function evolveColumns(
     const type = evolveType(kept?.type, field, evolution);
     if (field.notNull && evolution.keepsFiles) throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
     const nullable = !field.notNull && (kept?.nullable ?? true);
+    const limit = field.maxLength === undefined ? {} : { __CHAR_VARCHAR_TYPE_STRING: `varchar(${field.maxLength})` };
     if (kept && (typeof type !== 'string' || typeName(dataType(kept.type)) === typeName(field.type)))
-      return { ...kept, name: evolution.keepsFiles ? kept.name : field.name, type, nullable };
+      return {
+        ...kept,
+        name: evolution.keepsFiles ? kept.name : field.name,
+        type,
+        nullable,
+        metadata: { ...kept.metadata, ...limit },
+      };
     const { nextId } = evolution;
     if (!nextId && /[ ,;{}()\n\t=]/.test(field.name)) {
       throw new UnshuffleError(
@@ -146,7 +153,7 @@ export function evolveColumns(
       );
     }
     const metadata = nextId ? { [COLUMN_ID]: nextId(), [PHYSICAL_NAME]: `col-${randomUUID()}` } : {};
-    return { name: field.name, type, nullable, metadata };
+    return { name: field.name, type, nullable, metadata: { ...metadata, ...limit } };
   });
 }
 
