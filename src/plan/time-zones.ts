@@ -20,10 +20,13 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
   return format;
 }
 
+/** The name that Java gives a zone. */
+export const zoneId = (zone: string): string => SHORT_ZONES.get(zone) ?? zone;
+
 /** Seconds ahead of UTC, or undefined for a region. */
 export function fixedOffset(zone: string): number | undefined {
   if (UTC_NAMES.test(zone)) return 0;
-  const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(SHORT_ZONES.get(zone) ?? zone) ?? [];
+  const [, sign, hours, minutes = 0, seconds = 0] = OFFSET.exec(zoneId(zone)) ?? [];
   if (!sign) return undefined;
   return (sign === '-' ? -1 : 1) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
 }

@@ -1,7 +1,7 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
-import { fixedOffset } from '../../plan/time-zones.js';
+import { fixedOffset, zoneId } from '../../plan/time-zones.js';
 import { BIGINT, STRING, TIMESTAMP } from '../../plan/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
@@ -69,7 +69,7 @@ function zoneSql(field: FieldToken, offset: string, zone: string): string {
   const shortest = (hoursFormat: string, colon: string): string =>
     when(`${minutes} = 0`, signed(hoursFormat), signed(`${hoursFormat}${colon}%02d`));
   if (name === 'VV' || (field.letter === 'z' && fixedOffset(zone) !== undefined))
-    return quoteText(name === 'zzzz' && zone === 'UTC' ? 'Coordinated Universal Time' : zone);
+    return quoteText(name === 'zzzz' && zone === 'UTC' ? 'Coordinated Universal Time' : zoneId(zone));
   if (field.letter === 'z') throw unsupported(`The pattern letter z in the time zone ${zone}`, 'Use VV or XXX.');
   if (name === 'O') return ifZero('GMT', `'GMT' || ${shortest('%d', ':')}`);
   if (name === 'OOOO' || name === 'ZZZZ') return ifZero('GMT', `'GMT' || ${signed('%02d:%02d')}`);

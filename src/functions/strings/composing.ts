@@ -34,7 +34,7 @@ function pad(name: string, side: 'start' | 'end') {
       return allTextOrAllBytes([text, padding ?? blank], scope).toSpliced(1, 0, length);
     },
     returns: sameAsFirst,
-    ...TOTAL,
+    propagatesNull: true,
     sql([text, length, padding]) {
       const padded = (value: string, count: string, fill: string): string =>
         when(`${fill} = ''`, `left(${value}, ${notNegative(count)})`, `${name}(${value}, ${count}, ${fill})`);
@@ -141,7 +141,7 @@ export const COMPOSING_FUNCTIONS = [
     summary: 'The text n times.',
     takes: [STRING, INT],
     returns: STRING,
-    ...TOTAL,
+    propagatesNull: true,
     sql: ([text, n]) => `repeat(${text}, ${unlessTooLarge(`strlen(${text}) * ${n}`, n)})`,
   }),
   scalar({
