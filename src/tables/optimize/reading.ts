@@ -1,4 +1,4 @@
-import { hasCode } from '../../errors/error.js';
+import { retryingOn } from '../../errors/retry.js';
 import { MB } from '../../plan/bytes.js';
 import type { Read, Source } from '../../plan/source.js';
 import { readParquet, scanColumns } from '../files/index.js';
@@ -41,21 +41,18 @@ export function rowsOf(pieces: readonly Piece[], workshop: Workshop): RowPart {
   const held = files.filter((file) => !isStaged(file)) as TableFile[];
   const columns = options.schema.map((field) => field.name);
   return {
-    async use(work) {
-      for (let attempt = 1; ; attempt += 1) {
+    use: (work) =>
+      retryingOn('FILE_NOT_FOUND', ATTEMPTS, async (relocate) => {
         const reads: Read[] = [];
         try {
           if (staged.length > 0) reads.push(await readStaged(staged, workshop));
           if (source && held.length > 0) {
-            reads.push(await source.read(held, { columns, signal: options.signal, relocate: attempt > 1 }));
+            reads.push(await source.read(held, { columns, signal: options.signal, relocate }));
           }
           return await work(reads.map(({ sql }) => `SELECT * FROM (${sql})`).join(' UNION ALL '));
-        } catch (error) {
-          if (attempt === ATTEMPTS || !hasCode(error, 'FILE_NOT_FOUND')) throw error;
         } finally {
           await Promise.all(reads.map((read) => read.release()));
         }
-      }
-    },
+      }),
   };
 }

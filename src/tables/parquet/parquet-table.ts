@@ -1,4 +1,5 @@
-import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { UnshuffleError } from '../../errors/error.js';
+import { retryingOn } from '../../errors/retry.js';
 import type { Layout } from '../../plan/layout.js';
 import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
@@ -55,18 +56,14 @@ export class ParquetTable implements Table {
   }
 
   async list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const found = await this.survey(selector, signal);
-        await judgeLayout(this.snapshot, found.listed, signal);
-        this.#listings.push({ selector, files: found.listed });
-        return toListing(this.snapshot, found);
-      } catch (error) {
-        // A file that had to be checked was moved first.
-        if (attempt === LISTING_ATTEMPTS || !hasCode(error, 'FILE_NOT_FOUND')) throw error;
-        this.#whole = undefined;
-      }
-    }
+    // A file that has to be checked may be moved first.
+    return retryingOn('FILE_NOT_FOUND', LISTING_ATTEMPTS, async (isRetry) => {
+      if (isRetry) this.#whole = undefined;
+      const found = await this.survey(selector, signal);
+      await judgeLayout(this.snapshot, found.listed, signal);
+      this.#listings.push({ selector, files: found.listed });
+      return toListing(this.snapshot, found);
+    });
   }
 
   async overlooked(files: readonly DataFile[]): Promise<DataFile[]> {
