@@ -2,6 +2,7 @@ import type { AggregateCall, Attribute, Expr, SortKey, WindowCall } from './expr
 import type { LocalData } from './local-data.js';
 import type { Note } from './notes.js';
 import type { Source } from './source.js';
+import type { Schema } from './types.js';
 
 /** Gives a value a column. A column passed through unchanged keeps its id, though its name may differ. */
 export interface Named<T = Expr> {
@@ -193,4 +194,8 @@ export function outputOf(plan: LogicalPlan): readonly Attribute[] {
     default:
       return outputOf(plan.input);
   }
+}
+
+export function schemaOf(plan: LogicalPlan): Schema {
+  return outputOf(plan).map(({ name, type }) => ({ name, type }));
 }

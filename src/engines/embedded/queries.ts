@@ -7,10 +7,9 @@ import { notesOn } from '../../physical/notes.js';
 import type { Physical } from '../../physical/plan.js';
 import { planPhysical } from '../../physical/planner.js';
 import { type Explanation, explanationOf, type Operator } from '../../plan/explanation.js';
-import { type LogicalPlan, type NotedPlan, outputOf } from '../../plan/logical.js';
+import { type LogicalPlan, type NotedPlan, schemaOf } from '../../plan/logical.js';
 import type { Note } from '../../plan/notes.js';
 import type { Scalar } from '../../plan/scalars.js';
-import type { Schema } from '../../plan/types.js';
 import type { Rows } from '../../plan/values.js';
 import { optimize } from '../../rules/index.js';
 import type { RowSource } from '../../tables/row-source.js';
@@ -25,8 +24,6 @@ import { prepareStage } from './stages/prepare.js';
 import { describeStage, runTasks } from './stages/schedule.js';
 import { streamStage } from './stages/stream.js';
 import type { Stage } from './stages/task.js';
-
-export const schemaOf = (plan: LogicalPlan): Schema => outputOf(plan).map(({ name, type }) => ({ name, type }));
 
 /** Does some work in a run of its own. If DuckDB runs out of memory, it is done once more, frugally. */
 async function inRun<T>(context: RunContext, work: (run: Run) => Promise<T>, frugal = false): Promise<T> {

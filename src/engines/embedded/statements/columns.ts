@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../../errors/error.js';
 import { type FunctionContext, resolveScalar, storeAssign } from '../../../functions/index.js';
 import { type Expr, literal, newAttribute } from '../../../plan/expression.js';
-import { type LogicalPlan, outputOf } from '../../../plan/logical.js';
+import type { LogicalPlan } from '../../../plan/logical.js';
 import {
   type DataType,
   type Field,
@@ -13,10 +13,6 @@ import {
   typeName,
 } from '../../../plan/types.js';
 import { refuseDuplicates } from '../../../tables/layout/check.js';
-
-export function schemaOf(plan: LogicalPlan): Schema {
-  return outputOf(plan).map(({ name, type }) => ({ name, type }));
-}
 
 export const listed = (fields: readonly { readonly name: string }[]): string =>
   fields.map(({ name }) => `\`${name}\``).join(', ');

@@ -1,5 +1,6 @@
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
+import { schemaOf } from '../../../plan/logical.js';
 import type { Command, CreateTable } from '../../../plan/syntax/statement.js';
 import { findField, type Schema, sameType, typeName } from '../../../plan/types.js';
 import { pathOf } from '../../../tables/catalog/names.js';
@@ -7,7 +8,6 @@ import { noTableAt } from '../../../tables/catalog/read.js';
 import { parseFormat } from '../../../tables/formats.js';
 import { sameLayout } from '../../../tables/layout/change.js';
 import type { Table } from '../../../tables/table.js';
-import { schemaOf } from './columns.js';
 import { commitWrite } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';

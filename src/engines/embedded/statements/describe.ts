@@ -1,6 +1,7 @@
 import { UnshuffleError } from '../../../errors/error.js';
 import { formatBytes } from '../../../plan/bytes.js';
 import type { Datum, LocalData } from '../../../plan/local-data.js';
+import { schemaOf } from '../../../plan/logical.js';
 import type { Source } from '../../../plan/source.js';
 import type { Inspection } from '../../../plan/syntax/statement.js';
 import {
@@ -16,7 +17,6 @@ import {
 } from '../../../plan/types.js';
 import { quoteIdentifier } from '../../../sql/index.js';
 import { CATALOG } from '../../../tables/catalog/names.js';
-import { schemaOf } from './columns.js';
 import type { StatementContext } from './context.js';
 import { result } from './results.js';
 import { isManaged, type Subject, subjectOf, type TableSubject } from './subject.js';

@@ -1,13 +1,13 @@
 import { UnshuffleError } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
-import { type LogicalPlan, outputOf } from '../../../plan/logical.js';
+import { type LogicalPlan, outputOf, schemaOf } from '../../../plan/logical.js';
 import type { Save } from '../../../plan/syntax/statement.js';
 import { findField, type Schema, sameType } from '../../../plan/types.js';
 import { pathOf } from '../../../tables/catalog/names.js';
 import { openTable, parseFormat } from '../../../tables/formats.js';
 import { changeLayout, sameLayout } from '../../../tables/layout/change.js';
 import type { Table, TableDefinition } from '../../../tables/table.js';
-import { assignColumns, checkByName, listed, schemaOf } from './columns.js';
+import { assignColumns, checkByName, listed } from './columns.js';
 import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';

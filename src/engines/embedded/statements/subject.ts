@@ -1,9 +1,9 @@
+import { schemaOf } from '../../../plan/logical.js';
 import type { Source } from '../../../plan/source.js';
 import type { TableName } from '../../../plan/syntax/statement.js';
 import type { Schema } from '../../../plan/types.js';
 import type { Place, View } from '../../../tables/catalog/warehouse.js';
 import type { Table } from '../../../tables/table.js';
-import { schemaOf } from './columns.js';
 import type { StatementContext } from './context.js';
 
 export interface TableSubject {

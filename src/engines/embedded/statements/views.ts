@@ -1,9 +1,10 @@
 import { UnshuffleError } from '../../../errors/error.js';
+import { schemaOf } from '../../../plan/logical.js';
 import type { Query } from '../../../plan/syntax/query.js';
 import type { CreateView } from '../../../plan/syntax/statement.js';
 import { alreadyExists, type View } from '../../../tables/catalog/warehouse.js';
 import { refuseDuplicates } from '../../../tables/layout/check.js';
-import { listed, schemaOf } from './columns.js';
+import { listed } from './columns.js';
 import type { StatementContext } from './context.js';
 import { claimName } from './destination.js';
 
