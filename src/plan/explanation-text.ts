@@ -1,11 +1,7 @@
 import { formatBytes } from './bytes.js';
+import { escapeControls } from './control-characters.js';
 import type { Explanation, Metrics, Operator } from './explanation.js';
 import type { Note } from './notes.js';
-
-/** A name or value may hold a line break or a terminal escape, which must not pass for part of the plan. */
-function oneLine(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-}
 
 export function formatMetrics({ rows, files, filesSkipped, bytes, tasks, milliseconds }: Metrics): string {
   return [
@@ -22,7 +18,7 @@ export function formatMetrics({ rows, files, filesSkipped, bytes, tasks, millise
 
 function treeLines({ name, detail, metrics, children }: Operator, lead: string, indent: string): string[] {
   const measured = metrics && formatMetrics(metrics);
-  const line = [name, oneLine(detail), measured && `(${measured})`].filter(Boolean).join(' ');
+  const line = [name, escapeControls(detail), measured && `(${measured})`].filter(Boolean).join(' ');
   return [
     lead + line,
     ...children.flatMap((child, i) =>
@@ -34,7 +30,7 @@ function treeLines({ name, detail, metrics, children }: Operator, lead: string, 
 }
 
 export function formatNote({ code, cause, fix }: Note): string {
-  return `note: ${oneLine(cause)} [${code}]\n      ${oneLine(fix)}`;
+  return `note: ${escapeControls(cause)} [${code}]\n      ${escapeControls(fix)}`;
 }
 
 /** The text that EXPLAIN prints: one operator a line, then the notes. */

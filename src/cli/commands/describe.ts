@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { escapeControls } from '../../dataframe/values/display.js';
 import type { Session } from '../../index.js';
+import { escapeControls } from '../../plan/control-characters.js';
 import { typeName } from '../../plan/types.js';
 import { examples, formatOption } from '../flags.js';
 import { reportJson } from '../json-text.js';

@@ -1,4 +1,5 @@
 import { formatWallClock } from '../../plan/calendar.js';
+import { escapeControls } from '../../plan/control-characters.js';
 import { formatFloating } from '../../plan/floating.js';
 import { wallClockAt } from '../../plan/time-zones.js';
 import type { DataType, Schema } from '../../plan/types.js';
@@ -14,16 +15,7 @@ export interface TableStyle {
   readonly timeZone?: string | undefined;
 }
 
-const NAMED_CONTROLS: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const DOUBLE_WIDTH = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6]/g;
-
-/** Spells out control characters, so that a value cannot move a terminal's cursor or pass for another row. */
-export function escapeControls(text: string): string {
-  return text.replace(
-    /\p{Cc}/gu,
-    (control) => NAMED_CONTROLS[control] ?? `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
-}
 
 function timestampText(iso: string, timeZone: string): string {
   const [whole = '', fraction = ''] = iso.replace('Z', '').split('.');
