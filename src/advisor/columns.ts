@@ -1,7 +1,8 @@
 import type { DuckDBListValue } from '@duckdb/node-api';
 import { toScalar } from '../duckdb/scalars.js';
 import type { Sandbox } from '../engines/sandbox.js';
-import { rowsIn, sumOf } from '../physical/estimate.js';
+import { rowsIn } from '../physical/estimate.js';
+import { sumOf } from '../plan/amounts.js';
 import { MB } from '../plan/bytes.js';
 import { compareScalars, type Scalar } from '../plan/scalars.js';
 import { findField, isNested } from '../plan/types.js';

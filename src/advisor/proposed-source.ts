@@ -1,3 +1,4 @@
+import { sumOf } from '../plan/amounts.js';
 import type { Layout } from '../plan/layout.js';
 import type { Scalar } from '../plan/scalars.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
@@ -27,7 +28,7 @@ function partitionCells({ table, partitions, files }: Subject, { partitionBy }: 
         partition: depths.map((depth) => group[0].partition[depth] ?? null),
       }));
   return groupsBy(values, ({ partition }) => partitionKey(partition)).map((group) => ({
-    share: group.reduce((sum, { share }) => sum + share, 0),
+    share: sumOf(group, ({ share }) => share),
     partition: group[0].partition,
   }));
 }

@@ -1,9 +1,10 @@
+import { sumOf } from '../plan/amounts.js';
 import type { Metrics, Operator } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';
 import { subqueryPlansOf } from '../plan/plan-tree.js';
 import { firstGroupings, inPhases } from './aggregates.js';
-import { rowsIn, sumOf } from './estimate.js';
+import { rowsIn } from './estimate.js';
 import { callText, expressionText, listText, sortKeysText } from './expression-text.js';
 import { arrivesSorted } from './ordering.js';
 import { hashPartitioning, keepsTogether, type Partitioning, SINGLE } from './partitioning.js';

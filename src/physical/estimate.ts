@@ -1,3 +1,4 @@
+import { sumOf } from '../plan/amounts.js';
 import type { Attribute } from '../plan/expression.js';
 import type { DataFile, Source } from '../plan/source.js';
 import type { DataType, Schema } from '../plan/types.js';
@@ -42,10 +43,6 @@ function widthOf(type: DataType): number {
     default:
       return 8;
   }
-}
-
-export function sumOf<T>(items: readonly T[], measure: (item: T) => number): number {
-  return items.reduce((sum, item) => sum + measure(item), 0);
 }
 
 export function rowWidth(columns: Schema): number {

@@ -1,4 +1,5 @@
 import type { FunctionContext } from '../functions/index.js';
+import { sumOf } from '../plan/amounts.js';
 import type { Attribute, Expr, SortKey } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, someExpr } from '../plan/expression-tree.js';
 import { type Aggregate, type Limit, type LogicalPlan, type Named, outputOf, type Scan } from '../plan/logical.js';
@@ -6,7 +7,7 @@ import { outerReferences } from '../plan/plan-tree.js';
 import { isNested } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
 import { groupDistinctFirst } from './aggregates.js';
-import { estimateRows, estimateScan, measure, reshaped, sumOf } from './estimate.js';
+import { estimateRows, estimateScan, measure, reshaped } from './estimate.js';
 import { clustered, exchange, gathered } from './exchanges.js';
 import { planJoin } from './joins.js';
 import { clusterKey, hashPartitioning, type Partitioning, projected, SINGLE, UNKNOWN } from './partitioning.js';

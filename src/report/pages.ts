@@ -8,7 +8,7 @@ import type {
   TableAdvice,
   TableSummary,
 } from '../advisor/types.js';
-import { counted, duration, grouped } from '../plan/amounts.js';
+import { counted, duration, grouped, sumOf } from '../plan/amounts.js';
 import { formatBytes } from '../plan/bytes.js';
 import type { Explanation, Metrics } from '../plan/explanation.js';
 import type { Note } from '../plan/notes.js';
@@ -128,7 +128,7 @@ function noteCard({ code, cause, fix }: Note): Html {
 export function explanationPage({ plan, notes, analyzed, joinShuffles }: Explanation, sql?: string): string {
   const operators = operatorsOf(plan);
   const total = (figure: keyof Metrics, name?: string): number =>
-    operators.reduce((sum, one) => sum + (!name || one.name === name ? (one.metrics?.[figure] ?? 0) : 0), 0);
+    sumOf(operators, (one) => (!name || one.name === name ? (one.metrics?.[figure] ?? 0) : 0));
   const measured: Figures = [
     ['Rows', grouped(plan.metrics?.rows ?? 0)],
     ['Time in stages', duration(total('milliseconds'))],

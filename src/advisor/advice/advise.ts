@@ -1,5 +1,5 @@
 import { invalidArgument } from '../../dataframe/arguments.js';
-import { sumOf } from '../../physical/estimate.js';
+import { sumOf } from '../../plan/amounts.js';
 import type { Session } from '../../session/session.js';
 import { keyUses } from '../keys.js';
 import { beginStudy, type Study } from '../study.js';

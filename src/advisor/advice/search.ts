@@ -1,5 +1,5 @@
 import type { Substitute } from '../../engines/sandbox.js';
-import { sumOf } from '../../physical/estimate.js';
+import { sumOf } from '../../plan/amounts.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Source } from '../../plan/source.js';
 import { sameLayout } from '../../tables/layout/change.js';

@@ -1,5 +1,4 @@
-import { sumOf } from '../../physical/estimate.js';
-import { counted, grouped } from '../../plan/amounts.js';
+import { counted, grouped, sumOf } from '../../plan/amounts.js';
 import { formatBytes } from '../../plan/bytes.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import type { TableFile } from '../../tables/table.js';

@@ -1,4 +1,4 @@
-import { sumOf } from '../../physical/estimate.js';
+import { sumOf } from '../../plan/amounts.js';
 import { formatBytes } from '../../plan/bytes.js';
 import type { Settings } from '../../settings/settings.js';
 

@@ -1,4 +1,5 @@
 import type { ActionOptions } from '../../plan/action.js';
+import { sumOf } from '../../plan/amounts.js';
 import type { LocalData } from '../../plan/local-data.js';
 import type { Query } from '../../plan/syntax/query.js';
 import { BINARY, type Schema } from '../../plan/types.js';
@@ -82,10 +83,10 @@ export class Cluster {
     try {
       for await (const response of operation.run(plan, signal)) {
         const stages = response.progress?.stages ?? [];
-        const tasks = stages.reduce((sum, stage) => sum + (stage.tasks ?? 0), 0);
+        const tasks = sumOf(stages, (stage) => stage.tasks ?? 0);
         if (tasks > 0) {
           // Stages come to light as the query runs, which must not move the bar back.
-          fraction = Math.max(fraction, stages.reduce((sum, stage) => sum + (stage.completed ?? 0), 0) / (tasks + 1));
+          fraction = Math.max(fraction, sumOf(stages, (stage) => stage.completed ?? 0) / (tasks + 1));
           onProgress?.({ activity: ACTIVITY, fraction });
         }
         yield response;

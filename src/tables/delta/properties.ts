@@ -1,4 +1,5 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { sumOf } from '../../plan/amounts.js';
 import type { Metadata } from './actions.js';
 
 export const MAPPING_MODE = 'delta.columnMapping.mode';
@@ -51,7 +52,7 @@ export function retentionMillis({ configuration }: Metadata): number {
   const text = configuration[RETENTION] ?? '1 week';
   if (!DURATION.test(text)) throw invalid(RETENTION, text);
   const terms = [...text.toLowerCase().matchAll(/(\d+)\s+(second|minute|hour|day|week)/g)];
-  return terms.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000, 0);
+  return sumOf(terms, ([, amount, unit = '']) => Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000);
 }
 
 export function checkpointInterval({ configuration }: Metadata): number {

@@ -1,3 +1,4 @@
+import { sumOf } from '../../plan/amounts.js';
 import { MILLIS_PER_DAY } from '../../plan/calendar.js';
 import { compareScalars, type Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
@@ -32,7 +33,7 @@ export function footerBounds(column: FooterColumn, chunks: readonly ChunkStatist
   return {
     min: extreme(2, -1),
     max: mayHoldNaN ? undefined : extreme(3, 1),
-    nulls: counted ? chunks.reduce((sum, [, , , , nulls]) => sum + (nulls ?? 0), 0) : undefined,
+    nulls: counted ? sumOf(chunks, ([, , , , nulls]) => nulls ?? 0) : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import { toScalar } from '../../duckdb/scalars.js';
 import { sideBySide } from '../../duckdb/side-by-side.js';
+import { sumOf } from '../../plan/amounts.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { groupsBy, partitionKey } from '../partition-groups.js';
 import { packInOrder } from './compaction.js';
@@ -31,7 +32,7 @@ async function rowsByPartition(
   const counts = batches.flat().map(([rows, ...values]) => ({ partition: values.map(toScalar), rows: Number(rows) }));
   return groupsBy(counts, ({ partition }) => partitionKey(partition)).map((group) => ({
     partition: group[0].partition,
-    rows: group.reduce((sum, { rows }) => sum + rows, 0),
+    rows: sumOf(group, ({ rows }) => rows),
   }));
 }
 

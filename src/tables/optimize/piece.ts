@@ -1,3 +1,4 @@
+import { sumOf } from '../../plan/amounts.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { partitionKey } from '../partition-groups.js';
 import type { FileTags, StagedFile, TableFile } from '../table.js';
@@ -55,7 +56,7 @@ export function isStaged(file: Piece['file']): file is StagedFile {
 }
 
 export function total(pieces: readonly Piece[], measure: 'bytes' | 'rows'): number {
-  return pieces.reduce((sum, piece) => sum + piece[measure], 0);
+  return sumOf(pieces, (piece) => piece[measure]);
 }
 
 /** How many files these rows need. */

@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { RunOptions } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { sumOf } from '../../plan/amounts.js';
 import { folderOf } from '../../storage/index.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile } from '../table.js';
@@ -66,9 +67,9 @@ export class FileRewriter implements Rewriter {
   /** Rewrites that make one file run side by side. One that makes several has the cores to itself. */
   async rewrite(rewrites: readonly Rewrite[]): Promise<Piece[][]> {
     const { signal, onProgress, activity = 'optimizing' } = this.#job;
-    new FileBudget(this.#job).spend(rewrites.reduce((sum, { outputs }) => sum + outputs - 1, 0));
+    new FileBudget(this.#job).spend(sumOf(rewrites, ({ outputs }) => outputs - 1));
     const made = new Map<Rewrite, Piece[]>();
-    const bytes = rewrites.reduce((sum, { inputs }) => sum + total(inputs, 'bytes'), 0);
+    const bytes = sumOf(rewrites, ({ inputs }) => total(inputs, 'bytes'));
     let done = 0;
     const finish = async (job: Job): Promise<void> => {
       const work = async (rewrite: Rewrite, run: RunOptions): Promise<void> => {

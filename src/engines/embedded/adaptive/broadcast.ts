@@ -1,9 +1,10 @@
-import { rowWidth, sumOf } from '../../../physical/estimate.js';
+import { rowWidth } from '../../../physical/estimate.js';
 import { canReplicate } from '../../../physical/join-selection.js';
 import { nameOf, scansOf } from '../../../physical/lineage.js';
 import { type Join, nodesOf, otherSide, type Physical, type Side, type Stored } from '../../../physical/plan.js';
 import { planPhysical, storedPlan } from '../../../physical/planner.js';
 import { isRowWise } from '../../../physical/runtime-filters.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { formatBytes } from '../../../plan/bytes.js';
 import { type Run, until } from '../run.js';
 import { prepareStage } from '../stages/prepare.js';

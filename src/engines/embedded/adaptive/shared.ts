@@ -1,8 +1,8 @@
 import { operator } from '../../../physical/describe.js';
-import { sumOf } from '../../../physical/estimate.js';
 import { listText } from '../../../physical/expression-text.js';
 import type { StoredRows } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { outputOf, type Shared } from '../../../plan/logical.js';
 import type { Run } from '../run.js';
 import { prepareStage } from '../stages/prepare.js';

@@ -1,9 +1,10 @@
 import { toScalar } from '../../../duckdb/scalars.js';
 import { sideBySide } from '../../../duckdb/side-by-side.js';
-import { rowWidth, sumOf } from '../../../physical/estimate.js';
+import { rowWidth } from '../../../physical/estimate.js';
 import { isSortedBy, mergeKeyOf } from '../../../physical/ordering.js';
 import { keyValue } from '../../../physical/partitioning.js';
 import { storedPlan } from '../../../physical/planner.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { compareScalars, type Scalar } from '../../../plan/scalars.js';
 import { isNested } from '../../../plan/types.js';
 import type { Run } from '../run.js';

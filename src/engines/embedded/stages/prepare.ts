@@ -1,5 +1,4 @@
 import { unchanged } from '../../../physical/aggregates.js';
-import { sumOf } from '../../../physical/estimate.js';
 import { expressionText } from '../../../physical/expression-text.js';
 import { hashPartitioning, keyValue, SINGLE } from '../../../physical/partitioning.js';
 import {
@@ -11,6 +10,7 @@ import {
   withChildren,
 } from '../../../physical/plan.js';
 import { projectPlan, storedPlan } from '../../../physical/planner.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { newAttribute } from '../../../plan/expression.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
 import type { Run } from '../run.js';

@@ -1,6 +1,6 @@
-import { sumOf } from '../../../physical/estimate.js';
 import { greatestCommonDivisor } from '../../../physical/partitioning.js';
 import type { FileScan, Physical } from '../../../physical/plan.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { isLocal } from '../../../storage/index.js';
 import type { Run } from '../run.js';
 import { isShuffleJoin, type Region, reducesRows, splittableInputs, surveyRegion } from './region.js';

@@ -1,10 +1,10 @@
 import { duckType, quotePath, scalarSql } from '../../../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../../../errors/error.js';
 import { retryingOn } from '../../../errors/retry.js';
-import { sumOf } from '../../../physical/estimate.js';
 import { mergeKeyOf } from '../../../physical/ordering.js';
 import { keyValue } from '../../../physical/partitioning.js';
 import { expressionsIn, type Join, nodesOf, type Physical, type Side, type Stored } from '../../../physical/plan.js';
+import { sumOf } from '../../../plan/amounts.js';
 import type { LogicalPlan } from '../../../plan/logical.js';
 import { subqueryPlansOf } from '../../../plan/plan-tree.js';
 import type { DataFile, Read } from '../../../plan/source.js';

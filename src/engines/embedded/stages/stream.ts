@@ -1,6 +1,6 @@
 import type { DuckDBDataChunk } from '@duckdb/node-api';
-import { sumOf } from '../../../physical/estimate.js';
 import { storedPlan } from '../../../physical/planner.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { type Run, until } from '../run.js';
 import { byPosition } from '../sql.js';
 import { reportProgress, runOptions } from './schedule.js';

@@ -1,6 +1,6 @@
-import { sumOf } from '../../../physical/estimate.js';
 import { nameOf } from '../../../physical/lineage.js';
 import type { FileScan, Physical } from '../../../physical/plan.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { formatBytes } from '../../../plan/bytes.js';
 import type { Run } from '../run.js';
 import type { Leaf, LeafFile, Share, Task } from './task.js';

@@ -1,4 +1,5 @@
 import { UnshuffleError } from '../../../errors/error.js';
+import { sumOf } from '../../../plan/amounts.js';
 import { formatBytes } from '../../../plan/bytes.js';
 import type { Datum, LocalData } from '../../../plan/local-data.js';
 import { schemaOf } from '../../../plan/logical.js';
@@ -17,6 +18,7 @@ import {
 } from '../../../plan/types.js';
 import { quoteIdentifier } from '../../../sql/index.js';
 import { CATALOG } from '../../../tables/catalog/names.js';
+import { partitionKey } from '../../../tables/partition-groups.js';
 import type { StatementContext } from './context.js';
 import { result } from './results.js';
 import { isManaged, type Subject, subjectOf, type TableSubject } from './subject.js';
@@ -42,15 +44,11 @@ function section(title: string, names: readonly string[], schema: Schema): Datum
 
 async function measure(source: Source, { signal }: StatementContext) {
   const { files } = await source.list(undefined, signal);
-  const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-  const counts = files.map(({ rows }) => rows);
   return {
     files: files.length,
-    bytes: sum(files.map(({ bytes }) => bytes)),
-    rows: counts.every((rows) => rows !== undefined) ? sum(counts) : undefined,
-    partitions: new Set(
-      files.map(({ partition }) => JSON.stringify(partition.map((value) => value === null || String(value)))),
-    ).size,
+    bytes: sumOf(files, ({ bytes }) => bytes),
+    rows: files.every(({ rows }) => rows !== undefined) ? sumOf(files, ({ rows }) => rows ?? 0) : undefined,
+    partitions: new Set(files.map(({ partition }) => partitionKey(partition))).size,
     modified: files.reduce((latest, { modified }) => Math.max(latest, modified), 0),
   };
 }
