@@ -12,7 +12,7 @@ export interface Selected extends NamedExpr {
   readonly column?: Column | undefined;
 }
 
-export function selectColumn(column: Column): Selected {
+function selectColumn(column: Column): Selected {
   return { name: column.name, value: column.attribute, column };
 }
 

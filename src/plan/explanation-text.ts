@@ -29,7 +29,7 @@ function treeLines({ name, detail, metrics, children }: Operator, lead: string, 
   ];
 }
 
-export function formatNote({ code, cause, fix }: Note): string {
+function formatNote({ code, cause, fix }: Note): string {
   return `note: ${escapeControls(cause)} [${code}]\n      ${escapeControls(fix)}`;
 }
 

@@ -25,12 +25,12 @@ function mapKeys(keys: readonly SortKey[], change: Change): SortKey[] {
   return keys.map((key) => ({ ...key, expr: change(key.expr) }));
 }
 
-export function mapAggregateCall(call: AggregateCall, change: Change): AggregateCall {
+function mapAggregateCall(call: AggregateCall, change: Change): AggregateCall {
   const args = call.args.map((arg) => change(arg));
   return { ...call, args, filter: call.filter && change(call.filter), orderBy: mapKeys(call.orderBy, change) };
 }
 
-export function mapWindowCall({ function: call, orderBy, frame }: WindowCall, change: Change): WindowCall {
+function mapWindowCall({ function: call, orderBy, frame }: WindowCall, change: Change): WindowCall {
   const mapBound = (bound: FrameBound<Expr>) =>
     'offset' in bound ? { ...bound, offset: change(bound.offset) } : bound;
   return {

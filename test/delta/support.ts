@@ -6,7 +6,7 @@ const entryPath = (folder, version) => join(folder, '_delta_log', `${String(vers
 
 const versions = (folder) => readdirSync(join(folder, '_delta_log')).filter((name) => /^\d+\.json$/.test(name));
 
-export function actionsOf(folder, version) {
+function actionsOf(folder, version) {
   return readFileSync(entryPath(folder, version), 'utf8')
     .trim()
     .split('\n')

@@ -30,7 +30,7 @@ export function qualifiedName(parts: readonly string[]): string {
 
 export const columnNamed = (name: string): Message => ({ name: { text: quoteIdentifier(name) } });
 
-export const castTo = (input: Message, type: DataType): Message => ({ cast: { input, type: typeSql(type) } });
+const castTo = (input: Message, type: DataType): Message => ({ cast: { input, type: typeSql(type) } });
 
 const call = (name: string, args: readonly Message[]): Message => ({ call: { name, args } });
 

@@ -42,7 +42,7 @@ export function microsBetween(start: Sql, end: Sql): string {
 }
 
 /** Moves a moment on the wall clock. If it lands on a time that occurs twice, it keeps its offset if it can. */
-export function moveWallClock(moment: Moment, zone: string, move: (wallClock: string) => string): string {
+function moveWallClock(moment: Moment, zone: string, move: (wallClock: string) => string): string {
   const wallClock = wallClockOf(moment, zone);
   if (!isInRegion(moment, zone)) return isInstant(moment) ? toInstant(move(wallClock), zone) : move(wallClock);
   return once(move(wallClock), (moved) =>

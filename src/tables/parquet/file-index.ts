@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { folderOf } from '../../storage/paths.js';
+import { groupsBy } from '../partition-groups.js';
 import { type Checkpoint, decode, encode, type FileRecord, FORMAT_VERSION, part } from './format.js';
 import { eachStored, type Head, type Log } from './log.js';
 
@@ -14,14 +15,8 @@ function shardOf(folder: string): string {
 }
 
 function byFolder(files: Iterable<FileRecord>): FilesByFolder {
-  const groups = new Map<string, FileRecord[]>();
-  for (const file of files) {
-    const folder = folderOf(file.path);
-    const group = groups.get(folder);
-    if (group) group.push(file);
-    else groups.set(folder, [file]);
-  }
-  return groups;
+  const groups = groupsBy([...files], ({ path }) => folderOf(path));
+  return new Map(groups.map((group) => [folderOf(group[0].path), group]));
 }
 
 const partsOf = (checkpoint: Checkpoint | undefined): Part[] => Object.values(checkpoint?.shards ?? {}).flat();

@@ -6,7 +6,7 @@ import type { TableDefinition } from '../table.js';
 import type { Site } from './site.js';
 
 /** Gives each file's value from a query of `file_index` and one more column. A file with no rows has none. */
-export async function askEachFile(
+async function askEachFile(
   { storage, environment }: Site,
   files: readonly ParquetFile[],
   columns: readonly ScanColumn[],

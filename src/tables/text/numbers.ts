@@ -31,7 +31,7 @@ export const PLAIN: NumberStyle = {
 };
 
 /** Thousands apart, and negatives as accountants write them. */
-export function groupedStyle(mark: string, proof?: string): NumberStyle {
+function groupedStyle(mark: string, proof?: string): NumberStyle {
   const gap = `[${mark === '.' ? ',' : '.'}'’ \u00a0\u202f]`;
   return {
     name: `grouped${mark}`,
