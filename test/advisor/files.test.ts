@@ -2,12 +2,12 @@ import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { doctor } from 'unshuffle';
 import { expect, test } from 'vitest';
+import { dataFiles } from '../support/files.js';
 import { openSession, tempFolder } from '../support/session.js';
 import { bucketed, codesOf, expectCured, run } from './support.js';
 
 const TARGET = 'unshuffle.optimize.targetFileSize';
 const SKEW = { 'spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes': '10KB' };
-const dataFiles = (folder) => readdirSync(folder).filter((name) => name.endsWith('.parquet'));
 const inPieces = (rows, create) =>
   `SET spark.sql.files.maxRecordsPerFile=${rows}; ${create}; RESET spark.sql.files.maxRecordsPerFile;`;
 

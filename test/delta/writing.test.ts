@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { dataFiles } from '../optimize/support.js';
+import { dataFiles } from '../support/files.js';
 import { openSession, tempFolder } from '../support/session.js';
 import { alter, commit, deltaTable, find, protocol } from './support.js';
 

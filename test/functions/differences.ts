@@ -1,15 +1,9 @@
-import { plain, sorted } from '../support/rows.js';
+import { alike, plain, sorted } from '../support/rows.js';
 
 /** The two engines' maths libraries may differ in a DOUBLE's last digits. */
 const TOLERANCE = 1e-13;
 
-function same(expected, actual) {
-  if (Array.isArray(expected) && Array.isArray(actual))
-    return expected.length === actual.length && expected.every((item, index) => same(item, actual[index]));
-  if (typeof expected === 'number' && typeof actual === 'number')
-    return Math.abs(expected - actual) <= TOLERANCE * Math.abs(expected);
-  return expected === actual;
-}
+const same = (expected, actual) => alike(expected, actual, TOLERANCE);
 
 function differingCells(expected, actual) {
   if (expected.length !== actual.length) return [`${actual.length} rows, but Spark gave ${expected.length}`];

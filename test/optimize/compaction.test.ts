@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { dataFiles } from '../support/files.js';
 import { openSession, tempFolder } from '../support/session.js';
-import { dataFiles, workbench } from './support.js';
+import { workbench } from './support.js';
 
 const MAX_RECORDS = 'spark.sql.files.maxRecordsPerFile';
 

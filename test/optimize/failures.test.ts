@@ -2,8 +2,9 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { failEveryStorageCall, interceptStorage } from '../support/failures.js';
+import { dataFiles } from '../support/files.js';
 import { openSession } from '../support/session.js';
-import { dataFiles, workbench } from './support.js';
+import { workbench } from './support.js';
 
 const ROWS = "VALUES (1, 'a'), (2, 'b')";
 

@@ -1,13 +1,5 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSession, tempFolder } from '../support/session.js';
-
-/** The Parquet files that a program listing the folder would read. */
-export function dataFiles(folder) {
-  return readdirSync(folder, { recursive: true })
-    .filter((path) => path.endsWith('.parquet') && !/(^|\/)[_.][^=/]*\//.test(path))
-    .sort();
-}
 
 /** A session, with shorthands for its table `t`. */
 export async function workbench(conf = {}, options = {}) {

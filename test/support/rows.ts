@@ -12,3 +12,12 @@ export function sorted(rows) {
   const texts = rows.map((row) => JSON.stringify(plain(row)));
   return texts.sort().map((text) => JSON.parse(text));
 }
+
+/** Whether two plain values are equal, numbers to within a share of the expected one. */
+export function alike(expected, actual, tolerance) {
+  if (Array.isArray(expected) && Array.isArray(actual))
+    return expected.length === actual.length && expected.every((item, index) => alike(item, actual[index], tolerance));
+  if (typeof expected === 'number' && typeof actual === 'number')
+    return Math.abs(expected - actual) <= tolerance * Math.abs(expected);
+  return expected === actual;
+}

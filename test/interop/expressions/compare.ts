@@ -1,4 +1,4 @@
-import { plain } from '../../support/rows.js';
+import { alike, plain } from '../../support/rows.js';
 import { ROW_IDS } from './edge-values.js';
 
 const EXPRESSIONS_A_QUERY = 25;
@@ -6,10 +6,7 @@ const EXPRESSIONS_A_QUERY = 25;
 /** The two engines' maths libraries may differ in a DOUBLE's last digits. */
 const TOLERANCE = 1e-14;
 
-function same(a, b) {
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => same(item, b[i]));
-  return typeof a === 'number' && typeof b === 'number' ? Math.abs(a - b) <= TOLERANCE * Math.abs(a) : a === b;
-}
+const same = (expected, actual) => alike(expected, actual, TOLERANCE);
 
 async function ask(spark, sql) {
   try {

@@ -1,0 +1,8 @@
+import { readdirSync } from 'node:fs';
+
+/** The Parquet files that a program listing the folder would read. */
+export function dataFiles(folder) {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.parquet') && !/(^|\/)[_.][^=/]*\//.test(path))
+    .sort();
+}
