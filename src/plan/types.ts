@@ -123,6 +123,18 @@ export function typeName(type: DataType): string {
   }
 }
 
+const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
+  tinyint: 'byte',
+  smallint: 'short',
+  int: 'integer',
+  bigint: 'long',
+};
+
+/** The type as Spark's JSON schemas and `printSchema` name it. A nested type is named without its parts. */
+export function jsonTypeName(type: DataType): string {
+  return isNested(type) ? type.kind : (JSON_NAMES[type.kind] ?? typeName(type));
+}
+
 export function sameType(a: DataType, b: DataType): boolean {
   return a === b || typeName(a) === typeName(b);
 }

@@ -3,7 +3,7 @@ import { escapeControls } from '../../plan/control-characters.js';
 import { formatFloating } from '../../plan/floating.js';
 import { wallClockAt } from '../../plan/time-zones.js';
 import type { DataType, Schema } from '../../plan/types.js';
-import { typeName } from '../../plan/types.js';
+import { jsonTypeName } from '../../plan/types.js';
 import type { Rows, Value } from '../../plan/values.js';
 
 export interface TableStyle {
@@ -92,19 +92,9 @@ export function formatRows(
   return (vertical ? recordLines(header, body) : gridLines(header, body, truncate > 0)).join('\n');
 }
 
-const TREE_NAMES: Partial<Record<DataType['kind'], string>> = {
-  tinyint: 'byte',
-  smallint: 'short',
-  int: 'integer',
-  bigint: 'long',
-  array: 'array',
-  map: 'map',
-  struct: 'struct',
-};
-
 function treeLines(name: string, type: DataType, remark: string, indent: string): string[] {
   const deeper = `${indent}    |`;
-  const lines = [`${indent}-- ${escapeControls(name)}: ${TREE_NAMES[type.kind] ?? typeName(type)}${remark}`];
+  const lines = [`${indent}-- ${escapeControls(name)}: ${jsonTypeName(type)}${remark}`];
   if (type.kind === 'struct') lines.push(...fieldLines(type.fields, deeper));
   if (type.kind === 'array') lines.push(...treeLines('element', type.element, ' (containsNull = true)', deeper));
   if (type.kind === 'map') {

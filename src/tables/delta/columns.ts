@@ -7,6 +7,7 @@ import {
   type DataType,
   decimal,
   type Field,
+  jsonTypeName,
   mapOf,
   type SimpleType,
   sameName,
@@ -56,15 +57,22 @@ const Struct = v.object({
   ),
 });
 
-const SIMPLE_NAMES: ReadonlyMap<string, SimpleType['kind']> = new Map([
-  ['byte', 'tinyint'],
-  ['short', 'smallint'],
-  ['integer', 'int'],
-  ['long', 'bigint'],
-  ...(['void', 'boolean', 'float', 'double', 'string', 'binary', 'date', 'timestamp', 'timestamp_ntz'] as const).map(
-    (kind) => [kind, kind] as const,
-  ),
-]);
+const SIMPLE_KINDS: readonly SimpleType['kind'][] = [
+  'void',
+  'boolean',
+  'tinyint',
+  'smallint',
+  'int',
+  'bigint',
+  'float',
+  'double',
+  'string',
+  'binary',
+  'date',
+  'timestamp',
+  'timestamp_ntz',
+];
+const SIMPLE_NAMES = new Map(SIMPLE_KINDS.map((kind) => [jsonTypeName({ kind }), kind]));
 
 export function parseColumns(schemaString: string, location: string): readonly Column[] {
   try {
@@ -184,8 +192,8 @@ function evolveType(old: ColumnType | undefined, { name, type }: Field, evolutio
     case 'decimal':
       return typeName(type);
     default: {
-      const [simple] = [...SIMPLE_NAMES].find(([, kind]) => kind === type.kind) ?? [];
-      if (simple && (simple !== 'void' || old === 'void')) return simple;
+      const simple = jsonTypeName(type);
+      if (SIMPLE_NAMES.has(simple) && (simple !== 'void' || old === 'void')) return simple;
       throw new UnshuffleError(
         'DELTA_UNSUPPORTED_DATA_TYPES',
         `A Delta table cannot hold \`${name}\`, of type ${typeName(type)}. Cast it to another type.`,
