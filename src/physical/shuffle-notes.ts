@@ -6,7 +6,7 @@ import type { Note, NoteCode } from '../plan/notes.js';
 import { findField, isFloating, sameName, typeName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
 import { expressionText } from './expression-text.js';
-import { nameOf, type Origin, originOf } from './lineage.js';
+import { nameOf, type Origin, originOf, scansOf } from './lineage.js';
 import { type FileScan, type Join, otherSide, type Physical, type Side } from './plan.js';
 
 const list = (names: readonly string[]): string => (names.length === 1 ? names.join() : `(${names.join(', ')})`);
@@ -201,7 +201,7 @@ export function shuffleNote(join: Join, shuffled: Side, settings: Settings): Not
   const [code, because, fix] = keyReason(join, side, other) ?? layoutReason(side, other, columns, settings);
   return {
     code,
-    cause: `${side.name} is shuffled because ${because}.`,
+    cause: `${scansOf(side.plan).length > 0 ? side.name : `The join's ${shuffled} side`} is shuffled because ${because}.`,
     fix,
     table: side.scan?.origin.source.name,
     columns,
