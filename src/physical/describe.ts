@@ -48,8 +48,8 @@ export function partitioningText(partitioning: Partitioning): string {
   return `hashpartitioning(${listText(partitioning.keys.flatMap((equals) => equals.slice(0, 1)))}, ${partitioning.count})`;
 }
 
-function runtimeFilterText({ columns, keys }: KeyFilter): string {
-  return `dynamicpruningexpression(${columns.join(', ')} IN the other side's ${listText(keys)})`;
+function runtimeFilterText({ columns, computed, keys }: KeyFilter): string {
+  return `dynamicpruningexpression(${computed ? expressionText(computed) : columns.join(', ')} IN the other side's ${listText(keys)})`;
 }
 
 function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: boolean): Operator {

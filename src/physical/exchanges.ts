@@ -9,6 +9,7 @@ import {
   keepsTogether,
   keyPositions,
   type Partitioning,
+  projected,
   SINGLE,
 } from './partitioning.js';
 import { type Exchange, otherSide, type Physical, type Side } from './plan.js';
@@ -23,10 +24,35 @@ export function gathered(input: Physical): Physical {
   return input.partitioning.kind === 'single' ? input : exchange(input, SINGLE);
 }
 
+/** A union of tables with like buckets, seen through any projections, as partitioned by those buckets. */
+function withUnitedBuckets(plan: Physical): Physical {
+  if (plan.kind === 'project') {
+    const input = withUnitedBuckets(plan.input);
+    return input === plan.input ? plan : { ...plan, input, partitioning: projected(input.partitioning, plan.items) };
+  }
+  if (plan.kind !== 'union') return plan;
+  const [first, ...others] = plan.inputs.map(({ partitioning, output }) =>
+    projected(
+      partitioning,
+      plan.output.map((attribute, i) => ({ attribute, value: output[i] ?? attribute })),
+    ),
+  );
+  if (first?.kind !== 'hash' || !first.stored) return plan;
+  const keys = first.keys.flatMap((equals) => equals.slice(0, 1));
+  const isAlike = (other: Partitioning): boolean =>
+    other.kind === 'hash' &&
+    other.stored &&
+    other.count === first.count &&
+    other.keys.length === keys.length &&
+    keyPositions(other, keys).every((positions, i) => positions.includes(i));
+  return others.every(isAlike) ? { ...plan, partitioning: hashPartitioning(keys, first.count, true) } : plan;
+}
+
 /** The input with rows of equal keys together, through an exchange only if they are not already. */
 export function clustered(input: Physical, keys: readonly Expr[], settings: Settings): Physical {
   if (keys.length === 0) return gathered(input);
-  if (keepsTogether(input.partitioning, keys)) return input;
+  const united = withUnitedBuckets(input);
+  if (keepsTogether(united.partitioning, keys)) return united;
   return exchange(input, hashPartitioning(keys, settings.value('spark.sql.shuffle.partitions')));
 }
 

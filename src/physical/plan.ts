@@ -38,6 +38,8 @@ export interface KeyFilter {
   readonly prunes: 'partitions' | 'buckets';
   /** One partition column, or all the bucket columns. */
   readonly columns: readonly string[];
+  /** What the join compares, over the scan's output, when that is computed from the partition column. */
+  readonly computed?: Expr | undefined;
   /** One for each column, over the join's other side. */
   readonly keys: readonly Expr[];
 }

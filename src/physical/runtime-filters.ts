@@ -1,6 +1,8 @@
 import { isDeterministic } from '../functions/index.js';
-import { hasSubquery } from '../plan/expression-tree.js';
+import { attributesOf, hasSubquery } from '../plan/expression-tree.js';
+import { substitute } from '../plan/plan-building.js';
 import type { Settings } from '../settings/settings.js';
+import type { JoinKey } from './join-keys.js';
 import { canReplicate } from './join-selection.js';
 import { type Origin, originsOf } from './lineage.js';
 import {
@@ -44,6 +46,25 @@ function mayDropRows({ path, change }: Origin): boolean {
   return change !== 'cast' && path.every(passes);
 }
 
+/** Filters for a key such as `date_add(day, 1)`. Beneath an outer join a dropped row comes back as NULLs, which `coalesce` could match. */
+function computedKeyFilters(plan: Physical, key: JoinKey, from: Side): RuntimeFilter[] {
+  const value = key[otherSide(from)];
+  const [used, ...others] = attributesOf(value);
+  const isPlain = originsOf(plan, value).some(({ change }) => change !== 'cast');
+  if (!used || key.nullSafe || isPlain || others.some(({ id }) => id !== used.id)) return [];
+  return originsOf(plan, used).flatMap((origin): RuntimeFilter[] => {
+    const { scan, column, change, path } = origin;
+    const stored = scan.output.find(({ name }) => name === column);
+    const isSafe =
+      change === 'none' &&
+      mayDropRows(origin) &&
+      path.every((node) => node.kind !== 'join' || node.origin.type === 'inner');
+    if (!stored || !isSafe || !scan.origin.source.layout.partitionBy.includes(column)) return [];
+    const computed = substitute(value, new Map([[used.id, stored]]));
+    return [{ scan, prunes: 'partitions', columns: [column], computed, from, keys: [key[from]] }];
+  });
+}
+
 function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
   const source = beneathMovement(join[from]);
   const target = otherSide(from);
@@ -61,7 +82,8 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
       .filter((origin) => isWorthIt(origin) && mayDropRows(origin))
       .map((origin) => ({ ...origin, key: key[from] })),
   );
-  return traced.flatMap(({ scan, column, key }): RuntimeFilter[] => {
+  const computed = isBroadcast ? join.keys.flatMap((key) => computedKeyFilters(join[target], key, from)) : [];
+  const plain = traced.flatMap(({ scan, column, key }): RuntimeFilter[] => {
     const { partitionBy, bucketing } = scan.origin.source.layout;
     if (partitionBy.includes(column)) {
       return isBroadcast || isFiltered ? [{ scan, prunes: 'partitions', columns: [column], from, keys: [key] }] : [];
@@ -77,6 +99,7 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
       ? [{ scan, prunes: 'buckets', columns: bucketing.columns, from, keys }]
       : [];
   });
+  return [...plain, ...computed];
 }
 
 export function runtimeFilters(join: Join, settings: Settings): RuntimeFilter[] {

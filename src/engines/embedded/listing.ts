@@ -17,7 +17,7 @@ import type { Run } from './run.js';
 import { columnName, plainSql } from './sql.js';
 
 /** A fault in an expression is left for the query itself to meet, if it ever evaluates it. */
-async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | undefined> {
+export async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | undefined> {
   try {
     return await work;
   } catch (error) {

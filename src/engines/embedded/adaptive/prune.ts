@@ -1,12 +1,14 @@
 import { toScalar } from '../../../duckdb/scalars.js';
-import { duckType } from '../../../duckdb/sql-text.js';
+import { duckType, scalarSql } from '../../../duckdb/sql-text.js';
 import { withBucket } from '../../../hashing/index.js';
 import type { Join, Physical, ScanFiles } from '../../../physical/plan.js';
 import { beneathMovement, type RuntimeFilter, runtimeFilters } from '../../../physical/runtime-filters.js';
+import { attributesOf } from '../../../plan/expression-tree.js';
 import type { Scalar } from '../../../plan/scalars.js';
 import { findField } from '../../../plan/types.js';
+import { unlessItFails } from '../listing.js';
 import type { Run } from '../run.js';
-import { plainSql } from '../sql.js';
+import { columnName, plainSql } from '../sql.js';
 import { withStatement } from '../stages/statement.js';
 import { WHOLE } from '../stages/task.js';
 
@@ -16,6 +18,36 @@ const MOST_KEYS = 100_000;
 /** A value by which a Set can find it. */
 const identity = (value: Scalar | undefined): unknown =>
   value instanceof Uint8Array ? Buffer.from(value).toString('hex') : value;
+
+/** Works the key out for each partition. If that fails, all are kept, for the query itself to meet or filter out the fault. */
+async function narrowByComputed(
+  files: ScanFiles,
+  filter: RuntimeFilter,
+  source: Physical,
+  run: Run,
+): Promise<ScanFiles> {
+  const {
+    computed,
+    keys: [key],
+    scan,
+  } = filter;
+  const [column] = computed ? attributesOf(computed) : [];
+  if (!computed || !column || !key) return files;
+  const depth = scan.origin.source.layout.partitionBy.indexOf(column.name);
+  const rows = files.files.map((file, i) => `(${i}, ${scalarSql(file.partition[depth] ?? null, column.type)})`);
+  const unmatched = (sql: string): string =>
+    `SELECT i FROM (VALUES ${rows}) v(i, ${columnName(column)}) ANTI JOIN (SELECT ${plainSql(key, run)} AS k FROM (${sql})) ON ${plainSql(computed, run)} = k`;
+  const found = await withStatement(source, WHOLE, run, { signal: run.signal }, (sql) =>
+    unlessItFails(run.database.query(unmatched(sql), { signal: run.signal }), run),
+  );
+  if (!found) return files;
+  const skipped = new Set(found.flat());
+  return {
+    ...files,
+    prunedBy: [...(files.prunedBy ?? []), filter],
+    files: files.files.filter((_, i) => !skipped.has(i)),
+  };
+}
 
 async function narrow(files: ScanFiles, filter: RuntimeFilter, source: Physical, run: Run): Promise<ScanFiles> {
   const { layout, schema } = filter.scan.origin.source;
@@ -49,6 +81,7 @@ export async function pruneByKeys(join: Join, run: Run): Promise<void> {
   for (const filter of runtimeFilters(join, run.settings)) {
     const files = run.filesOf(filter.scan.origin);
     const source = beneathMovement(join[filter.from]);
-    if (files.files.length > 0) run.scans.set(filter.scan.origin, await narrow(files, filter, source, run));
+    const prune = filter.computed ? narrowByComputed : narrow;
+    if (files.files.length > 0) run.scans.set(filter.scan.origin, await prune(files, filter, source, run));
   }
 }

@@ -1,11 +1,13 @@
+import { isDeterministic } from '../../../functions/index.js';
 import { canReplicate } from '../../../physical/join-selection.js';
-import { childrenOf, expressionsIn, type Join, type Physical } from '../../../physical/plan.js';
+import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../../../physical/plan.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
 
 /** Whether a node's inputs are stages of their own. */
 function isBoundary(plan: Physical): boolean {
   if (plan.kind === 'join') return plan.strategy === 'CartesianProduct' || plan.strategy === 'LateralJoin';
-  return plan.kind === 'exchange' || plan.kind === 'union' || childrenOf(plan).length === 0;
+  if (plan.kind === 'union') return plan.partitioning.kind !== 'hash';
+  return plan.kind === 'exchange' || childrenOf(plan).length === 0;
 }
 
 export function isShuffleJoin(
@@ -50,18 +52,23 @@ export function surveyRegion(root: Physical): Region {
   };
 }
 
+/** Whether every task that computes this side again gets the same rows. `uuid()` would differ. */
+function canRepeat(side: Physical): boolean {
+  return nodesOf(side).flatMap(expressionsIn).every(isDeterministic);
+}
+
 /**
  * The inputs whose rows may be dealt out to tasks in any way, while each task has all that they match. Such an input's rows
  * reach the root one by one: through no grouping, and through joins only opposite a side that could be broadcast.
  */
 export function splittableInputs(plan: Physical): Physical[] {
-  if (plan.kind === 'broadcast' || needsRowsTogether(plan)) return [];
+  if (plan.kind === 'broadcast' || plan.kind === 'union' || needsRowsTogether(plan)) return [];
   if (isBoundary(plan)) return [plan];
   if (plan.kind !== 'join') return childrenOf(plan).flatMap(splittableInputs);
   const { type } = plan.origin;
   return [
-    ...(canReplicate(type, 'right') ? splittableInputs(plan.left) : []),
-    ...(canReplicate(type, 'left') ? splittableInputs(plan.right) : []),
+    ...(canReplicate(type, 'right') && canRepeat(plan.right) ? splittableInputs(plan.left) : []),
+    ...(canReplicate(type, 'left') && canRepeat(plan.left) ? splittableInputs(plan.right) : []),
   ];
 }
 
