@@ -78,3 +78,4 @@ export function splitAggregate(call: AggregateCall, context: FunctionContext): S
   if (call.distinct || call.orderBy.length > 0) return undefined;
   return entryOf(call.name, 'aggregate').split?.(call, scopeOf(call.name, context));
 }
+export { UNSEEN_KEY } from './key-codes.js';

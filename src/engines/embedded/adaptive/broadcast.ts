@@ -10,10 +10,7 @@ import { type Run, until } from '../run.js';
 import { prepareStage } from '../stages/prepare.js';
 import { withStatement } from '../stages/statement.js';
 import { storeStage } from '../stages/store.js';
-import type { Task } from '../stages/task.js';
-
-/** Enough rows to tell how selective a filter is, and few enough to cost a few milliseconds. */
-const SAMPLE_ROWS = 100_000;
+import { SAMPLE_ROWS, sampleTask } from '../stages/task.js';
 
 const isFiltered = (plan: Physical): boolean => nodesOf(plan).some((node) => node.kind === 'filter');
 
@@ -88,13 +85,12 @@ export async function measureBroadcast(join: Join, side: Side, run: Run): Promis
 async function looksSmall(plan: Physical, mostBytes: number, run: Run): Promise<boolean> {
   const [scan] = scansOf(plan);
   const rows = scan ? sumOf(scan.files, (file) => file.rows ?? 0) : 0;
-  const [first] = scan?.files ?? [];
-  if (!scan || !first?.rows || rows <= 4 * SAMPLE_ROWS) return true;
-  const task: Task = { shares: new Map([[scan, { files: [first], bytes: 0, rows: { from: 0, to: SAMPLE_ROWS } }]]) };
+  const task = scan && sampleTask(scan);
+  if (!task || rows <= 4 * SAMPLE_ROWS) return true;
   const [[kept] = []] = await withStatement(plan, task, run, { signal: run.signal }, (sql) =>
     run.database.query(`SELECT count(*) FROM (${sql})`, { signal: run.signal }),
   );
-  return (Number(kept) / Math.min(first.rows, SAMPLE_ROWS)) * rows * rowWidth(plan.output) <= mostBytes;
+  return (Number(kept) / Math.min(scan.files[0]?.rows ?? 1, SAMPLE_ROWS)) * rows * rowWidth(plan.output) <= mostBytes;
 }
 
 /** Runs the filter of a shuffled join's smaller side first, and keeps the result if it is small enough to broadcast. */

@@ -14,6 +14,7 @@ import { sumOf } from '../../../plan/amounts.js';
 import { newAttribute } from '../../../plan/expression.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
 import type { Run } from '../run.js';
+import { withCodedKeys } from './coded-keys.js';
 import { asHashJoin, directsJoins, inlineExchange, inlinePlan, withoutBuildSides } from './inline.js';
 import { mergeWindows, sortLeaf } from './merge.js';
 import { isShuffleJoin, splittableInputs, surveyRegion } from './region.js';
@@ -118,7 +119,8 @@ async function sliceStage(plan: Physical, slicing: Exclude<Slicing, { kind: 'who
       run,
     );
   }
-  return { root, tasks: orOneEmpty(tasks), mode: 'task', buckets: slicing.bucketed ? slicing.count : undefined };
+  const buckets = slicing.bucketed ? slicing.count : undefined;
+  return { root, tasks: orOneEmpty(tasks), mode: 'task', buckets, shortcut: await withCodedKeys(root, run) };
 }
 
 async function prepareSplit(plan: Physical, consumer: Consumer, run: Run): Promise<Stage> {

@@ -1,6 +1,9 @@
 import type { RunOptions } from '../../../duckdb/database.js';
 import { sideBySide } from '../../../duckdb/side-by-side.js';
+import { hasCode } from '../../../errors/error.js';
+import { UNSEEN_KEY } from '../../../functions/index.js';
 import { describePlan } from '../../../physical/describe.js';
+import type { Physical } from '../../../physical/plan.js';
 import type { Metrics, Operator } from '../../../plan/explanation.js';
 import type { Run } from '../run.js';
 import { planSubquery } from './inline.js';
@@ -44,11 +47,18 @@ export function runTasks<T>(
 ): Promise<T[]> {
   const { lanes } = run.database;
   const inTurn = turnstile(lanes);
+  let { shortcut } = stage;
   let done = 0;
   return sideBySide(stage.tasks, { width: 2 * lanes, signal: run.signal }, async (task, signal, index) => {
-    const result = await withStatement(stage.root, task, run, { signal }, (sql) =>
-      inTurn(() => work(sql, runOptions(stage, signal, run), task, index)),
-    );
+    const attempt = (root: Physical): Promise<T> =>
+      withStatement(root, task, run, { signal }, (sql) =>
+        inTurn(() => work(sql, runOptions(stage, signal, run), task, index)),
+      );
+    const result = await attempt(shortcut ?? stage.root).catch((error) => {
+      if (!hasCode(error, UNSEEN_KEY)) throw error;
+      shortcut = undefined;
+      return attempt(stage.root);
+    });
     done += 1;
     reportProgress(run, done / stage.tasks.length);
     return result;

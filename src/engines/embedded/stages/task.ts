@@ -30,6 +30,8 @@ export interface Stage {
   readonly root: Physical;
   readonly tasks: readonly Task[];
   readonly mode: Mode;
+  /** The same operators in a faster form, which may fail with `UNSEEN_KEY`. */
+  readonly shortcut?: Physical | undefined;
   /** How many partitions there are, when they follow Spark's hash. */
   readonly buckets?: number | undefined;
 }
@@ -37,3 +39,14 @@ export interface Stage {
 export const WHOLE: Task = { shares: new Map() };
 
 export const isLeaf = (plan: Physical): plan is Leaf => plan.kind === 'scan' || plan.kind === 'stored';
+
+/** Enough rows to judge a table by, and few enough to cost a few milliseconds. */
+export const SAMPLE_ROWS = 100_000;
+
+/** A task over only the start of a scan's first file, if it has one whose rows are numbered. */
+export function sampleTask(scan: FileScan): Task | undefined {
+  const [first] = scan.files;
+  return first?.rows
+    ? { shares: new Map([[scan, { files: [first], bytes: 0, rows: { from: 0, to: SAMPLE_ROWS } }]]) }
+    : undefined;
+}
