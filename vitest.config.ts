@@ -5,6 +5,7 @@ const alias = { unshuffle: fileURLToPath(new URL('src/index.ts', import.meta.url
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
       {
         resolve: { alias },

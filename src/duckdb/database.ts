@@ -18,8 +18,9 @@ export interface DatabaseOptions {
  * - `whole`: alone on all cores, with DuckDB free to order joins.
  * - `directed`: the same, but each join builds its hash table from the side written on the right.
  * - `task`: directed, and one of `lanes` statements that run side by side, each on its own thread.
+ * - `matching task`: a task in whose joins most rows match, so that filtering a scan by the other side's keys would be wasted.
  */
-export type Mode = 'whole' | 'directed' | 'task';
+export type Mode = 'whole' | 'directed' | 'task' | 'matching task';
 
 export interface RunOptions {
   readonly mode?: Mode | undefined;
@@ -32,7 +33,18 @@ const MEMORY_PER_THREAD = 64 * MB;
 const INTERRUPT_EVERY_MS = 10;
 const PROGRESS_EVERY_MS = 100;
 
-const DIRECTED = { disabled_optimizers: 'join_order,build_side_probe_side' };
+/** DuckDB does not count all that it allocates, so its own limit is somewhat under the budget. */
+const COUNTED_SHARE = 0.875;
+
+const DIRECTED = 'join_order,build_side_probe_side';
+// A task's rows fit the cache as they are, and the other lanes already read while it computes.
+const TASK = `${DIRECTED},compressed_materialization`;
+const MODE_SETTINGS: Readonly<Record<Mode, Readonly<Record<string, string>>>> = {
+  whole: {},
+  directed: { disabled_optimizers: DIRECTED },
+  task: { disabled_optimizers: TASK, async_threads: '0' },
+  'matching task': { disabled_optimizers: `${TASK},join_filter_pushdown`, async_threads: '0' },
+};
 
 /** A session's DuckDB: its instances, opened when first needed, and the statements running on them. */
 export class Database {
@@ -165,11 +177,11 @@ export class Database {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
       enable_external_file_cache: 'false',
-      memory_limit: `${this.memory}B`,
+      memory_limit: `${Math.floor(this.memory * COUNTED_SHARE)}B`,
       temp_directory: this.scratch.folder().path,
       // The thread that submits a statement works on it too.
-      threads: String(mode === 'task' ? this.threads - this.lanes + 1 : this.threads),
-      ...(mode === 'whole' ? {} : DIRECTED),
+      threads: String(mode.endsWith('task') ? this.threads - this.lanes + 1 : this.threads),
+      ...MODE_SETTINGS[mode],
     });
     const connection = await instance.connect();
     await connection.run("SET GLOBAL TimeZone='UTC'; SET GLOBAL Calendar='gregorian'");

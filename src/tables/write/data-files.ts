@@ -23,6 +23,11 @@ const EXTENSIONS = new Map([
   ['none', 'parquet'],
 ]);
 
+/** DuckDB joins and groups by a dictionary's entries, rather than row by row, while it has fewer than 20,000. */
+const MOST_DICTIONARY_VALUES = 19_999;
+/** Half DuckDB's usual, so that a sorted key which repeats a few times fits such a dictionary. */
+const SORTED_GROUP_ROWS = 61_440;
+
 export function extensionOf({ compression }: Job): string {
   const extension = EXTENSIONS.get(compression);
   if (extension) return extension;
@@ -47,9 +52,10 @@ export function fileOptions(job: Job, footer?: string, fileBytes?: number): stri
   return [
     `COMPRESSION ${compression === 'none' ? 'uncompressed' : compression}`,
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
-    // Bloom filters and larger dictionaries cost a seventh of the time to finish a file, and buckets and bounds already find a key.
+    // Bloom filters cost a seventh of the time to finish a file, and buckets and bounds already find a key.
     'WRITE_BLOOM_FILTER false',
-    'DICTIONARY_SIZE_LIMIT 12288',
+    `DICTIONARY_SIZE_LIMIT ${MOST_DICTIONARY_VALUES}`,
+    ...(job.sortColumns.length > 0 ? [`ROW_GROUP_SIZE ${SORTED_GROUP_ROWS}`] : []),
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
     ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),
   ];

@@ -21,7 +21,8 @@ interface CodedKey {
   readonly group: Named;
   readonly origin: Origin;
   readonly column: Attribute;
-  readonly values: readonly Expr[];
+  /** As a JSON array. */
+  readonly values: Expr;
 }
 
 /** A grouping key that comes, through no other grouping, from a string column that seems to have few values. */
@@ -35,11 +36,10 @@ async function codedKey(group: Named, input: Physical, run: Run): Promise<CodedK
   const { signal } = run;
   const found = await withStatement(origin.scan, task, run, { signal }, (sql) =>
     run.database.query(`SELECT DISTINCT ${columnName(column)} FROM (${sql}) LIMIT ${MOST_VALUES}`, {
-      mode: 'task',
       signal,
     }),
   );
-  const values = [...new Set([...found.flat(), null])].map((value) => literal(value as string | null, STRING));
+  const values = literal(JSON.stringify([...new Set([...found.flat(), null])]), STRING);
   return found.length < MOST_VALUES ? [{ group, origin, column, values }] : [];
 }
 
@@ -59,7 +59,7 @@ function groupByCodes(plan: Aggregate, keys: readonly CodedKey[], run: Run): Phy
   const placeOf = (position: number): Expr => literal(2 ** (position * CODE_BITS), INT);
   let { input } = plan;
   const codes = keys.map(({ origin, column, values }, position) => {
-    const code = internal('key_code', INT, column, ...values);
+    const code = internal('key_code', INT, column, values);
     const item = {
       attribute: newAttribute('code', INT),
       value: position === 0 ? code : call('*', code, placeOf(position)),
@@ -79,7 +79,7 @@ function groupByCodes(plan: Aggregate, keys: readonly CodedKey[], run: Run): Phy
       call('shiftright', packed.attribute, literal(position * CODE_BITS, INT)),
       literal(2 ** CODE_BITS - 1, INT),
     );
-    return { attribute, value: internal('key_value', STRING, code, ...key.values) };
+    return { attribute, value: internal('key_value', STRING, code, key.values) };
   });
   return projectPlan({ ...plan, input, groups, output }, decoded);
 }

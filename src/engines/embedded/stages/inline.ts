@@ -1,14 +1,15 @@
+import { canHash } from '../../../physical/join-selection.js';
 import { childrenOf, nodesOf, type Physical, withChildren } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
 import type { LogicalPlan } from '../../../plan/logical.js';
 import type { Run } from '../run.js';
 import { isShuffleJoin } from './region.js';
 
-/** A merge that runs as a hash join, built from whichever side proves smaller. */
-export function asHashJoin(plan: Physical): Physical {
-  return plan.kind === 'join' && plan.strategy === 'SortMergeJoin'
-    ? { ...plan, strategy: 'ShuffledHashJoin', hinted: false }
-    : plan;
+/** A join as it runs when it does not merge. It builds from whichever side proves smaller, or from the right if it is semi or anti. */
+export function withoutMerging(plan: Physical): Physical {
+  if (plan.kind !== 'join') return plan;
+  if (plan.strategy === 'SortMergeJoin') return { ...plan, strategy: 'ShuffledHashJoin', hinted: false };
+  return plan.build && !canHash(plan.origin.type, plan.build) ? { ...plan, build: undefined } : plan;
 }
 
 /** Within one statement DuckDB partitions rows for the operator that needs it. Any other exchange has nothing to do. */
@@ -29,7 +30,7 @@ export function withoutBuildSides(plan: Physical): Physical {
 export function inlinePlan(plan: Physical, parent?: Physical): Physical {
   if (plan.kind === 'exchange') return inlineExchange(parent, plan, inlinePlan(plan.input));
   if (plan.kind === 'shared') return inlinePlan(plan.input);
-  return asHashJoin(
+  return withoutMerging(
     withChildren(
       plan,
       childrenOf(plan).map((child) => inlinePlan(child, plan)),

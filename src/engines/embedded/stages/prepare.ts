@@ -15,9 +15,9 @@ import { newAttribute } from '../../../plan/expression.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
 import type { Run } from '../run.js';
 import { withCodedKeys } from './coded-keys.js';
-import { asHashJoin, directsJoins, inlineExchange, inlinePlan, withoutBuildSides } from './inline.js';
+import { directsJoins, inlineExchange, inlinePlan, withoutBuildSides, withoutMerging } from './inline.js';
 import { mergeWindows, sortLeaf } from './merge.js';
-import { isShuffleJoin, splittableInputs, surveyRegion } from './region.js';
+import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './region.js';
 import { type Consumer, chooseSlicing, type Slicing } from './slicing.js';
 import { exchanged, storeStage } from './store.js';
 import { isLeaf, type Leaf, type Stage, type Task, WHOLE } from './task.js';
@@ -53,7 +53,7 @@ async function settle(plan: Physical, parent: Physical | undefined, run: Run): P
   const children = await mapInTurn(childrenOf(plan), (child) =>
     hasOwnStages ? asInput(child, run) : settle(child, plan, run),
   );
-  return asHashJoin(withChildren(plan, children));
+  return withoutMerging(withChildren(plan, children));
 }
 
 /** Writes an exchange's rows out, a file or a few for each partition. A computed key is stored too, so that a merge can seek by it. */
@@ -101,13 +101,14 @@ async function sliceStage(plan: Physical, slicing: Exclude<Slicing, { kind: 'who
       return leaf;
     }
     const rebuilt = withChildren(node, await mapInTurn(childrenOf(node), prepare));
-    if (!slicing.merges || !isShuffleJoin(rebuilt)) return asHashJoin(rebuilt);
+    if (!slicing.merges || !isShuffleJoin(rebuilt)) return withoutMerging(rebuilt);
     return run.frugal ? { ...rebuilt, strategy: 'SortMergeJoin', build: undefined } : rebuilt;
   };
   const root = await prepare(plan);
   const { operators, broadcasts } = surveyRegion(root);
+  const mode = mostRowsMatch(root) ? 'matching task' : 'task';
   let tasks = partitionTasks(leaves, slicing.count);
-  if (slicing.merges) return { root, tasks: orOneEmpty(await mergeWindows(tasks, run)), mode: 'task' };
+  if (slicing.merges) return { root, tasks: orOneEmpty(await mergeWindows(tasks, run)), mode };
   if (operators.some(isShuffleJoin)) tasks = splitSkewedTasks(tasks, splittableInputs(root), run);
   if (
     run.settings.value('spark.sql.adaptive.enabled') &&
@@ -120,7 +121,7 @@ async function sliceStage(plan: Physical, slicing: Exclude<Slicing, { kind: 'who
     );
   }
   const buckets = slicing.bucketed ? slicing.count : undefined;
-  return { root, tasks: orOneEmpty(tasks), mode: 'task', buckets, shortcut: await withCodedKeys(root, run) };
+  return { root, tasks: orOneEmpty(tasks), mode, buckets, shortcut: await withCodedKeys(root, run) };
 }
 
 async function prepareSplit(plan: Physical, consumer: Consumer, run: Run): Promise<Stage> {

@@ -78,3 +78,16 @@ export function reducesRows(plan: Physical): boolean {
     return reducesRows(plan.input) || (plan.kind === 'filter' && plan.input.kind === 'window');
   return plan.kind === 'aggregate' || plan.kind === 'limit';
 }
+
+/** Sides further apart in size than this are unlikely to hold the same keys. */
+const COMPARABLE = 32;
+
+/** Whether a plan joins whole, comparable tables, in which case nearly every row finds a match. */
+export function mostRowsMatch(plan: Physical): boolean {
+  const nodes = nodesOf(plan);
+  const areComparable = ({ left, right }: Join): boolean =>
+    Math.max(left.estimate.rows, right.estimate.rows) <= COMPARABLE * Math.min(left.estimate.rows, right.estimate.rows);
+  const mayDropRows = (node: Physical): boolean =>
+    node.kind === 'filter' || (node.kind === 'join' && !areComparable(node));
+  return nodes.some(isShuffleJoin) && !nodes.some(mayDropRows);
+}
