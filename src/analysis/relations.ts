@@ -124,8 +124,16 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
     const message = `The view ${quoted(query.name)} is defined in terms of itself. Replace it with one that is not.`;
     throw errorAt('RECURSIVE_VIEW', message, query.at);
   }
-  const { database, columns } = relation;
-  const inside = { analysis, functions, database, commonTables: [], hints: [], views: [...views, relation] };
+  const { database, columns, parameters } = relation;
+  const inside = {
+    analysis,
+    functions,
+    database,
+    parameters,
+    commonTables: [],
+    hints: [],
+    views: [...views, relation],
+  };
   return aliased(await analyzeQuery(relation.query, inside), name, columns, query);
 }
 

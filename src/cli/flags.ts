@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { text as readText } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { hasCode, UnshuffleError } from '../errors/error.js';
 import { parseBytes } from '../plan/bytes.js';
 
 export function wholeNumber(text: string): number {
@@ -56,5 +57,10 @@ export function addLayoutFlags(command: Command): Command {
 export async function readSql(text: string | undefined, file: string | undefined, command: Command): Promise<string> {
   if (text !== undefined && file !== undefined) command.error('error: give SQL or --file, not both');
   if (text !== undefined) return text;
-  return file === undefined || file === '-' ? readText(process.stdin) : readFile(file, 'utf8');
+  if (file === undefined || file === '-') return readText(process.stdin);
+  return readFile(file, 'utf8').catch((error) => {
+    throw hasCode(error, 'ENOENT')
+      ? new UnshuffleError('PATH_NOT_FOUND', `There is no file ${file}. Check the path.`)
+      : error;
+  });
 }

@@ -156,3 +156,12 @@ test('a view cannot read itself, but a DataFrame may take the name of the view t
   await spark.sql('SELECT id * 10 AS id FROM v').createOrReplaceTempView('v');
   expect(await rows('SELECT * FROM v')).toEqual([[20]]);
 });
+
+test('a temporary view keeps its parameters, and a lasting one may have none', async () => {
+  const { spark } = await open();
+  await spark.execute('CREATE TEMP VIEW v AS SELECT :a AS a', { a: 7 });
+  expect(await spark.execute('SELECT a, :a AS b FROM v', { a: 8 })).toEqual([{ a: 7, b: 8 }]);
+  await expect(spark.execute('CREATE VIEW w AS SELECT :a AS a', { a: 7 })).rejects.toMatchObject({
+    code: 'UNBOUND_SQL_PARAMETER',
+  });
+});

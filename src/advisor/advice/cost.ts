@@ -17,12 +17,12 @@ import { rowsOf } from './rows.js';
 const NANOSECONDS = {
   openFile: 300_000,
   writeFile: 3_000_000,
-  readByte: 0.5,
-  writeByte: 12,
+  readByte: 0.35,
+  writeByte: 13.5,
   clusterByte: 18,
   /** For each input row: with a hash table that fits the cache, and what is added when none of it does. */
-  join: { cached: 45, missed: 150 },
-  grouping: { cached: 30, missed: 230 },
+  join: { cached: 28, missed: 80 },
+  grouping: { cached: 18, missed: 120 },
 };
 
 /** Between these numbers of entries, a hash table goes from all in the cache to none. */

@@ -220,6 +220,7 @@ export class EmbeddedEngine implements Engine {
       environment: this.#environment,
       catalog: this.#catalog,
       functions,
+      parameters,
       signal,
       onProgress,
       analyze: async (query) => (await this.#analyze(query, parameters, context)).plan,

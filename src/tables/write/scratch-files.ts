@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import type { Database } from '../../duckdb/database.js';
 import { quotePath } from '../../duckdb/sql-text.js';
+import { sumOf } from '../../plan/amounts.js';
 import { type CopiedFile, type Copy, rowGroupBytes } from './copy.js';
 
 /** DuckDB splits rows among files in runs, counted in rows. Short ones stay in the cache and spare the allocator. */
@@ -39,7 +40,7 @@ export function readScratch(files: readonly CopiedFile[]): string {
 }
 
 export function rowsIn(files: readonly CopiedFile[]): number {
-  return files.reduce((sum, { rows }) => sum + rows, 0);
+  return sumOf(files, (file) => file.rows);
 }
 
 export async function removeFiles(files: readonly CopiedFile[]): Promise<void> {

@@ -1,11 +1,4 @@
-import { type DataType, type Schema, typeName } from '../../plan/types.js';
-
-const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
-  tinyint: 'byte',
-  smallint: 'short',
-  int: 'integer',
-  bigint: 'long',
-};
+import { type DataType, jsonTypeName, type Schema } from '../../plan/types.js';
 
 function typeJson(type: DataType): unknown {
   switch (type.kind) {
@@ -19,7 +12,7 @@ function typeJson(type: DataType): unknown {
         fields: type.fields.map(({ name, type }) => ({ name, type: typeJson(type), nullable: true, metadata: {} })),
       };
     default:
-      return JSON_NAMES[type.kind] ?? typeName(type);
+      return jsonTypeName(type);
   }
 }
 

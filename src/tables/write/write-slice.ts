@@ -1,6 +1,7 @@
 import type { RunOptions } from '../../duckdb/database.js';
 import { quoteName } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
+import { sumOf } from '../../plan/amounts.js';
 import { findField } from '../../plan/types.js';
 import { copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import { fileOptions, type PlacedFile, storedColumns, writeGroup } from './data-files.js';
@@ -20,7 +21,7 @@ const COMPRESSION_RATIO = 2;
 const FEW_PIECES = 64;
 
 function mostRowsInFile({ files }: Slice, { maxRecordsPerFile = Infinity, targetFileBytes }: Job): number {
-  const rowBytes = files.reduce((sum, { bytes }) => sum + bytes, 0) / rowsIn(files) / COMPRESSION_RATIO;
+  const rowBytes = sumOf(files, (file) => file.bytes) / rowsIn(files) / COMPRESSION_RATIO;
   return Math.min(maxRecordsPerFile, Math.ceil(targetFileBytes / rowBytes));
 }
 

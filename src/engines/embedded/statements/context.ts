@@ -3,7 +3,7 @@ import type { ActionOptions } from '../../../plan/action.js';
 import type { LogicalPlan } from '../../../plan/logical.js';
 import type { Scalar } from '../../../plan/scalars.js';
 import type { Source } from '../../../plan/source.js';
-import type { ExprSyntax } from '../../../plan/syntax/expression.js';
+import type { ExprSyntax, Parameters } from '../../../plan/syntax/expression.js';
 import type { Query } from '../../../plan/syntax/query.js';
 import type { Catalog } from '../../../tables/catalog/catalog.js';
 import type { RowSource } from '../../../tables/row-source.js';
@@ -14,6 +14,7 @@ export interface StatementContext extends ActionOptions {
   readonly environment: TableEnvironment;
   readonly catalog: Catalog;
   readonly functions: FunctionContext;
+  readonly parameters: Parameters | undefined;
   /** Resolves a query, with the statement's parameters, against tables as they are now. */
   analyze(query: Query): Promise<LogicalPlan>;
   /** Runs a small plan none of whose columns is nested. */

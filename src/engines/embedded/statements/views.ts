@@ -63,7 +63,15 @@ async function createTemporaryView(command: CreateView, context: StatementContex
   }
   const views = await checkQuery(command, context);
   const query = old && views.includes(old) ? await overOldView(command, old, context) : command.query;
-  temporaryViews.set(name, { kind: 'view', name, query, columns: command.columns, database: currentDatabase });
+  const { parameters } = context;
+  temporaryViews.set(name, {
+    kind: 'view',
+    name,
+    query,
+    columns: command.columns,
+    parameters,
+    database: currentDatabase,
+  });
 }
 
 export async function createView(command: CreateView, context: StatementContext): Promise<void> {
@@ -78,7 +86,8 @@ export async function createView(command: CreateView, context: StatementContext)
       `\`${named.name}\` is a table. Drop it first, or choose another name.`,
     );
   }
-  const views = await checkQuery(command, context);
+  // A lasting view is stored as its text alone, so that must stand without the statement's parameters.
+  const views = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
   const temporary = views.find((view) => !view.id);
   if (temporary) {
     throw new UnshuffleError(
