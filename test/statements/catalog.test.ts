@@ -165,3 +165,14 @@ test('a temporary view keeps its parameters, and a lasting one may have none', a
     code: 'UNBOUND_SQL_PARAMETER',
   });
 });
+
+test('dropping a database leaves the files of a LOCATION inside its folder', async () => {
+  const { spark, warehouse } = await open();
+  const location = join(warehouse, 'db.db', 'kept');
+  await spark.execute('CREATE DATABASE db');
+  await spark.execute(`CREATE TABLE db.outside USING parquet LOCATION '${location}' AS SELECT 1 AS a`);
+  await spark.execute('CREATE TABLE db.own USING parquet AS SELECT 2 AS a');
+  await spark.execute('DROP DATABASE db CASCADE');
+  expect(await spark.read.parquet(location).collect()).toEqual([{ a: 1 }]);
+  expect(existsSync(join(warehouse, 'db.db', 'own'))).toBe(false);
+});

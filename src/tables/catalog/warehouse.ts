@@ -158,7 +158,15 @@ export class Warehouse {
   }
 
   async dropDatabase(database: string): Promise<void> {
-    for (const named of await this.list(database)) if (named.id) await this.drop(named.id, named);
+    const everything = (await Promise.all((await this.databases()).map((each) => this.list(each)))).flat();
+    const external = everything.flatMap((named) =>
+      named.kind === 'table' && named.entry?.kind === 'external' ? [named.location] : [],
+    );
+    for (const named of await this.list(database)) {
+      // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
+      const isLocation = named.kind === 'table' && !named.entry && external.includes(named.location);
+      if (named.id && !isLocation) await this.drop(named.id, named);
+    }
     await this.#registry.remove({ database });
     const folder = databaseFolder(this.#environment.warehouse, database);
     await (await this.#environment.storageFor(folder)).deleteFolderIfEmpty(folder);
