@@ -21,8 +21,8 @@ export interface LocalFiles {
 export interface Storage {
   /** One level of a folder. A missing folder is empty. */
   list(folder: string): Promise<FolderContents>;
-  /** Only the names in a folder. Only a storage that can answer again at almost no cost has it. */
-  namesIn?(folder: string): Promise<readonly string[]>;
+  /** Only the names in a folder, which a local disk can give again at almost no cost. */
+  namesIn(folder: string): Promise<readonly string[]>;
   stat(path: string): Promise<StoredFile | undefined>;
   read(path: string): Promise<Uint8Array | undefined>;
   /** Writes a whole small file atomically. False if the path is taken. */

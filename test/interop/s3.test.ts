@@ -152,8 +152,10 @@ describe('tables', () => {
     for (const _ of upTo(2)) expect(await idsOf(spark, "t WHERE day = '2026-03-14'")).toEqual(upTo(50, 40));
     const listed = s3.log.flatMap(({ query }) => query.prefix?.replace(/^[^/]+/, '') ?? []);
     expect(new Set(listed.filter((prefix) => !/\/_(unshuffle|delta_log)\//.test(prefix)))).toEqual(
-      new Set(['/t/day=2026-03-14/']),
+      new Set(['/t/', '/t/day=2026-03-14/']),
     );
+    // The table's own folder gives only the names of its partitions.
+    expect(s3.log.filter(({ query }) => query['list-type'] && query.delimiter !== '/')).toEqual([]);
     const fetched = downloads().filter(({ path }) => path.endsWith('.parquet'));
     expect(fetched.map(({ path }) => path.split('/').at(-2))).toEqual(['day=2026-03-14', 'day=2026-03-14']);
   });

@@ -259,6 +259,18 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
     expect(await under('/_unshuffle/checkpoints')).toHaveLength(2);
   });
 
+  test.each([
+    ["DATE '2026-03-05'", 'DAY=2026-3-5'],
+    ["'a-b'", 'day=a%2Db'],
+  ])('a filter for %s finds the folder %s, which another program added', async (value, name) => {
+    const { warehouse, spark, storage, under } = await setUp(
+      `CREATE TABLE t USING parquet PARTITIONED BY (day) AS SELECT 1 AS id, ${value} AS day`,
+    );
+    const own = (await under('')).find((path) => path.endsWith('.parquet'));
+    await storage.put(`${warehouse}/t/${name}/copy.parquet`, await storage.read(`${warehouse}/t${own}`));
+    expect(await idsOf(spark, `t WHERE day = ${value}`)).toEqual([1, 1]);
+  });
+
   test('a table that is dropped and made again is not mistaken for the old one', async () => {
     const { warehouse, spark } = await setUp();
     expect(await idsOf(spark, 't')).toEqual(upTo(6));

@@ -70,6 +70,11 @@ class S3Storage implements Storage {
     });
   }
 
+  async namesIn(folder: string): Promise<readonly string[]> {
+    const { files, folders } = await this.list(folder);
+    return [...files.map(({ name }) => name), ...folders];
+  }
+
   async stat(path: string): Promise<StoredFile | undefined> {
     if (objectName(path).Key === '') return undefined;
     const head = await unlessMissing(path, () => this.#head(path));

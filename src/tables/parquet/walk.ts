@@ -5,7 +5,7 @@ import { parsePartitionFolder } from '../layout/names.js';
 import { eachStored } from './log.js';
 import { type PartitionFolder, type Partitioning, ROOT } from './partitioning.js';
 
-/** Beyond this many folders, one listing of their parent is cheaper than a listing of each guess. */
+/** Up to this many wanted folders are sought by name, which saves parsing the names of all the others. */
 const MOST_GUESSES = 64;
 
 export function hasParquetExtension(name: string): boolean {
@@ -58,8 +58,11 @@ export async function walkPartitions(
   };
 
   const guess = async (parent: PartitionFolder, usual: readonly string[]): Promise<PartitionFolder[]> => {
-    const present = (await ground.storage.namesIn?.(joinPath(ground.location, parent.path))) ?? [];
-    const names = new Set([...usual, ...partitioning.unusualNames(parent.values.length, present)]);
+    const present = await ground.storage.namesIn(joinPath(ground.location, parent.path));
+    const names = new Set([
+      ...usual.filter((name) => present.includes(name)),
+      ...partitioning.unusualNames(parent.values.length, present),
+    ]);
     return [...names].flatMap((name) => partitioning.child(parent, name) ?? []);
   };
 
