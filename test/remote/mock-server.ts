@@ -39,7 +39,7 @@ export async function mockServer(handlers = {}, credentials = ServerCredentials.
       kind,
     );
 
-  for (const method of ['AnalyzePlan', 'Config', 'Interrupt', 'ReleaseExecute', 'ReleaseSession']) {
+  for (const method of ['AddArtifacts', 'AnalyzePlan', 'Config', 'Interrupt', 'ReleaseExecute', 'ReleaseSession']) {
     register(method, `${method}Response`, 'unary', (call, answer) => {
       try {
         receive(method, call);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { crc32 } from 'node:zlib';
 import { UnshuffleError } from '../../errors/error.js';
+import { crc32 } from '../../hashing/crc32.js';
 import { formatBytes, MB } from '../../plan/bytes.js';
 import type { LocalData } from '../../plan/local-data.js';
 import { writeRows } from './arrow/write.js';

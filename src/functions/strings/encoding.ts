@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { crc32 } from '../../hashing/crc32.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BINARY, INT, STRING, VOID } from '../../plan/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
@@ -15,15 +16,7 @@ const fromHex = (hex: string): Buffer => Buffer.from(hex, 'hex');
 
 const digest = hosted('sha2', (bits, hex) => createHash(`sha${bits}`).update(fromHex(hex)).digest('hex'));
 
-/** `zlib.crc32` is missing from early releases of Node 20. */
-const crc32 = hosted('crc32', (hex) => {
-  let crc = -1;
-  for (const byte of fromHex(hex)) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit += 1) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
-  return ~crc >>> 0;
-});
+const checksum = hosted('crc32', (hex) => crc32(fromHex(hex)));
 
 const WELL_PADDED = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
 
@@ -111,7 +104,7 @@ export const ENCODING_FUNCTIONS = [
     takes: [BYTES],
     returns: BIGINT,
     ...TOTAL,
-    sql: ([value]) => crc32(`hex(${value})`),
+    sql: ([value]) => checksum(`hex(${value})`),
   }),
   scalar({
     name: 'base64',

@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { crc32 } from '../../hashing/crc32.js';
 import { type Add, type DeletionVector, damaged, type Remove } from './actions.js';
 import type { DeltaFolder } from './folder.js';
 import { resolvePath } from './paths.js';
@@ -29,11 +29,6 @@ function vectorPath(location: string, { storageType, pathOrInlineDv: text }: Del
 export function pathsOf(location: string, { path, deletionVector }: Add | Remove): string[] {
   const vector = deletionVector && vectorPath(location, deletionVector);
   return [resolvePath(location, path), ...(vector ? [vector] : [])];
-}
-
-/** Node has `zlib.crc32` only from 20.15, but gzip's trailer holds the same number. */
-function crc32(data: Buffer): number {
-  return gzipSync(data, { level: 0 }).subarray(-8).readUInt32LE();
 }
 
 /** A file has a version byte, and then for each vector its size, its data and a checksum. */
