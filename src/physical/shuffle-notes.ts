@@ -1,15 +1,24 @@
 import type { Expr } from '../plan/expression.js';
 import { attributesOf } from '../plan/expression-tree.js';
-import type { Bucketing } from '../plan/layout.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';
-import type { Note, NoteCode } from '../plan/notes.js';
-import { findField, isFloating, sameName, typeName } from '../plan/types.js';
+import type { Note } from '../plan/notes.js';
+import { findField, isFloating, typeName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
 import { expressionText } from './expression-text.js';
 import { nameOf, type Origin, originOf, scansOf } from './lineage.js';
 import { type FileScan, type Join, otherSide, type Physical, type Side } from './plan.js';
-
-const list = (names: readonly string[]): string => (names.length === 1 ? names.join() : `(${names.join(', ')})`);
+import {
+  computedKeys,
+  EARLIER_STEP,
+  FLOATING_KEYS,
+  type JoinedTable,
+  layoutReason,
+  NO_TABLE,
+  NULL_SAFE_KEYS,
+  REPARTITION,
+  type Reason,
+  typeReason,
+} from './shuffle-reasons.js';
 
 function storedType({ scan, column }: Origin): string {
   const field = findField(scan.origin.source.schema, column);
@@ -24,21 +33,20 @@ function operatorName(plan: Physical): string {
 }
 
 /** One side of a join, seen through the table that its keys come from. */
-interface Traced {
+interface Traced extends JoinedTable {
   readonly plan: Physical;
   /** The logical plan, which still shows a repartition that the join's own exchange replaced. */
   readonly written: LogicalPlan;
-  readonly isShuffled: boolean;
+
   readonly keys: readonly Expr[];
   readonly origins: readonly (Origin | undefined)[];
   readonly scan: FileScan | undefined;
-  readonly bucketing: Bucketing | undefined;
-  readonly name: string;
 }
 
 function trace(join: Join, side: Side): Traced {
   const child = join[side];
   const plan = child.kind === 'exchange' ? child.input : child;
+  const { partitioning } = plan;
   const keys = join.keys.map((key) => key[side]);
   const origins = keys.map((key) => originOf(plan, key));
   const scans = keys.flatMap(attributesOf).flatMap((attribute) => originOf(plan, attribute)?.scan ?? []);
@@ -46,7 +54,10 @@ function trace(join: Join, side: Side): Traced {
   return {
     plan,
     written: join.origin[side],
-    isShuffled: child.kind === 'exchange',
+    offer:
+      partitioning.kind === 'hash' && partitioning.stored
+        ? { keys: partitioning.keys.length, count: partitioning.count }
+        : undefined,
     keys,
     origins,
     scan,
@@ -61,135 +72,48 @@ function isRepartitioned(plan: LogicalPlan): boolean {
     : 'input' in plan && isRepartitioned(plan.input);
 }
 
-type Reason = readonly [code: NoteCode, because: string, fix: string];
-
 /** Reasons that no layout of this side could overcome. */
 function keyReason(join: Join, side: Traced, other: Traced): Reason | undefined {
   for (const [at, origin] of side.origins.entries()) {
     const twin = other.origins[at];
-    if (
-      origin &&
-      twin &&
-      origin.change !== 'none' &&
-      storedType(origin) !== storedType(twin) &&
-      (side.bucketing || other.bucketing)
-    ) {
-      // A key that was cast down might not fit the other side's type.
-      const sharedType =
-        storedType(origin) === 'BIGINT' && origin.change === 'integer cast' ? 'BIGINT' : storedType(twin);
-      return [
-        'BUCKET_KEY_TYPE_MISMATCH',
-        `its key ${origin.column} is ${storedType(origin)} while ${other.name}.${twin.column} is ${storedType(twin)}, and the two hash differently`,
-        `Store both as ${sharedType}${side.bucketing ? '' : `, and bucket ${side.name} like ${other.name},`} to join bucket by bucket.`,
-      ];
-    }
+    if (!origin || !twin || origin.change === 'none') continue;
+    const own = { ...side, column: origin.column, type: storedType(origin) };
+    // A key that was cast down might not fit the other side's type.
+    const wider = own.type === 'BIGINT' && origin.change === 'integer cast' ? own.type : undefined;
+    const reason = typeReason(own, { ...other, column: twin.column, type: storedType(twin) }, wider);
+    if (reason) return reason;
   }
-  if (join.keys.every((key) => key.nullSafe)) {
-    return [
-      'JOIN_KEY_IS_EXPRESSION',
-      'a null-safe comparison (<=>, INTERSECT or EXCEPT) cannot use buckets',
-      'If NULL keys need not match, join with =. A SEMI JOIN can replace INTERSECT, and an ANTI JOIN can replace EXCEPT.',
-    ];
-  }
-  if (side.keys.every((key) => isFloating(key.type))) {
-    return [
-      'JOIN_KEY_IS_EXPRESSION',
-      'a floating-point key cannot use buckets',
-      'Store the key as an integer, a DECIMAL or a string.',
-    ];
-  }
-  if (side.scan && side.origins.every((origin) => origin?.change !== 'none')) {
-    return [
-      'JOIN_KEY_IS_EXPRESSION',
-      `it is joined on ${list(side.keys.map(expressionText))}, which is computed rather than stored`,
-      'Store that value as a column and bucket by it, or join on the stored column.',
-    ];
-  }
-  return undefined;
+  if (join.keys.every((key) => key.nullSafe)) return NULL_SAFE_KEYS;
+  if (side.keys.every((key) => isFloating(key.type))) return FLOATING_KEYS;
+  const isComputed = side.scan && side.origins.every((origin) => origin?.change !== 'none');
+  return isComputed ? computedKeys(side.keys.map(expressionText)) : undefined;
 }
 
-function layoutReason(side: Traced, other: Traced, columns: readonly string[], settings: Settings): Reason {
-  const { scan, bucketing, name } = side;
-  const kept =
-    !other.isShuffled && other.plan.partitioning.kind === 'hash' && other.plan.partitioning.stored
-      ? other.plan.partitioning
-      : undefined;
-  const rebucket = `Bucket ${name} by ${list(columns)}${kept ? ` into ${kept.count} buckets, like ${other.name}` : ', and the other side alike'}.`;
-  if (!scan) {
-    return [
-      'NOT_BUCKETED',
-      'its keys do not come straight from a table',
-      'Broadcast it if it is small, or save it as a bucketed table if it is joined often.',
-    ];
-  }
-  if (scan.origin.source.format === 'delta') {
-    return [
-      'NOT_BUCKETED',
-      'a Delta table has no buckets',
-      'Broadcast the smaller side, or keep a bucketed Parquet copy for this join.',
-    ];
-  }
-  if (!bucketing) return ['NOT_BUCKETED', 'it is not bucketed', rebucket];
-  if (!settings.value('spark.sql.sources.bucketing.enabled')) {
-    return ['BUCKETING_DISABLED', 'bucketing is turned off', 'SET spark.sql.sources.bucketing.enabled=true.'];
-  }
-  if (!scan.bucketed)
-    return ['BUCKETING_BROKEN', 'its files do not follow its bucketing', `Rewrite it: OPTIMIZE ${name} FULL.`];
+function stepThatLosesBuckets({ written, offer }: Traced, key: Origin | undefined): string | undefined {
+  if (isRepartitioned(written)) return REPARTITION;
+  if (offer) return undefined;
+  // A projection only drops the key that an operator beneath it left the rows partitioned by.
+  const steps = key?.path.filter(({ kind }) => kind !== 'project' && kind !== 'filter') ?? [];
+  const step = steps.findLast(({ partitioning }) => partitioning.kind !== 'hash' || !partitioning.stored) ?? steps[0];
+  return step ? operatorName(step) : EARLIER_STEP;
+}
 
-  const origins = side.origins.flatMap((origin) => (origin?.scan === scan && origin.change === 'none' ? [origin] : []));
-  const missing = bucketing.columns.filter((column) => !origins.some((origin) => sameName(origin.column, column)));
-  const bucketedBy = `it is bucketed by ${list(bucketing.columns)}`;
-  if (missing.length === bucketing.columns.length)
-    return ['BUCKETED_ON_OTHER_COLUMNS', `${bucketedBy} but joined on ${list(columns)}`, rebucket];
-  if (missing.length > 0) {
-    return [
-      'JOIN_ON_SOME_BUCKET_COLUMNS',
-      `${bucketedBy} and the join leaves out ${list(missing)}`,
-      `Join on ${list(missing)} too. Or: ${rebucket}`,
-    ];
-  }
-  if (isRepartitioned(side.written))
-    return ['LAYOUT_LOST', `${bucketedBy}, but that is lost in a repartition`, 'Remove the repartition.'];
-  const offered = side.plan.partitioning;
-  if (offered.kind !== 'hash' || !offered.stored) {
-    // A projection only drops the key that an operator beneath it left the rows partitioned by.
-    const steps = origins[0]?.path.filter(({ kind }) => kind !== 'project' && kind !== 'filter') ?? [];
-    const lostAt =
-      steps.findLast(({ partitioning }) => partitioning.kind !== 'hash' || !partitioning.stored) ?? steps[0];
-    return [
-      'LAYOUT_LOST',
-      `${bucketedBy}, but that is lost in ${lostAt ? operatorName(lostAt) : 'an earlier step'}`,
-      'Join on the bucket key first, before other joins and groupings.',
-    ];
-  }
-  if (side.keys.length > bucketing.columns.length && settings.value('spark.sql.requireAllClusterKeysForCoPartition')) {
-    return [
-      'EXTRA_JOIN_KEYS',
-      `${bucketedBy} and the join has more keys`,
-      'SET spark.sql.requireAllClusterKeysForCoPartition=false.',
-    ];
-  }
-  if (kept && kept.keys.length !== offered.keys.length) {
-    const theirs = other.bucketing ? list(other.bucketing.columns) : 'other keys';
-    return ['BUCKETED_ON_OTHER_COLUMNS', `${bucketedBy} while ${other.name} is bucketed by ${theirs}`, rebucket];
-  }
-  if (kept && kept.count !== offered.count) {
-    const coalesce = settings.value('spark.sql.bucketing.coalesceBucketsInJoin.enabled')
-      ? ''
-      : ' Counts with a common divisor line up after SET spark.sql.bucketing.coalesceBucketsInJoin.enabled=true.';
-    return [
-      'BUCKET_COUNT_MISMATCH',
-      `it has ${offered.count} buckets while ${other.name} has ${kept.count}`,
-      rebucket + coalesce,
-    ];
-  }
-  if (!other.bucketing)
-    return ['LAYOUT_LOST', `${bucketedBy}, but the other side is partitioned differently`, rebucket];
-  return [
-    'BUCKET_KEY_ORDER_MISMATCH',
-    `${bucketedBy} while ${other.name} is bucketed by ${list(other.bucketing.columns)}, which hashes differently`,
-    rebucket,
-  ];
+function tableReason(side: Traced, other: JoinedTable, columns: readonly string[], settings: Settings): Reason {
+  const { scan } = side;
+  if (!scan) return NO_TABLE;
+  const stored = side.origins.map((origin) => (origin?.scan === scan && origin.change === 'none' ? origin : undefined));
+  const table = {
+    ...side,
+    format: scan.origin.source.format,
+    columns,
+    keys: stored.map((origin) => origin?.column),
+    isBroken: !scan.bucketed,
+    lostIn: stepThatLosesBuckets(side, stored.find(Boolean)),
+  };
+  const onCounts = settings.value('spark.sql.bucketing.coalesceBucketsInJoin.enabled')
+    ? ''
+    : 'Counts with a common divisor line up after SET spark.sql.bucketing.coalesceBucketsInJoin.enabled=true.';
+  return layoutReason(table, other, settings, onCounts);
 }
 
 /** Says why one side of a join goes through an exchange, and what would spare it. */
@@ -198,7 +122,8 @@ export function shuffleNote(join: Join, shuffled: Side, settings: Settings): Not
   const { partitioning } = join[shuffled];
   const keys = partitioning.kind === 'hash' ? partitioning.keys.flat() : side.keys;
   const columns = keys.map((key) => originOf(side.plan, key)?.column ?? expressionText(key));
-  const [code, because, fix] = keyReason(join, side, other) ?? layoutReason(side, other, columns, settings);
+  const kept = join[otherSide(shuffled)].kind === 'exchange' ? { ...other, offer: undefined } : other;
+  const [code, because, fix] = keyReason(join, side, other) ?? tableReason(side, kept, columns, settings);
   return {
     code,
     cause: `${scansOf(side.plan).length > 0 ? side.name : `The join's ${shuffled} side`} is shuffled because ${because}.`,

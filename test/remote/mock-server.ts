@@ -23,7 +23,7 @@ export function counting(count) {
  * a streaming one gets `(request, { send, end, fail })`, and any other returns a response or throws a status.
  */
 export async function mockServer(handlers = {}, credentials = ServerCredentials.createInsecure()) {
-  const server = new Server();
+  const server = new Server({ 'grpc.max_receive_message_length': -1 });
   const mock = { port: 0, url: '', session: randomUUID(), calls: [], stop: () => server.forceShutdown() };
   const receive = (method, { request, metadata }) => {
     mock.calls.push({ method, request, headers: metadata.getMap() });
