@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { eachStored } from '../../storage/many.js';
 import { folderOf } from '../../storage/paths.js';
 import { groupsBy } from '../partition-groups.js';
 import { type Checkpoint, decode, encode, type FileRecord, FORMAT_VERSION, part } from './format.js';
-import { eachStored, type Head, type Log } from './log.js';
+import type { Head, Log } from './log.js';
 
 const MOST_RECENT_FILES = 128;
 

@@ -1,9 +1,10 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import { TIMESTAMP } from '../../plan/types.js';
+import { eachStored } from '../../storage/many.js';
 import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
-import { eachStored, type Head } from './log.js';
+import type { Head } from './log.js';
 import type { Site } from './site.js';
 import type { Version } from './snapshot.js';
 

@@ -1,31 +1,10 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { isLocal, joinPath } from '../../storage/paths.js';
+import { eachStored } from '../../storage/many.js';
+import { joinPath } from '../../storage/paths.js';
 import type { Storage, StoredFile } from '../../storage/storage.js';
 import { type Checkpoint, checkpoint, decode, type Entry, encode, entry, type TableState } from './format.js';
 
 export const LOG_FOLDER = '_unshuffle';
-
-const REQUESTS_AT_ONCE = 16;
-const LOCAL_MOVES_AT_ONCE = 512;
-
-export function eachStored<T, R>(
-  items: readonly T[],
-  work: (item: T, index: number) => Promise<R>,
-  signal?: AbortSignal,
-): Promise<R[]> {
-  return sideBySide(items, { width: REQUESTS_AT_ONCE, signal }, (item, _, index) => work(item, index));
-}
-
-/** On local disk, moves that are made together share the fsyncs of their folders. */
-export function eachMoved<T, R>(
-  location: string,
-  items: readonly T[],
-  work: (item: T, index: number) => Promise<R>,
-): Promise<R[]> {
-  const width = isLocal(location) ? LOCAL_MOVES_AT_ONCE : REQUESTS_AT_ONCE;
-  return sideBySide(items, { width }, (item, _, index) => work(item, index));
-}
 
 /** The newest version. */
 export interface Head {

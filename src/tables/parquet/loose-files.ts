@@ -1,9 +1,9 @@
 import { unsupported } from '../../errors/error.js';
 import { expandGlob, isGlob } from '../../storage/glob.js';
+import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
 import type { FolderContents, Storage, StoredFile } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
-import { eachStored } from './log.js';
 import { mayBeData } from './walk.js';
 
 /** Files that are named by their own path or by a glob, rather than by their folder. They have no partitions. */

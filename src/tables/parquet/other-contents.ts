@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
+import { filesUnder } from '../../storage/many.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import type { Site } from './site.js';
-import { filesUnder } from './staging.js';
 import { hasParquetExtension, isHidden } from './walk.js';
 
 /** Folders whose presence means that another table format owns the files. */
@@ -34,7 +34,7 @@ export async function refuseUnlessEmpty(site: Site): Promise<void> {
   const { files, folders } = await contentsOf(site);
   let other = files[0] ?? folders.find((name) => !parsePartitionFolder(name));
   for (const name of folders) {
-    other ??= (await filesUnder(site, `${site.location}/${name}`)).find((path) => !/\/[._][^/]*$/.test(path));
+    other ??= (await filesUnder(site.storage, `${site.location}/${name}`)).find((path) => !/\/[._][^/]*$/.test(path));
   }
   // If a rival has just made the table, the commit finds that out and the write is redone.
   if (other && !(await site.log.head())) throw notATable(site, `it holds ${other}`);

@@ -4,20 +4,18 @@ import type { Layout } from '../../plan/layout.js';
 import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import type { Schema } from '../../plan/types.js';
-
+import { eachStored } from '../../storage/many.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition } from '../table.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import { historyOf, versionAsOf } from './history.js';
 import type { ListedFile } from './listed-file.js';
 import { checkReadable, judgeLayout, type Survey, schemaToHold, survey, toListing } from './listing.js';
-import { eachStored } from './log.js';
 import { refuseUnlessTable } from './other-contents.js';
 import { restore } from './restore.js';
-import { purge, settledHead } from './settle.js';
+import { purge, RETENTION_MS, settledHead } from './settle.js';
 import type { Site } from './site.js';
 import { Snapshot, type Version } from './snapshot.js';
-import { RETENTION_MS } from './staging.js';
 import { type Adoption, ParquetTransaction } from './transaction.js';
 
 const LISTING_ATTEMPTS = 3;

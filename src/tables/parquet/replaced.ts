@@ -1,5 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { PartitionSelector } from '../../plan/source.js';
+import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
 import { sameStamp } from '../../storage/storage.js';
 import type { Change } from '../table.js';
@@ -7,7 +8,6 @@ import { samePartitioning } from './fingerprints.js';
 import type { Entry, FileRecord } from './format.js';
 import type { ListedFile } from './listed-file.js';
 import { survey } from './listing.js';
-import { eachStored } from './log.js';
 import type { FoundFile, Snapshot } from './snapshot.js';
 import { hasParquetExtension } from './walk.js';
 

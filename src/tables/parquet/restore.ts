@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, link } from 'node:fs/promises';
 import { UnshuffleError } from '../../errors/error.js';
+import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { StagedFile } from '../table.js';
 import { layoutFingerprint } from './fingerprints.js';
 import type { TableState } from './format.js';
 import type { ListedFile } from './listed-file.js';
 import { judgeLayout, survey } from './listing.js';
-import { eachStored } from './log.js';
 import type { Snapshot } from './snapshot.js';
 import { ParquetTransaction } from './transaction.js';
 

@@ -1,8 +1,12 @@
+import { deleteFolder, eachMoved, eachStored, filesUnder } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import { isAbandoned } from '../write-ids.js';
 import type { Entry } from './format.js';
-import { eachMoved, eachStored, type Head } from './log.js';
+import type { Head } from './log.js';
 import type { Site } from './site.js';
-import { deleteFolder, filesUnder, isAbandoned, RETENTION_MS } from './staging.js';
+
+/** How long replaced files are kept. */
+export const RETENTION_MS = 7 * 24 * 3_600_000;
 
 /** A commit's third step. It may be repeated, and run by several processes at once. */
 export async function finish(site: Site, head: Head): Promise<void> {
@@ -63,7 +67,7 @@ export async function purge(
     ...abandoned.filter((id) => id !== head?.pending.at(-1)?.id).map((id) => log.path('staging', id)),
     ...expired.map((name) => log.path('retired', name)),
   ];
-  const paths = await eachStored(folders, (folder) => filesUnder(site, folder));
-  if (!dryRun) for (const folder of folders) await deleteFolder(site, folder);
+  const paths = await eachStored(folders, (folder) => filesUnder(storage, folder));
+  if (!dryRun) for (const folder of folders) await deleteFolder(storage, folder);
   return paths.flat();
 }

@@ -1,10 +1,11 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { PartitionSelector } from '../../plan/source.js';
+import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
 import type { Entry, FileRecord, Naming } from './format.js';
-import { eachStored, type Head } from './log.js';
+import type { Head } from './log.js';
 import type { LooseFiles } from './loose-files.js';
 import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
 import type { Site } from './site.js';

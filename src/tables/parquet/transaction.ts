@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { UnshuffleError } from '../../errors/error.js';
 import { type Field, findField } from '../../plan/types.js';
+import { deleteFolder, eachMoved } from '../../storage/many.js';
 import { isLocal } from '../../storage/paths.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import { keepPublications } from '../publications.js';
@@ -8,13 +9,13 @@ import type { Change, StagedFile, TableDefinition, Transaction } from '../table.
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
 import { partitionToJson } from './listed-file.js';
-import { eachMoved, type Head } from './log.js';
+import type { Head } from './log.js';
 import { checkMovable } from './preflight.js';
 import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
 import type { Site } from './site.js';
 import { Snapshot, tableReplaced } from './snapshot.js';
-import { deleteFolder, openStaging, type Staging } from './staging.js';
+import { openStaging, type Staging } from './staging.js';
 
 /** Files that a commit takes on where they lie. */
 export interface Adoption extends Pick<Entry, 'found' | 'forgotten' | 'naming'> {
@@ -74,7 +75,7 @@ export class ParquetTransaction implements Transaction {
     const { log, storage, location } = this.#site;
     try {
       await this.#staging.removeWork();
-      if (this.#progress !== 'committed') await deleteFolder(this.#site, log.path('staging', this.#staging.id));
+      if (this.#progress !== 'committed') await deleteFolder(log.storage, log.path('staging', this.#staging.id));
       if (this.#progress !== 'staging' || this.#base.kind === 'logged') return;
       for (const folder of [log.path('staging'), log.path('log'), log.path()])
         await storage.deleteFolderIfEmpty(folder);

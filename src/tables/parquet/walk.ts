@@ -1,8 +1,8 @@
 import type { PartitionSelector } from '../../plan/source.js';
+import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
 import type { Storage, StoredFile } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
-import { eachStored } from './log.js';
 import { type PartitionFolder, type Partitioning, ROOT } from './partitioning.js';
 
 /** Up to this many wanted folders are sought by name, which saves parsing the names of all the others. */
