@@ -1,6 +1,6 @@
 import { originOf } from '../physical/lineage.js';
 import { clusterKey } from '../physical/partitioning.js';
-import { type Join, nodesOf, type Physical } from '../physical/plan.js';
+import { isShuffled, type Join, nodesOf, type Physical, SIDES } from '../physical/plan.js';
 import type { Expr } from '../plan/expression.js';
 import { isNested } from '../plan/types.js';
 import type { Subject, Subjects } from './subjects.js';
@@ -21,9 +21,6 @@ export interface KeyUse {
 }
 
 export const keyId = ({ subject, columns }: TableKey): string => JSON.stringify([subject.table.location, ...columns]);
-
-export const isShuffled = ({ kind, partitioning }: Physical): boolean =>
-  kind === 'exchange' && partitioning.kind === 'hash';
 
 /** The values that a grouping or window needs together. */
 export function groupingKeys(node: Physical): readonly Expr[] {
@@ -51,16 +48,15 @@ function keySets<T>(keys: readonly T[], nameOf: (key: T) => string): (readonly T
 
 function joinKeys(join: Join, subjects: Subjects): KeyUse['keys'][] {
   if (join.strategy !== 'SortMergeJoin' && join.strategy !== 'ShuffledHashJoin') return [];
-  const sides = ['left', 'right'] as const;
+
   return keySets(
     join.keys.filter((key) => !key.nullSafe),
     (key) =>
-      sides
-        .map((side) => originOf(join[side], key[side])?.column)
+      SIDES.map((side) => originOf(join[side], key[side])?.column)
         .sort()
         .join(),
   ).map((keys) =>
-    sides.flatMap((side) =>
+    SIDES.flatMap((side) =>
       keyOf(
         join[side],
         keys.map((key) => key[side]),
@@ -74,7 +70,7 @@ function joinKeys(join: Join, subjects: Subjects): KeyUse['keys'][] {
 export function keyUses(queries: readonly WorkloadQuery[], subjects: Subjects): KeyUse[] {
   return queries.flatMap((query) =>
     query.plans
-      .flatMap((plan) => nodesOf(plan))
+      .flatMap(nodesOf)
       .flatMap((node): KeyUse[] => {
         if (node.kind === 'join') return joinKeys(node, subjects).map((keys) => ({ query, purpose: 'join', keys }));
         if (!('input' in node)) return [];

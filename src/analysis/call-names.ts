@@ -1,5 +1,5 @@
 import type { CallSyntax } from '../plan/syntax/expression.js';
-import type { DataType } from '../plan/types.js';
+import { type DataType, isDatetime, isInterval } from '../plan/types.js';
 
 const words = (text: string) => new Set(text.split(/\s+/));
 
@@ -109,11 +109,11 @@ function dateArithmetic(
   args: readonly string[],
   types: readonly (DataType | undefined)[],
 ): string | undefined {
-  const isMoment = (type: DataType | undefined) => type?.kind === 'date' || type?.kind.startsWith('timestamp');
+  const isMoment = (type: DataType | undefined) => type && isDatetime(type);
   const position = types.findIndex(isMoment);
   const [moment, amount, amountType] = [args[position], args[1 - position], types[1 - position]];
   if (position < 0 || !amountType || isMoment(amountType) || amountType.kind === 'string') return undefined;
-  if (amountType.kind !== 'day_time_interval' && amountType.kind !== 'year_month_interval') {
+  if (!isInterval(amountType)) {
     return `${operator === '+' ? 'date_add' : 'date_sub'}(${moment}, ${amount})`;
   }
   if (types[position]?.kind !== 'date' || amountType.to !== 'day') return `${moment} ${operator} ${amount}`;

@@ -1,7 +1,7 @@
 import { cast, resolveCase, resolveSubscript, typedLiteral } from '../functions/index.js';
 import { type Expr, literal, type SortKey } from '../plan/expression.js';
 import type { ExprSyntax, NameSyntax, ParameterSyntax, SortKeySyntax } from '../plan/syntax/expression.js';
-import { BOOLEAN, type DataType, isNumeric, typeName } from '../plan/types.js';
+import { BOOLEAN, isNumeric, isOrderable, typeName } from '../plan/types.js';
 import { errorAt, parseExpression } from '../sql/index.js';
 import { resolveCall } from './calls.js';
 import { spell } from './column-names.js';
@@ -123,13 +123,8 @@ export async function resolveCondition(syntax: ExprSyntax, site: Site, code = 'D
   throw errorAt(code, message, syntax.at);
 }
 
-export function containsMap(type: DataType): boolean {
-  if (type.kind === 'array') return containsMap(type.element);
-  return type.kind === 'map' || (type.kind === 'struct' && type.fields.some((field) => containsMap(field.type)));
-}
-
 export function sortKey({ expr: syntax, descending, nullsFirst }: SortKeySyntax, expr: Expr): SortKey {
-  if (!containsMap(expr.type)) return { expr, descending, nullsFirst };
+  if (isOrderable(expr.type)) return { expr, descending, nullsFirst };
   const message = `Values of type ${typeName(expr.type)} have no order. Sort by \`map_entries\` of the map instead.`;
   throw errorAt('DATATYPE_MISMATCH', message, syntax.at);
 }

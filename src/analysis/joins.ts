@@ -1,6 +1,6 @@
 import { didYouMean } from '../errors/suggest.js';
 import { resolveScalar } from '../functions/index.js';
-import { allOf } from '../plan/expression-tree.js';
+import { conditionOf } from '../plan/expression-tree.js';
 import type { Join } from '../plan/logical.js';
 import type { JoinQuery } from '../plan/syntax/query.js';
 import { sameName } from '../plan/types.js';
@@ -66,7 +66,7 @@ function joinUsing(join: Join, left: Scope, right: Scope, query: JoinQuery, { fu
   );
   const call = (name: string, [a, b]: readonly [Column, Column]) =>
     located(query, () => resolveScalar(name, [a.attribute, b.attribute], functions));
-  const plan = { ...join, condition: pairs.length > 0 ? allOf(pairs.map((pair) => call('=', pair))) : undefined };
+  const plan = { ...join, condition: conditionOf(pairs.map((pair) => call('=', pair))) };
   const sides = join.type === 'semi' || join.type === 'anti' ? [left] : [left, right];
 
   const keys = pairs.map((pair) =>

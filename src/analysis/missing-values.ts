@@ -1,6 +1,7 @@
 import { cast, type FunctionContext, resolveCase, resolveScalar } from '../functions/index.js';
 import { type Expr, literal } from '../plan/expression.js';
 import { predicate } from '../plan/expression-tree.js';
+import { balance } from '../plan/lists.js';
 import { filterBy } from '../plan/plan-building.js';
 import type { Transformation } from '../plan/syntax/query.js';
 import { type DataType, INT, isFloating, isNumeric } from '../plan/types.js';
@@ -54,12 +55,8 @@ export function dropNulls({ columns, minimum }: Node<'dropNulls'>, input: Scope,
     predicate('isnotnull', nullIfMissing(column, functions)),
   );
   if (minimum === undefined) return { ...input, plan: filterBy(input.plan, present) };
-  const sum = (terms: readonly Expr[]): Expr => {
-    if (terms.length < 2) return terms[0] ?? literal(0, INT);
-    const middle = terms.length >> 1;
-    return resolveScalar('+', [sum(terms.slice(0, middle)), sum(terms.slice(middle))], functions);
-  };
-  const count = sum(present.map((test) => cast(test, INT, functions)));
+  const ones = present.map((test) => cast(test, INT, functions));
+  const count = balance([literal(0, INT), ...ones], (left, right) => resolveScalar('+', [left, right], functions));
   return { ...input, plan: filterBy(input.plan, [predicate('>=', count, literal(minimum, INT))]) };
 }
 

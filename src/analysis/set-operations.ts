@@ -6,10 +6,9 @@ import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { passThrough, withoutRepeats } from '../plan/plan-building.js';
 import type { Located } from '../plan/syntax/expression.js';
 import type { Query, SetQuery } from '../plan/syntax/query.js';
-import { type DataType, sameType, typeName } from '../plan/types.js';
+import { type DataType, isOrderable, sameType, typeName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
 import type { Environment } from './environment.js';
-import { containsMap } from './expressions.js';
 import { analyzeQuery } from './queries.js';
 import { attributesIn, type Column, exactPlan, reshape, type Scope } from './scope.js';
 import { alignFields } from './struct-alignment.js';
@@ -24,7 +23,7 @@ export function withTypes(scope: Scope, types: readonly DataType[], functions: F
 }
 
 export function refuseMaps(columns: readonly Column[], { at }: Located): void {
-  const map = columns.find(({ attribute }) => containsMap(attribute.type));
+  const map = columns.find(({ attribute }) => !isOrderable(attribute.type));
   if (!map) return;
   const message = `Rows cannot be compared on \`${map.name}\`, which holds a map. Convert it with \`map_entries\` first.`;
   throw errorAt('UNSUPPORTED_FEATURE', message, at);

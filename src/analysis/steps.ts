@@ -1,6 +1,13 @@
 import { type Attribute, type Expr, newAttribute, type WindowCall } from '../plan/expression.js';
 import { sameExpr } from '../plan/expression-tree.js';
-import type { Generate, LogicalPlan, Named, Project, Window } from '../plan/logical.js';
+import {
+  type Generate,
+  generatedBy,
+  type LogicalPlan,
+  type Named,
+  type Project,
+  type Window,
+} from '../plan/logical.js';
 import { appendColumns, idsOf, ONE_ROW } from '../plan/plan-building.js';
 import { expressionsOf, mapExpressions, referencesOf } from '../plan/plan-tree.js';
 
@@ -8,7 +15,7 @@ import { expressionsOf, mapExpressions, referencesOf } from '../plan/plan-tree.j
 type Step = Project | Window | Generate;
 
 function definedBy(step: Step): Attribute[] {
-  if (step.kind === 'generate') return step.position ? [step.position, step.element] : [step.element];
+  if (step.kind === 'generate') return generatedBy(step);
   return (step.kind === 'project' ? step.items : step.functions).map(({ attribute }) => attribute);
 }
 

@@ -1,6 +1,6 @@
 import { cast, commonType } from '../functions/index.js';
-import { type Expr, literal } from '../plan/expression.js';
-import { predicate } from '../plan/expression-tree.js';
+import { literal } from '../plan/expression.js';
+import { anyOf, predicate } from '../plan/expression-tree.js';
 import { filterBy } from '../plan/plan-building.js';
 import type { UnpivotQuery } from '../plan/syntax/query.js';
 import { STRING, typeName, VOID } from '../plan/types.js';
@@ -52,6 +52,6 @@ export async function analyzeUnpivot(query: UnpivotQuery, input: Scope, environm
     { node, columns: named },
   );
   if (query.includeNulls) return { plan, columns };
-  const present = columns.slice(-valueColumns.length).map(({ attribute }): Expr => predicate('isnotnull', attribute));
-  return { plan: filterBy(plan, [present.reduce((any, next) => predicate('or', any, next))]), columns };
+  const present = columns.slice(-valueColumns.length).map(({ attribute }) => predicate('isnotnull', attribute));
+  return { plan: filterBy(plan, [anyOf(present)]), columns };
 }

@@ -1,7 +1,7 @@
 import { functionKind, resolveRanking } from '../functions/index.js';
 import { type Attribute, type Expr, type Frame, type FrameBound, literal, type SortKey } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { type DataType, isIntegral, isNumeric, sameName, typeName } from '../plan/types.js';
+import { type DataType, isDatetime, isIntegral, isInterval, isNumeric, sameName, typeName } from '../plan/types.js';
 import { toValue } from '../plan/values.js';
 import { errorAt } from '../sql/index.js';
 import { resolveAggregateCall, resolveArguments } from './calls.js';
@@ -67,10 +67,9 @@ function isRunningFrame({ unit, start, end }: Frame<Expr>, name: string): boolea
 }
 
 function measuresDistance(offset: DataType, key: DataType): boolean {
-  const isInterval = offset.kind === 'day_time_interval' || offset.kind === 'year_month_interval';
-  if (key.kind === 'date') return offset.kind === 'int' || isInterval;
-  if (key.kind === 'timestamp' || key.kind === 'timestamp_ntz') return isInterval;
-  return isNumeric(key) ? isNumeric(offset) : isInterval && offset.kind === key.kind;
+  if (key.kind === 'date') return offset.kind === 'int' || isInterval(offset);
+  if (isDatetime(key)) return isInterval(offset);
+  return isNumeric(key) ? isNumeric(offset) : isInterval(offset) && offset.kind === key.kind;
 }
 
 function asDistance(bound: FrameBound<Expr>, other: FrameBound<Expr>): FrameBound<Expr> {

@@ -6,11 +6,16 @@ import {
   type DecimalType,
   DOUBLE,
   decimal,
+  INTEGRAL_DIGITS,
   type IntegralKind,
+  innerTypes,
+  isDatetime,
   isFloating,
   isIntegral,
+  isInterval,
   isNested,
   isNumeric,
+  isOrderable,
   MAX_PRECISION,
   mapOf,
   sameName,
@@ -19,29 +24,9 @@ import {
   VOID,
 } from '../plan/types.js';
 
-const INTEGRAL_DIGITS: Record<IntegralKind, number> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
 const NUMBERS_BY_WIDTH = ['tinyint', 'smallint', 'int', 'bigint', 'float', 'double'];
 const MOMENTS_BY_WIDTH = ['date', 'timestamp_ntz', 'timestamp'];
 const UNITS = ['year', 'month', 'day', 'hour', 'minute', 'second'];
-
-export const isDatetime = ({ kind }: DataType): boolean => MOMENTS_BY_WIDTH.includes(kind);
-
-export function isInterval(type: DataType): type is Extract<DataType, { from: unknown }> {
-  return type.kind === 'year_month_interval' || type.kind === 'day_time_interval';
-}
-
-export function innerTypes(type: DataType): DataType[] {
-  if (type.kind === 'array') return [type.element];
-  if (type.kind === 'map') return [type.key, type.value];
-  return type.kind === 'struct' ? type.fields.map((field) => field.type) : [];
-}
-
-/** Whether a type, or any type inside it, passes a test. */
-export function containsType(type: DataType, test: (part: DataType) => boolean): boolean {
-  return test(type) || innerTypes(type).some((inner) => containsType(inner, test));
-}
-
-export const isOrderable = (type: DataType): boolean => !containsType(type, ({ kind }) => kind === 'map');
 
 /** The decimal type that Spark gives a decimal or an integer in decimal arithmetic. */
 export function asDecimal(type: DataType): DecimalType {

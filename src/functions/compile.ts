@@ -1,11 +1,11 @@
 import { duckType, scalarSql } from '../duckdb/sql-text.js';
 import type { Call, Expr, Lambda, SortKey } from '../plan/expression.js';
-import { hasSubquery } from '../plan/expression-tree.js';
+import { hasSubquery, termsOf } from '../plan/expression-tree.js';
 import { castSql } from './casts/cast-sql.js';
 import { canFail, entryOf, isDeterministic } from './catalogue.js';
 import type { Argument, CompileContext, SqlContext } from './definition.js';
 import { type Exits, exitsBeforeBranch, exitsBeforeTerm, exitUnless, guardValues } from './guarded-subqueries.js';
-import { connectiveSql, termsOf } from './operators/logic.js';
+import { connectiveSql } from './operators/logic.js';
 import { orderingKey } from './operators/ordering.js';
 import { once, type Shared, share, when } from './sql.js';
 

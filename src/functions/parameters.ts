@@ -1,8 +1,19 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import type { Expr } from '../plan/expression.js';
 import type { Scalar } from '../plan/scalars.js';
-import { arrayOf, type DataType, DOUBLE, INT, isIntegral, isNumeric, mapOf, typeName, VOID } from '../plan/types.js';
-import { castsImplicitly, commonType, isOrderable } from './coercion.js';
+import {
+  arrayOf,
+  type DataType,
+  DOUBLE,
+  INT,
+  isIntegral,
+  isNumeric,
+  isOrderable,
+  mapOf,
+  typeName,
+  VOID,
+} from '../plan/types.js';
+import { castsImplicitly, commonType } from './coercion.js';
 import type { Scope } from './definition.js';
 
 /** A family of types that a parameter accepts. */

@@ -2,6 +2,7 @@ import { type FunctionContext, splitAggregate } from '../functions/index.js';
 import { type AggregateCall, type Attribute, type Expr, newAttribute } from '../plan/expression.js';
 import { sameExpr } from '../plan/expression-tree.js';
 import type { Aggregate, LogicalPlan, Named } from '../plan/logical.js';
+import { passThrough } from '../plan/plan-building.js';
 import { callText, expressionText } from './expression-text.js';
 
 /** An aggregate's functions in three steps: on any share of the rows, on those results, and then on each group. */
@@ -10,8 +11,6 @@ export interface Phases {
   readonly merge: readonly Named<AggregateCall>[];
   readonly finish: readonly Named[];
 }
-
-export const unchanged = (attribute: Attribute): Named => ({ attribute, value: attribute });
 
 const named = (value: AggregateCall): Named<AggregateCall> => ({
   attribute: newAttribute(callText(value), value.type),
@@ -59,7 +58,7 @@ export function groupDistinctFirst(plan: Aggregate, context: FunctionContext): L
   if (!others) return undefined;
 
   const values = args.map((value) => ({ attribute: newAttribute(expressionText(value), value.type), value }));
-  const groups = plan.groups.map(({ attribute }) => unchanged(attribute));
+  const groups = plan.groups.map(({ attribute }) => passThrough(attribute));
   const counted = distinct.map(({ attribute, value }) => ({
     attribute,
     value: { ...value, distinct: false, args: values.map((item) => item.attribute) },
@@ -71,7 +70,7 @@ export function groupDistinctFirst(plan: Aggregate, context: FunctionContext): L
     aggregates: others.partial,
   };
   const finished = plan.aggregates.map(
-    ({ attribute }) => others.finish.find((item) => item.attribute === attribute) ?? unchanged(attribute),
+    ({ attribute }) => others.finish.find((item) => item.attribute === attribute) ?? passThrough(attribute),
   );
   return {
     kind: 'project',

@@ -14,8 +14,8 @@ import {
   expressionsIn,
   type FileScan,
   type Join,
+  joinsOf,
   type KeyFilter,
-  nodesOf,
   type Physical,
 } from './plan.js';
 import type { Facts } from './planner.js';
@@ -190,9 +190,7 @@ function withImpliedSteps(parent: Physical, child: Physical, described: Operator
 /** A physical plan in Spark's vocabulary. */
 export function describePlan(root: Physical, options: DescribeOptions): Operator {
   const { facts, ran } = options;
-  const planned = ran
-    ? []
-    : nodesOf(root).flatMap((node) => (node.kind === 'join' ? runtimeFilters(node, facts.settings) : []));
+  const planned = ran ? [] : joinsOf(root).flatMap((join) => runtimeFilters(join, facts.settings));
   const describe = (plan: Physical): Operator => {
     if (plan.kind === 'stored') return plan.ran;
     // Picking and renaming columns is no work, and only clutters a plan.

@@ -12,7 +12,7 @@ import {
   projected,
   SINGLE,
 } from './partitioning.js';
-import { type Exchange, otherSide, type Physical, type Side } from './plan.js';
+import { type Exchange, otherSide, type Physical, SIDES, type Side, type Sides } from './plan.js';
 
 export function exchange(input: Physical, partitioning: Partitioning): Exchange {
   // Moving rows twice in a row is the same as moving them once.
@@ -64,8 +64,6 @@ interface Offer {
   readonly positions: readonly (readonly number[])[];
 }
 
-type Sides = Readonly<Record<Side, Physical>>;
-
 function lineUp(a: Offer, b: Offer, settings: Settings): boolean {
   const sameKeys =
     a.positions.length === b.positions.length &&
@@ -79,7 +77,7 @@ function lineUp(a: Offer, b: Offer, settings: Settings): boolean {
 export function coPartition(sides: Sides, joinKeys: readonly JoinKey[], settings: Settings): Sides {
   if (sides.left.partitioning.kind === 'single' && sides.right.partitioning.kind === 'single') return sides;
   const keysOf = (side: Side): Expr[] => joinKeys.map((key) => clusterKey(key[side], key.nullSafe));
-  const offers = (['left', 'right'] as const).flatMap((side): Offer[] => {
+  const offers = SIDES.flatMap((side): Offer[] => {
     const { partitioning } = sides[side];
     if (partitioning.kind !== 'hash' || !keepsTogether(partitioning, keysOf(side))) return [];
     const positions = keyPositions(partitioning, keysOf(side));

@@ -1,6 +1,6 @@
 import type { Join, JoinHint, JoinType } from '../plan/logical.js';
 import type { Settings } from '../settings/settings.js';
-import { type JoinStrategy, otherSide, type Physical, type Side } from './plan.js';
+import { type JoinStrategy, otherSide, type Physical, SIDES, type Side } from './plan.js';
 
 export interface JoinChoice {
   readonly strategy: JoinStrategy;
@@ -18,8 +18,6 @@ export interface JoinInputs {
   readonly unbroadcastable: readonly Side[];
   readonly settings: Settings;
 }
-
-const SIDES = ['left', 'right'] as const;
 
 /** Whether every task may hold all of this side. It may not if its unmatched rows are kept, since no one task knows them. */
 export function canReplicate(type: JoinType, side: Side): boolean {

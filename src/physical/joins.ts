@@ -1,14 +1,12 @@
 import type { Join as LogicalJoin } from '../plan/logical.js';
-import { outerReferences } from '../plan/plan-tree.js';
+import { isLateral } from '../rules/traversal.js';
 import type { Settings } from '../settings/settings.js';
 import { type Estimate, rowWidth } from './estimate.js';
 import { coPartition, gathered } from './exchanges.js';
 import { splitCondition } from './join-keys.js';
 import { canReplicate, chooseJoin, type JoinChoice } from './join-selection.js';
 import { greatestCommonDivisor, type Partitioning, SINGLE, UNKNOWN } from './partitioning.js';
-import { type Join, otherSide, type Physical, type Side } from './plan.js';
-
-type Sides = Readonly<Record<Side, Physical>>;
+import { type Join, otherSide, type Physical, type Side, type Sides } from './plan.js';
 
 const keepsOnlyLeft = ({ type }: LogicalJoin): boolean => type === 'semi' || type === 'anti';
 
@@ -82,10 +80,10 @@ export function planJoin(
   settings: Settings,
 ): Join {
   const { left, right } = sides;
-  const isLateral = outerReferences(origin.right).some(({ id }) => left.output.some((column) => column.id === id));
+
   const { keys, residual } = splitCondition(origin.condition, left.output, right.output);
   const hasKeys = keys.length > 0;
-  const choice: JoinChoice = isLateral
+  const choice: JoinChoice = isLateral(origin)
     ? { strategy: 'LateralJoin' }
     : chooseJoin({ join: origin, ...sides, hasKeys, unbroadcastable, settings });
   return {

@@ -4,12 +4,21 @@ import type { Settings } from '../settings/settings.js';
 import { expressionText } from './expression-text.js';
 import { canHash, canReplicate, hintOn } from './join-selection.js';
 import { nameOf, originOf, scansOf } from './lineage.js';
-import { childrenOf, type FileScan, type Join, nodesOf, otherSide, type Physical, type Side } from './plan.js';
+import {
+  childrenOf,
+  type FileScan,
+  isShuffled,
+  type Join,
+  nodesOf,
+  otherSide,
+  type Physical,
+  SIDES,
+  type Side,
+} from './plan.js';
 import { partitionFiltersOf } from './pruning/partition-filters.js';
 import { isRowWise, runtimeFilters } from './runtime-filters.js';
 import { joinName, shuffleNote } from './shuffle-notes.js';
 
-const SIDES = ['left', 'right'] as const;
 /** Pairs of rows past which comparing every pair takes seconds. */
 const MANY_PAIRS = 1e8;
 
@@ -166,7 +175,7 @@ function unprunedNotes(scan: FileScan, prunedAtRunTime: boolean): Note[] {
 export function notesOn(plan: Physical, settings: Settings): Note[] {
   const nodes = nodesOf(plan);
   const joins = nodes.filter((node) => node.kind === 'join');
-  const beneathJoins = new Set(joins.flatMap((join) => nodesOf(join)));
+  const beneathJoins = new Set(joins.flatMap(nodesOf));
   const pruned = joins
     .flatMap((join) => runtimeFilters(join, settings))
     .filter((filter) => filter.prunes === 'partitions');
@@ -177,9 +186,7 @@ export function notesOn(plan: Physical, settings: Settings): Note[] {
         pruned.some(({ scan }) => scan === node),
       );
     if (node.kind !== 'join') return groupingNotes(node, beneathJoins.has(node));
-    const shuffled = SIDES.filter(
-      (side) => node[side].kind === 'exchange' && node[side].partitioning.kind === 'hash' && node.keys.length > 0,
-    );
+    const shuffled = SIDES.filter((side) => isShuffled(node[side]) && node.keys.length > 0);
     return [...shuffled.map((side) => shuffleNote(node, side, settings)), ...hintNotes(node), ...pairingNotes(node)];
   });
 }

@@ -70,7 +70,9 @@ export interface Stored extends Properties, StoredRows {
   readonly kind: 'stored';
 }
 
-export type Side = 'left' | 'right';
+export const SIDES = ['left', 'right'] as const;
+export type Side = (typeof SIDES)[number];
+export type Sides = Readonly<Record<Side, Physical>>;
 
 export type JoinStrategy =
   | 'BroadcastHashJoin'
@@ -150,11 +152,21 @@ export function withChildren(plan: Physical, children: readonly Physical[]): Phy
 }
 
 /** Every node, parents before children. */
-export function nodesOf(plan: Physical, into: Physical[] = []): Physical[] {
-  into.push(plan);
-  for (const child of childrenOf(plan)) nodesOf(child, into);
-  return into;
+export function nodesOf(plan: Physical): Physical[] {
+  const nodes: Physical[] = [];
+  const visit = (node: Physical): void => {
+    nodes.push(node);
+    childrenOf(node).forEach(visit);
+  };
+  visit(plan);
+  return nodes;
 }
+
+export const joinsOf = (plan: Physical): Join[] => nodesOf(plan).filter((node) => node.kind === 'join');
+
+/** Whether a node moves rows by the hash of some keys. */
+export const isShuffled = ({ kind, partitioning }: Physical): boolean =>
+  kind === 'exchange' && partitioning.kind === 'hash';
 
 /** The expressions that a node itself works out. */
 export function expressionsIn(plan: Physical): readonly Expr[] {

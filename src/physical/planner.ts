@@ -2,7 +2,15 @@ import type { FunctionContext } from '../functions/index.js';
 import { sumOf } from '../plan/amounts.js';
 import type { Attribute, Expr, SortKey } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, someExpr } from '../plan/expression-tree.js';
-import { type Aggregate, type Limit, type LogicalPlan, type Named, outputOf, type Scan } from '../plan/logical.js';
+import {
+  type Aggregate,
+  generatedBy,
+  type Limit,
+  type LogicalPlan,
+  type Named,
+  outputOf,
+  type Scan,
+} from '../plan/logical.js';
 import { outerReferences } from '../plan/plan-tree.js';
 import { isNested } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
@@ -11,7 +19,7 @@ import { estimateRows, estimateScan, measure, reshaped } from './estimate.js';
 import { clustered, exchange, gathered } from './exchanges.js';
 import { planJoin } from './joins.js';
 import { clusterKey, hashPartitioning, type Partitioning, projected, SINGLE, UNKNOWN } from './partitioning.js';
-import type { FileScan, Physical, ScanFiles, Stored, StoredRows } from './plan.js';
+import { type FileScan, type Physical, type ScanFiles, SIDES, type Stored, type StoredRows } from './plan.js';
 import { FILTERED, scanSelectivity } from './selectivity.js';
 
 /** All that planning knows of the world. Adaptive execution adds to it and plans again. */
@@ -134,7 +142,7 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
     case 'generate':
       return {
         ...plan,
-        ...over(planPhysical(plan.input, facts), plan.position ? [plan.position, plan.element] : [plan.element]),
+        ...over(planPhysical(plan.input, facts), generatedBy(plan)),
       };
     case 'window': {
       const input = clustered(
@@ -168,7 +176,7 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
     }
     case 'join': {
       const sides = { left: planPhysical(plan.left, facts), right: planPhysical(plan.right, facts) };
-      const unbroadcastable = (['left', 'right'] as const).filter((side) => facts.unbroadcastable.has(plan[side]));
+      const unbroadcastable = SIDES.filter((side) => facts.unbroadcastable.has(plan[side]));
       return planJoin(plan, sides, unbroadcastable, settings);
     }
     case 'union': {

@@ -14,6 +14,7 @@ import {
   nodesOf,
   otherSide,
   type Physical,
+  SIDES,
   type Side,
 } from './plan.js';
 
@@ -104,6 +105,6 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
 
 export function runtimeFilters(join: Join, settings: Settings): RuntimeFilter[] {
   if (!settings.value('spark.sql.optimizer.dynamicPartitionPruning.enabled')) return [];
-  const sides = (['left', 'right'] as const).filter((side) => join[otherSide(side)].kind !== 'broadcast');
+  const sides = SIDES.filter((side) => join[otherSide(side)].kind !== 'broadcast');
   return sides.flatMap((side) => filtersFrom(join, side));
 }

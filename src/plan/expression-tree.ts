@@ -1,4 +1,5 @@
 import { type Attribute, type Call, type Expr, literal } from './expression.js';
+import { balance } from './lists.js';
 import { BOOLEAN, typeName } from './types.js';
 
 /** The expressions directly inside one. A subquery's plan is not entered. */
@@ -44,6 +45,10 @@ export function someExpr(expr: Expr, test: (part: Expr) => boolean): boolean {
   return test(expr) || operandsOf(expr).some((operand) => someExpr(operand, test));
 }
 
+export function sizeOf(expr: Expr): number {
+  return operandsOf(expr).reduce((size, operand) => size + sizeOf(operand), 1);
+}
+
 export function hasSubquery(expr: Expr): boolean {
   return someExpr(expr, (part) => part.kind === 'subquery');
 }
@@ -79,14 +84,32 @@ export function predicate(name: string, ...args: readonly Expr[]): Call {
   return { kind: 'call', name, args, type: BOOLEAN };
 }
 
-export function conjunctsOf(expr: Expr | undefined): Expr[] {
-  if (!expr) return [];
-  return expr.kind === 'call' && expr.name === 'and' ? expr.args.flatMap(conjunctsOf) : [expr];
+/** The terms of a chain of AND or of OR, in order. Chains can be long, so this does not recurse. */
+export function termsOf(expr: Expr, connective: 'and' | 'or'): Expr[] {
+  const terms: Expr[] = [];
+  const pending = [expr];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (next.kind === 'call' && next.name === connective) pending.push(...next.args.toReversed());
+    else terms.push(next);
+  }
+  return terms;
 }
 
+export const conjunctsOf = (expr: Expr | undefined): Expr[] => (expr ? termsOf(expr, 'and') : []);
+
 /** A balanced tree, so that thousands of terms cannot overflow the stack. */
-export function allOf(conjuncts: readonly Expr[]): Expr {
-  if (conjuncts.length < 2) return conjuncts[0] ?? literal(true, BOOLEAN);
-  const middle = Math.ceil(conjuncts.length / 2);
-  return predicate('and', allOf(conjuncts.slice(0, middle)), allOf(conjuncts.slice(middle)));
+function connect(connective: 'and' | 'or', terms: readonly Expr[]): Expr {
+  if (terms.length === 0) return literal(connective === 'and', BOOLEAN);
+  return balance(terms, (left, right) => predicate(connective, left, right));
 }
+
+export const allOf = (terms: readonly Expr[]): Expr => connect('and', terms);
+export const anyOf = (terms: readonly Expr[]): Expr => connect('or', terms);
+
+/** A join's condition, which is absent if there are no terms. */
+export const conditionOf = (terms: readonly Expr[]): Expr | undefined => (terms.length > 0 ? allOf(terms) : undefined);
+
+/** For each comparison, the one that says the same with its sides swapped. */
+export const MIRRORED: ReadonlyMap<string, string> = new Map(
+  Object.entries({ '=': '=', '<=>': '<=>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' }),
+);

@@ -168,6 +168,10 @@ export interface NotedPlan {
   readonly notes: readonly Note[];
 }
 
+export function generatedBy({ position, element }: Generate): Attribute[] {
+  return position ? [position, element] : [element];
+}
+
 export function outputOf(plan: LogicalPlan): readonly Attribute[] {
   switch (plan.kind) {
     case 'scan':
@@ -190,7 +194,7 @@ export function outputOf(plan: LogicalPlan): readonly Attribute[] {
     case 'window':
       return [...outputOf(plan.input), ...plan.functions.map((item) => item.attribute)];
     case 'generate':
-      return [...outputOf(plan.input), ...(plan.position ? [plan.position] : []), plan.element];
+      return [...outputOf(plan.input), ...generatedBy(plan)];
     default:
       return outputOf(plan.input);
   }

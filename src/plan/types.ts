@@ -83,12 +83,16 @@ export const MAX_PRECISION = 38;
 
 export const INTEGRAL_BITS: Record<IntegralKind, number> = { tinyint: 8, smallint: 16, int: 32, bigint: 64 };
 
+/** The precision of the DECIMAL that Spark widens each integer to. */
+export const INTEGRAL_DIGITS: Record<IntegralKind, number> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
+
 export const decimal = (precision: number, scale: number): DecimalType => ({ kind: 'decimal', precision, scale });
 export const arrayOf = (element: DataType): ArrayType => ({ kind: 'array', element });
 export const mapOf = (key: DataType, value: DataType): MapType => ({ kind: 'map', key, value });
 export const structOf = (fields: Schema): StructType => ({ kind: 'struct', fields });
 
-export function isIntegral({ kind }: DataType): boolean {
+export function isIntegral(type: DataType): type is { readonly kind: IntegralKind } {
+  const { kind } = type;
   return kind === 'tinyint' || kind === 'smallint' || kind === 'int' || kind === 'bigint';
 }
 
@@ -100,9 +104,30 @@ export function isNumeric(type: DataType): boolean {
   return isIntegral(type) || isFloating(type) || type.kind === 'decimal';
 }
 
+export function isDatetime({ kind }: DataType): boolean {
+  return kind === 'date' || kind === 'timestamp' || kind === 'timestamp_ntz';
+}
+
+export function isInterval(type: DataType): type is YearMonthIntervalType | DayTimeIntervalType {
+  return type.kind === 'year_month_interval' || type.kind === 'day_time_interval';
+}
+
 export function isNested(type: DataType): type is ArrayType | MapType | StructType {
   return type.kind === 'array' || type.kind === 'map' || type.kind === 'struct';
 }
+
+export function innerTypes(type: DataType): DataType[] {
+  if (type.kind === 'array') return [type.element];
+  if (type.kind === 'map') return [type.key, type.value];
+  return type.kind === 'struct' ? type.fields.map((field) => field.type) : [];
+}
+
+/** Whether a type, or any type inside it, passes a test. */
+export function containsType(type: DataType, test: (part: DataType) => boolean): boolean {
+  return test(type) || innerTypes(type).some((inner) => containsType(inner, test));
+}
+
+export const isOrderable = (type: DataType): boolean => !containsType(type, ({ kind }) => kind === 'map');
 
 /** The type as Spark's `typeof` spells it. */
 export function typeName(type: DataType): string {

@@ -1,10 +1,11 @@
 import { isDeterministicPlan } from '../analysis/index.js';
 import type { Expr } from '../plan/expression.js';
-import { allOf, attributesOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
+import { attributesOf, conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
+import { partition } from '../plan/lists.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { filterBy, idsOf, passThrough, withoutRepeats } from '../plan/plan-building.js';
 import { outerReferences } from '../plan/plan-tree.js';
-import { outputIds, partition, usesAny } from './traversal.js';
+import { outputIds, usesAny } from './traversal.js';
 
 /** A subquery's plan without its correlated conditions, which can be tested on its output instead. */
 export interface Decorrelated {
@@ -40,7 +41,7 @@ function lift(plan: LogicalPlan, outer: ReadonlySet<number>): Decorrelated {
       const right = lift(plan.right, outer);
       const [correlated, plain] = split(plan.condition);
       return {
-        plan: { ...plan, left: left.plan, right: right.plan, condition: plain.length > 0 ? allOf(plain) : undefined },
+        plan: { ...plan, left: left.plan, right: right.plan, condition: conditionOf(plain) },
         conditions: [...left.conditions, ...right.conditions, ...correlated],
       };
     }

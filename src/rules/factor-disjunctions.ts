@@ -1,8 +1,7 @@
 import { isRepeatable } from '../analysis/index.js';
 import { canFail } from '../functions/index.js';
 import type { Expr } from '../plan/expression.js';
-import { allOf, conjunctsOf, mapOperands, sameExpr } from '../plan/expression-tree.js';
-import { anyOf, disjunctsOf } from './traversal.js';
+import { allOf, anyOf, conjunctsOf, mapOperands, sameExpr, termsOf } from '../plan/expression-tree.js';
 
 /**
  * Turns `(k AND a) OR (k AND b)` into `k AND (a OR b)`, so that `k` can be a join key or reach a scan.
@@ -12,7 +11,7 @@ export function factorDisjunctions(condition: Expr): Expr {
   if (condition.kind !== 'call') return condition;
   if (condition.name === 'and') return mapOperands(condition, factorDisjunctions);
   if (condition.name !== 'or' || !isRepeatable(condition)) return condition;
-  const branches = disjunctsOf(condition).map(conjunctsOf);
+  const branches = termsOf(condition, 'or').map(conjunctsOf);
   const isIn = (terms: readonly Expr[], term: Expr) => terms.some((other) => sameExpr(other, term));
   const common = (branches[0] ?? []).filter((term) =>
     branches.every((branch) => isIn(canFail(term) ? branch.slice(0, 1) : branch, term)),

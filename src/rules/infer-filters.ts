@@ -3,19 +3,21 @@ import { canFail } from '../functions/index.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
 import {
   allOf,
+  anyOf,
   attributesOf,
   conjunctsOf,
   hasSubquery,
   mapOperands,
   operandsOf,
   sameExpr,
+  termsOf,
 } from '../plan/expression-tree.js';
 import type { Join, LogicalPlan, Named } from '../plan/logical.js';
 import { filterBy, substitute } from '../plan/plan-building.js';
 import { mapInputs } from '../plan/plan-tree.js';
 import { isFloating, isNested } from '../plan/types.js';
 import { pushFilters } from './push-filters.js';
-import { anyOf, disjunctsOf, isLateral, outputIds, usesOnly } from './traversal.js';
+import { isLateral, outputIds, usesOnly } from './traversal.js';
 import { isWidening, unwrapCasts } from './unwrap-casts.js';
 
 /** A condition on one column that every row meets. */
@@ -102,7 +104,7 @@ function transfer(fact: Fact, from: Expr, to: Expr): Expr[] {
 
 /** What one side must meet for `(a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4)` to hold. */
 function weakened(condition: Expr, ids: ReadonlySet<number>): Expr[] {
-  const branches = disjunctsOf(condition).map((branch) =>
+  const branches = termsOf(condition, 'or').map((branch) =>
     conjunctsOf(branch).filter((term) => usesOnly(term, ids) && isHarmless(term)),
   );
   return branches.length > 1 && branches.every((terms) => terms.length > 0) ? [anyOf(branches.map(allOf))] : [];

@@ -1,11 +1,12 @@
 import { isRepeatable } from '../analysis/index.js';
 import type { Expr, Subquery } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, predicate } from '../plan/expression-tree.js';
+import { partition } from '../plan/lists.js';
 import { type Join, type LogicalPlan, outputOf } from '../plan/logical.js';
 import { filterBy } from '../plan/plan-building.js';
 import { decorrelate } from './correlation.js';
 import { splitHint } from './place-hints.js';
-import { bottomUp, outputIds, partition, usesOnly } from './traversal.js';
+import { bottomUp, outputIds, usesOnly } from './traversal.js';
 
 function testIn(conjunct: Expr, negated = false): { subquery: Subquery; negated: boolean } | undefined {
   if (conjunct.kind === 'subquery') return conjunct.test === 'scalar' ? undefined : { subquery: conjunct, negated };

@@ -1,10 +1,11 @@
 import { isRepeatable } from '../analysis/index.js';
 import type { Expr } from '../plan/expression.js';
-import { allOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
-import { type Join, type LogicalPlan, type Named, outputOf, type Union } from '../plan/logical.js';
+import { conditionOf, conjunctsOf, hasSubquery, sizeOf } from '../plan/expression-tree.js';
+import { partition } from '../plan/lists.js';
+import { generatedBy, type Join, type LogicalPlan, type Named, outputOf, type Union } from '../plan/logical.js';
 import { definitionsOf, filterBy, idsOf, substitute } from '../plan/plan-building.js';
 import { mapInputs, referencesOf } from '../plan/plan-tree.js';
-import { isTooDeepToInline, outputIds, partition, sizeOf, usesAny, usesOnly } from './traversal.js';
+import { isTooDeepToInline, outputIds, usesAny, usesOnly } from './traversal.js';
 
 /** A condition that would grow by more stops above the projection, since inlining can double it at every level. */
 const MAX_INLINED_SIZE = 200;
@@ -37,7 +38,7 @@ function push(plan: LogicalPlan, conjuncts: readonly Expr[]): LogicalPlan {
       return pushWhere(plan, conjuncts, (conjunct) => usesOnly(conjunct, keys));
     }
     case 'generate': {
-      const generated = idsOf([plan.element, ...(plan.position ? [plan.position] : [])]);
+      const generated = idsOf(generatedBy(plan));
       return pushWhere(plan, conjuncts, (conjunct) => isRepeatable(plan.array) && !usesAny(conjunct, generated));
     }
     case 'sort':
@@ -110,6 +111,6 @@ function pushIntoJoin(join: Join, conjuncts: readonly Expr[]): LogicalPlan {
   let own = place(conjunctsOf(join.condition), dropsLeft, dropsRight);
   let above = place(conjuncts, type !== 'right' && type !== 'full', type === 'inner' || type === 'right');
   if (type === 'inner') [above, own] = partition([...own, ...above], hasSubquery);
-  const condition = own.length > 0 ? allOf(own) : undefined;
+  const condition = conditionOf(own);
   return filterBy({ ...join, left: push(join.left, left), right: push(join.right, right), condition }, above);
 }

@@ -1,10 +1,11 @@
 import { isRepeatable } from '../analysis/index.js';
 import type { Expr } from '../plan/expression.js';
-import { allOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
+import { conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
+import { partition } from '../plan/lists.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import { filterBy, isPassThrough } from '../plan/plan-building.js';
 import { mapInputs } from '../plan/plan-tree.js';
-import { isLateral, outputIds, partition, usesAny, usesOnly } from './traversal.js';
+import { isLateral, outputIds, usesAny, usesOnly } from './traversal.js';
 
 interface Chain {
   readonly relations: readonly LogicalPlan[];
@@ -51,7 +52,7 @@ export function reorderJoins(plan: LogicalPlan): LogicalPlan {
       type: 'inner',
       left: joined,
       right,
-      condition: links.length > 0 ? allOf(links) : undefined,
+      condition: conditionOf(links),
     };
     waiting = waiting.toSpliced(waiting.indexOf(right), 1);
     unused = rest;

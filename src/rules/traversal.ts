@@ -1,5 +1,5 @@
-import { type Expr, literal } from '../plan/expression.js';
-import { hasSubquery, mapOperands, operandsOf, predicate } from '../plan/expression-tree.js';
+import type { Expr } from '../plan/expression.js';
+import { hasSubquery, mapOperands, operandsOf } from '../plan/expression-tree.js';
 import { type Join, type LogicalPlan, outputOf } from '../plan/logical.js';
 import { idsOf } from '../plan/plan-building.js';
 import {
@@ -10,7 +10,6 @@ import {
   outerReferences,
   referencesOf,
 } from '../plan/plan-tree.js';
-import { BOOLEAN } from '../plan/types.js';
 
 /** Like `mapInputs`, but gives the same node if no input changed. */
 export function withInputs(plan: LogicalPlan, change: (input: LogicalPlan) => LogicalPlan): LogicalPlan {
@@ -57,10 +56,6 @@ export function isLateral({ left, right }: Join): boolean {
   return outer.some(({ id }) => ids.has(id));
 }
 
-export function sizeOf(expr: Expr): number {
-  return operandsOf(expr).reduce((size, operand) => size + sizeOf(operand), 1);
-}
-
 function depthOf(expr: Expr): number {
   return operandsOf(expr).reduce((most, operand) => Math.max(most, depthOf(operand)), 0) + 1;
 }
@@ -70,22 +65,4 @@ const MAX_INLINED_DEPTH = 20;
 /** Keeps a long chain of `withColumn` from becoming one expression too deep to compile. */
 export function isTooDeepToInline(definition: Expr, into: Expr): boolean {
   return depthOf(definition) + depthOf(into) > MAX_INLINED_DEPTH;
-}
-
-export function disjunctsOf(expr: Expr): Expr[] {
-  return expr.kind === 'call' && expr.name === 'or' ? expr.args.flatMap(disjunctsOf) : [expr];
-}
-
-/** A balanced OR of one or more terms. */
-export function anyOf(terms: readonly Expr[]): Expr {
-  const [first] = terms;
-  if (terms.length < 2) return first ?? literal(false, BOOLEAN);
-  const middle = Math.ceil(terms.length / 2);
-  return predicate('or', anyOf(terms.slice(0, middle)), anyOf(terms.slice(middle)));
-}
-
-export function partition<T>(items: readonly T[], test: (item: T) => boolean): [passed: T[], failed: T[]] {
-  const groups: [T[], T[]] = [[], []];
-  for (const item of items) groups[test(item) ? 0 : 1].push(item);
-  return groups;
 }

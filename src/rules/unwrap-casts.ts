@@ -1,6 +1,7 @@
+import { type BigDecimal, powerOfTen } from '../plan/big-decimal.js';
 import { type Call, type Expr, type Literal, literal } from '../plan/expression.js';
-import { mapOperands, predicate } from '../plan/expression-tree.js';
-import { BOOLEAN, type DataType, isIntegral } from '../plan/types.js';
+import { MIRRORED, mapOperands, predicate } from '../plan/expression-tree.js';
+import { BOOLEAN, type DataType, INTEGRAL_BITS, isIntegral } from '../plan/types.js';
 
 /** The values of an exact numeric type: from `min` to `max`, in units of 10^-scale. */
 interface Grid {
@@ -9,28 +10,12 @@ interface Grid {
   readonly scale: number;
 }
 
-interface Exact {
-  readonly unscaled: bigint;
-  readonly scale: number;
-}
-
-const BITS: Readonly<Record<string, bigint>> = { tinyint: 7n, smallint: 15n, int: 31n, bigint: 63n };
-const MIRRORED: Readonly<Record<string, string>> = {
-  '=': '=',
-  '<=>': '<=>',
-  '<': '>',
-  '<=': '>=',
-  '>': '<',
-  '>=': '<=',
-};
-
-const power = (digits: number) => 10n ** BigInt(digits);
-
 function gridOf(type: DataType): Grid | undefined {
   if (type.kind === 'decimal')
-    return { min: 1n - power(type.precision), max: power(type.precision) - 1n, scale: type.scale };
-  const bits = BITS[type.kind];
-  return bits === undefined ? undefined : { min: -(1n << bits), max: (1n << bits) - 1n, scale: 0 };
+    return { min: 1n - powerOfTen(type.precision), max: powerOfTen(type.precision) - 1n, scale: type.scale };
+  if (!isIntegral(type)) return undefined;
+  const half = 1n << BigInt(INTEGRAL_BITS[type.kind] - 1);
+  return { min: -half, max: half - 1n, scale: 0 };
 }
 
 /** Whether a cast keeps every value exactly. BIGINT to DOUBLE does not. */
@@ -38,11 +23,11 @@ export function isWidening(from: DataType, to: DataType): boolean {
   const narrow = gridOf(from);
   const wide = to.kind === 'double' ? { min: -(1n << 53n), max: 1n << 53n, scale: 0 } : gridOf(to);
   if (!narrow || !wide || wide.scale < narrow.scale) return false;
-  const factor = power(wide.scale - narrow.scale);
+  const factor = powerOfTen(wide.scale - narrow.scale);
   return narrow.min * factor >= wide.min && narrow.max * factor <= wide.max;
 }
 
-function exactValue(expr: Expr): Exact | undefined {
+function exactValue(expr: Expr): BigDecimal | undefined {
   if (expr.kind === 'cast') {
     const { input, type } = expr;
     if (isWidening(input.type, type)) return exactValue(input);
@@ -57,10 +42,10 @@ function exactValue(expr: Expr): Exact | undefined {
 }
 
 /** The greatest value of a type that is at most the number, and whether it is the number. Nothing if out of range. */
-function floorIn({ unscaled, scale }: Exact, type: DataType): { floor: Literal; isExact: boolean } | undefined {
+function floorIn({ unscaled, scale }: BigDecimal, type: DataType): { floor: Literal; isExact: boolean } | undefined {
   const grid = gridOf(type);
   if (!grid) return undefined;
-  const [scaled, unit] = [unscaled * power(grid.scale), power(scale)];
+  const [scaled, unit] = [unscaled * powerOfTen(grid.scale), powerOfTen(scale)];
   const floor = scaled / unit - (scaled % unit < 0n ? 1n : 0n);
   if (floor < grid.min || floor > grid.max) return undefined;
   const value = type.kind === 'bigint' || type.kind === 'decimal' ? floor : Number(floor);
@@ -106,7 +91,7 @@ export function unwrapCasts(condition: Expr): Expr {
   const { name, args } = condition;
   if (name === 'and' || name === 'or' || name === 'not') return mapOperands(condition, unwrapCasts);
   if (name === 'in') return unwrapList(condition) ?? condition;
-  const mirrored = MIRRORED[name];
+  const mirrored = MIRRORED.get(name);
   if (!mirrored) return condition;
   return unwrapComparison(name, args[0], args[1]) ?? unwrapComparison(mirrored, args[1], args[0]) ?? condition;
 }

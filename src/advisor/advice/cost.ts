@@ -1,10 +1,10 @@
 import { rowWidth } from '../../physical/estimate.js';
 import { originOf } from '../../physical/lineage.js';
-import { childrenOf, type FileScan, type Join, nodesOf, type Physical } from '../../physical/plan.js';
+import { childrenOf, type FileScan, isShuffled, type Join, nodesOf, type Physical } from '../../physical/plan.js';
 import { sumOf } from '../../plan/amounts.js';
 import type { Expr } from '../../plan/expression.js';
 import type { Layout } from '../../plan/layout.js';
-import { groupingKeys, isShuffled } from '../keys.js';
+import { groupingKeys } from '../keys.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';
 import type { Cost } from '../types.js';

@@ -2,8 +2,9 @@ import { scansOf } from '../../physical/lineage.js';
 import { nodesOf } from '../../physical/plan.js';
 import { counted, grouped } from '../../plan/amounts.js';
 import { formatBytes } from '../../plan/bytes.js';
+import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Layout } from '../../plan/layout.js';
-import { findField } from '../../plan/types.js';
+import { findField, isDatetime } from '../../plan/types.js';
 import { type KeyUse, statementsOf } from '../keys.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';
@@ -19,7 +20,6 @@ export interface Uses {
 }
 
 const GRAIN_DAYS = { day: 1, month: 30, year: 365 };
-const MICROS_PER_DAY = 86_400e6;
 
 const statements = (uses: readonly { readonly query: WorkloadQuery }[]): string =>
   counted(statementsOf(uses).length, 'statement');
@@ -44,10 +44,10 @@ function whyBuckets(subject: Subject, { bucketing }: Layout, proposal: Proposal,
 
 /** The finest grain of time whose partitions would be of a fair size. */
 function grainOf(subject: Subject, column: string, { columns, sizes }: Study): string | undefined {
-  const kind = findField(subject.table.schema, column)?.type.kind;
-  if (kind !== 'date' && kind !== 'timestamp' && kind !== 'timestamp_ntz') return undefined;
+  const type = findField(subject.table.schema, column)?.type;
+  if (!type || !isDatetime(type)) return undefined;
   const sample = columns.of(subject, column).sample.filter((value) => value !== null);
-  const days = 1 + (Number(sample.at(-1)) - Number(sample[0])) / (kind === 'date' ? 1 : MICROS_PER_DAY);
+  const days = 1 + (Number(sample.at(-1)) - Number(sample[0])) / (type.kind === 'date' ? 1 : Number(MICROS_PER_DAY));
   return Object.entries(GRAIN_DAYS).find(
     ([, length]) => length < days && (subject.bytes * length) / days >= sizes.small,
   )?.[0];
@@ -79,7 +79,7 @@ function whyLeftAlone(subject: Subject, uses: Uses, study: Study): string {
   const joins = uses.keys.filter(({ keys }) => keys.some((key) => key.subject === subject));
   const filters = uses.filters.filter((use) => use.subject === subject);
   const isBroadcast = uses.queries
-    .flatMap(({ plans }) => plans.flatMap((plan) => nodesOf(plan)))
+    .flatMap(({ plans }) => plans.flatMap(nodesOf))
     .some(
       (node) =>
         node.kind === 'broadcast' && scansOf(node).some(({ origin }) => origin.source.location === table.location),

@@ -1,7 +1,7 @@
 import type { Substitute } from '../../engines/sandbox.js';
 import { originOf } from '../../physical/lineage.js';
 import { greatestCommonDivisor } from '../../physical/partitioning.js';
-import { type Join, nodesOf, otherSide, type Physical, type Side } from '../../physical/plan.js';
+import { isShuffled, type Join, joinsOf, otherSide, type Physical, SIDES, type Side } from '../../physical/plan.js';
 import { shuffleNote } from '../../physical/shuffle-notes.js';
 import { formatBytes } from '../../plan/bytes.js';
 import type { Bucketing, Layout } from '../../plan/layout.js';
@@ -9,7 +9,6 @@ import type { Note, NoteCode } from '../../plan/notes.js';
 import { type DataType, findField, isFloating, sameType } from '../../plan/types.js';
 import type { Settings } from '../../settings/settings.js';
 import { typeSql } from '../../sql/index.js';
-import { isShuffled } from '../keys.js';
 import { bucketCountFor, bucketedLayout } from '../sizing.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';
@@ -57,17 +56,15 @@ function joinedTable(join: Join, side: Side, { subjects }: Study): JoinedTable {
 }
 
 function shufflesIn(plans: readonly Physical[], settings: Settings, study: Study): Shuffle[] {
-  const joins = plans.flatMap((plan) => nodesOf(plan)).filter((node) => node.kind === 'join');
+  const joins = plans.flatMap(joinsOf);
   return joins.flatMap((join) =>
-    (['left', 'right'] as const)
-      .filter((side) => join.keys.length > 0 && isShuffled(join[side]))
-      .map((side) => ({
-        join,
-        side,
-        note: shuffleNote(join, side, settings),
-        own: joinedTable(join, side, study),
-        other: joinedTable(join, otherSide(side), study),
-      })),
+    SIDES.filter((side) => join.keys.length > 0 && isShuffled(join[side])).map((side) => ({
+      join,
+      side,
+      note: shuffleNote(join, side, settings),
+      own: joinedTable(join, side, study),
+      other: joinedTable(join, otherSide(side), study),
+    })),
   );
 }
 

@@ -8,7 +8,7 @@ import { formatBytes } from '../../plan/bytes.js';
 import type { Expr } from '../../plan/expression.js';
 import { attributesOf, mapOperands } from '../../plan/expression-tree.js';
 import { compareScalars, type Scalar } from '../../plan/scalars.js';
-import { DATE, type DataType, type Field, findField, isIntegral } from '../../plan/types.js';
+import { DATE, type Field, findField, isDatetime, isIntegral } from '../../plan/types.js';
 import { quoteString } from '../../sql/index.js';
 import { partitionText } from '../../tables/layout/names.js';
 import type { Study } from '../study.js';
@@ -28,14 +28,12 @@ const GRAINS: readonly { readonly name: string; of(time: string): string }[] = [
   { name: 'year', of: (time) => time.slice(0, 4) },
 ];
 
-const isTime = ({ kind }: DataType): boolean => kind === 'date' || kind === 'timestamp' || kind === 'timestamp_ntz';
-
 /** `to_date(ts) = x` bounds `ts` as well as a test of the column itself does. */
 function withoutToDate(expr: Expr): Expr {
   const isToDate =
     expr.type.kind === 'date' && (expr.kind === 'cast' || (expr.kind === 'call' && /^(to_)?date$/.test(expr.name)));
   const [input] = expr.kind === 'cast' ? [expr.input] : expr.kind === 'call' ? expr.args : [];
-  if (isToDate && input?.kind === 'attribute' && isTime(input.type)) return { ...input, type: DATE };
+  if (isToDate && input?.kind === 'attribute' && isDatetime(input.type)) return { ...input, type: DATE };
   return mapOperands(expr, withoutToDate);
 }
 
@@ -109,7 +107,7 @@ function suspectsIn({ origin, filters }: FileScan, { subjects }: Study): Suspect
   if (!subject || filters.some((filter) => attributesOf(filter).every(isPartition))) return [];
   const tests = filters.flatMap((filter) => columnTest(withoutToDate(filter)) ?? []);
   return schema
-    .filter((time) => isTime(time.type) && tests.some(({ column }) => column.name === time.name))
+    .filter((time) => isDatetime(time.type) && tests.some(({ column }) => column.name === time.name))
     .flatMap((time) =>
       layout.partitionBy
         .flatMap((name) => findField(schema, name) ?? [])

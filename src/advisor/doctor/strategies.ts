@@ -1,7 +1,7 @@
 import { nameSql } from '../../engines/embedded/statements/layout-text.js';
 import { nameOf, scansOf } from '../../physical/lineage.js';
 import { notesOn } from '../../physical/notes.js';
-import { type Join, nodesOf, type Physical } from '../../physical/plan.js';
+import { type Join, joinsOf, type Physical } from '../../physical/plan.js';
 import { formatBytes, MB } from '../../plan/bytes.js';
 import type { Note } from '../../plan/notes.js';
 import { findField } from '../../plan/types.js';
@@ -92,7 +92,7 @@ function everyPair(join: Join, { prepared, sql }: WorkloadQuery): Finding[] {
 
 /** Hints that misfire, and joins that compare every pair of rows. */
 export async function strategyFindings(query: WorkloadQuery, study: Study): Promise<Finding[]> {
-  const joins = query.plans.flatMap((plan) => nodesOf(plan)).filter((node) => node.kind === 'join');
+  const joins = query.plans.flatMap(joinsOf);
   const { notes, joinShuffles } = await query.prepared.explain(AS_IT_IS, false);
   return [
     ...notes.filter(({ code }) => code === 'HINT_IGNORED').map((note) => ignoredHint(note, query, joinShuffles)),

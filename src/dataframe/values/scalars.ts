@@ -2,7 +2,7 @@ import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-
 import { daysOf, MILLIS_PER_DAY } from '../../plan/calendar.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { fixedOffset } from '../../plan/time-zones.js';
-import type { DataType, DecimalType, IntegralKind } from '../../plan/types.js';
+import type { DataType, DecimalType } from '../../plan/types.js';
 import { INTEGRAL_BITS, isIntegral } from '../../plan/types.js';
 
 const DATE_TEXT = /^([+-]?\d{4,6})-(\d\d)-(\d\d)$/;
@@ -100,7 +100,7 @@ export function toScalar(value: unknown, type: DataType, timeZone: string): Scal
   if (value instanceof Date) return fromDate(value, type);
   if (value instanceof Uint8Array) return type.kind === 'binary' ? new Uint8Array(value) : undefined;
   if (typeof value !== 'number' && typeof value !== 'bigint') return undefined;
-  if (isIntegral(type)) return toInteger(value, INTEGRAL_BITS[type.kind as IntegralKind]);
+  if (isIntegral(type)) return toInteger(value, INTEGRAL_BITS[type.kind]);
   if (type.kind === 'decimal') return toUnscaled(String(value), type);
   if (type.kind !== 'double' && type.kind !== 'float') return undefined;
   if (typeof value === 'bigint' && !Number.isSafeInteger(Number(value))) return undefined;

@@ -8,10 +8,10 @@ import {
   decimal,
   isFloating,
   isIntegral,
+  isInterval,
   MAX_PRECISION,
 } from '../../plan/types.js';
 import { fromUnscaled } from '../casts/numbers.js';
-import { isInterval } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { NUMBER_OR_INTERVAL } from '../operators/arithmetic.js';
 import { decimalSql } from '../operators/decimals.js';

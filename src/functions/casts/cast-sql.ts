@@ -1,6 +1,15 @@
 import { duckType, quoteName } from '../../duckdb/sql-text.js';
-import { type DataType, INT, isNested, isNumeric, sameType, TINYINT } from '../../plan/types.js';
-import { innerTypes, isDatetime, pairwise } from '../coercion.js';
+import {
+  type DataType,
+  INT,
+  innerTypes,
+  isDatetime,
+  isNested,
+  isNumeric,
+  sameType,
+  TINYINT,
+} from '../../plan/types.js';
+import { pairwise } from '../coercion.js';
 import { lambda, when } from '../sql.js';
 import type { Conversion } from './conversion.js';
 import { fromStringSql } from './from-string.js';

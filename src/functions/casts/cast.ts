@@ -1,7 +1,16 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Cast, type Expr, type Literal, literal } from '../../plan/expression.js';
-import { type DataType, isFloating, isNested, isNumeric, STRING, sameType } from '../../plan/types.js';
-import { isAssignable, isDatetime, isInterval, pairwise } from '../coercion.js';
+import {
+  type DataType,
+  isDatetime,
+  isFloating,
+  isInterval,
+  isNested,
+  isNumeric,
+  STRING,
+  sameType,
+} from '../../plan/types.js';
+import { isAssignable, pairwise } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { sqlName } from '../parameters.js';
 import { foldCast } from './fold.js';

@@ -4,9 +4,9 @@ import type { Literal } from '../../plan/expression.js';
 import type { Scalar } from '../../plan/scalars.js';
 import { integralScalar } from '../../plan/scalars.js';
 import { instantAt, wallClockAt } from '../../plan/time-zones.js';
-import { type DataType, type IntegralKind, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
+import { type DataType, type IntegralKind, isDatetime, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
-import { asDecimal, isDatetime } from '../coercion.js';
+import { asDecimal } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { parseScalar } from './parse.js';
 

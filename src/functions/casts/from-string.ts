@@ -2,9 +2,16 @@ import { duckType } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { magnitude, powerOfTen } from '../../plan/big-decimal.js';
 import type { Scalar } from '../../plan/scalars.js';
-import { type DataType, isFloating, isIntegral, isNumeric, MAX_PRECISION } from '../../plan/types.js';
+import {
+  type DataType,
+  isDatetime,
+  isFloating,
+  isIntegral,
+  isInterval,
+  isNumeric,
+  MAX_PRECISION,
+} from '../../plan/types.js';
 import { formatDecimal } from '../../plan/values.js';
-import { isDatetime, isInterval } from '../coercion.js';
 import { Fixed, hosted, remembering } from '../hosted.js';
 import { sqlName } from '../parameters.js';
 import { once, when } from '../sql.js';

@@ -4,7 +4,6 @@ import {
   type DataType,
   type DecimalType,
   INTEGRAL_BITS,
-  type IntegralKind,
   isFloating,
   isIntegral,
   MAX_PRECISION,
@@ -29,8 +28,7 @@ const wholeDigits = (type: DataType): number =>
 /** Whether every number of one type is within the range of another. */
 export function alwaysFits(from: DataType, to: DataType): boolean {
   if (isFloating(to) || isFloating(from)) return isFloating(to);
-  if (isIntegral(from) && isIntegral(to))
-    return INTEGRAL_BITS[from.kind as IntegralKind] <= INTEGRAL_BITS[to.kind as IntegralKind];
+  if (isIntegral(from) && isIntegral(to)) return INTEGRAL_BITS[from.kind] <= INTEGRAL_BITS[to.kind];
   const mayCarry = to.kind !== 'decimal' || to.scale < asDecimal(from).scale;
   return wholeDigits(from) + Number(mayCarry) <= wholeDigits(to);
 }

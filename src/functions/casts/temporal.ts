@@ -1,6 +1,15 @@
 import { INTERVAL_UNITS, type IntervalType } from '../../plan/intervals.js';
-import { BIGINT, type DataType, DOUBLE, decimal, INT, isFloating, isNumeric, MAX_PRECISION } from '../../plan/types.js';
-import { isInterval } from '../coercion.js';
+import {
+  BIGINT,
+  type DataType,
+  DOUBLE,
+  decimal,
+  INT,
+  isFloating,
+  isInterval,
+  isNumeric,
+  MAX_PRECISION,
+} from '../../plan/types.js';
 import { once, raise, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { type Conversion, narrow } from './conversion.js';

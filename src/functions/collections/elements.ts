@@ -1,6 +1,6 @@
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, type DataType, type MapType, sameType, VOID } from '../../plan/types.js';
-import { commonType, isOrderable } from '../coercion.js';
+import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } from '../../plan/types.js';
+import { commonType } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
 import { lambda, once, raise, type Sql, when } from '../sql.js';

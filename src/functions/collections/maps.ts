@@ -1,7 +1,16 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Expr, literal, newAttribute } from '../../plan/expression.js';
-import { arrayOf, type DataType, INT, mapOf, STRING, structOf, VOID } from '../../plan/types.js';
-import { innerTypes, isOrderable } from '../coercion.js';
+import {
+  arrayOf,
+  type DataType,
+  INT,
+  innerTypes,
+  isOrderable,
+  mapOf,
+  STRING,
+  structOf,
+  VOID,
+} from '../../plan/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, MAP, typeClass, typeMismatch, unify } from '../parameters.js';
 import { raise, when } from '../sql.js';

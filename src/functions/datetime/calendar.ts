@@ -1,3 +1,4 @@
+import { MILLIS_PER_DAY } from '../../plan/calendar.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../plan/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
@@ -8,15 +9,14 @@ import { toInstant, toWallClock } from '../time-zone.js';
 import { elapsed, isInRegion, MICROS_IN, microsBetween, monthNumber } from './moments.js';
 
 const DAY_COUNT = typeClass('an INT', (type) => isIntegral(type) && type.kind !== 'bigint', INT, INT);
-const MILLIS_IN_DAY = MICROS_IN.DAY / 1000;
 
 /** Dates worked out from literals are themselves literals, so that a filter on one can skip partitions. */
 function foldDate(day: Expr, count: Expr, move: (date: Date, count: number) => void): Expr | undefined {
   const [days, by] = [constantOf(day), constantOf(count)];
   if (typeof days !== 'number' || typeof by !== 'number') return undefined;
-  const date = new Date(days * MILLIS_IN_DAY);
+  const date = new Date(days * MILLIS_PER_DAY);
   move(date, by);
-  return Number.isNaN(date.getTime()) ? undefined : literal(date.getTime() / MILLIS_IN_DAY, DATE);
+  return Number.isNaN(date.getTime()) ? undefined : literal(date.getTime() / MILLIS_PER_DAY, DATE);
 }
 
 function moveByMonths(date: Date, months: number): void {

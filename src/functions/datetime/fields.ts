@@ -1,7 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { DATE, type DataType, DOUBLE, decimal, INT, STRING, TINYINT } from '../../plan/types.js';
-import { isInterval } from '../coercion.js';
+import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../plan/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, requireConstant, sqlName } from '../parameters.js';
 import type { Sql } from '../sql.js';

@@ -1,7 +1,15 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { BIGINT, BOOLEAN, DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
-import { isDatetime } from '../coercion.js';
+import {
+  BIGINT,
+  BOOLEAN,
+  DATE,
+  type DataType,
+  isDatetime,
+  STRING,
+  TIMESTAMP,
+  TIMESTAMP_NTZ,
+} from '../../plan/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';

@@ -1,8 +1,15 @@
 import { duckType, quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
-import { BIGINT, type DataType, STRING, type StructType, structOf } from '../../plan/types.js';
+import {
+  BIGINT,
+  containsType,
+  type DataType,
+  isInterval,
+  STRING,
+  type StructType,
+  structOf,
+} from '../../plan/types.js';
 import { parseSchema, parseType } from '../../sql/index.js';
-import { containsType, isInterval } from '../coercion.js';
 import { transformed } from '../collections/elements.js';
 import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';

@@ -1,6 +1,5 @@
 import { unsupported } from '../../errors/error.js';
-import { BIGINT, type DataType } from '../../plan/types.js';
-import { containsType } from '../coercion.js';
+import { BIGINT, containsType, type DataType } from '../../plan/types.js';
 import { type ScalarFunction, scalar } from '../definition.js';
 import { Fixed, hosted } from '../hosted.js';
 import { ORDERABLE } from '../parameters.js';

@@ -7,12 +7,14 @@ import {
   DOUBLE,
   decimal,
   INT,
+  isDatetime,
   isIntegral,
+  isInterval,
   isNumeric,
   MAX_PRECISION,
 } from '../../plan/types.js';
 import { isWrittenLiteral } from '../casts/cast.js';
-import { asDecimal, commonType, isDatetime, isInterval } from '../coercion.js';
+import { asDecimal, commonType } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
 import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';

@@ -1,31 +1,17 @@
-import type { Expr } from '../../plan/expression.js';
 import { BOOLEAN } from '../../plan/types.js';
 import { type ScalarFunction, scalar, TOTAL } from '../definition.js';
 import { ANY } from '../parameters.js';
 import { type Shared, share, when } from '../sql.js';
 
-export type Connective = 'and' | 'or';
-
 export interface Term extends Shared {
   readonly canFail: boolean;
-}
-
-/** The terms of a chain of AND or of OR, in order. Chains can be long, so this does not recurse. */
-export function termsOf(expr: Expr, connective: Connective): Expr[] {
-  const terms: Expr[] = [];
-  const pending = [expr];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    if (next.kind === 'call' && next.name === connective) pending.push(...next.args.toReversed());
-    else terms.push(next);
-  }
-  return terms;
 }
 
 /**
  * AND or OR as a value. Outside WHERE and WHEN, DuckDB computes every term for every row, so `b <> 0 AND a / b > 1`
  * would raise. A term that can fail is therefore put under a CASE. Halving keeps long chains shallow.
  */
-export function connectiveSql(connective: Connective, terms: readonly Term[]): string {
+export function connectiveSql(connective: 'and' | 'or', terms: readonly Term[]): string {
   const operator = ` ${connective.toUpperCase()} `;
   if (!terms.slice(1).some((term) => term.canFail)) return `(${terms.map(({ sql }) => sql).join(operator)})`;
   const middle = Math.ceil(terms.length / 2);

@@ -1,7 +1,16 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import type { Expr } from '../../plan/expression.js';
-import { BINARY, type DataType, DOUBLE, decimal, INT, isFloating, STRING, TIMESTAMP } from '../../plan/types.js';
-import { isDatetime } from '../coercion.js';
+import {
+  BINARY,
+  type DataType,
+  DOUBLE,
+  decimal,
+  INT,
+  isDatetime,
+  isFloating,
+  STRING,
+  TIMESTAMP,
+} from '../../plan/types.js';
 import { type Scope, scalar } from '../definition.js';
 import { knownNumber, orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';

@@ -1,9 +1,8 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr, Frame, FrameBound, SortKey, WindowCall } from '../../plan/expression.js';
-import { INT } from '../../plan/types.js';
+import { INT, isInterval } from '../../plan/types.js';
 import { aggregateSql } from '../aggregates/compile.js';
 import { scopeOf } from '../catalogue.js';
-import { isInterval } from '../coercion.js';
 import { compileExpr, compileSortKey, directionSql } from '../compile.js';
 import type { CompileContext, Scope } from '../definition.js';
 import { sqlName, typeMismatch } from '../parameters.js';

@@ -1,4 +1,5 @@
 import type { Attribute, Expr } from '../../plan/expression.js';
+import { MIRRORED } from '../../plan/expression-tree.js';
 import { compareScalars, type Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
 
@@ -13,14 +14,6 @@ export function exactly(value: Scalar): Known {
   return value === null ? { allNull: true } : { min: value, max: value, nulls: 0 };
 }
 
-const FLIPPED: Readonly<Record<string, string>> = {
-  '<': '>',
-  '<=': '>=',
-  '>': '<',
-  '>=': '<=',
-  '=': '=',
-  '<=>': '<=>',
-};
 const NEGATED: Readonly<Record<string, string>> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '=': '<>' };
 
 /** A test of one column against constants. */
@@ -33,12 +26,12 @@ export interface ColumnTest {
 export function columnTest(expr: Expr): ColumnTest | undefined {
   if (expr.kind === 'attribute' && expr.type.kind === 'boolean') return { column: expr, operator: '=', values: [true] };
   if (expr.kind !== 'call') return undefined;
-  const flipped = Object.hasOwn(FLIPPED, expr.name) ? FLIPPED[expr.name] : undefined;
-  if (!flipped && !['in', 'isnull', 'isnotnull'].includes(expr.name)) return undefined;
-  const isBackwards = flipped !== undefined && expr.args[0]?.kind === 'literal';
+  const mirrored = MIRRORED.get(expr.name);
+  if (!mirrored && !['in', 'isnull', 'isnotnull'].includes(expr.name)) return undefined;
+  const isBackwards = mirrored !== undefined && expr.args[0]?.kind === 'literal';
   const [column, ...others] = isBackwards ? expr.args.toReversed() : expr.args;
   if (column?.kind !== 'attribute' || !others.every((other) => other.kind === 'literal')) return undefined;
-  return { column, operator: isBackwards ? flipped : expr.name, values: others.map((other) => other.value) };
+  return { column, operator: isBackwards ? mirrored : expr.name, values: others.map((other) => other.value) };
 }
 
 function mayCompare({ min, max, allNull }: Known, operator: string, value: Scalar): boolean {

@@ -1,3 +1,4 @@
+import { balance } from '../../plan/lists.js';
 import type { CallSyntax, ExprSyntax, Position, SortKeySyntax } from '../../plan/syntax/expression.js';
 
 /** A chain of one associative operator up to this long keeps the shape that it was typed in. */
@@ -24,13 +25,6 @@ export function call(name: string, args: readonly ExprSyntax[], at?: Position): 
 
 export function negateIf(negated: unknown, test: ExprSyntax): ExprSyntax {
   return negated ? call('not', [test], test.at) : test;
-}
-
-/** Joins one or more items into a tree of the least depth, keeping their order. */
-export function balance<T>(items: readonly T[], combine: (left: T, right: T) => T): T {
-  if (items.length === 1) return items[0] as T;
-  const half = Math.ceil(items.length / 2);
-  return combine(balance(items.slice(0, half), combine), balance(items.slice(half), combine));
 }
 
 export function connect(name: 'and' | 'or' | 'concat', operands: readonly ExprSyntax[]): ExprSyntax {

@@ -1,7 +1,8 @@
+import { balance } from '../../plan/lists.js';
 import type { ExprSyntax, Position, SortKeySyntax } from '../../plan/syntax/expression.js';
 import type { Query, SelectQuery, SetQuery, WithQuery } from '../../plan/syntax/query.js';
 import { errorAt, refuse } from '../errors.js';
-import { ascending, balance, LONGEST_PLAIN_CHAIN } from './operators.js';
+import { ascending, LONGEST_PLAIN_CHAIN } from './operators.js';
 
 type SetOperator = Pick<SetQuery, 'operator' | 'all' | 'at'>;
 

@@ -1,5 +1,6 @@
 import { sideBySide } from '../../duckdb/side-by-side.js';
 import { UnshuffleError } from '../../errors/error.js';
+import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
 import { type Field, typeName } from '../../plan/types.js';
 import { isLocal } from '../../storage/index.js';
@@ -14,7 +15,7 @@ import { maskedBatches } from './masks.js';
 import { resolvePath } from './paths.js';
 
 /** From 1900 on, Spark's two calendars agree. */
-const YEAR_1900 = { days: -25_566, micros: -25_566n * 86_400_000_000n };
+const YEAR_1900 = { days: -25_566, micros: -25_566n * MICROS_PER_DAY };
 
 /** DuckDB plans far better for files that are known to be alike, which is worth reading this many footers to learn. */
 const FOOTERS_WORTH_READING = 512;

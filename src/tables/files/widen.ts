@@ -5,6 +5,7 @@ import {
   DOUBLE,
   decimal,
   type Field,
+  INTEGRAL_DIGITS,
   isFloating,
   isIntegral,
   MAX_PRECISION,
@@ -14,8 +15,6 @@ import {
   structOf,
   typeName,
 } from '../../plan/types.js';
-
-const DIGITS: Readonly<Record<string, number>> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };
 
 /** Kinds that a table may give to a stored kind without changing the stored number. */
 const STORED_AS: Readonly<Record<string, string>> = {
@@ -95,7 +94,7 @@ function widenNumber(a: DataType, b: DataType): DataType | undefined {
   const [x, y] = [a, b].map((type) =>
     type.kind === 'decimal'
       ? { whole: type.precision - type.scale, scale: type.scale }
-      : { whole: DIGITS[type.kind], scale: 0 },
+      : { whole: isIntegral(type) ? INTEGRAL_DIGITS[type.kind] : undefined, scale: 0 },
   );
   if (x?.whole === undefined || y?.whole === undefined) return undefined;
   if (isIntegral(a) && isIntegral(b)) return x.whole > y.whole ? a : b;

@@ -1,10 +1,10 @@
 import { resolveScalar } from '../../../functions/index.js';
-import { unchanged } from '../../../physical/aggregates.js';
 import { type Origin, originOf } from '../../../physical/lineage.js';
 import { type Aggregate, childrenOf, type Physical, withChildren } from '../../../physical/plan.js';
 import { projectPlan } from '../../../physical/planner.js';
 import { type Attribute, type Expr, literal, newAttribute } from '../../../plan/expression.js';
 import type { Named } from '../../../plan/logical.js';
+import { passThrough } from '../../../plan/plan-building.js';
 import { INT, STRING } from '../../../plan/types.js';
 import type { Run } from '../run.js';
 import { columnName } from '../sql.js';
@@ -45,12 +45,12 @@ async function codedKey(group: Named, input: Physical, run: Run): Promise<CodedK
 
 /** Computes a column just above a scan, and carries it up. The scan itself stays, as tasks know their shares by it. */
 function carrying(plan: Physical, scan: Physical, item: Named): Physical {
-  if (plan === scan) return projectPlan(scan, [...scan.output.map(unchanged), item]);
+  if (plan === scan) return projectPlan(scan, [...scan.output.map(passThrough), item]);
   const before = childrenOf(plan);
   const after = before.map((child) => carrying(child, scan, item));
   if (after.every((child, i) => child === before[i])) return plan;
   const rebuilt = { ...withChildren(plan, after), output: [...plan.output, item.attribute] };
-  return rebuilt.kind === 'project' ? { ...rebuilt, items: [...rebuilt.items, unchanged(item.attribute)] } : rebuilt;
+  return rebuilt.kind === 'project' ? { ...rebuilt, items: [...rebuilt.items, passThrough(item.attribute)] } : rebuilt;
 }
 
 function groupByCodes(plan: Aggregate, keys: readonly CodedKey[], run: Run): Physical {
@@ -73,7 +73,7 @@ function groupByCodes(plan: Aggregate, keys: readonly CodedKey[], run: Run): Phy
   const decoded = plan.output.map((attribute): Named => {
     const position = keys.findIndex(({ group }) => group.attribute.id === attribute.id);
     const key = keys[position];
-    if (!key) return unchanged(attribute);
+    if (!key) return passThrough(attribute);
     const code = call(
       '&',
       call('shiftright', packed.attribute, literal(position * CODE_BITS, INT)),

@@ -1,4 +1,3 @@
-import { unchanged } from '../../../physical/aggregates.js';
 import { expressionText } from '../../../physical/expression-text.js';
 import { hashPartitioning, keyValue, SINGLE } from '../../../physical/partitioning.js';
 import {
@@ -13,6 +12,7 @@ import { projectPlan, storedPlan } from '../../../physical/planner.js';
 import { sumOf } from '../../../plan/amounts.js';
 import { newAttribute } from '../../../plan/expression.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
+import { passThrough } from '../../../plan/plan-building.js';
 import type { Run } from '../run.js';
 import { withCodedKeys } from './coded-keys.js';
 import { directsJoins, inlineExchange, inlinePlan, withoutBuildSides, withoutMerging } from './inline.js';
@@ -65,11 +65,11 @@ async function runExchange(
   const values = partitioning.kind === 'hash' ? partitioning.keys.flatMap(([key]) => (key ? [keyValue(key)] : [])) : [];
   const keys = values.map((value) =>
     value.kind === 'attribute'
-      ? unchanged(value)
+      ? passThrough(value)
       : { attribute: newAttribute(expressionText(value), value.type), value },
   );
   const computed = keys.filter(({ value }) => value.kind !== 'attribute');
-  const source = computed.length > 0 ? projectPlan(input, [...input.output.map(unchanged), ...computed]) : input;
+  const source = computed.length > 0 ? projectPlan(input, [...input.output.map(passThrough), ...computed]) : input;
   const columns = keys.map((key) => key.attribute);
   const rows = await storeStage(await prepareSplit(source, 'other', run), run, {
     scatter: { keys: columns, count, bucketed },

@@ -1,9 +1,10 @@
-import { inPhases, unchanged } from '../../../physical/aggregates.js';
+import { inPhases } from '../../../physical/aggregates.js';
 import { estimateRows, reshaped } from '../../../physical/estimate.js';
 import { exchange } from '../../../physical/exchanges.js';
 import { projected, UNKNOWN } from '../../../physical/partitioning.js';
 import type { Aggregate, Limit, Physical } from '../../../physical/plan.js';
 import { projectPlan } from '../../../physical/planner.js';
+import { passThrough } from '../../../plan/plan-building.js';
 import type { Run } from '../run.js';
 import { chooseSlicing } from './slicing.js';
 
@@ -17,7 +18,7 @@ function splitAggregate(
 ): { partial: Physical; whole: Physical } | undefined {
   const phases = plan.groupingSets ? undefined : inPhases(plan.aggregates, run.functions);
   if (!phases) return undefined;
-  const groups = plan.groups.map(({ attribute }) => unchanged(attribute));
+  const groups = plan.groups.map(({ attribute }) => passThrough(attribute));
   const columnsOf = (items: readonly { readonly attribute: Aggregate['output'][number] }[]) =>
     [...groups, ...items].map((item) => item.attribute);
   const output = columnsOf(phases.partial);
