@@ -10,6 +10,8 @@ export function wholeNumber(text: string): number {
 }
 
 export function size(text: string): string {
+  if (/^[1-9]\d{0,3}$/.test(text))
+    throw new InvalidArgumentError(`That is ${text} bytes. Give a unit, as in ${text}MB.`);
   if ((parseBytes(text) ?? 0) > 0) return text;
   throw new InvalidArgumentError('It takes a size such as 512MB.');
 }
@@ -56,11 +58,12 @@ export function addLayoutFlags(command: Command): Command {
 /** SQL from the argument, from `--file`, or else from standard input. */
 export async function readSql(text: string | undefined, file: string | undefined, command: Command): Promise<string> {
   if (text !== undefined && file !== undefined) command.error('error: give SQL or --file, not both');
+  if (text !== undefined && /^\S+\.sql$/i.test(text)) command.error(`error: to read a file, give --file ${text}`);
   if (text !== undefined) return text;
   if (file === undefined || file === '-') return readText(process.stdin);
   return readFile(file, 'utf8').catch((error) => {
-    throw hasCode(error, 'ENOENT')
-      ? new UnshuffleError('PATH_NOT_FOUND', `There is no file ${file}. Check the path.`)
-      : error;
+    if (!hasCode(error, 'ENOENT', 'EISDIR')) throw error;
+    const problem = hasCode(error, 'EISDIR') ? `${file} is a folder, not a file of SQL` : `There is no file ${file}`;
+    throw new UnshuffleError('PATH_NOT_FOUND', `${problem}. Check the path.`);
   });
 }

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { hasCode } from '../errors/error.js';
+import { hasCode, UnshuffleError } from '../errors/error.js';
 import { type Progress, Session, type SessionOptions } from '../index.js';
 import { ProgressBar } from './progress.js';
 import { beforeOutput } from './terminal.js';
@@ -30,6 +32,19 @@ function stopSignal(): AbortSignal {
   return controller.signal;
 }
 
+/** Says so if the warehouse is a folder that is not there, as when the command is run from the wrong place. */
+export function missingWarehouse(command: Command): string | undefined {
+  const { warehouse } = command.optsWithGlobals();
+  if (warehouse.includes('://') || existsSync(warehouse)) return undefined;
+  return `There is no warehouse at ${resolve(warehouse)}. Name yours with --warehouse.`;
+}
+
+function withWarehouseHint(error: unknown, command: Command): unknown {
+  const hint = missingWarehouse(command);
+  if (!hint || !(error instanceof UnshuffleError) || error.code !== 'TABLE_OR_VIEW_NOT_FOUND') return error;
+  return new UnshuffleError(error.code, `${error.message}\n${hint}`, { cause: error });
+}
+
 /** Opens a session from the global options, and closes it however `work` ends. */
 export async function withSession(
   command: Command,
@@ -49,7 +64,8 @@ export async function withSession(
     await work(spark, { signal, onProgress: bar.report });
     signal.throwIfAborted();
   } catch (error) {
-    throw signal.aborted ? signal.reason : error;
+    if (signal.aborted) throw signal.reason;
+    throw spark.isRemote ? error : withWarehouseHint(error, command);
   } finally {
     bar.clear();
     await spark.close();

@@ -25,7 +25,7 @@ export async function runStatement(
 }
 
 /** Each statement, moved down to its line in the script, so that errors give true line numbers. */
-function* inPlace(statements: readonly string[], script: string): Generator<string> {
+export function* inPlace(statements: readonly string[], script: string): Generator<string> {
   let start = 0;
   let end = 0;
   let linesAbove = 0;

@@ -54,7 +54,8 @@ export function diagnosisHeadline({ findings, tables }: Diagnosis): string {
   return `${counted(findings.length, 'finding')} in ${counted(tables.length, 'table')}: ${counts.join(', ')}.`;
 }
 
-export function adviceHeadline({ tables, rewriteSeconds, paybackRuns }: Advice): string {
+export function adviceHeadline({ tables, queries, rewriteSeconds, paybackRuns }: Advice): string {
+  if (queries.length === 0) return 'No query could be planned, so there is no advice.';
   if (paybackRuns === undefined) return 'Leave the tables as they are.';
   const changed = counted(tables.filter((table) => table.proposed).length, 'table');
   return `Rewriting ${changed} takes about ${seconds(rewriteSeconds)}, and pays back after ${runs(paybackRuns)} of the workload.`;

@@ -22,7 +22,9 @@ test('write lays out a folder, which describe, explain and optimize then see', a
   const plan = await run('--conf spark.sql.autoBroadcastJoinThreshold=-1 explain --analyze --format json', selfJoin);
   expect(JSON.parse(plan)).toMatchObject({ analyzed: true, joinShuffles: 0 });
   expect(await run('optimize rides --buckets 2 --dry-run')).toMatch(/12 files .* would become about 6 files/);
-  expect(await run('optimize warehouse/rides --drop-layout --buckets 2')).toMatch(/12 files .* became 2 files/);
+  expect(await run('optimize warehouse/rides --drop-layout --buckets 2')).toMatch(
+    /12 files .* became 2 files.*\nLayout: bucketed by id \(2 buckets\)\n$/,
+  );
   const detail = JSON.parse(await run('describe rides --format json'));
   expect(detail).toMatchObject({ partitionColumns: [], bucketColumns: ['id'], numBuckets: 2, numRows: 1000 });
 });
@@ -36,6 +38,18 @@ test('write reads CSV with its options, and replaces a table only when told to',
     code: 1,
     stderr: expect.stringContaining('ALREADY_EXISTS'),
   });
+});
+
+test('describe shows the types that write would infer for CSV', async () => {
+  writeFileSync(join(folder, 'cities.csv'), 'id,city\n1,Tura\n');
+  expect(await run('describe cities.csv')).toMatch(/Format +csv\n.*id +int\n +city +string\n$/s);
+});
+
+test('a manifest beside Parquet files does not make the folder JSON', async () => {
+  cpSync(join(folder, 'raw'), join(folder, 'export'), { recursive: true });
+  rmSync(join(folder, 'export/_unshuffle'), { recursive: true });
+  writeFileSync(join(folder, 'export/manifest.json'), '{"files":1}');
+  expect(await run('write export exported')).toMatch(/^exported: 1,000 rows/);
 });
 
 test('write does not put Parquet under the name of a CSV file', async () => {

@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import { columnList, examples, type LayoutFlags, wholeNumber } from '../flags.js';
 import { withSession } from '../run.js';
 import { summaryText, tableDetail } from '../table-detail.js';
+import { checkTableName } from '../targets.js';
 import { print, safeLines } from '../terminal.js';
 
 async function adopt(folder: string, table: string, flags: LayoutFlags, command: Command): Promise<void> {
+  checkTableName(table);
   await withSession(
     command,
     async (spark, action) => {

@@ -10,9 +10,9 @@ import {
 } from '../../index.js';
 import { examples, formatOption, keyAndValue, readSql } from '../flags.js';
 import { reportJson } from '../json-text.js';
-import { withSession } from '../run.js';
+import { missingWarehouse, withSession } from '../run.js';
 import { findTarget, targetSql } from '../targets.js';
-import { print } from '../terminal.js';
+import { print, remark } from '../terminal.js';
 
 const FORMATTERS = {
   text: formatDiagnosis,
@@ -38,6 +38,10 @@ async function examine(name: string | undefined, flags: DoctorFlags, command: Co
       const diagnosis = await doctor(spark, { ...action, table, queries, parameters: flags.param });
       await print(FORMATTERS[flags.format](diagnosis));
       if (diagnosis.findings.some(({ severity }) => failing.includes(severity))) process.exitCode = 1;
+      const missing = diagnosis.tables.length === 0 && missingWarehouse(command);
+      if (missing) remark(missing);
+      // A check that was pointed at nothing must not pass.
+      if (missing && flags.failOn) process.exitCode = 1;
     },
     { remote: false },
   );

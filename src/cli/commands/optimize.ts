@@ -6,7 +6,7 @@ import { parseExpression } from '../../sql/index.js';
 import { addLayoutFlags, columnList, examples, formatOption, type LayoutFlags, size } from '../flags.js';
 import { reportJson } from '../json-text.js';
 import { type Action, withSession } from '../run.js';
-import { tableDetail } from '../table-detail.js';
+import { layoutText, tableDetail } from '../table-detail.js';
 import { findTarget, targetSql } from '../targets.js';
 import { print, safeLines } from '../terminal.js';
 
@@ -66,9 +66,11 @@ async function optimize(
   }
   const statement = ['OPTIMIZE', targetSql(target), ...clauses({ ...flags, bucketBy, buckets })].join(' ');
   const [outcome] = (await spark.execute<Outcome>(statement, undefined, action)) as [Outcome];
-  await print(
-    flags.format === 'json' ? reportJson(outcome) : safeLines(outcomeText(name, outcome, flags.dryRun === true)),
-  );
+  if (flags.format === 'json') return print(reportJson(outcome));
+  await print(safeLines(outcomeText(name, outcome, flags.dryRun === true)));
+  // One part of a layout can displace others, as clustering does partitions and buckets.
+  if (!flags.dryRun && (flags.partitionBy ?? bucketBy ?? flags.sortBy ?? flags.clusterBy ?? flags.dropLayout))
+    await print(safeLines(`Layout: ${layoutText(await tableDetail(spark, target, action))}`));
 }
 
 export function addOptimize(program: Command): void {

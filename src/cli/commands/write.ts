@@ -1,45 +1,40 @@
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { type DataFrame, type DataFrameWriter, type Session, UnshuffleError, type WriteMode } from '../../index.js';
+import { hasCode } from '../../errors/error.js';
+import {
+  type DataFrame,
+  type DataFrameWriter,
+  type Schema,
+  type Session,
+  UnshuffleError,
+  type WriteMode,
+} from '../../index.js';
 import { addLayoutFlags, examples, keyAndValue, type LayoutFlags } from '../flags.js';
 import { type Action, withSession } from '../run.js';
+import { formatOf, isTextFormat, readerFor, readToFit, type SourceFlags, TEXT_FILE } from '../sources.js';
 import { summaryText, tableDetail } from '../table-detail.js';
-import { findTarget, targetOf } from '../targets.js';
+import { checkTableName, findTarget, type Target, targetOf, targetSql } from '../targets.js';
 import { print, safeLines } from '../terminal.js';
 
-interface WriteFlags extends LayoutFlags {
-  readonly mode: WriteMode;
+interface WriteFlags extends LayoutFlags, SourceFlags {
+  readonly mode: WriteMode | 'overwrite-partitions';
   readonly dropLayout?: boolean;
   readonly tableFormat?: string;
-  readonly sourceFormat?: string;
-  readonly schema?: string;
-  readonly option?: Record<string, string>;
+  readonly writeOption?: Record<string, string>;
 }
 
-const TEXT_FILE = /\.(csv|tsv|json|jsonl|ndjson)(\.gz)?$/i;
-
-/** The path itself, or the first data file in a local folder. */
-function sampleFile(path: string): string {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-  const name = readdirSync(path).find((entry) => !/^[._]/.test(entry));
-  return name === undefined ? path : sampleFile(join(path, name));
+/** Whether an overwrite spares the partitions that get no rows. `saveAsTable` alone would not heed the setting. */
+function sparesPartitions(spark: Session, { mode, writeOption = {} }: WriteFlags): boolean {
+  if (mode !== 'overwrite') return mode === 'overwrite-partitions';
+  const option = Object.entries(writeOption).find(([key]) => key.toLowerCase() === 'partitionoverwritemode');
+  const asked = option?.[1] ?? spark.engine.settings.value('spark.sql.sources.partitionOverwriteMode');
+  return asked.toLowerCase() === 'dynamic';
 }
 
-function readFiles(spark: Session, path: string, flags: WriteFlags): DataFrame {
-  const extension = TEXT_FILE.exec(sampleFile(path))?.[1]?.toLowerCase() ?? '';
-  const format = flags.sourceFormat ?? (extension === '' ? 'parquet' : extension.includes('json') ? 'json' : 'csv');
-  const defaults =
-    format === 'csv' ? { header: true, inferSchema: true, sep: extension === 'tsv' ? '\t' : undefined } : {};
-  const reader = spark.read
-    .format(format)
-    .options(defaults)
-    .options(flags.option ?? {});
-  return (flags.schema === undefined ? reader : reader.schema(flags.schema)).load(path);
-}
-
-function writerFor(rows: DataFrame, flags: WriteFlags): DataFrameWriter {
-  let writer = rows.write.mode(flags.mode);
+function writerFor(spark: Session, rows: DataFrame, flags: WriteFlags): DataFrameWriter {
+  let writer = rows.write
+    .mode(flags.mode === 'overwrite-partitions' ? 'overwrite' : flags.mode)
+    .options(flags.writeOption ?? {});
+  if (sparesPartitions(spark, flags)) writer = writer.option('partitionOverwriteMode', 'dynamic');
   if (flags.tableFormat) writer = writer.format(flags.tableFormat);
   if (flags.dropLayout) writer = writer.dropLayout();
   if (flags.partitionBy) writer = writer.partitionBy(flags.partitionBy);
@@ -49,15 +44,54 @@ function writerFor(rows: DataFrame, flags: WriteFlags): DataFrameWriter {
   return writer;
 }
 
-async function write(spark: Session, from: string, to: string, flags: WriteFlags, action: Action): Promise<void> {
-  const source = await findTarget(spark, from, action);
-  if (!source.isPath && (flags.sourceFormat ?? flags.schema ?? flags.option)) {
+/** Undefined if there is no such target yet, or if it is a folder on a cluster, whose format is unknown here. */
+async function columnsOf(spark: Session, target: Target, action: Action): Promise<Schema | undefined> {
+  if (spark.isRemote && target.isPath) return undefined;
+  try {
+    return await spark.table(targetSql(target)).schema(action);
+  } catch (error) {
+    if (hasCode(error, 'TABLE_OR_VIEW_NOT_FOUND', 'PATH_NOT_FOUND', 'UNABLE_TO_INFER_SCHEMA')) return undefined;
+    throw error;
+  }
+}
+
+async function rowsFor(
+  spark: Session,
+  from: string,
+  target: Target,
+  flags: WriteFlags,
+  action: Action,
+): Promise<DataFrame> {
+  if (!(await findTarget(spark, from, action)).isPath) {
+    if (!(flags.sourceFormat ?? flags.schema ?? flags.option)) return spark.table(from);
     const message = `--source-format, --schema and --option are for files, and ${from} names a table. For a file, write ./${from}.`;
     throw new UnshuffleError('INVALID_ARGUMENT', message);
   }
-  const writer = writerFor(source.isPath ? readFiles(spark, from, flags) : spark.table(from), flags);
+  const reader = readerFor(spark, from, flags);
+  const infersTypes = flags.schema === undefined && isTextFormat(formatOf(from, flags));
+  const keepsRows = flags.mode === 'append' || sparesPartitions(spark, flags);
+  const columns = infersTypes && keepsRows ? await columnsOf(spark, target, action) : undefined;
+  return columns ? readToFit(reader, from, columns, action) : reader.load(from);
+}
+
+/** With no partitions to spare, the mode would replace every row. */
+async function refuseUnpartitioned(spark: Session, target: Target, action: Action): Promise<void> {
+  if (spark.isRemote || !(await columnsOf(spark, target, action))) return;
+  if ((await tableDetail(spark, target, action)).partitionColumns.length > 0) return;
+  throw new UnshuffleError(
+    'TABLE_LAYOUT_MISMATCH',
+    `${target.given} has no partitions. Use --mode overwrite to replace all its rows, or --mode append to keep them.`,
+  );
+}
+
+async function write(spark: Session, from: string, to: string, flags: WriteFlags, action: Action): Promise<void> {
   const target = targetOf(to);
+  if (!target.isPath) checkTableName(to);
+  if (flags.mode === 'overwrite-partitions') await refuseUnpartitioned(spark, target, action);
+  const writer = writerFor(spark, await rowsFor(spark, from, target, flags, action), flags);
+  const isIgnored = flags.mode === 'ignore' && (await columnsOf(spark, target, action)) !== undefined;
   await (target.isPath ? writer.save(to, { ...action }) : writer.saveAsTable(to, { ...action }));
+  if (isIgnored) return print(safeLines(`${to} already exists, so nothing was written.`));
   const summary = spark.isRemote ? 'written' : summaryText(await tableDetail(spark, target, action));
   await print(safeLines(`${to}: ${summary}`));
 }
@@ -71,8 +105,8 @@ export function addWrite(program: Command): void {
     .argument('<source>', 'a file, a folder or a table')
     .argument('<target>', 'a table, or a folder if it holds a slash')
     .addOption(
-      new Option('--mode <mode>', 'if the target exists')
-        .choices(['error', 'errorifexists', 'ignore', 'append', 'overwrite'])
+      new Option('--mode <mode>', 'if the target exists; overwrite-partitions replaces only those that get rows')
+        .choices(['error', 'errorifexists', 'ignore', 'append', 'overwrite', 'overwrite-partitions'])
         .default('error'),
     )
     .option('--drop-layout', 'on overwrite, forget the parts of the layout that no flag names')
@@ -87,11 +121,17 @@ export function addWrite(program: Command): void {
     )
     .option('--schema <ddl>', "the source's columns, as in 'id BIGINT, city STRING'")
     .option('--option <key=value>', "an option of the source's reader, such as sep=';'; may be repeated", keyAndValue)
+    .option(
+      '--write-option <key=value>',
+      'an option of the writer, such as compression=zstd; may be repeated',
+      keyAndValue,
+    )
     .addHelpText(
       'after',
       examples(
         'write raw/rides rides --partition-by ride_date --bucket-by driver_id --buckets 64 --sort-by driver_id',
         'write drivers.csv drivers --mode overwrite',
+        'write 2026-03-14.csv rides --mode overwrite-partitions',
         'write rides out/rides --table-format delta --cluster-by city,driver_id',
       ),
     )
