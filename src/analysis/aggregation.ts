@@ -51,45 +51,45 @@ export class Aggregation {
   readonly aggregates: Named<AggregateCall>[] = [];
   readonly groups: Named[] = [];
   /** By function and columns, so that finding a repeat among thousands is quick. */
-  private readonly similarAggregates = new Map<string, Named<AggregateCall>[]>();
-  private readonly indicators: Indicator[] = [];
-  private sets: readonly (readonly number[])[] | undefined;
-  private knownInputIds: Set<number> | undefined;
+  readonly #similarAggregates = new Map<string, Named<AggregateCall>[]>();
+  readonly #indicators: Indicator[] = [];
+  #sets: readonly (readonly number[])[] | undefined;
+  #knownInputIds: Set<number> | undefined;
 
   constructor(input: Scope) {
     this.input = input;
   }
 
   get isUsed(): boolean {
-    return this.aggregates.length + this.indicators.length > 0;
+    return this.aggregates.length + this.#indicators.length > 0;
   }
 
   isInput({ id }: Attribute): boolean {
-    this.knownInputIds ??= idsOf(outputOf(this.input.plan));
-    return this.knownInputIds.has(id);
+    this.#knownInputIds ??= idsOf(outputOf(this.input.plan));
+    return this.#knownInputIds.has(id);
   }
 
   add(call: AggregateCall): Attribute {
     const key = `${call.name} ${operandsOfAggregate(call)
       .flatMap(attributesOf)
       .map(({ id }) => id)}`;
-    const similar = this.similarAggregates.get(key) ?? [];
+    const similar = this.#similarAggregates.get(key) ?? [];
     const known = similar.find(({ value }) => sameAggregate(value, call));
     if (known) return known.attribute;
     const added = { attribute: newAttribute(call.name, call.type), value: call };
     this.aggregates.push(added);
-    this.similarAggregates.set(key, [...similar, added]);
+    this.#similarAggregates.set(key, [...similar, added]);
     return added.attribute;
   }
 
   addIndicator(call: CallSyntax, args: readonly Expr[]): Attribute {
     const attribute = newAttribute(call.name, call.name === 'grouping' ? TINYINT : BIGINT);
-    this.indicators.push({ attribute, call, args });
+    this.#indicators.push({ attribute, call, args });
     return attribute;
   }
 
   isAggregate({ id }: Attribute): boolean {
-    return [...this.aggregates, ...this.indicators].some(({ attribute }) => attribute.id === id);
+    return [...this.aggregates, ...this.#indicators].some(({ attribute }) => attribute.id === id);
   }
 
   /** Repeated keys are merged. With grouping sets a key may turn NULL, so it becomes a new attribute. */
@@ -102,12 +102,12 @@ export class Aggregation {
       const attribute = kept ? value : newAttribute(isColumn ? value.name : 'group', value.type);
       return this.groups.push({ attribute, value }) - 1;
     });
-    this.sets = sets?.map((set) => [...new Set(set.flatMap((index) => positions[index] ?? []))]);
+    this.#sets = sets?.map((set) => [...new Set(set.flatMap((index) => positions[index] ?? []))]);
   }
 
   /** Rewrites an expression to read the groups. A constant inside it stays, as some functions need one. */
   lift(expr: Expr, isWhole = true): Expr {
-    if (expr.kind === 'literal' && !(isWhole && this.sets)) return expr;
+    if (expr.kind === 'literal' && !(isWhole && this.#sets)) return expr;
     const group = this.groups.find(({ value }) => value.kind === expr.kind && sameValue(value, expr));
     if (group) return group.attribute;
     const lifted = mapOperands(expr, (operand) => this.lift(operand, false));
@@ -133,10 +133,10 @@ export class Aggregation {
   }
 
   build(functions: FunctionContext): LogicalPlan {
-    const { groups, aggregates, sets } = this;
-    const groupingSets = sets && { sets, id: newAttribute('spark_grouping_id', BIGINT) };
+    const { groups, aggregates } = this;
+    const groupingSets = this.#sets && { sets: this.#sets, id: newAttribute('spark_grouping_id', BIGINT) };
     const plan: Aggregate = { kind: 'aggregate', input: this.input.plan, groups, aggregates, groupingSets };
-    const indicators = this.indicators.map((indicator) => ({
+    const indicators = this.#indicators.map((indicator) => ({
       attribute: indicator.attribute,
       value: indicatorValue(indicator, plan, functions),
     }));

@@ -68,9 +68,6 @@ export async function analyzeWith({ tables, input, at }: WithQuery, around: Envi
   let environment = around;
   const own: CommonTable[] = [];
   for (const definition of tables) {
-    if (own.some((table) => sameName(table.definition.name, definition.name))) {
-      throw errorAt('DUPLICATED_CTE_NAMES', `WITH defines \`${definition.name}\` twice. Rename one.`, at);
-    }
     const table = { definition, environment: { ...environment, hints: [] }, used: false };
     own.push(table);
     environment = { ...environment, commonTables: [table, ...environment.commonTables] };

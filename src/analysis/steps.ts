@@ -34,8 +34,8 @@ function samePartitioning(a: Window, b: Window): boolean {
  * so an alias is computed once however often it is named.
  */
 export class Steps {
-  private pending: Step[] = [];
-  private readonly byId = new Map<number, Step>();
+  #pending: Step[] = [];
+  readonly #byId = new Map<number, Step>();
 
   value(name: string, value: Expr): Attribute {
     const attribute = newAttribute(name, value.type);
@@ -50,17 +50,17 @@ export class Steps {
   }
 
   add(step: Step): void {
-    this.pending.push(step);
-    for (const { id } of definedBy(step)) this.byId.set(id, step);
+    this.#pending.push(step);
+    for (const { id } of definedBy(step)) this.#byId.set(id, step);
   }
 
   defines({ id }: Attribute): boolean {
-    return this.byId.has(id);
+    return this.#byId.has(id);
   }
 
   /** The steps that an expression depends on, directly or through others. */
   behind(expr: Expr): Step[] {
-    const stepsOf = (attributes: Attribute[]) => attributes.flatMap(({ id }) => this.byId.get(id) ?? []);
+    const stepsOf = (attributes: Attribute[]) => attributes.flatMap(({ id }) => this.#byId.get(id) ?? []);
     const found = new Set(stepsOf(referencesOf(expr)));
     for (const step of found) for (const earlier of stepsOf(usedBy(step))) found.add(earlier);
     return [...found];
@@ -68,8 +68,8 @@ export class Steps {
 
   /** `owner` is the attribute that the expression helps to compute. */
   rewrite(change: (expr: Expr, owner: Attribute | undefined, isValue: boolean) => Expr): void {
-    const steps = this.pending;
-    this.pending = [];
+    const steps = this.#pending;
+    this.#pending = [];
     for (const step of steps) {
       this.add(mapExpressions(step, (expr) => change(expr, definedBy(step)[0], step.kind === 'project')) as Step);
     }
@@ -77,9 +77,9 @@ export class Steps {
 
   /** Stacks the steps not yet applied, or only those among them that `wanted` needs, on a plan. */
   applyTo(input: LogicalPlan, wanted?: Expr): LogicalPlan {
-    const chosen = new Set(wanted ? this.behind(wanted) : this.pending);
-    let waiting = this.pending.filter((step) => chosen.has(step));
-    this.pending = this.pending.filter((step) => !chosen.has(step));
+    const chosen = new Set(wanted ? this.behind(wanted) : this.#pending);
+    let waiting = this.#pending.filter((step) => chosen.has(step));
+    this.#pending = this.#pending.filter((step) => !chosen.has(step));
     let plan = input;
     while (waiting.length > 0) {
       const missing = idsOf(waiting.flatMap(definedBy));

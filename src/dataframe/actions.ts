@@ -5,8 +5,8 @@ import { formatExplanation } from '../plan/explanation-text.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Schema } from '../plan/types.js';
 import type { Rows } from '../plan/values.js';
-import { call, checkExtent, parseTableName } from '../sql/index.js';
-import { checkCount, checkText, type OrSignal, optionsOf } from './arguments.js';
+import { call, checkExtent } from '../sql/index.js';
+import { checkCount, checkTableName, type OrSignal, optionsOf } from './arguments.js';
 import { valueExpr } from './column.js';
 import { formatRows, formatSchema } from './values/display.js';
 import { toObjects } from './values/objects.js';
@@ -173,7 +173,7 @@ export class Actions<T> implements AsyncIterable<T> {
   }
 
   async #createView(name: string, ifExists: 'error' | 'replace', options: OrSignal): Promise<void> {
-    const view = parseTableName(checkText(name, "A view's name"));
+    const view = checkTableName(name, "A view's name");
     await this.engine.collect(
       { kind: 'createView', view, temporary: true, ifExists, query: this.query },
       optionsOf(options),

@@ -1,6 +1,8 @@
 import { UnshuffleError } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { Options } from '../plan/syntax/query.js';
+import type { TableName } from '../plan/syntax/statement.js';
+import { parseTableName } from '../sql/index.js';
 
 /** Rest arguments that may also be given as one array: `select('a', 'b')` or `select(['a', 'b'])`. */
 export type Many<T> = readonly (T | readonly T[])[];
@@ -55,4 +57,8 @@ export function settingText(key: string, value: unknown): string {
 export function toOptions(options: Readonly<Record<string, OptionValue | undefined>>): Options {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return Object.fromEntries(given.map(([key, value]) => [key.toLowerCase(), settingText(key, value)]));
+}
+
+export function checkTableName(name: string, what = "A table's name"): TableName {
+  return parseTableName(checkText(name, what));
 }

@@ -1,9 +1,10 @@
 import type { Engine } from '../engines/engine.js';
 import type { Options, TimeTravel } from '../plan/syntax/query.js';
 import type { Schema } from '../plan/types.js';
-import { parseSchema, parseTableName } from '../sql/index.js';
+import { parseSchema } from '../sql/index.js';
 import {
   checkCount,
+  checkTableName,
   checkText,
   flatten,
   invalidArgument,
@@ -91,7 +92,7 @@ export class DataFrameReader {
   /** @example spark.read.option('versionAsOf', 3).table('rides') */
   table<T = Row>(name: string): DataFrame<T> {
     if (this.#settings.schema) throw invalidArgument('A table has its own schema. Leave out schema().');
-    const parts = parseTableName(checkText(name, "A table's name"));
+    const parts = checkTableName(name);
     return new DataFrame(this.#engine, { kind: 'table', name: parts, asOf: timeTravelOf(this.#settings.options) });
   }
 }

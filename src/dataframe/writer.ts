@@ -3,9 +3,9 @@ import type { ActionOptions } from '../plan/action.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { LayoutChange, Save, SaveMode } from '../plan/syntax/statement.js';
-import { parseTableName } from '../sql/index.js';
 import {
   checkNames,
+  checkTableName,
   checkText,
   describeValue,
   invalidArgument,
@@ -151,7 +151,7 @@ export class DataFrameWriter {
 
   /** Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name. */
   async saveAsTable(name: string, options: OrSignal<SaveOptions> = {}): Promise<void> {
-    await this.#save({ table: parseTableName(checkText(name, "A table's name")) }, options);
+    await this.#save({ table: checkTableName(name) }, options);
   }
 
   /** Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows. */
@@ -164,7 +164,7 @@ export class DataFrameWriter {
       throw invalidArgument("insertInto keeps the table's layout. To change it, use saveAsTable.");
     const { overwrite = mode === 'overwrite', ...action } =
       typeof given === 'boolean' ? { overwrite: given } : optionsOf(given);
-    const table = parseTableName(checkText(name, "A table's name"));
+    const table = checkTableName(name);
     await this.#engine.collect(
       { kind: 'insert', table, overwrite, partition: [], options, query: this.#query },
       action,

@@ -1,3 +1,4 @@
+import { INTERVAL_UNITS } from '../plan/intervals.js';
 import {
   arrayOf,
   BIGINT,
@@ -26,12 +27,20 @@ import {
 
 const NUMBERS_BY_WIDTH = ['tinyint', 'smallint', 'int', 'bigint', 'float', 'double'];
 const MOMENTS_BY_WIDTH = ['date', 'timestamp_ntz', 'timestamp'];
-const UNITS = ['year', 'month', 'day', 'hour', 'minute', 'second'];
+const UNITS = Object.keys(INTERVAL_UNITS);
 
 /** The decimal type that Spark gives a decimal or an integer in decimal arithmetic. */
 export function asDecimal(type: DataType): DecimalType {
   return type.kind === 'decimal' ? type : decimal(INTEGRAL_DIGITS[type.kind as IntegralKind], 0);
 }
+
+/** The decimal types that Spark gives other values, where a function works on decimals. */
+export const DECIMAL_FOR: Partial<Record<DataType['kind'], DecimalType>> = {
+  void: decimal(38, 18),
+  string: decimal(38, 18),
+  float: decimal(14, 7),
+  double: decimal(30, 15),
+};
 
 /** Whether Spark, in ANSI mode, casts an argument to a parameter's type without being asked. */
 export function castsImplicitly(from: DataType, to: DataType): boolean {

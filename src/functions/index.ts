@@ -15,6 +15,7 @@ export { commonType, comparisonType } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
 export { registerHostedFunctions as registerFunctions } from './hosted.js';
+export { UNSEEN_KEY } from './key-codes.js';
 export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';
 
@@ -78,4 +79,3 @@ export function splitAggregate(call: AggregateCall, context: FunctionContext): S
   if (call.distinct || call.orderBy.length > 0) return undefined;
   return entryOf(call.name, 'aggregate').split?.(call, scopeOf(call.name, context));
 }
-export { UNSEEN_KEY } from './key-codes.js';

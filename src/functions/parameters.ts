@@ -7,6 +7,7 @@ import {
   DOUBLE,
   INT,
   isIntegral,
+  isInterval,
   isNumeric,
   isOrderable,
   mapOf,
@@ -37,16 +38,18 @@ export function typeClass(
   return { description, target: (type) => (test(type) ? type : fallbacks[type.kind]) };
 }
 
+const describe = (parameter: Parameter): string => ('kind' in parameter ? sqlName(parameter) : parameter.description);
+
 export const ANY = typeClass('any type', () => true);
 export const ORDERABLE = typeClass('a type that can be ordered', isOrderable);
 export const NUMERIC = typeClass('a number', isNumeric, DOUBLE, DOUBLE);
 export const INTEGRAL = typeClass('an integer', isIntegral, INT);
+/** An INT, which unlike the plain type does not take a BIGINT or a fraction. */
+export const SMALL_INTEGER = typeClass('an INT', (type) => isIntegral(type) && type.kind !== 'bigint', INT, INT);
+export const NUMBER_OR_INTERVAL = oneOf(NUMERIC, typeClass('an interval', isInterval));
 export const ARRAY = typeClass('an ARRAY', ({ kind }) => kind === 'array', arrayOf(VOID));
 export const MAP = typeClass('a MAP', ({ kind }) => kind === 'map', mapOf(VOID, VOID));
-export const STRUCT = typeClass('a STRUCT', ({ kind }) => kind === 'struct');
 export const LAMBDA = typeClass('a lambda such as x -> x + 1', () => true);
-
-const describe = (parameter: Parameter): string => ('kind' in parameter ? sqlName(parameter) : parameter.description);
 
 export function sqlName(type: DataType): string {
   return typeName(type).toUpperCase();

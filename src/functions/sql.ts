@@ -82,3 +82,13 @@ const enclose = (sql: string): string => (TRIVIAL.test(sql) ? sql : `(${sql})`);
 
 export const asDouble = (value: number): string => `'${value}'::DOUBLE`;
 export const NAN = asDouble(Number.NaN);
+
+export const transformed = (list: Sql, change: (...parameters: string[]) => Sql): string =>
+  `list_transform(${list}, ${lambda(change)})`;
+
+export const filtered = (list: Sql, keep: (...parameters: string[]) => Sql): string =>
+  `list_filter(${list}, ${lambda(keep)})`;
+
+export const withoutNulls = (list: Sql): string => filtered(list, (item) => `${item} IS NOT NULL`);
+
+export const textsFromJson = (json: Sql): string => `from_json(${json}, '["VARCHAR"]')`;

@@ -17,9 +17,7 @@ export function mergeKeyOf({ partitioning }: Physical): Expr | undefined {
 /** Whether one side of a merge is in key order as it stands. */
 export function arrivesSorted(side: Physical): boolean {
   if (side.kind === 'join') return side.strategy === 'SortMergeJoin';
-  if (side.kind === 'filter' || side.kind === 'project') {
-    if (!isRowWise(side)) return arrivesSorted(side.input);
-  }
+  if ((side.kind === 'filter' || side.kind === 'project') && !isRowWise(side)) return arrivesSorted(side.input);
   const key = mergeKeyOf(side);
   const origin = key && isRowWise(side) ? originOf(side, key) : undefined;
   return origin !== undefined && isSortedBy(origin.scan, origin.column);

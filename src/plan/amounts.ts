@@ -2,8 +2,9 @@ export function sumOf<T>(items: readonly T[], measure: (item: T) => number): num
   return items.reduce((sum, item) => sum + measure(item), 0);
 }
 
-export function grouped(count: number | bigint): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+/** Puts commas between runs of digits. */
+export function grouped(whole: number | bigint | string, size = 3): string {
+  return String(whole).replace(new RegExp(`\\B(?=(?:\\d{${size}})+$)`, 'g'), ',');
 }
 
 export function counted(count: number | bigint, noun: string): string {

@@ -1,3 +1,4 @@
+import { magnitude } from './big-decimal.js';
 import { formatDate, formatTimestamp } from './calendar.js';
 import type { Scalar } from './scalars.js';
 import type { DataType, Schema } from './types.js';
@@ -12,7 +13,9 @@ export interface Rows {
 }
 
 export function formatDecimal(unscaled: bigint, scale: number): string {
-  const digits = (unscaled < 0n ? -unscaled : unscaled).toString().padStart(scale + 1, '0');
+  const digits = magnitude(unscaled)
+    .toString()
+    .padStart(scale + 1, '0');
   const text = scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
   return unscaled < 0n ? `-${text}` : text;
 }
@@ -25,7 +28,7 @@ function formatMonths(months: number): string {
 
 /** An ISO 8601 duration such as `P1DT2H3M4.000000S`. */
 function formatDuration(micros: bigint): string {
-  const length = micros < 0n ? -micros : micros;
+  const length = magnitude(micros);
   const minutes = length / 60_000_000n;
   const seconds = formatDecimal(length % 60_000_000n, 6);
   return `${micros < 0n ? '-' : ''}P${minutes / 1440n}DT${(minutes / 60n) % 24n}H${minutes % 60n}M${seconds}S`;

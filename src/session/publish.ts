@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { checkText, invalidArgument } from '../dataframe/arguments.js';
+import { checkTableName, checkText, invalidArgument } from '../dataframe/arguments.js';
 import type { Engine } from '../engines/engine.js';
 import type { Action, Cluster } from '../engines/spark/cluster.js';
 import { parseUrl } from '../engines/spark/connect/url.js';
@@ -8,7 +8,6 @@ import { planRegistration, type Registration, unregister } from '../engines/spar
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { TableName } from '../plan/syntax/statement.js';
-import { parseTableName } from '../sql/index.js';
 import { isFormat } from '../tables/formats.js';
 import { bucketOfFileName } from '../tables/layout/names.js';
 import { PUBLISH, publicationKey, trustedLayout } from '../tables/publications.js';
@@ -46,7 +45,7 @@ async function findTarget(engine: Engine, tableName: string, options: PublishOpt
   const { remote = process.env.SPARK_REMOTE, as, location } = options;
   if (!remote) throw invalidArgument("Name the cluster to publish to, as in remote: 'sc://host:15002'.");
   const server = `sc://${parseUrl(checkText(remote, 'remote')).address}`;
-  const own = parseTableName(checkText(tableName, "A table's name"));
+  const own = checkTableName(tableName);
   if (as === undefined && own.length === 2 && isFormat(own[0] ?? '')) {
     throw invalidArgument('A folder has no name to publish it under. Give one with `as` (--as).');
   }
@@ -55,7 +54,7 @@ async function findTarget(engine: Engine, tableName: string, options: PublishOpt
     table,
     url: remote,
     server,
-    name: as === undefined ? own : parseTableName(checkText(as, 'as')),
+    name: as === undefined ? own : checkTableName(as, 'as'),
     location: location === undefined ? table.location.replace(/^s3:/, 's3a:') : checkText(location, 'location'),
   };
 }

@@ -2,6 +2,7 @@
 import {
   checkCount,
   checkNames,
+  checkTableName,
   checkText,
   describeValue,
   invalidArgument,
@@ -21,7 +22,7 @@ import type { Parameters } from '../plan/syntax/expression.js';
 import type { SqlQuery } from '../plan/syntax/query.js';
 import type { KnownLayout } from '../plan/syntax/statement.js';
 import type { Rows } from '../plan/values.js';
-import { call, checkExtent, isQueryText, parseStatement, parseTableName } from '../sql/index.js';
+import { call, checkExtent, isQueryText, parseStatement } from '../sql/index.js';
 import { RuntimeConfig } from './conf.js';
 import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
 import type { Publication, PublishOptions } from './publish.js';
@@ -142,7 +143,7 @@ export class Session {
       buckets: buckets === undefined ? undefined : checkCount(buckets, 1, 'buckets'),
       sortBy: sortBy && checkNames([sortBy], 'sortBy'),
     };
-    const table = parseTableName(checkText(name, "A table's name"));
+    const table = checkTableName(name);
     await this.engine.collect({ kind: 'adopt', path: checkText(folder, 'The folder'), table, known }, action);
   }
 

@@ -4,5 +4,5 @@ export { ascending, call, connect, LONGEST_PLAIN_CHAIN } from './build/operators
 export { errorAt } from './errors.js';
 export { checkExtent } from './limits.js';
 export { parseExpression, parseQuery, parseSchema, parseStatement, parseTableName, parseType } from './parse.js';
-export { quoteIdentifier, quoteString, typeSql } from './quote.js';
+export { nameSql, quoteIdentifier, quoteString, typeSql } from './quote.js';
 export { isCompleteScript, isQueryText, splitStatements } from './script.js';

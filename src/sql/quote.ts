@@ -5,6 +5,11 @@ export function quoteIdentifier(name: string): string {
   return `\`${name.replaceAll('`', '``')}\``;
 }
 
+/** Quoted only where it must be. */
+export function nameSql(name: string): string {
+  return /^[a-z_]\w*$/i.test(name) ? name : quoteIdentifier(name);
+}
+
 /** A Spark string literal. `$` is escaped before `{`, or Spark would substitute a variable there. */
 export function quoteString(text: string): string {
   const escaped = text
@@ -21,12 +26,8 @@ export function typeSql(type: DataType): string {
     case 'map':
       return `MAP<${typeSql(type.key)}, ${typeSql(type.value)}>`;
     case 'struct':
-      return `STRUCT<${type.fields.map((field) => `${fieldName(field.name)}: ${typeSql(field.type)}`).join(', ')}>`;
+      return `STRUCT<${type.fields.map((field) => `${nameSql(field.name)}: ${typeSql(field.type)}`).join(', ')}>`;
     default:
       return typeName(type).toUpperCase();
   }
-}
-
-function fieldName(name: string): string {
-  return /^[a-z_]\w*$/i.test(name) ? name : quoteIdentifier(name);
 }

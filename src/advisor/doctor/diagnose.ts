@@ -1,7 +1,6 @@
-import { checkText } from '../../dataframe/arguments.js';
+import { checkTableName } from '../../dataframe/arguments.js';
 import type { Substitute } from '../../engines/sandbox.js';
 import type { Session } from '../../session/session.js';
-import { parseTableName } from '../../sql/index.js';
 import { CATALOG } from '../../tables/catalog/names.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import { proposedSource } from '../proposed-source.js';
@@ -76,8 +75,7 @@ async function queryFindings(queries: readonly WorkloadQuery[], asMeant: Substit
 export async function diagnose(spark: Session, options: DoctorOptions): Promise<Diagnosis> {
   const study = beginStudy(openSandbox(spark, options, ['table']));
   const { sandbox, subjects, sizes } = study;
-  const target =
-    options.table === undefined ? undefined : await subjects.add(parseTableName(checkText(options.table, 'table')));
+  const target = options.table === undefined ? undefined : await subjects.add(checkTableName(options.table, 'table'));
   const unreadable = target ? [] : await surveyWarehouse(study, options);
   const { queries, unplanned } = await readWorkload(options, subjects, sandbox);
 

@@ -1,5 +1,4 @@
 import { toScalar } from '../../duckdb/scalars.js';
-import { nameSql } from '../../engines/embedded/statements/layout-text.js';
 import { scansOf } from '../../physical/lineage.js';
 import type { FileScan } from '../../physical/plan.js';
 import { type ColumnTest, columnTest } from '../../physical/pruning/bounds.js';
@@ -9,7 +8,7 @@ import type { Expr } from '../../plan/expression.js';
 import { attributesOf, mapOperands } from '../../plan/expression-tree.js';
 import { compareScalars, type Scalar } from '../../plan/scalars.js';
 import { DATE, type Field, findField, isDatetime, isIntegral } from '../../plan/types.js';
-import { quoteString } from '../../sql/index.js';
+import { nameSql, quoteString } from '../../sql/index.js';
 import { partitionText } from '../../tables/layout/names.js';
 import type { Study } from '../study.js';
 import { bytesOf, type Subject, spreadSample } from '../subjects.js';

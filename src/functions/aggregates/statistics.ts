@@ -2,7 +2,7 @@ import type { AggregateCall } from '../../plan/expression.js';
 import { literal } from '../../plan/expression.js';
 import { BIGINT, DOUBLE, STRING } from '../../plan/types.js';
 import { constantOf, NUMERIC } from '../parameters.js';
-import { lambda, once, when, withValues } from '../sql.js';
+import { once, transformed, when, withValues } from '../sql.js';
 import {
   type AggregateFunction,
   type AggregateSqlContext,
@@ -12,8 +12,7 @@ import {
 } from './definition.js';
 import { countOf, mergedBy, plainCall, sibling } from './split.js';
 
-const sumOver = (list: string, term: (item: string) => string): string =>
-  `list_sum(list_transform(${list}, ${lambda(term)}))`;
+const sumOver = (list: string, term: (item: string) => string): string => `list_sum(${transformed(list, term)})`;
 
 function splitSpread(call: AggregateCall): SplitAggregate {
   const moments = ['avg', 'var_pop'].map((name) => sibling(call, name, call.args, DOUBLE));

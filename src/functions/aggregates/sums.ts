@@ -12,10 +12,10 @@ import {
   MAX_PRECISION,
 } from '../../plan/types.js';
 import { fromUnscaled } from '../casts/numbers.js';
+import { DAY_TIME, YEAR_MONTH } from '../datetime/moments.js';
 import type { Scope } from '../definition.js';
-import { NUMBER_OR_INTERVAL } from '../operators/arithmetic.js';
 import { decimalSql } from '../operators/decimals.js';
-import { ANY } from '../parameters.js';
+import { ANY, NUMBER_OR_INTERVAL } from '../parameters.js';
 import { lambda, type Sql, withValues } from '../sql.js';
 import { totalSql } from './decimal-total.js';
 import {
@@ -43,8 +43,8 @@ function sumType(type: DataType): DataType {
 
 function averageType(type: DataType): DataType {
   if (type.kind === 'decimal') return bounded(type.precision + 4, type.scale + 4);
-  if (type.kind === 'year_month_interval') return { kind: type.kind, from: 'year', to: 'month' };
-  return type.kind === 'day_time_interval' ? { kind: type.kind, from: 'day', to: 'second' } : DOUBLE;
+  if (type.kind === 'year_month_interval') return YEAR_MONTH;
+  return type.kind === 'day_time_interval' ? DAY_TIME : DOUBLE;
 }
 
 /** A part's total may be beyond BIGINT although the whole is not. */

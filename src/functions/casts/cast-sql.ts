@@ -10,7 +10,7 @@ import {
   TINYINT,
 } from '../../plan/types.js';
 import { pairwise } from '../coercion.js';
-import { lambda, when } from '../sql.js';
+import { transformed, when } from '../sql.js';
 import type { Conversion } from './conversion.js';
 import { fromStringSql } from './from-string.js';
 import { alwaysFits, numberSql } from './numbers.js';
@@ -30,8 +30,7 @@ function nestedSql(value: string, conversion: Conversion): string {
   const { from, to } = conversion;
   const inner = (sql: string, index: number): string =>
     castSql(sql, { ...conversion, from: innerTypes(from)[index] as DataType, to: innerTypes(to)[index] as DataType });
-  const each = (list: string, index: number): string =>
-    `list_transform(${list}, ${lambda((item) => inner(item, index))})`;
+  const each = (list: string, index: number): string => transformed(list, (item) => inner(item, index));
   if (to.kind === 'array') return each(value, 0);
   if (to.kind !== 'struct') return `map(${each(`map_keys(${value})`, 0)}, ${each(`map_values(${value})`, 1)})`;
   const fields = to.fields.map(

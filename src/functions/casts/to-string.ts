@@ -4,7 +4,7 @@ import { formatInterval } from '../../plan/intervals.js';
 import type { DataType } from '../../plan/types.js';
 import { MAX_PRECISION } from '../../plan/types.js';
 import { Fixed, hosted } from '../hosted.js';
-import { lambda, once, when } from '../sql.js';
+import { once, transformed, when } from '../sql.js';
 import { toWallClock } from '../time-zone.js';
 
 const floatingText = hosted('floating_text', (text, kind) =>
@@ -25,7 +25,7 @@ export function toStringSql(value: string, from: DataType, timeZone: string): st
   const part = (sql: string, type: DataType): string =>
     `coalesce(${once(sql, (inner) => toStringSql(inner, type, timeZone))}, 'null')`;
   const joined = (list: string, each: (item: string) => string): string =>
-    `array_to_string(list_transform(${list}, ${lambda((item) => each(item))}), ', ')`;
+    `array_to_string(${transformed(list, each)}, ', ')`;
   switch (from.kind) {
     case 'double':
       return when(

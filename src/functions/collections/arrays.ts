@@ -1,12 +1,11 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { arrayOf, INT, isIntegral, VOID } from '../../plan/types.js';
+import { arrayOf, INT, VOID } from '../../plan/types.js';
 import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownNumber, notNegative, unlessNull } from '../guards.js';
-import { ANY, ARRAY, convertArgument, MAP, oneOf, typeClass, unify } from '../parameters.js';
-import { raise, type Sql, when } from '../sql.js';
-import { arrayAndElement, elementOf, holds, sharedElementType, transformed, upTo, withoutNulls } from './elements.js';
+import { ANY, ARRAY, convertArgument, MAP, oneOf, SMALL_INTEGER, typeClass, unify } from '../parameters.js';
+import { raise, type Sql, transformed, when, withoutNulls } from '../sql.js';
+import { arrayAndElement, elementOf, holds, sharedElementType, upTo } from './elements.js';
 
-const POSITION = typeClass('an INT', (type) => isIntegral(type) && type.kind !== 'bigint', INT, INT);
 const ARRAY_OF_ARRAYS = typeClass('an ARRAY of arrays', (type) => elementOf({ type }).kind === 'array');
 
 /** Checks a position that counts from 1, or from -1 at the end. */
@@ -28,7 +27,7 @@ function elementAt(name: string, lenient: boolean) {
       const type = sharedElementType(map.type.key, key.type, scope);
       return scope.call('map_value', scope.cast(map, { ...map.type, key: type }), scope.cast(key, type));
     },
-    prepare: ([array, position], scope) => [array, scope.cast(convertArgument(position, POSITION, 1, scope), INT)],
+    prepare: ([array, position], scope) => [array, scope.cast(convertArgument(position, SMALL_INTEGER, 1, scope), INT)],
     returns: ([array]) => elementOf(array),
     propagatesNull: true,
     sql([array, position]) {
@@ -123,7 +122,7 @@ export const ARRAY_FUNCTIONS = [
     name: 'array_insert',
     usage: 'array_insert(array, position, value)',
     summary: 'The array with a value inserted at a position, counting from 1 or from the end if negative.',
-    takes: [ARRAY, POSITION, ANY],
+    takes: [ARRAY, SMALL_INTEGER, ANY],
     prepare: ([array, position, item], scope) =>
       arrayAndElement([array, item], scope).toSpliced(1, 0, scope.cast(position, INT)),
     returns: sameAsFirst,

@@ -3,7 +3,7 @@ import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } fro
 import { commonType } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
-import { lambda, once, raise, type Sql, when } from '../sql.js';
+import { once, raise, type Sql, transformed, when } from '../sql.js';
 
 type Typed = Pick<Expr, 'type'> | undefined;
 
@@ -16,7 +16,7 @@ export const COMPARABLE_ARRAY = typeClass(
 /** VOID for anything but an array, whose own check then says what is wrong. */
 export const elementOf = (array: Typed): DataType => (array?.type.kind === 'array' ? array.type.element : VOID);
 
-export const entryOf = (map: Typed): Pick<MapType, 'key' | 'value'> =>
+export const entryTypesOf = (map: Typed): Pick<MapType, 'key' | 'value'> =>
   map?.type.kind === 'map' ? map.type : { key: VOID, value: VOID };
 
 /** The type in which elements meet. Unlike in a comparison, a string is not read as the type beside it. */
@@ -36,20 +36,12 @@ export function arrayAndElement([array, item]: readonly [Expr, Expr, ...Expr[]],
   return [scope.cast(array, arrayOf(type)), scope.cast(item, type)];
 }
 
-export const transformed = (list: Sql, change: (...parameters: string[]) => Sql): string =>
-  `list_transform(${list}, ${lambda(change)})`;
-
-export const filtered = (list: Sql, keep: (...parameters: string[]) => Sql): string =>
-  `list_filter(${list}, ${lambda(keep)})`;
-
 /** The positions of a list's elements in the order of their keys, with ties left as they were. */
 export const stableOrder = (list: Sql, key: (item: string, at: string) => Sql): string =>
   `list_grade_up(${transformed(list, (item, at) => `row(${key(item, at)}, ${at})`)})`;
 
 /** Unlike `list_contains`, it can look for NULL. */
 export const holds = (list: Sql, item: Sql): string => `(list_position(${list}, ${item}) IS NOT NULL)`;
-
-export const withoutNulls = (list: Sql): string => filtered(list, (item) => `${item} IS NOT NULL`);
 
 /** Whether anything in a list of BOOLEAN is true: NULL if nothing is but something is NULL, as with OR. */
 export const anyTrue = (tests: Sql): string =>

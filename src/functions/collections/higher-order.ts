@@ -5,15 +5,15 @@ import { commonType } from '../coercion.js';
 import { type Argument, type Scope, sameAsFirst, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, ARRAY, LAMBDA, MAP } from '../parameters.js';
-import { lambda, once, type Sql, when } from '../sql.js';
-import { anyTrue, elementOf, entryOf, filtered, giving, sharedElementType, transformed } from './elements.js';
+import { filtered, lambda, once, type Sql, transformed, when } from '../sql.js';
+import { anyTrue, elementOf, entryTypesOf, giving, sharedElementType } from './elements.js';
 import { checkedMap } from './maps.js';
 import { distinct } from './sets.js';
 
 type Arguments = readonly (Expr | undefined)[];
 
 const elementAndIndex = ([array]: Arguments): DataType[] => [elementOf(array), INT];
-const keyAndValue = ([map]: Arguments): DataType[] => [entryOf(map).key, entryOf(map).value];
+const keyAndValue = ([map]: Arguments): DataType[] => [entryTypesOf(map).key, entryTypesOf(map).value];
 
 const withTest = ([collection, test]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] => [
   collection,
@@ -156,7 +156,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     summary: 'The map with new keys.',
     takes: [MAP, LAMBDA],
     lambdaParameters: keyAndValue,
-    returns: ([map, change], scope) => checkedMap(change.type, entryOf(map).value, scope),
+    returns: ([map, change], scope) => checkedMap(change.type, entryTypesOf(map).value, scope),
     sql: ([map, change]) => `map(${changedEntries(map, change)}, map_values(${map}))`,
   }),
   scalar({
@@ -165,7 +165,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     summary: 'The map with new values.',
     takes: [MAP, LAMBDA],
     lambdaParameters: keyAndValue,
-    returns: ([map, change]) => mapOf(entryOf(map).key, change.type),
+    returns: ([map, change]) => mapOf(entryTypesOf(map).key, change.type),
     neverFails: true,
     sql: ([map, change]) => `map(map_keys(${map}), ${changedEntries(map, change)})`,
   }),
@@ -175,15 +175,15 @@ export const HIGHER_ORDER_FUNCTIONS = [
     summary: "A map with the keys of both, and the lambda's value for each.",
     takes: [MAP, MAP, LAMBDA],
     lambdaParameters: ([a, b]) => [
-      commonType([entryOf(a).key, entryOf(b).key]) ?? VOID,
-      entryOf(a).value,
-      entryOf(b).value,
+      commonType([entryTypesOf(a).key, entryTypesOf(b).key]) ?? VOID,
+      entryTypesOf(a).value,
+      entryTypesOf(b).value,
     ],
     prepare([a, b, combine], scope) {
-      const key = sharedElementType(entryOf(a).key, entryOf(b).key, scope);
-      return [...[a, b].map((map) => scope.cast(map, mapOf(key, entryOf(map).value))), combine];
+      const key = sharedElementType(entryTypesOf(a).key, entryTypesOf(b).key, scope);
+      return [...[a, b].map((map) => scope.cast(map, mapOf(key, entryTypesOf(map).value))), combine];
     },
-    returns: ([a, , combine]) => mapOf(entryOf(a).key, combine.type),
+    returns: ([a, , combine]) => mapOf(entryTypesOf(a).key, combine.type),
     neverFails: true,
     sql([a, b, combine]) {
       const valueFor = (key: string): string =>

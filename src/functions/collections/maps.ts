@@ -14,7 +14,7 @@ import {
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, MAP, typeClass, typeMismatch, unify } from '../parameters.js';
 import { raise, when } from '../sql.js';
-import { elementOf, entryOf, holds } from './elements.js';
+import { elementOf, entryTypesOf, holds } from './elements.js';
 
 const PAIRS = typeClass('an ARRAY of structs with two fields', (type) => {
   const element = elementOf({ type });
@@ -94,7 +94,7 @@ export const MAP_FUNCTIONS = [
     usage: 'map_keys(map)',
     summary: 'An array of the keys.',
     takes: [MAP],
-    returns: ([map]) => arrayOf(entryOf(map).key),
+    returns: ([map]) => arrayOf(entryTypesOf(map).key),
     ...TOTAL,
     sql: ([map]) => `map_keys(${map})`,
   }),
@@ -103,7 +103,7 @@ export const MAP_FUNCTIONS = [
     usage: 'map_values(map)',
     summary: 'An array of the values.',
     takes: [MAP],
-    returns: ([map]) => arrayOf(entryOf(map).value),
+    returns: ([map]) => arrayOf(entryTypesOf(map).value),
     ...TOTAL,
     sql: ([map]) => `map_values(${map})`,
   }),
@@ -113,7 +113,7 @@ export const MAP_FUNCTIONS = [
     summary: 'An array of structs with the fields `key` and `value`.',
     takes: [MAP],
     returns: ([map]) =>
-      arrayOf(structOf((['key', 'value'] as const).map((name) => ({ name, type: entryOf(map)[name] })))),
+      arrayOf(structOf((['key', 'value'] as const).map((name) => ({ name, type: entryTypesOf(map)[name] })))),
     ...TOTAL,
     sql: ([map]) => `map_entries(${map})`,
   }),

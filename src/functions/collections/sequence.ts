@@ -4,8 +4,8 @@ import { addMicros, addMonths, MICROS_IN, microsBetween, monthNumber } from '../
 import { type Argument, type Scope, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeMismatch, unify } from '../parameters.js';
-import { raise, type Sql, when } from '../sql.js';
-import { filtered, transformed, unlessTooLong, upTo } from './elements.js';
+import { filtered, raise, type Sql, transformed, when } from '../sql.js';
+import { unlessTooLong, upTo } from './elements.js';
 
 function checkBounds([start, stop, ...step]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] {
   const stepsByInterval = step.some(({ type }) => isInterval(type));

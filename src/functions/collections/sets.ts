@@ -3,16 +3,8 @@ import { arrayOf, BIGINT, BOOLEAN } from '../../plan/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeClass } from '../parameters.js';
-import { once, type Sql, when } from '../sql.js';
-import {
-  arrayAndElement,
-  COMPARABLE_ARRAY,
-  elementOf,
-  filtered,
-  holds,
-  sharedElementType,
-  stableOrder,
-} from './elements.js';
+import { filtered, once, type Sql, when } from '../sql.js';
+import { arrayAndElement, COMPARABLE_ARRAY, elementOf, holds, sharedElementType, stableOrder } from './elements.js';
 
 const SOUGHT = typeClass('a value other than a bare NULL', ({ kind }) => kind !== 'void');
 

@@ -2,8 +2,8 @@ import { BOOLEAN, type DataType, INT, isNested } from '../../plan/types.js';
 import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { orderingKey } from '../operators/ordering.js';
 import { ARRAY, convertArgument, LAMBDA } from '../parameters.js';
-import { once, raise, type Sql, when } from '../sql.js';
-import { COMPARABLE_ARRAY, elementOf, filtered, giving, stableOrder, transformed } from './elements.js';
+import { filtered, once, raise, type Sql, transformed, when } from '../sql.js';
+import { COMPARABLE_ARRAY, elementOf, giving, stableOrder } from './elements.js';
 
 function sorted(list: Sql, element: DataType, direction: 'ASC' | 'DESC', nulls: 'FIRST' | 'LAST'): string {
   const order = `'${direction}', 'NULLS ${nulls}'`;

@@ -119,7 +119,7 @@ export function temporalArithmetic(operator: string, left: Expr, right: Expr, sc
   return operator === '*' && isInterval(right.type) ? scope.call('multiply_interval', right, left) : undefined;
 }
 
-export const ARITHMETIC_FUNCTIONS = [
+export const DATETIME_ARITHMETIC_FUNCTIONS = [
   scalar({
     name: 'timestampadd',
     usage: 'timestampadd(unit, n, timestamp)',

@@ -1,14 +1,12 @@
 import { MILLIS_PER_DAY } from '../../plan/calendar.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { BOOLEAN, DATE, DOUBLE, INT, isIntegral, STRING, TIMESTAMP } from '../../plan/types.js';
+import { BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP } from '../../plan/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse, unlessNull } from '../guards.js';
-import { constantOf, typeClass } from '../parameters.js';
+import { constantOf, SMALL_INTEGER } from '../parameters.js';
 import { once, raise, type Sql, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { elapsed, isInRegion, MICROS_IN, microsBetween, monthNumber } from './moments.js';
-
-const DAY_COUNT = typeClass('an INT', (type) => isIntegral(type) && type.kind !== 'bigint', INT, INT);
 
 /** Dates worked out from literals are themselves literals, so that a filter on one can skip partitions. */
 function foldDate(day: Expr, count: Expr, move: (date: Date, count: number) => void): Expr | undefined {
@@ -88,7 +86,7 @@ export const CALENDAR_FUNCTIONS = [
     aliases: ['dateadd'],
     usage: 'date_add(date, days)',
     summary: 'The date so many days later. With three arguments it is `timestampadd`.',
-    takes: [DATE, DAY_COUNT],
+    takes: [DATE, SMALL_INTEGER],
     rewrite: ([day, count]) => foldDays(day, count, 1),
     returns: DATE,
     ...TOTAL,
@@ -98,7 +96,7 @@ export const CALENDAR_FUNCTIONS = [
     name: 'date_sub',
     usage: 'date_sub(date, days)',
     summary: 'The date so many days earlier.',
-    takes: [DATE, DAY_COUNT],
+    takes: [DATE, SMALL_INTEGER],
     rewrite: ([day, count]) => foldDays(day, count, -1),
     returns: DATE,
     ...TOTAL,

@@ -1,5 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
+import { unitsOf } from '../../plan/intervals.js';
 import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../plan/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, requireConstant, sqlName } from '../parameters.js';
@@ -52,7 +53,7 @@ const SPELLINGS = {
   second: 'second seconds s sec secs',
 };
 
-/** In order of size. An interval is a count of months or of microseconds. */
+/** An interval is a count of months or of microseconds. */
 const INTERVAL_FIELDS = new Map<string, readonly [DataType, (count: Sql) => string]>([
   ['year', [INT, (months) => `${months} // 12`]],
   ['month', [TINYINT, (months) => `${months} % 12`]],
@@ -66,8 +67,8 @@ function extract(spelling: string, source: Expr, scope: Scope): Expr {
   const [field] = Object.entries(SPELLINGS).find(([, all]) => all.split(' ').includes(spelling.toLowerCase())) ?? [];
   const { type } = source;
   if (field && !isInterval(type)) return scope.call(field === 'second' ? 'exact_second' : field, source);
-  const units = [...INTERVAL_FIELDS.keys()];
-  if (field && isInterval(type) && units.slice(units.indexOf(type.from), units.indexOf(type.to) + 1).includes(field))
+
+  if (field && isInterval(type) && unitsOf(type).some((unit) => unit === field))
     return scope.call(`interval_${field}`, source);
   const advice = 'Use a field such as YEAR, MONTH, DAY, HOUR, MINUTE or SECOND that the type has.';
   throw new UnshuffleError('INVALID_EXTRACT_FIELD', `${sqlName(type)} has no field ${spelling}. ${advice}`);

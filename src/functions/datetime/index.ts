@@ -1,5 +1,5 @@
 import type { ScalarFunction } from '../definition.js';
-import { ARITHMETIC_FUNCTIONS } from './arithmetic.js';
+import { DATETIME_ARITHMETIC_FUNCTIONS } from './arithmetic.js';
 import { CALENDAR_FUNCTIONS } from './calendar.js';
 import { CONSTRUCTING_FUNCTIONS } from './constructing.js';
 import { FIELD_FUNCTIONS } from './fields.js';
@@ -13,7 +13,7 @@ export { temporalArithmetic } from './arithmetic.js';
 export const DATETIME_FUNCTIONS: readonly ScalarFunction[] = [
   ...FIELD_FUNCTIONS,
   ...CALENDAR_FUNCTIONS,
-  ...ARITHMETIC_FUNCTIONS,
+  ...DATETIME_ARITHMETIC_FUNCTIONS,
   ...INTERVAL_FUNCTIONS,
   ...CONSTRUCTING_FUNCTIONS,
   ...FORMATTING_FUNCTIONS,

@@ -31,7 +31,7 @@ function fitting(count: Sql, type: DataType): string {
   return once(count, (exact) => orElse(exact, `TRY_CAST(${exact} AS ${duckType(type)})`, overflow));
 }
 
-const resultType = ([interval]: readonly [Expr, ...Expr[]]): DataType =>
+const widestIntervalOf = ([interval]: readonly [Expr, ...Expr[]]): DataType =>
   interval.type.kind === 'year_month_interval' ? YEAR_MONTH : DAY_TIME;
 
 const weightedSum = (parts: readonly Argument[], weights: readonly number[]): string =>
@@ -80,7 +80,7 @@ export const INTERVAL_FUNCTIONS = [
     name: 'multiply_interval',
     internal: true,
     takes: [ANY, NUMERIC],
-    returns: resultType,
+    returns: widestIntervalOf,
     propagatesNull: true,
     sql: ([interval, factor], { type }) => fitting(scaled(interval, '*', factor), type),
   }),
@@ -88,7 +88,7 @@ export const INTERVAL_FUNCTIONS = [
     name: 'divide_interval',
     internal: true,
     takes: [ANY, NUMERIC],
-    returns: resultType,
+    returns: widestIntervalOf,
     propagatesNull: true,
     sql([interval, divisor], { type }) {
       const byZero = raise('INTERVAL_DIVIDED_BY_ZERO', 'An interval was divided by zero. Use try_divide to get NULL.');

@@ -10,14 +10,13 @@ import {
   structOf,
 } from '../../plan/types.js';
 import { parseSchema, parseType } from '../../sql/index.js';
-import { transformed } from '../collections/elements.js';
 import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { hosted, remembering } from '../hosted.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
-import { once, raise, type Sql, when } from '../sql.js';
+import { once, raise, type Sql, transformed, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 import { optionValues } from './options.js';
 

@@ -3,7 +3,7 @@ import { arrayOf, INT, STRING } from '../../plan/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
 import { hosted, remembering } from '../hosted.js';
-import { when } from '../sql.js';
+import { textsFromJson, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 
 const EVERY = Symbol('[*]');
@@ -107,6 +107,6 @@ export const JSON_PATH_FUNCTIONS = [
     takes: [STRING],
     returns: arrayOf(STRING),
     ...TOTAL,
-    sql: ([text]) => `from_json(${listKeys(text)}, '["VARCHAR"]')`,
+    sql: ([text]) => textsFromJson(listKeys(text)),
   }),
 ];

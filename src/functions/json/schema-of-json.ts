@@ -13,6 +13,7 @@ import {
   structOf,
   VOID,
 } from '../../plan/types.js';
+import { nameSql } from '../../sql/index.js';
 import { commonType } from '../coercion.js';
 import { scalar } from '../definition.js';
 import { requireConstant, sqlName } from '../parameters.js';
@@ -46,7 +47,7 @@ function spell(type: DataType): string | undefined {
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap(({ name, type: inner }) => {
       const spelt = spell(inner);
-      return spelt ? `${/^[a-z_]\w*$/i.test(name) ? name : `\`${name.replaceAll('`', '``')}\``}: ${spelt}` : [];
+      return spelt ? `${nameSql(name)}: ${spelt}` : [];
     });
   return fields.length > 0 ? `STRUCT<${fields.join(', ')}>` : undefined;
 }

@@ -6,7 +6,7 @@ import { type SqlContext, scalar } from '../definition.js';
 import { knownText } from '../guards.js';
 import { hosted } from '../hosted.js';
 import { MAP, sqlName, typeClass } from '../parameters.js';
-import { lambda, once, type Sql, when } from '../sql.js';
+import { once, type Sql, transformed, when } from '../sql.js';
 import { javaDecimalText } from '../strings/digits.js';
 import { toInstant } from '../time-zone.js';
 import { quoteJson } from './document.js';
@@ -27,7 +27,7 @@ const quoted = (text: Sql): string => `to_json(${text})::VARCHAR`;
 const orNull = (json: string): string => `coalesce(${json}, 'null')`;
 
 function listed(list: Sql, [open, close]: '[]' | '{}', member: (item: string) => string): string {
-  const members = `list_aggregate(list_transform(${list}, ${lambda(member)}), 'string_agg', ',')`;
+  const members = `list_aggregate(${transformed(list, member)}, 'string_agg', ',')`;
   return when(`${list} IS NOT NULL`, `concat('${open}', ${members}, '${close}')`);
 }
 

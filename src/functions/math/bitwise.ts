@@ -1,4 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
+import { magnitude } from '../../plan/big-decimal.js';
 import {
   BIGINT,
   BINARY,
@@ -82,8 +83,7 @@ const convertBase = hosted('conv', (text, fromText, toText) => {
       throw new UnshuffleError('ARITHMETIC_OVERFLOW', `conv: '${text}' does not fit 64 bits.`);
   }
   const signed = BigInt.asIntN(64, value);
-  if (to < 0)
-    return `${negative || signed < 0n ? '-' : ''}${(signed < 0n ? -signed : signed).toString(-to).toUpperCase()}`;
+  if (to < 0) return `${negative || signed < 0n ? '-' : ''}${magnitude(signed).toString(-to).toUpperCase()}`;
   const result = !negative ? value : signed < 0n ? LARGEST_UNSIGNED : BigInt.asUintN(64, -value);
   return result.toString(to).toUpperCase();
 });

@@ -15,7 +15,7 @@ import {
   MAX_PRECISION,
 } from '../../plan/types.js';
 import { dropPlaces, fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
-import { asDecimal } from '../coercion.js';
+import { asDecimal, DECIMAL_FOR } from '../coercion.js';
 import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
 import { Fixed } from '../hosted.js';
 import { constantOf, NUMERIC, requireConstant, typeClass, typeMismatch } from '../parameters.js';
@@ -109,13 +109,6 @@ function directedSql(name: 'ceil' | 'floor', x: Argument, places: number, type: 
     return when(`${x} ${beyond} ${cut}`, `${typed} ${towards} ${step}`, typed);
   });
 }
-
-const DECIMAL_FOR: Partial<Record<DataType['kind'], DecimalType>> = {
-  void: decimal(38, 18),
-  string: decimal(38, 18),
-  float: decimal(14, 7),
-  double: decimal(30, 15),
-};
 
 function directed(name: 'ceil' | 'floor', summary: string, aliases: string[] = []): ScalarFunction {
   return scalar({

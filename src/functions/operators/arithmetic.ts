@@ -17,13 +17,11 @@ import { isWrittenLiteral } from '../casts/cast.js';
 import { asDecimal, commonType } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
 import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
-import { ANY, constantOf, NUMERIC, oneOf, sqlName, typeClass, typeMismatch } from '../parameters.js';
+import { ANY, constantOf, NUMBER_OR_INTERVAL, sqlName, typeMismatch } from '../parameters.js';
 import { arithmeticSql, attemptSql, type Operator } from './arithmetic-sql.js';
 import { decimalResult } from './decimals.js';
 
 type Pair<T> = readonly [T, T, ...T[]];
-
-export const NUMBER_OR_INTERVAL = oneOf(NUMERIC, typeClass('an interval', isInterval));
 
 /** Beside a decimal, a written integer counts only the digits it has. */
 function asDecimalOperand(expr: Expr, scope: Scope): Expr {

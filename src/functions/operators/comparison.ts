@@ -4,7 +4,7 @@ import { foldCast } from '../casts/fold.js';
 import { commonType, comparisonType } from '../coercion.js';
 import { type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { ANY, ORDERABLE, sqlName, typeMismatch, unify } from '../parameters.js';
-import { lambda } from '../sql.js';
+import { lambda, withoutNulls } from '../sql.js';
 import { orderingKey } from './ordering.js';
 
 /** A constant in a narrower type, if that type holds it exactly. */
@@ -74,7 +74,7 @@ function extreme(name: 'greatest' | 'least'): ScalarFunction {
     sql(args, { type }) {
       if (!isNested(type)) return `${name}(${args.join(', ')})`;
       const keyed = lambda((item) => `{'key': ${orderingKey(item, type)}, 'value': ${item}}`);
-      const present = `list_filter([${args.join(', ')}], ${lambda((item) => `${item} IS NOT NULL`)})`;
+      const present = withoutNulls(`[${args.join(', ')}]`);
       return `struct_extract(list_${name === 'least' ? 'min' : 'max'}(list_transform(${present}, ${keyed})), 'value')`;
     },
   });

@@ -94,7 +94,7 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'nanvl(a, b)',
     summary: 'a, or b if a is NaN.',
     takes: [FLOATING, FLOATING],
-    prepare: (args, scope) => unify(args, scope),
+    prepare: unify,
     returns: sameAsFirst,
     neverFails: true,
     sql: ([a, b]) => when(`isnan(${a})`, b, a),

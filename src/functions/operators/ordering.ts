@@ -1,5 +1,5 @@
 import type { DataType } from '../../plan/types.js';
-import { lambda, once, type Sql, when } from '../sql.js';
+import { once, type Sql, transformed, when } from '../sql.js';
 
 /**
  * A value that DuckDB orders as Spark orders the given one.
@@ -7,8 +7,7 @@ import { lambda, once, type Sql, when } from '../sql.js';
  */
 export function orderingKey(value: Sql, type: DataType): string {
   const flagged = (part: string, of: DataType): string => `${part} IS NOT NULL, ${orderingKey(part, of)}`;
-  if (type.kind === 'array')
-    return `list_transform(${value}, ${lambda((item) => `row(${flagged(item, type.element)})`)})`;
+  if (type.kind === 'array') return transformed(value, (item) => `row(${flagged(item, type.element)})`);
   if (type.kind !== 'struct') return String(value);
   return once(value, (struct) => {
     const fields = type.fields.map((field, index) => flagged(`struct_extract_at(${struct}, ${index + 1})`, field.type));

@@ -14,7 +14,7 @@ import {
 } from '../../plan/types.js';
 import { type ScalarFunction, type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, constantOf, convertArgument, INTEGRAL, MAP, sqlName } from '../parameters.js';
-import { lambda, raise, when } from '../sql.js';
+import { raise, transformed, when } from '../sql.js';
 
 function fieldOf({ fields }: StructType, key: Expr): Field {
   const name = constantOf(key);
@@ -59,7 +59,7 @@ export const SUBSCRIPT_FUNCTIONS: readonly ScalarFunction[] = [
     sql([input, name]) {
       const extract = (struct: string): string =>
         `struct_extract(${struct}, ${quoteText(constantOf(name.expr) as string)})`;
-      return input.type.kind === 'array' ? `list_transform(${input}, ${lambda(extract)})` : extract(input.sql);
+      return input.type.kind === 'array' ? transformed(input, extract) : extract(input.sql);
     },
   }),
   scalar({

@@ -5,7 +5,7 @@ import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../defini
 import { isAscii, knownNumber, knownText, notNegative, unlessNull } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { ANY, ARRAY, constantOf, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
-import { lambda, raise, type Sql, when } from '../sql.js';
+import { raise, type Sql, transformed, when } from '../sql.js';
 import { isBytes, TEXT_OR_BYTES } from './text.js';
 
 /** Values stay BINARY only if all of them are. */
@@ -67,7 +67,7 @@ const maskCharacters = hosted('mask', (text, ...masks) =>
 function joinList(list: Sql, separator: Argument): string {
   const known = knownText(separator);
   if (known !== undefined) return `coalesce(list_aggregate(${list}, 'string_agg', ${quoteText(known)}), '')`;
-  const prefixed = `list_transform(${list}, ${lambda((item) => `${separator} || ${item}`)})`;
+  const prefixed = transformed(list, (item) => `${separator} || ${item}`);
   return `substring(coalesce(list_aggregate(${prefixed}, 'string_agg', ''), ''), length(${separator}) + 1)`;
 }
 
@@ -114,7 +114,7 @@ export const COMPOSING_FUNCTIONS = [
     returns: STRING,
     ...TOTAL,
     sql([items, separator, forNull]) {
-      const filled = forNull ? `list_transform(${items}, ${lambda((item) => `coalesce(${item}, ${forNull})`)})` : items;
+      const filled = forNull ? transformed(items, (item) => `coalesce(${item}, ${forNull})`) : items;
       return unlessNull([items, forNull], joinList(filled, separator));
     },
   }),

@@ -27,10 +27,6 @@ export function fixedPointSql(number: Sql, places: number, grouping: ',' | '', e
     : when(isClear, `format('{:${grouping}.${places}f}', ${number}::DOUBLE)`, exact);
 }
 
-export function grouped(whole: string, size = 3): string {
-  return whole.replace(new RegExp(`\\B(?=(?:\\d{${size}})+$)`, 'g'), ',');
-}
-
 /** Java writes a decimal under a millionth with an exponent. */
 export function javaDecimalText(text: string): string {
   const { unscaled, scale } = digitsOf(text);

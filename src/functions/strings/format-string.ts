@@ -1,11 +1,12 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { grouped } from '../../plan/amounts.js';
 import { isFloating, isIntegral, isNested, STRING } from '../../plan/types.js';
 import { type Argument, type SqlContext, scalar } from '../definition.js';
 import { knownText } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { ANY, sqlName } from '../parameters.js';
-import { digitsOf, fixedPointSql, grouped, javaDecimalText, rounded } from './digits.js';
+import { digitsOf, fixedPointSql, javaDecimalText, rounded } from './digits.js';
 
 /** A value as Java's formatter sees it: its Spark type and its text. */
 interface Operand {

@@ -1,29 +1,21 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { grouped } from '../../plan/amounts.js';
 import type { Expr } from '../../plan/expression.js';
-import {
-  BINARY,
-  type DataType,
-  DOUBLE,
-  decimal,
-  INT,
-  isDatetime,
-  isFloating,
-  STRING,
-  TIMESTAMP,
-} from '../../plan/types.js';
+import { BINARY, DOUBLE, decimal, INT, isDatetime, isFloating, STRING, TIMESTAMP } from '../../plan/types.js';
+import { DECIMAL_FOR } from '../coercion.js';
 import { type Scope, scalar } from '../definition.js';
 import { knownNumber, orElse } from '../guards.js';
 import { Fixed, hosted } from '../hosted.js';
 import { NUMERIC, oneOf, requireConstant } from '../parameters.js';
 import { raise, when } from '../sql.js';
-import { digitsOf, fixedPointSql, grouped, rounded } from './digits.js';
+import { digitsOf, fixedPointSql, rounded } from './digits.js';
 import { pictureOf, readNumber, writeNumber } from './number-picture.js';
 
 const DECIMAL_FORMAT = /^([^#0,.;'‰¤E]*)([#,]*[0,]*)(?:(\.)(0*)(#*))?([^#0,.;'‰¤E]*)$/;
 const MOST_PLACES = 340;
 
 /** Java's DecimalFormat. A DOUBLE that needs rounding is rounded from its exact binary value. */
-function formatDecimal(text: string, pattern: string, floating: string): string {
+function formatByPattern(text: string, pattern: string, floating: string): string {
   const match = DECIMAL_FORMAT.exec(pattern || '#,##0');
   if (!match || !/[#0]/.test(pattern || '0')) throw unsupported(`The pattern '${pattern}' of format_number`);
   const [, prefix = '', wholePattern = '', point, required = '', optional = '', suffix = ''] = match;
@@ -47,12 +39,10 @@ function formatDecimal(text: string, pattern: string, floating: string): string 
   return dress(`${groupSize ? grouped(whole, groupSize) : whole}${showsPoint ? '.' : ''}${fraction}`);
 }
 
-const formatNumber = hosted('format_number', formatDecimal);
+const formatNumber = hosted('format_number', formatByPattern);
 
 const readByPicture = hosted('to_number', readNumber);
 const writeByPicture = hosted('to_char', writeNumber);
-
-const decimalFor = ({ kind }: DataType): DataType => (kind === 'float' ? decimal(14, 7) : decimal(30, 15));
 
 function bytesAsText(bytes: Expr, format: Expr, scope: Scope): Expr {
   const name = String(requireConstant(format, `The format of ${scope.name}`)).toLowerCase();
@@ -128,10 +118,7 @@ export const NUMBER_TEXT_FUNCTIONS = [
       if (isDatetime(value.type)) return scope.call('date_format', value, format);
       return value.type.kind === 'binary' ? bytesAsText(value, format, scope) : undefined;
     },
-    prepare: ([number, format], scope) => [
-      isFloating(number.type) ? scope.cast(number, decimalFor(number.type)) : number,
-      format,
-    ],
+    prepare: ([number, format], scope) => [scope.cast(number, DECIMAL_FOR[number.type.kind] ?? number.type), format],
     returns: STRING,
     propagatesNull: true,
     sql: ([number, format], { cast }) => writeByPicture(cast(number, number.type, STRING), format),

@@ -11,6 +11,7 @@ import {
   mapOf,
   type SimpleType,
   sameName,
+  sameType,
   structOf,
   typeName,
 } from '../../plan/types.js';
@@ -145,7 +146,7 @@ export function evolveColumns(
     if (field.notNull && evolution.keepsFiles) throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
     const nullable = !field.notNull && (kept?.nullable ?? true);
     const limit = field.maxLength === undefined ? {} : { __CHAR_VARCHAR_TYPE_STRING: `varchar(${field.maxLength})` };
-    if (kept && (typeof type !== 'string' || typeName(dataType(kept.type)) === typeName(field.type)))
+    if (kept && (typeof type !== 'string' || sameType(dataType(kept.type), field.type)))
       return {
         ...kept,
         name: evolution.keepsFiles ? kept.name : field.name,
@@ -170,7 +171,7 @@ function evolveType(old: ColumnType | undefined, { name, type }: Field, evolutio
   const within = (before: ColumnType | undefined, inner: DataType): ColumnType =>
     evolveType(before, { name, type: inner }, evolution);
   if (old !== undefined && evolution.keepsFiles) {
-    const fits = nested ? nested.type === type.kind : typeName(dataType(old)) === typeName(type);
+    const fits = nested ? nested.type === type.kind : sameType(dataType(old), type);
     if (!fits) throw cannotMerge(`change \`${name}\` from ${typeName(dataType(old))} to ${typeName(type)}`);
   }
   switch (type.kind) {

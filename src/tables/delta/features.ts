@@ -44,7 +44,7 @@ const RULES_ON_ROWS: Readonly<Record<string, string>> = {
   CURRENT_DEFAULT: 'allowColumnDefaults',
 };
 
-export function writerFeatures({ minWriterVersion, writerFeatures }: Protocol): readonly string[] {
+function writerFeatures({ minWriterVersion, writerFeatures }: Protocol): readonly string[] {
   if (minWriterVersion >= 7) return writerFeatures ?? [];
   return LEGACY_WRITER_FEATURES.filter(([, version]) => version <= minWriterVersion).map(([feature]) => feature);
 }

@@ -8,7 +8,6 @@ export {
   type ParquetFile,
   readParquet,
   type ScanColumn,
-  type ScanOptions,
   scanColumns,
 } from './scan.js';
 export { widenSchema } from './widen.js';

@@ -1,10 +1,5 @@
 import type { Layout } from '../../../plan/layout.js';
-import { quoteIdentifier } from '../../../sql/index.js';
-
-/** Quoted only where it must be. */
-export function nameSql(name: string): string {
-  return /^[a-z_]\w*$/i.test(name) ? name : quoteIdentifier(name);
-}
+import { nameSql } from '../../../sql/index.js';
 
 /** A layout as the clauses of CREATE TABLE. */
 export function layoutClauses({ partitionBy, bucketing, sortBy, clusterBy }: Layout): string[] {

@@ -4,7 +4,7 @@ import { arrayOf, BOOLEAN, INT, STRING } from '../../../plan/types.js';
 import { type Argument, scalar } from '../../definition.js';
 import { isAscii, knownNumber, knownText } from '../../guards.js';
 import { requireConstant, typeMismatch } from '../../parameters.js';
-import { lambda, once, when } from '../../sql.js';
+import { once, textsFromJson, transformed, when } from '../../sql.js';
 import { backtracking, checkedPattern, replacementParts } from './matching.js';
 import { type Translation, translatePattern } from './translate.js';
 
@@ -12,7 +12,6 @@ const LINE_BREAKS = [0x0a, 0x0d, 0x85, 0x2028, 0x2029];
 const LAST_RE2_GROUP = 9;
 
 const int = (value: number): Expr => literal(value, INT);
-const listFromJson = (json: string): string => `from_json(${json}, '["VARCHAR"]')`;
 
 /** DuckDB's form for a literal pattern and the texts on which RE2 agrees with Java; otherwise the exact, slow form. */
 function fastWherePossible(
@@ -53,7 +52,7 @@ function plainText(pattern: string): string | undefined {
 }
 
 function splitSql(text: Argument, pattern: Argument, limit: Argument): string {
-  const exact = listFromJson(backtracking.split(text, pattern, limit));
+  const exact = textsFromJson(backtracking.split(text, pattern, limit));
   const [most, delimiter] = [knownNumber(limit), plainText(knownText(pattern) ?? '')];
   if (most === undefined) return exact;
   if (delimiter === undefined) {
@@ -111,10 +110,10 @@ export const REGEX_FUNCTIONS = [
     returns: arrayOf(STRING),
     propagatesNull: true,
     sql([text, pattern, group]) {
-      const exact = listFromJson(backtracking.extractAll(text, pattern, `${group}`));
+      const exact = textsFromJson(backtracking.extractAll(text, pattern, `${group}`));
       return fastWherePossible(text, pattern, exact, (re2, translation) => {
         if (translation.matchesEmpty || !isRe2Group(knownNumber(group), translation)) return undefined;
-        return `list_transform(regexp_extract_all(${text}, ${re2}, ${group}), ${lambda((found) => `coalesce(${found}, '')`)})`;
+        return transformed(`regexp_extract_all(${text}, ${re2}, ${group})`, (found) => `coalesce(${found}, '')`);
       });
     },
   }),
