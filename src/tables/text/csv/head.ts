@@ -1,8 +1,8 @@
 // Finds the separator and the header in a file's first rows. DuckDB's own sniffer passes over rows that it cannot place.
 import { escapeRegex } from '../../../functions/datetime/reading.js';
 import { errorIn, headOf, type LocalFile } from '../content.js';
-import { isPartFile } from '../files.js';
 import type { TextOptions } from '../options.js';
+import { isPartFile } from '../part-files.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const MOST_ROWS = 100;

@@ -1,22 +1,22 @@
-import { randomUUID } from 'node:crypto';
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
 import type { Options } from '../../../plan/syntax/query.js';
 import type { LayoutChange, SaveMode } from '../../../plan/syntax/statement.js';
 import { sameName } from '../../../plan/types.js';
-import { absolutePath, folderOf, joinPath } from '../../../storage/paths.js';
-import type { Storage } from '../../../storage/storage.js';
+import { absolutePath, folderOf } from '../../../storage/paths.js';
 import { hasLogFolder } from '../../formats.js';
 import { changeLayout } from '../../layout/change.js';
 import { checkLayout, checkSchema } from '../../layout/check.js';
 import { parsePartitionFolder } from '../../layout/names.js';
 import { partitionTexts } from '../../parquet/infer.js';
-import { isHidden, walkAll } from '../../parquet/walk.js';
+import { isHidden } from '../../parquet/walk.js';
 import type { RowSource } from '../../row-source.js';
 import type { TableEnvironment } from '../../table.js';
-import { isPartFile } from '../files.js';
 import { type TextFormat, TextOptions } from '../options.js';
+import { isPartFile } from '../part-files.js';
+import { committedFiles, type Folder, unfinishedSwaps } from '../swaps.js';
 import { type Staged, stageFiles } from './stage.js';
+import { swapFiles } from './swap.js';
 
 export interface TextSave {
   readonly path: string;
@@ -29,15 +29,12 @@ export interface TextSave {
   readonly signal?: AbortSignal | undefined;
 }
 
-interface Folder {
-  readonly storage: Storage;
-  readonly location: string;
-}
-
-async function isTaken({ storage, location }: Folder, environment: TableEnvironment): Promise<boolean> {
+async function isTaken(folder: Folder, environment: TableEnvironment): Promise<boolean> {
+  const { storage, location } = folder;
   if ((await storage.stat(location)) || (await hasLogFolder(location, environment))) return true;
   const { files, folders } = await storage.list(location);
-  return files.length > 0 || folders.some((name) => !isHidden(name) || parsePartitionFolder(name));
+  if (files.length > 0 || folders.some((name) => !isHidden(name) || parsePartitionFolder(name))) return true;
+  return (await unfinishedSwaps(folder)).length > 0;
 }
 
 /** The folder's data files. It is refused if it holds anything else, and for an overwrite, files that a person put there. */
@@ -54,7 +51,7 @@ async function dataFilesIn(
     );
   if (await storage.stat(location)) throw refuse('it is a file');
   if (await hasLogFolder(location, environment)) throw refuse('it is a Parquet or Delta table');
-  const paths = [...(await walkAll(folder, [''])).keys()];
+  const paths = [...(await committedFiles(folder)).keys()];
   const isData = (path: string): boolean =>
     new RegExp(`\\.${format}(\\.gz)?$`, 'i').test(path) && (mode === 'append' || isPartFile(path));
   const other = paths.find((path) => !isData(path));
@@ -75,57 +72,6 @@ function refuseOtherPartitions(folder: Folder, kept: readonly string[], partitio
   throw new UnshuffleError(
     'TABLE_LAYOUT_MISMATCH',
     `${folder.location} is partitioned by ${found.join(', ') || 'nothing'}. Give the same partitionBy, or overwrite all of it.`,
-  );
-}
-
-async function removeEmptyFolders({ storage, location }: Folder, paths: readonly string[]): Promise<void> {
-  for (const deepest of new Set(paths.map(folderOf))) {
-    for (let path = deepest; path !== ''; path = folderOf(path))
-      await storage.deleteFolderIfEmpty(joinPath(location, path));
-  }
-}
-
-/**
- * Brings the new files into a hidden folder, and only then swaps them for the old ones, undoing it all on a failure.
- * There is no log to make the swap atomic, but a kill within it leaves every file, in place or in the hidden folder.
- */
-async function swapFiles(
-  folder: Folder,
-  staged: readonly Staged[],
-  replaced: readonly string[],
-  signal?: AbortSignal,
-): Promise<void> {
-  const { storage, location } = folder;
-  const at = (path: string): string => joinPath(location, path);
-  const hidden = `_temporary-${randomUUID()}`;
-  const incoming = staged.map((file) => ({ ...file, from: `${hidden}/new/${file.path}`, to: file.path }));
-  const outgoing = replaced.map((path) => ({ from: path, to: `${hidden}/old/${path}` }));
-  const begun: { from: string; to: string }[] = [];
-  try {
-    for (const { localPath, from } of incoming) {
-      signal?.throwIfAborted();
-      await storage.upload(localPath, at(from));
-    }
-    for (const move of [...outgoing, ...incoming]) {
-      begun.unshift(move);
-      if (!(await storage.move(at(move.from), at(move.to))))
-        throw new UnshuffleError('CONCURRENT_MODIFICATION', `Another writer changed ${location}. Run it again.`);
-    }
-    await storage.put(at('_SUCCESS'), new Uint8Array());
-  } catch (error) {
-    for (const { from, to } of begun) await storage.move(at(to), at(from));
-    for (const { from } of incoming) await storage.delete(at(from));
-    throw error;
-  } finally {
-    await removeEmptyFolders(
-      folder,
-      [...incoming, ...outgoing].flatMap(({ from, to }) => [from, to]),
-    );
-  }
-  for (const { to } of outgoing) await storage.delete(at(to));
-  await removeEmptyFolders(
-    folder,
-    outgoing.map(({ to }) => to),
   );
 }
 
@@ -164,13 +110,11 @@ export async function saveText(
       staged = await stageFiles({ rows, partitionBy, options, environment, folder: scratch.path, signal });
     });
     const written = new Set(staged.map(({ path }) => folderOf(path)));
-    const present = mode === 'overwrite' ? await dataFilesIn(folder, save, environment) : [];
-    await swapFiles(
-      folder,
-      staged,
-      present.filter((path) => !keepsSome || written.has(folderOf(path))),
-      signal,
-    );
+    const findReplaced = async (): Promise<string[]> => {
+      const present = mode === 'overwrite' ? await dataFilesIn(folder, save, environment) : [];
+      return present.filter((path) => !keepsSome || written.has(folderOf(path)));
+    };
+    await swapFiles(folder, staged, findReplaced, signal);
   } finally {
     await scratch.remove();
   }

@@ -1,0 +1,92 @@
+// A write to a CSV or JSON folder is committed by a record of the files that it swaps. The record stays until they have
+// all been moved, so that readers and the next writer can tell what a killed process meant the folder to hold.
+import * as v from 'valibot';
+import { UnshuffleError } from '../../errors/error.js';
+import { eachStored } from '../../storage/many.js';
+import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import type { Storage, StoredFile } from '../../storage/storage.js';
+import { parsePartitionFolder } from '../layout/names.js';
+import { decode, encode, FORMAT_VERSION } from '../parquet/format.js';
+import { walkAll } from '../parquet/walk.js';
+import { isPartFile } from './part-files.js';
+
+export interface Folder {
+  readonly storage: Storage;
+  readonly location: string;
+}
+
+export interface Swap {
+  readonly id: string;
+  /** Paths from the folder. */
+  readonly added: readonly string[];
+  readonly replaced: readonly string[];
+}
+
+export interface PlacedFile extends StoredFile {
+  readonly location: string;
+}
+
+/** These files get moved and deleted, so a record may name nothing but the folder's own part files. */
+const isOwnPartFile = (path: string): boolean =>
+  isPartFile(path) && path.split('/').slice(0, -1).every(parsePartitionFolder);
+const partFiles = v.array(v.pipe(v.string(), v.check(isOwnPartFile)));
+const record = v.object({ added: partFiles, replaced: partFiles });
+
+export const swapsFolder = ({ location }: Folder): string => joinPath(location, '_swaps');
+export const recordPath = (folder: Folder, id: string): string => joinPath(swapsFolder(folder), `${id}.swap`);
+
+/** Where a swap keeps its new files before it and its old files after it, or with a `path` one of them. */
+export const asidePath = (folder: Folder, id: string, side: 'new' | 'old', path = ''): string =>
+  joinPath(swapsFolder(folder), id, side, path);
+
+export function recordSwap(folder: Folder, { id, added, replaced }: Swap): Promise<void> {
+  return folder.storage.put(recordPath(folder, id), encode({ formatVersion: FORMAT_VERSION, added, replaced }));
+}
+
+export function damagedSwap(folder: Folder, id: string, problem: string): UnshuffleError {
+  return new UnshuffleError(
+    'LOG_DAMAGED',
+    `A write to ${folder.location} was cut short, and ${problem}. Take any files that you need from ${joinPath(swapsFolder(folder), id)}, and delete ${recordPath(folder, id)}.`,
+  );
+}
+
+export async function unfinishedSwaps(folder: Folder): Promise<Swap[]> {
+  const { files } = await folder.storage.list(swapsFolder(folder));
+  const ids = files.flatMap(({ name }) => /^([\w-]+)\.swap$/.exec(name)?.[1] ?? []).sort();
+  const swaps = await eachStored(ids, async (id) => {
+    const content = await folder.storage.read(recordPath(folder, id));
+    if (!content) return [];
+    const files = decode(record, content, recordPath(folder, id));
+    if (!files) throw damagedSwap(folder, id, 'its record is damaged');
+    return [{ id, ...files }];
+  });
+  return swaps.flat();
+}
+
+/** The data files beneath a folder, by their path from it, as they will be once its swaps are finished. */
+export async function committedFiles(folder: Folder): Promise<Map<string, PlacedFile>> {
+  const { storage, location } = folder;
+  const files = new Map<string, PlacedFile>();
+  for (const [path, file] of await walkAll(folder, ['']))
+    files.set(path, { ...file, location: joinPath(location, path) });
+  const swaps = await unfinishedSwaps(folder);
+  const placed = async (at: string): Promise<PlacedFile | undefined> => {
+    const file = await storage.stat(at);
+    return file && { ...file, location: at };
+  };
+  for (const { id, added } of swaps) {
+    const unlisted = added.filter((path) => !files.has(path));
+    await eachStored(unlisted, async (path) => {
+      const file = (await placed(asidePath(folder, id, 'new', path))) ?? (await placed(joinPath(location, path)));
+      if (file) files.set(path, file);
+      else if (await storage.stat(recordPath(folder, id))) throw damagedSwap(folder, id, `${path} has gone since`);
+    });
+  }
+  for (const path of swaps.flatMap(({ replaced }) => replaced)) files.delete(path);
+  return files;
+}
+
+/** The folder that a file or partition was written to: the nearest that is not named `column=value`. */
+export function writtenFolderOf(folder: string): string {
+  return parsePartitionFolder(nameOf(folder)) ? writtenFolderOf(folderOf(folder)) : folder;
+}
