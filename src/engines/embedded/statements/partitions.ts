@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { cast } from '../../../functions/index.js';
 import { newAttribute } from '../../../plan/expression.js';
@@ -80,7 +81,17 @@ export function replaceWritten(added: readonly StagedFile[]): Replaced {
   return { kind: 'partitions', test: (partition) => written.has(keyOf(partition)) };
 }
 
+/** Unknown options are ignored, as in Spark, but ignoring this one would replace every partition. */
+function refuseMisspeltMode(options: Options): void {
+  const proper = 'partitionoverwritemode';
+  const isNear = (key: string): boolean => key.endsWith(proper) || distance(key, proper) <= 3;
+  const misspelt = proper in options ? undefined : Object.keys(options).find(isNear);
+  if (misspelt === undefined) return;
+  throw new UnshuffleError('INVALID_OPTIONS', `There is no option ${misspelt}. Did you mean partitionOverwriteMode?`);
+}
+
 export function overwritesDynamically(options: Options, { environment }: StatementContext): boolean {
+  refuseMisspeltMode(options);
   const mode = options.partitionoverwritemode ?? environment.settings.value('spark.sql.sources.partitionOverwriteMode');
   if (/^(static|dynamic)$/i.test(mode)) return /dynamic/i.test(mode);
   throw new UnshuffleError(
