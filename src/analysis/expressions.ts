@@ -106,8 +106,11 @@ async function resolveParameter(parameter: ParameterSyntax, site: Site): Promise
   const bound = Object.hasOwn(parameters, key) && Array.isArray(parameters) === (typeof key === 'number');
   const syntax: ExprSyntax | undefined = bound ? Reflect.get(parameters, key) : undefined;
   if (!syntax) {
-    const [name, holder] = typeof key === 'number' ? [`number ${key + 1}`, 'an array'] : [`:${key}`, 'an object'];
-    throw errorAt('UNBOUND_SQL_PARAMETER', `Parameter ${name} has no value. Pass it in ${holder} after the SQL.`, at);
+    const message =
+      typeof key === 'number'
+        ? `Parameter number ${key + 1} has no value. Pass it in an array after the SQL.`
+        : `Parameter :${key} has no value. Pass it in an object after the SQL, or to the command as --param ${key}=...`;
+    throw errorAt('UNBOUND_SQL_PARAMETER', message, at);
   }
   const value = await resolveExpr(syntax, { ...site, layers: [] });
   analysis.spellings.set(parameter, spell(syntax, site));
