@@ -1,15 +1,14 @@
 import { describe, expect, test } from 'vitest';
+import { withDescendants } from '../support/plans.js';
 import { sharedSession } from '../support/session.js';
 import { SETUP } from './cases.js';
 
 const { spark } = await sharedSession({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '-1' } });
 for (const sql of SETUP) await spark.execute(sql);
 
-const flatten = (operator) => [operator, ...operator.children.flatMap(flatten)];
-
 async function planOf(sql) {
   const { plan, notes } = await spark.sql(sql).explanation();
-  const operators = flatten(plan);
+  const operators = withDescendants(plan);
   const named = (pattern) =>
     operators.filter(({ name }) => pattern.test(name)).map(({ name, detail }) => `${name} ${detail}`);
   return {

@@ -4,9 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { openSession } from '../support/session.js';
-import { alter, commit, deltaTable, find, protocol } from './support.js';
-
-const entry = (folder, version) => join(folder, '_delta_log', `${String(version).padStart(20, '0')}.json`);
+import { alter, commit, deltaTable, entryPath, find, protocol } from './support.js';
 
 describe("other writers' statistics never hide a row", () => {
   test.each([
@@ -136,7 +134,7 @@ describe('the log', () => {
   test('TIMESTAMP AS OF takes the last version at or before the time', async () => {
     const { spark, rows, folder } = await deltaTable('AS SELECT 1 AS id');
     await spark.execute('INSERT INTO t VALUES (2)');
-    for (const version of [0, 1]) utimesSync(entry(folder, version), 0, new Date(`2020-01-0${version + 1}T12:00Z`));
+    for (const version of [0, 1]) utimesSync(entryPath(folder, version), 0, new Date(`2020-01-0${version + 1}T12:00Z`));
     const countAt = async (time) => (await rows(`SELECT count(*) FROM t TIMESTAMP AS OF '${time}'`))[0][0];
     expect([await countAt('2020-01-02'), await countAt('2020-01-02 12:00:00')]).toEqual([1n, 2n]);
     await expect(countAt('2019-01-01')).rejects.toThrow(/no version as early/);
@@ -166,8 +164,8 @@ describe('the log', () => {
     ['catalogManaged', (folder) => commit(folder, protocol(['catalogManaged']))],
     ['reader version 4', (folder) => commit(folder, { protocol: { minReaderVersion: 4, minWriterVersion: 7 } })],
     ['variant', (folder) => alter(folder, ({ fields }) => Object.assign(fields[0], { type: 'variant' }))],
-    ['00002.json is damaged', (folder) => writeFileSync(entry(folder, 2), '{"add":{"path":"cut sh')],
-    ['00001.json is missing', (folder) => [commit(folder, { commitInfo: {} }), rmSync(entry(folder, 1))]],
+    ['00002.json is damaged', (folder) => writeFileSync(entryPath(folder, 2), '{"add":{"path":"cut sh')],
+    ['00001.json is missing', (folder) => [commit(folder, { commitInfo: {} }), rmSync(entryPath(folder, 1))]],
   ])('is refused with "%s"', async (message, spoil) => {
     const { spark, folder, warehouse } = await deltaTable('AS SELECT 1 AS id');
     await spark.execute('INSERT INTO t VALUES (2)');

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { valuesOf } from '../support/rows.js';
 import { openSession, tempFolder } from '../support/session.js';
 
-const entryPath = (folder, version) => join(folder, '_delta_log', `${String(version).padStart(20, '0')}.json`);
+export const entryPath = (folder, version) => join(folder, '_delta_log', `${String(version).padStart(20, '0')}.json`);
 
 const versions = (folder) => readdirSync(join(folder, '_delta_log')).filter((name) => /^\d+\.json$/.test(name));
 
@@ -42,6 +43,6 @@ export async function deltaTable(definition, options = {}) {
   const warehouse = tempFolder();
   const spark = await openSession({ warehouse, ...options });
   await spark.execute(`CREATE TABLE t USING delta ${definition}`);
-  const rows = async (sql) => (await spark.sql(sql).collect()).map(Object.values);
+  const rows = (sql) => valuesOf(spark.sql(sql));
   return { spark, rows, warehouse, folder: join(warehouse, 't') };
 }

@@ -7,6 +7,7 @@ import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { unshuffle } from '../cli/command.js';
 import { checkCase, SUITES, setUpSuite } from '../conformance/recorded.js';
 import { dataFrameSuite } from '../dataframe/suite.js';
+import { withDescendants } from '../support/plans.js';
 import { sorted } from '../support/rows.js';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
 import { dataFilesIn } from '../tables/support.js';
@@ -20,8 +21,6 @@ const remote = cluster.url;
 const spark = await Session.open({ remote, conf: NO_BROADCAST });
 afterAll(() => spark.close());
 const { spark: embedded, folder, warehouse } = await sharedSession({ conf: NO_BROADCAST });
-
-const operators = (operator) => [operator, ...operator.children.flatMap(operators)];
 
 describe('the DataFrame suite', async () => {
   const plain = await Session.open({ remote, conf: { 'spark.sql.shuffle.partitions': 2 } });
@@ -187,7 +186,7 @@ describe('published tables', async () => {
     expect(command).toMatchObject({ code: 0, stdout: expect.stringContaining('in 4 buckets') });
     await expectSameTotals();
     const explanation = await totals(spark).explanation({ analyze: true });
-    const beneath = operators(operators(explanation.plan).find(({ name }) => name === 'SortMergeJoin'));
+    const beneath = withDescendants(withDescendants(explanation.plan).find(({ name }) => name === 'SortMergeJoin'));
     expect(beneath.map(({ name }) => name).join()).not.toContain('Exchange');
     expect(beneath.filter(({ name }) => name === 'FileScan')).toMatchObject([
       { detail: expect.stringContaining('SelectedBucketsCount: 4 out of 4'), metrics: { files: 12 } },
@@ -199,7 +198,9 @@ describe('published tables', async () => {
   test('that are not bucketed show their shuffle bytes, and why', async () => {
     for (const name of ['flat_rides', 'flat_payouts']) await embedded.publish(name, { remote });
     const explanation = await totals(spark, 'flat_rides', 'flat_payouts').explanation({ analyze: true });
-    const shuffles = operators(explanation.plan).filter(({ detail }) => detail.startsWith('hashpartitioning(driver'));
+    const shuffles = withDescendants(explanation.plan).filter(({ detail }) =>
+      detail.startsWith('hashpartitioning(driver'),
+    );
     expect(shuffles.map(({ metrics }) => [metrics.rows, metrics.bytes > 0])).toEqual([
       [3000, true],
       [250, true],

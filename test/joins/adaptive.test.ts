@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
+import { operatorsOf } from '../support/plans.js';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
-import { codesIn, NO_BROADCAST, namesIn, operatorsOf, TINY_TASKS } from './support.js';
+import { codesIn, NO_BROADCAST, namesIn, TINY_TASKS } from './support.js';
 
 const { spark, warehouse } = await sharedSession();
 const SORTED = 'CLUSTERED BY (k) SORTED BY (k) INTO 4 BUCKETS';

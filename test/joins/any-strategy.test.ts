@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { operatorsOf } from '../support/plans.js';
 import { sorted } from '../support/rows.js';
 import { openSession, sharedSession } from '../support/session.js';
-import { codesIn, NO_BROADCAST, operatorsOf, TINY_TASKS } from './support.js';
+import { codesIn, NO_BROADCAST, TINY_TASKS } from './support.js';
 
 const LAYOUTS = {
   flat: '',

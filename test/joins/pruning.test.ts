@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { bucketOf, dataFiles } from '../support/files.js';
 import { openSession, tempFolder } from '../support/session.js';
-import { bucketOfFile, dataFilesOf, NO_BROADCAST, scanOf, spoilFiles } from './support.js';
+import { NO_BROADCAST, scanOf, spoilFiles } from './support.js';
 
 const RIDES = `SELECT id, id % 100 AS driver_id, timestamp_seconds(1772323200 + id div 100 * 86400 + id % 100) AS pickup_ts,
   date_add(DATE '2026-03-01', CAST(id div 100 AS INT)) AS ride_date FROM range(1000)`;
@@ -22,7 +23,7 @@ async function ridesWith(layout, keep, conf = {}) {
 const BY_DAY = 'PARTITIONED BY (ride_date)';
 const BY_DRIVER = 'CLUSTERED BY (driver_id) INTO 8 BUCKETS';
 const fourthDay = (path) => path.includes('2026-03-04');
-const twoDrivers = (path, buckets) => buckets.includes(bucketOfFile(path));
+const twoDrivers = (path, buckets) => buckets.includes(bucketOf(path));
 const count = async (spark, from) =>
   (await spark.execute(`SELECT count(*) AS n, sum(rides.id) AS ids FROM ${from}`))[0].n;
 
@@ -94,7 +95,7 @@ it('names a file that is damaged inside, whether its rows are collected or strea
   const warehouse = tempFolder();
   const spark = await openSession({ warehouse });
   await spark.execute(`CREATE TABLE rides USING parquet ${BY_DRIVER} AS ${RIDES}`);
-  const damaged = dataFilesOf(join(warehouse, 'rides'))[3];
+  const damaged = dataFiles(join(warehouse, 'rides'))[3];
   const path = join(warehouse, 'rides', damaged);
   writeFileSync(path, readFileSync(path).fill(0xff, 4, 400));
   await expect(spark.table('rides').collect()).rejects.toThrow(damaged);

@@ -1,5 +1,7 @@
-import { readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { dataFiles } from '../support/files.js';
+import { operatorsOf } from '../support/plans.js';
 
 export const NO_BROADCAST = { 'spark.sql.autoBroadcastJoinThreshold': '-1' };
 
@@ -9,11 +11,6 @@ export const TINY_TASKS = {
   'spark.sql.shuffle.partitions': '3',
 };
 
-export function operatorsOf({ plan }) {
-  const all = (operator) => [operator, ...operator.children.flatMap(all)];
-  return all(plan);
-}
-
 export const namesIn = (explanation) => operatorsOf(explanation).map(({ name }) => name);
 export const codesIn = ({ notes }) => notes.map(({ code }) => code);
 
@@ -21,13 +18,9 @@ export function scanOf(explanation, table) {
   return operatorsOf(explanation).find(({ name, detail }) => name === 'FileScan' && detail.includes(` ${table}[`));
 }
 
-export function dataFilesOf(folder) {
-  return readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('.parquet') && !path.startsWith('_'));
-}
-
 /** Fills a table's files with garbage, keeping size and time, except those that `keep` accepts. Gives how many it spoiled. */
 export function spoilFiles(folder, keep) {
-  const spoiled = dataFilesOf(folder).filter((path) => !keep(path));
+  const spoiled = dataFiles(folder).filter((path) => !keep(path));
   for (const path of spoiled.map((name) => join(folder, name))) {
     const { size, atimeMs, mtimeMs } = statSync(path);
     writeFileSync(path, Buffer.alloc(size, 'garbage'));
@@ -35,5 +28,3 @@ export function spoilFiles(folder, keep) {
   }
   return spoiled.length;
 }
-
-export const bucketOfFile = (path) => Number(/_(\d{5})\.c\d+/.exec(path)[1]);

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
+import { valuesOf } from '../support/rows.js';
 import { openSession, tempFolder } from '../support/session.js';
 
 /** A session, with shorthands for its table `t`. */
 export async function workbench(conf = {}, options = {}) {
   const warehouse = tempFolder();
   const spark = await openSession({ warehouse, conf, ...options });
-  const rows = async (sql) => (await spark.sql(sql).collect()).map(Object.values);
+  const rows = (sql) => valuesOf(spark.sql(sql));
   return {
     spark,
     rows,

@@ -6,3 +6,5 @@ export function dataFiles(folder) {
     .filter((path) => path.endsWith('.parquet') && !/(^|\/)[_.][^=/]*\//.test(path))
     .sort();
 }
+
+export const bucketOf = (path) => Number(/_(\d{5})\.c\d{3}\./.exec(path)[1]);

@@ -21,3 +21,6 @@ export function alike(expected, actual, tolerance) {
     return Math.abs(expected - actual) <= tolerance * Math.abs(expected);
   return expected === actual;
 }
+
+/** A DataFrame's rows as lists of values, in its order. */
+export const valuesOf = async (frame) => (await frame.collect()).map(Object.values);

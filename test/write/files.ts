@@ -1,15 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-
-/** A table's data files, by path from its folder. */
-export function dataFiles(folder) {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((path) => path.endsWith('.parquet') && !path.startsWith('_unshuffle'))
-    .sort();
-}
-
-export const bucketOf = (path) => Number(/_(\d{5})\.c\d{3}\./.exec(path)[1]);
+import { dataFiles } from '../support/files.js';
 
 /** One column of each of a table's files, in the order stored, as plain DuckDB reads it. */
 export async function storedValues(folder, column) {

@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sparkHash } from '../../src/hashing/index.js';
 import { STRING } from '../../src/plan/types.js';
+import { bucketOf } from '../support/files.js';
 import { sharedSession } from '../support/session.js';
-import { bucketOf, storedValues } from './files.js';
+import { storedValues } from './files.js';
 
 const { hashes, folders } = JSON.parse(readFileSync(new URL('../conformance/hashes.json', import.meta.url), 'utf8'));
 const { spark, folder, warehouse } = await sharedSession();

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { bucketOf, dataFiles } from '../support/files.js';
 import { sorted } from '../support/rows.js';
 import { openSession, sharedSession } from '../support/session.js';
-import { bucketOf, dataFiles, storedValues } from './files.js';
+import { storedValues } from './files.js';
 
 const { spark, folder, warehouse } = await sharedSession();
 let paths = 0;

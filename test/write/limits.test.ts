@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { dataFiles } from '../support/files.js';
 import { openSession, tempFolder } from '../support/session.js';
-import { dataFiles, storedValues } from './files.js';
+import { storedValues } from './files.js';
 
 const wide = (spark, rows) =>
   spark.sql(`SELECT id * 7919 % ${rows} AS k, 1 AS p, repeat(md5(CAST(id AS STRING)), 32) AS text FROM range(${rows})`);

@@ -1,6 +1,7 @@
 import { broadcast, col, lit } from 'unshuffle';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { driversOf, expectRows, printedBy, ridesOf, valuesOf } from './fixtures.js';
+import { valuesOf } from '../../support/rows.js';
+import { driversOf, expectRows, printedBy, ridesOf } from './fixtures.js';
 
 export function actionTests(getSession) {
   const rides = () => ridesOf(getSession());

@@ -1,6 +1,7 @@
 import { col, functions as F, lit, Window, when } from 'unshuffle';
 import { describe, expect, test } from 'vitest';
-import { expectRows, ridesOf, valuesOf } from './fixtures.js';
+import { valuesOf } from '../../support/rows.js';
+import { expectRows, ridesOf } from './fixtures.js';
 
 const SCHEMA = 'n INT, none INT, s STRING, d DATE, xs ARRAY<INT>, m MAP<STRING, INT>, p STRUCT<x: INT>';
 const ROW = [7, null, 'Tura road', '2026-03-14', [3, 1, 2], new Map([['k', 5]]), { x: 9 }];

@@ -20,8 +20,6 @@ export const driversOf = (spark) =>
     { driver: 40, name: 'Dara' },
   ]);
 
-export const valuesOf = async (frame) => (await frame.collect()).map(Object.values);
-
 /** In any order. */
 export async function expectRows(frame, rows) {
   expect(sorted(await frame.collect())).toEqual(sorted(rows));

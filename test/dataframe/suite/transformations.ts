@@ -1,6 +1,7 @@
 import { avg, broadcast, col, count, desc, expr, grouping, lit, max, sum } from 'unshuffle';
 import { describe, expect, test } from 'vitest';
-import { driversOf, expectRows, ridesOf, valuesOf } from './fixtures.js';
+import { valuesOf } from '../../support/rows.js';
+import { driversOf, expectRows, ridesOf } from './fixtures.js';
 
 export function transformationTests(getSession) {
   const rides = () => ridesOf(getSession());
