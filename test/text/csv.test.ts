@@ -76,6 +76,51 @@ describe('a file as people save it', () => {
   });
 });
 
+describe('a row that may not be data', () => {
+  const [HEADER, FIRST, SECOND] = ['id,city,fare\n', '1,Bern,2.5\n', '2,Oslo,4\n'];
+  const CLEAN = HEADER + FIRST + SECOND;
+
+  test.each([
+    ['a total', `${CLEAN}Total,,6.5\n`, /line 4: .*a total/],
+    ['a total further in', `${CLEAN},,\n,GRAND TOTAL:,"$6.50"\n,,\n`, /line 5: .*a total/],
+    ['subtotals', `${HEADER}${FIRST},Bern Total,2.5\n${SECOND}Summe,,6.5`, /line 3: .*a total/],
+    ['units', `${HEADER},,CHF\n${FIRST}${SECOND}`, /line 2: .*the units/],
+    ['units in brackets', `${HEADER}-,[name],[m2]\n${FIRST}${SECOND}`, /line 2: .*the units/],
+    ['a header again', `\uFEFF${HEADER}${FIRST}\uFEFF${HEADER}${SECOND}`, /line 3: .*the header again/],
+  ])('is asked about, and can be skipped or kept: %s', async (_, content, message) => {
+    await expect(read(content).collect()).rejects.toThrow(message);
+    expect(await read(content, { nonDataRows: 'skip' }).collect()).toEqual(await read(CLEAN).collect());
+    expect(await read(content, { nonDataRows: 'keep' }).count()).toBeGreaterThan(2);
+  });
+
+  test.each([
+    ['long', 'a.csv', (text) => text, {}],
+    ['packed', 'a.csv.gz', gzipSync, {}],
+    ['UTF-16', 'a.csv', (text) => Buffer.from(text, 'utf16le'), { encoding: 'UTF-16LE' }],
+  ])('is found above the footnote of a %s file', async (_, name, save, options) => {
+    const path = fileOf(save(`${HEADER}${FIRST.repeat(9000)}Total,,22500\nSource: meters,,\n`), name);
+    await expect(spark.read.csv(path, { header: true, ...options }).count()).rejects.toThrow(/line 9002: .*a total/);
+  });
+
+  test.each([
+    ['a company among others', 'name,staff\nTotal,5\nShell,4\nBP,3\nEni,2\n', 4],
+    ['a row with other words', 'name,land,staff\nEni,IT,2\nTotal,FR,5\n', 2],
+    ['a name that starts alike', 'film,year\nUp,2009\nTotal Recall,1990\n', 2],
+    ['a missing first figure', 'city,fare\nBern,unknown\nOslo,1\nRome,2\n', 3],
+    ['a first row of odd figures', 'a,b\nNaN,1e5\n1,2\n3,4\n', 3],
+  ])('is not seen in %s', async (_, content, rows) => {
+    expect(await read(content).count()).toBe(rows);
+  });
+
+  test('does not put off the line of a later fault', async () => {
+    const path = fileOf(`${HEADER}${FIRST}${HEADER}x,Oslo,4\n`);
+    const frame = spark.read
+      .schema('id INT, city STRING, fare DOUBLE')
+      .csv(path, { header: true, nonDataRows: 'skip' });
+    await expect(frame.collect()).rejects.toThrow('line 4: "x" in `id`');
+  });
+});
+
 describe('inferSchema', () => {
   test.each([
     [['1', '-2'], 'int'],
@@ -148,6 +193,7 @@ describe('a given schema', () => {
   test.each([
     ['id,day\n1,2024-01-02\n\n1.5,2024-01-02', /line 4: "1.5" in `id` does not fit INT/],
     ['id,day\n1,02/01/2024', /line 2: .*dateFormat/],
+    ['id,day\n1,45376', /line 2: "45376" in `day` does not fit DATE/],
     ['dya,id\n2024-01-02,1', /line 1: the header has no `day`/],
   ])('refuses %j', async (content, message) => {
     await expect(typed(content).collect()).rejects.toThrow(message);

@@ -56,6 +56,11 @@ test('a schema picks and converts values', async () => {
   ]);
 });
 
+test('a repeated key does no harm in text, or in a value that is not read', async () => {
+  const frame = read('{"o":{"a":1,"a":2},"m":{"k":1,"K":2},"other":{"b":1,"b":2}}', 'o STRING, m MAP<STRING, INT>');
+  expect(await textRows(frame)).toEqual(['{"a":1,"a":2}|{k -> 1, K -> 2}']);
+});
+
 test.each([
   ['{"a":1}\n\n{"a":\n{"a":2}', undefined, /data.json, line 3: the text is not JSON/],
   ['[\n{"a":1},\n{"a":oops},\n{"a":2}\n]', undefined, /line 3: the text is not JSON/],
@@ -63,6 +68,11 @@ test.each([
   ['{"a":1}\n7', undefined, /line 2: .*not an object/],
   ['{"a":1}\nnull', undefined, /line 2: .*not an object/],
   ['{"a":1}\n{"a":1,"A":2}', undefined, /line 2: .*a key twice/],
+  ['{"o":{"a":1}}\n{"o":{"a":1,"a":2}}', undefined, /line 2: .* in `o` has a key twice/],
+  ['{"l":[{"o":{"a":1}},{"o":{"a":1,"a":null}}]}', undefined, /line 1: .* in `l.o` has a key twice/],
+  ['{"o":{"a":1,"a":2}}', 'o STRUCT<a: INT>', /line 1: .* in `o` has a key twice/],
+  ['{"o":{"a":1,"a":2}}', 'o MAP<STRING, INT>', /line 1: .* in `o` has a key twice/],
+  ['[\n{"a":1},\n]', undefined, /line 3: .*no value follows a comma/],
   ['{"a":1}\n\n{"a":1.5}', 'a INT', /line 3: "1.5" in `a` does not fit INT/],
   ['[\n{"a":[{"b":1}]},\n{"a":[{"b":"x"}]}\n]', 'a ARRAY<STRUCT<b: INT>>', /line 3: "x" in `a.b`/],
   ['{"a":""}', 'a MAP<STRING, INT>', /line 1: .*does not fit MAP/],

@@ -1,10 +1,12 @@
-// DuckDB reads the rows. This looks at the text around them: how a file starts, and where a fault lies.
+// DuckDB reads the rows. This looks at the text around them: how a file starts and ends, and where a fault lies.
 import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 
 const HEAD_LENGTH = 250_000;
+const TAIL_BYTES = 16_384;
 
 export interface LocalFile {
   /** Where the user knows it to be. */
@@ -35,8 +37,8 @@ export function errorIn(
   return new UnshuffleError(code, `${location}${line === undefined ? '' : `, line ${line}`}: ${problem}`);
 }
 
-export async function* bytesOf(file: LocalFile): AsyncGenerator<Buffer> {
-  const stored = createReadStream(file.path, { signal: file.signal });
+export async function* bytesOf(file: LocalFile, start = 0): AsyncGenerator<Buffer> {
+  const stored = createReadStream(file.path, { signal: file.signal, start });
   try {
     yield* file.gzip ? pipeline(stored, createGunzip(), () => {}) : stored;
   } catch (error) {
@@ -72,6 +74,15 @@ export async function headOf(file: LocalFile): Promise<{ text: string; isWhole: 
   // UTF-16 in the other byte order, or taken for one byte a character, decodes without a fault.
   if (/^(\uFFFE|ÿþ|þÿ|ï»¿|.?\0[^\0]\0)/s.test(text)) throw wrongEncoding(file, 1);
   return { text, isWhole: text.length < HEAD_LENGTH };
+}
+
+/** A file's last text, which may start in the middle of a line or a character. */
+export async function tailOf(file: LocalFile): Promise<string> {
+  const size = file.gzip ? 0 : ((await stat(file.path).catch(() => undefined))?.size ?? 0);
+  let tail = Buffer.alloc(0);
+  for await (const bytes of bytesOf(file, Math.max(0, size - TAIL_BYTES)))
+    tail = Buffer.concat([tail, bytes]).subarray(-TAIL_BYTES);
+  return new TextDecoder(file.encoding).decode(tail);
 }
 
 export async function* linesOf(pieces: AsyncIterable<string>): AsyncGenerator<Line> {

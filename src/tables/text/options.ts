@@ -13,7 +13,7 @@ const WRITING = 'lineSep maxRecordsPerFile partitionOverwriteMode';
 /** Those that are implemented, and those that cannot change an answer here. */
 const KNOWN = {
   reading: {
-    csv: `${SHARED} ${READING} ${CSV} comment skipRows enforceSchema maxColumns maxCharsPerColumn`,
+    csv: `${SHARED} ${READING} ${CSV} comment skipRows nonDataRows enforceSchema maxColumns maxCharsPerColumn`,
     json: `${SHARED} ${READING} primitivesAsString`,
   },
   writing: { csv: `${SHARED} ${WRITING} ${CSV} quoteAll emptyValue`, json: `${SHARED} ${WRITING} ignoreNullFields` },

@@ -12,6 +12,8 @@ export interface Spelling {
   read(text: string): string;
   /** SQL for whether `read` keeps all that the text says. */
   isExact?(text: string): string;
+  /** What is wrong with text that does not fit, where another type would not help. */
+  fault?(text: string): string;
   /** Set if the same text could mean something else, unless some value of the column holds the `proof`. */
   readonly doubt?: Doubt | undefined;
 }

@@ -40,7 +40,9 @@ export function declaredSpelling(type: DataType, options: TextOptions): Spelling
   const mark = isNumeric(type) ? options.decimalMark : undefined;
   const read = (text: string): string =>
     new SparkSql(options.timeZone).cast(mark ? withoutStyle(text, mark) : text, STRING, type);
-  return patternSpelling(type, options) ?? { name: 'declared', type, read };
+  // A cast would take a spreadsheet's serial number for a day, such as 45376, for a year.
+  const readDate = (text: string): string => when(matches(text, String.raw`\d{5,}`), 'NULL', read(text));
+  return patternSpelling(type, options) ?? { name: 'declared', type, read: patternOption(type) ? readDate : read };
 }
 
 /** SQL for the value of text that a survey has passed. */
@@ -74,6 +76,7 @@ export async function locate(
 
 async function refuseMisfit(probe: Probe, spelling: Spelling, ground: Ground): Promise<never> {
   const { file, line, value } = await locate(probe.find(misfits(spelling)), ground);
+  if (spelling.fault) throw errorIn(file, line, spelling.fault(value));
   const { type } = spelling;
   const option = isNumeric(type) ? 'locale' : patternOption(type);
   const ways = [

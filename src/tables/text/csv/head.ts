@@ -7,6 +7,8 @@ import { isPartFile } from '../part-files.js';
 const SEPARATORS = [',', ';', '\t', '|'];
 const MOST_ROWS = 100;
 const MOST_TITLES = 10;
+/** Values that a column of figures may hold. */
+const NOT_A_UNIT = /^(#?n\/?a|nan|null|none|[+-]?inf(inity)?)$|\d\d|^\W*\d/i;
 
 interface Row {
   /** How many rows, empty ones too, come before it. */
@@ -23,6 +25,8 @@ export interface Head {
   readonly width: number;
   /** As typed, with their padding. */
   readonly header: readonly string[] | undefined;
+  /** The first row below the header, if it seems to give the units of the figures. */
+  readonly units: readonly string[] | undefined;
 }
 
 const isFilled = (cell: string | undefined): boolean => Boolean(cell?.trim());
@@ -73,6 +77,21 @@ function countTitles(rows: readonly Row[]): number {
   return areNames && !isIndexed && (hasFigures || header.index > above.index + 1) ? at : 0;
 }
 
+/** A row of units has words only above figures, and none that stands for a missing value. */
+function unitsOf([first, ...below]: readonly Row[], options: TextOptions): readonly string[] | undefined {
+  const isAboveFigures = (column: number): boolean => {
+    const values = below.map(({ cells }) => cells[column]).filter(isFilled);
+    return values.length > 1 && values.every(isFigure);
+  };
+  const filled = [...(first?.cells.entries() ?? [])].filter(([, cell]) => isFilled(cell));
+  const isUnit = ([column, cell]: [number, string]): boolean =>
+    !isFigure(cell) &&
+    !NOT_A_UNIT.test(cell.trim()) &&
+    cell !== options.text('nullValue') &&
+    (isAboveFigures(column) || /^\s*(-|\[.*\]|\(.*\))\s*$/.test(cell));
+  return filled.every(isUnit) && filled.some(([column]) => isAboveFigures(column)) ? first?.cells : undefined;
+}
+
 /** The head, if the separator were this one, and the share of the rows that would then be as wide as the first. */
 function tryHead(rows: readonly Row[], separator: string, file: LocalFile, options: TextOptions) {
   const hasHeader = options.flag('header') ?? false;
@@ -92,6 +111,7 @@ function tryHead(rows: readonly Row[], separator: string, file: LocalFile, optio
     skip: hasHeader && first ? first.index + 1 : (given ?? 0),
     width,
     header: hasHeader ? first?.cells.slice(0, width) : undefined,
+    units: hasHeader ? unitsOf(table.slice(1), options) : undefined,
   };
   const agreement = isParted ? table.filter(({ cells }) => cells.length === full).length / table.length : 0;
   const [, second, ...others] = table.map(({ cells }) => cells.length);

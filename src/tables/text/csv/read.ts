@@ -13,11 +13,16 @@ import { type Spelling, TEXT } from '../spelling.js';
 import { declaredSpelling, type Probe, survey, valueSql } from '../survey.js';
 import { columnNames, refuseNested } from './columns.js';
 import { type Head, readHead } from './head.js';
+import { nonDataPolicy, nonDataProbe, nonDataSql } from './non-data.js';
 import { csvLines, escapeOf, type Punctuation, tidyText } from './quoting.js';
 
 interface Dialect extends Head, Punctuation {
   readonly names: readonly string[];
+  /** SQL for the kind of a row that may not be data. */
+  readonly nonData: string;
 }
+
+const fieldsOf = (names: readonly string[]): string[] => names.map((_, index) => `x${index}`);
 
 const TRUTH: Spelling = {
   name: 'boolean',
@@ -36,13 +41,15 @@ async function dialectOf(file: LocalFile, request: Request): Promise<Dialect | u
     escape: options.character('escape') ?? '\\',
     comment: options.character('comment'),
   };
-  return { ...given, escape: await escapeOf(file, given), names: columnNames(file, head, request) };
+  const names = columnNames(file, head, request);
+  const nonData = await nonDataSql(file, head, fieldsOf(names), options);
+  return { ...given, escape: await escapeOf(file, given), names, nonData };
 }
 
-/** Selects each of the columns as text, `t0`, `t1` and so on. */
+/** Selects each of the columns as text, `t0`, `t1` and so on, and `non_data`. */
 function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], options: TextOptions): Scan {
   const { header, names } = dialect;
-  const fields = names.map((_, index) => `x${index}`);
+  const fields = fieldsOf(names);
   const nullValue = options.text('nullValue') ?? '';
   // A program's file means what it says: `""` is the empty string, and a row of NULLs is a row.
   const isExact = isPartFile(file.location);
@@ -69,8 +76,13 @@ function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], 
   const filled = when(isPlainlyFilled, 'true', `trim(concat(${fields.join(', ')})) <> ''`);
   return {
     select: (paths, position) =>
-      `SELECT ${[...texts, position].join(', ')} FROM read_csv(${paths}, ${settings.join(', ')})${keepsEmptyRows ? '' : ` WHERE ${filled}`}`,
+      `SELECT ${[...texts, `${dialect.nonData} AS non_data`, position].join(', ')} FROM read_csv(${paths}, ${settings.join(', ')})${keepsEmptyRows ? '' : ` WHERE ${filled}`}`,
   };
+}
+
+/** A survey keeps the other rows, so that it can tell which line a value is on. */
+function onlyData(scan: Scan | undefined): Scan | undefined {
+  return scan && { ...scan, select: (...args) => `FROM (${scan.select(...args)}) WHERE non_data IS NULL` };
 }
 
 /** DuckDB counts rows, empty ones too, and calls them lines. */
@@ -98,11 +110,12 @@ function probesOf(
     TRUTH,
     ...dateSpellings(options, samples),
   ];
+  const isData = nonDataPolicy(options) === 'skip' ? 'non_data IS NULL AND ' : '';
   return columns.map((name, index) => {
     const type = declared?.[index]?.type;
     return {
       name,
-      find: (test) => when(test(`t${index}`), `t${index}`),
+      find: (test) => when(`${isData}(${test(`t${index}`)})`, `t${index}`),
       spellings: type ? declaredSpelling(type, options) : options.flag('inferSchema') ? inferred : TEXT,
     };
   });
@@ -111,6 +124,7 @@ function probesOf(
 export async function examineCsv(files: readonly LocalFile[], request: Request): Promise<Reader> {
   const { options, declared, database } = request;
   refuseNested(declared ?? []);
+  const policy = nonDataPolicy(options);
   const found = await eachStored(files, (file) => dialectOf(file, request), request.signal);
   const dialects = new Map(files.map(({ location }, index) => [location, found[index]]));
   const spelt = new Map<string, string>();
@@ -141,13 +155,13 @@ export async function examineCsv(files: readonly LocalFile[], request: Request):
     };
     const rows = await openRows(files, scanOf, database);
     try {
-      const spellings = await survey(probes, { ...request, files, rows, lineOf });
-      const typed = [...spellings].map(([{ name }, spelling], index) => ({
-        name,
-        type: spelling.type,
-        sql: valueSql(`t${index}`, spelling),
-      }));
-      return { scanOf, columns: typed };
+      const checks = policy === 'fail' ? [nonDataProbe('non_data')] : [];
+      const spellings = await survey([...checks, ...probes], { ...request, files, rows, lineOf });
+      const typed = probes.map((probe, index) => {
+        const spelling = spellings.get(probe) ?? TEXT;
+        return { name: probe.name, type: spelling.type, sql: valueSql(`t${index}`, spelling) };
+      });
+      return { scanOf: policy === 'skip' ? (file) => onlyData(scanOf(file)) : scanOf, columns: typed };
     } catch (error) {
       const { message } = error as Error;
       const file = hasCode(error, 'ENGINE_ERROR') ? rows.fileNamedIn(message) : undefined;

@@ -147,7 +147,8 @@ export async function examineJson(files: readonly LocalFile[], request: Request)
     if (message.includes('maximum_object_size'))
       throw errorIn(file, undefined, 'a record is larger than 16 MB. Save the records one a line, or as an array.');
     const reason = /at byte \d+ in [\w/]+ \d+: ([^.]*)/.exec(message)?.[1] ?? 'a record is incomplete';
-    throw errorIn(file, await faultyLine(file), `the text is not JSON (${reason}). Correct it.`);
+    const cause = reason === 'input length is 0' ? 'no value follows a comma' : reason;
+    throw errorIn(file, await faultyLine(file), `the text is not JSON (${cause}). Correct it.`);
   } finally {
     await rows.release();
   }

@@ -13,6 +13,7 @@ import {
   structOf,
 } from '../../../plan/types.js';
 import { groupsBy } from '../../partition-groups.js';
+import { shown } from '../content.js';
 import { numberSpellings, PLAIN } from '../numbers.js';
 import type { TextOptions } from '../options.js';
 import { matches, type Spelling, TEXT } from '../spelling.js';
@@ -57,6 +58,18 @@ const probeAt = ({ name, first }: Place, spellings: Probe['spellings']): Probe =
   spellings,
   find: (test) => first((text) => when(test(text), text)),
 });
+
+/** Spark refuses a repeated key when it infers, and otherwise takes the last value where DuckDB would take the first. */
+function distinctKeysAt(place: Place): Probe {
+  const repeats = (object: string): string =>
+    once(`TRY(json_keys(${object}))`, (keys) => `list_unique(${keys}) < len(${keys})`);
+  return probeAt(place, {
+    name: 'distinct keys',
+    type: STRING,
+    read: (object) => when(repeats(object), 'NULL', object),
+    fault: (object) => `${shown(object)} in \`${place.name}\` has a key twice. Correct it, or read it as STRING.`,
+  });
+}
 
 /** An object's members, and SQL for the list of its keys' texts. Keys that differ only in case make one member. */
 export function membersOf(
@@ -113,7 +126,7 @@ function structAt(place: Place, fields: Schema | undefined, options: TextOptions
     place.first((object) => once(texts(object), pick)),
   );
   return {
-    probes: members.flatMap(({ conversion }) => conversion.probes),
+    probes: [distinctKeysAt(place), ...members.flatMap(({ conversion }) => conversion.probes)],
     type: (spellings) => structOf(members.map(({ name, conversion }) => ({ name, type: conversion.type(spellings) }))),
     sql(object, spellings) {
       const struct = once(textsOf(object), (texts) => {
@@ -156,7 +169,7 @@ function nestedAt(
     throw unsupported('Reading JSON as a map whose keys are not STRING', 'Use STRING keys.');
   const values = itemsAt(place, '$.*', type.value, options);
   return {
-    probes: values.probes,
+    probes: [distinctKeysAt(place), ...values.probes],
     type: (spellings) => mapOf(STRING, values.type(spellings)),
     sql: (text, spellings) => `map(json_keys(${text}), ${values.sql(text, spellings)})`,
   };
