@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { dataFiles } from '../support/files.js';
 import { openSession, sharedSession } from '../support/session.js';
-import { dataFiles } from '../write/files.js';
 import { scripting } from './script.js';
 
 const { spark, folder, warehouse } = await sharedSession();
@@ -273,4 +273,23 @@ test("a save's options may name the format, but not the buckets", async () => {
   await one('1 id').saveAsTable('by_option', { format: 'delta' });
   expect((await detail('by_option')).format).toBe('delta');
   await fails(one('1 id').saveAsTable('no_buckets', { bucketBy: 'id' }), 'INVALID_ARGUMENT', 'write.bucketBy(');
+});
+
+test('as in Spark, a Parquet table enforces NOT NULL on its partition columns alone', async () => {
+  const spark = await openSession();
+  await spark.execute('CREATE TABLE t (a INT NOT NULL, p INT NOT NULL) USING parquet PARTITIONED BY (p)');
+  await spark.execute('INSERT INTO t VALUES (NULL, 1)');
+  await spark.execute('ALTER TABLE t ADD COLUMNS (b INT)');
+  for (const write of [
+    'INTO t (a, p) VALUES (1, 2), (2, NULL)',
+    'INTO t (a) VALUES (1)',
+    'OVERWRITE t PARTITION (p = NULL) VALUES (1, 1)',
+  ])
+    await expect(spark.execute(`INSERT ${write}`), write).rejects.toMatchObject({ code: 'NOT_NULL_ASSERT_VIOLATION' });
+  expect(await spark.table('t').collect()).toEqual([{ a: null, b: null, p: 1 }]);
+  expect(JSON.stringify(await spark.execute('SHOW CREATE TABLE t'))).toContain('p INT NOT NULL');
+
+  await spark.execute('CREATE TABLE copy USING parquet PARTITIONED BY (p) AS SELECT * FROM t');
+  await spark.execute('INSERT INTO copy (a) VALUES (1)');
+  expect(await spark.table('copy').count()).toBe(2);
 });

@@ -19,7 +19,7 @@ const dayTime = v.picklist(['day', 'hour', 'minute', 'second']);
 
 const dataType: v.GenericSchema<DataType> = v.lazy(() => anyType);
 export const fields: v.GenericSchema<Schema> = v.array(
-  v.object({ name: v.string(), type: dataType, maxLength: v.optional(count) }),
+  v.object({ name: v.string(), type: dataType, maxLength: v.optional(count), notNull: v.optional(v.boolean()) }),
 );
 
 const anyType = v.variant('kind', [

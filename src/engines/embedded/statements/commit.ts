@@ -6,6 +6,7 @@ import { keepPublications } from '../../../tables/publications.js';
 import type { Replaced, StagedFile, Table, TableDefinition } from '../../../tables/table.js';
 import { type WriteOptions, writeFiles } from '../../../tables/write/index.js';
 import type { StatementContext } from './context.js';
+import { refuseNullPartitions } from './partitions.js';
 
 /** A table, or where one is to be made. */
 export interface Target {
@@ -71,6 +72,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
           readFrom: rows.sources.filter((source) => source.location === location),
         }))
       : { written: [], readFrom: [] };
+    if (format === 'parquet') refuseNullPartitions(written, definition);
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../../../tables/optimize/index.js') : undefined;

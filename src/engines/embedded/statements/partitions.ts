@@ -6,9 +6,10 @@ import { outputOf } from '../../../plan/logical.js';
 import { compareScalars, type Scalar } from '../../../plan/scalars.js';
 import type { ExprSyntax } from '../../../plan/syntax/expression.js';
 import type { Options } from '../../../plan/syntax/query.js';
-import type { PartitionSpec } from '../../../plan/syntax/statement.js';
+import type { DeclaredColumn, PartitionSpec } from '../../../plan/syntax/statement.js';
 import { type Field, findField, STRING } from '../../../plan/types.js';
 import { refuseDuplicates } from '../../../tables/layout/check.js';
+import { partitionKey } from '../../../tables/partition-groups.js';
 import type { Replaced, StagedFile, Table } from '../../../tables/table.js';
 import { listed } from './columns.js';
 import type { StatementContext } from './context.js';
@@ -19,8 +20,19 @@ export interface FixedPartition extends Field {
   readonly value: Scalar;
 }
 
-export function partitionFields({ schema, layout }: Pick<Table, 'schema' | 'layout'>): Field[] {
+export function partitionFields({ schema, layout }: Pick<Table, 'schema' | 'layout'>): DeclaredColumn[] {
   return layout.partitionBy.flatMap((name) => findField(schema, name) ?? []);
+}
+
+export function refuseNullPartitions(added: readonly StagedFile[], table: Pick<Table, 'schema' | 'layout'>): void {
+  const broken = partitionFields(table).find(
+    ({ notNull }, depth) => notNull && added.some(({ partition }) => partition[depth] === null),
+  );
+  if (!broken) return;
+  throw new UnshuffleError(
+    'NOT_NULL_ASSERT_VIOLATION',
+    `The column \`${broken.name}\` is NOT NULL, so nothing was written. Fix or drop those rows.`,
+  );
 }
 
 /** As in Spark, the value goes through its text, so `year = '2019'` and `code = 7` both work. */
@@ -75,10 +87,8 @@ export function replaceWithin(fixed: readonly FixedPartition[]): Replaced {
 
 /** Dynamic overwrite: replaces only the partitions that get new rows. */
 export function replaceWritten(added: readonly StagedFile[]): Replaced {
-  const keyOf = (partition: readonly Scalar[]): string =>
-    JSON.stringify(partition.map((value) => (value === null ? null : String(value))));
-  const written = new Set(added.map(({ partition }) => keyOf(partition)));
-  return { kind: 'partitions', test: (partition) => written.has(keyOf(partition)) };
+  const written = new Set(added.map(({ partition }) => partitionKey(partition)));
+  return { kind: 'partitions', test: (partition) => written.has(partitionKey(partition)) };
 }
 
 /** Unknown options are ignored, as in Spark, but ignoring this one would replace every partition. */

@@ -1,8 +1,8 @@
 import { UnshuffleError } from '../../../errors/error.js';
 import { functionNames } from '../../../functions/index.js';
 import type { LocalData } from '../../../plan/local-data.js';
-import type { Inspection } from '../../../plan/syntax/statement.js';
-import { BOOLEAN, type Field, STRING } from '../../../plan/types.js';
+import type { DeclaredColumn, Inspection } from '../../../plan/syntax/statement.js';
+import { BOOLEAN, STRING } from '../../../plan/types.js';
 import { nameSql, quoteString, typeSql } from '../../../sql/index.js';
 import { CATALOG } from '../../../tables/catalog/names.js';
 import type { View } from '../../../tables/catalog/warehouse.js';
@@ -21,8 +21,8 @@ const column = (name: string, values: readonly string[]): LocalData =>
     values.map((value) => [value]),
   );
 
-const columnTypeSql = ({ type, maxLength }: Field): string =>
-  maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`;
+const columnTypeSql = ({ type, maxLength, notNull }: DeclaredColumn): string =>
+  (maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`) + (notNull ? ' NOT NULL' : '');
 
 export async function showTables(
   { database, pattern, viewsOnly }: Of<'showTables'>,
