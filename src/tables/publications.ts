@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../errors/error.js';
 import { findField, typeName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
-import type { TableDefinition } from './table.js';
+import type { Table, TableDefinition } from './table.js';
 
 /** The operation of a commit that records or withdraws a publication. */
 export const PUBLISH = 'PUBLISH';
@@ -29,6 +29,21 @@ export function trustedLayout({ schema, layout }: TableDefinition): string {
   return parts.filter(Boolean).join(', ') || 'flat';
 }
 
+function publicationsIn({ properties }: TableDefinition): [string, string][] {
+  return Object.entries(properties).filter(([key]) => key.startsWith(PREFIX));
+}
+
+/** Dropping a table deletes the record too, so nothing would guard a cluster against the next table in its folder. */
+export function refuseDroppingPublished(table: Table, settings: Settings): void {
+  const [key] = publicationsIn(table)[0] ?? [];
+  if (key === undefined || settings.value('unshuffle.publish.force')) return;
+  throw new UnshuffleError(
+    'TABLE_IS_PUBLISHED',
+    `${table.name} is published at ${key.slice(PREFIX.length)}, and dropping it would delete the files that Spark reads. ` +
+      'Withdraw it first (`unshuffle publish --withdraw`), or force the drop with unshuffle.publish.force=true.',
+  );
+}
+
 interface Redefinition {
   readonly name: string;
   readonly operation: string;
@@ -45,7 +60,7 @@ export function keepPublications(
   settings: Settings,
 ): TableDefinition {
   if (operation === PUBLISH) return after;
-  const publications = Object.entries(before.properties).filter(([key]) => key.startsWith(PREFIX));
+  const publications = publicationsIn(before);
   const others = Object.entries(after.properties).filter(([key]) => !key.startsWith(PREFIX));
   const layout = trustedLayout(after);
   const misled = publications.find(([, published]) => published !== layout);

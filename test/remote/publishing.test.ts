@@ -55,6 +55,31 @@ test('after a forced change, the table can be written and can go back to what wa
   await spark.execute('OPTIMIZE t CLUSTERED BY (id) INTO 4 BUCKETS');
 });
 
+test('a published table is dropped only once withdrawn, or by force', async () => {
+  const { spark, remote } = await published();
+  await expect(spark.execute('DROP TABLE IF EXISTS t')).rejects.toMatchObject(REFUSED);
+  expect(await spark.table('t').count()).toBe(40);
+  await spark.withdraw('t', { remote });
+  await spark.execute('DROP TABLE t');
+
+  await spark.execute('CREATE DATABASE d');
+  for (const name of ['d.a', 'd.t'])
+    await spark.execute(`CREATE TABLE ${name} ${bucketed(4)} AS SELECT id FROM range(40)`);
+  await spark.publish('d.t', { remote, as: 't' });
+  await expect(spark.execute('DROP DATABASE d CASCADE')).rejects.toMatchObject(REFUSED);
+  expect(await spark.execute('SHOW TABLES IN d')).toHaveLength(2);
+  spark.conf.set('unshuffle.publish.force', true);
+  await spark.execute('DROP DATABASE d CASCADE');
+  expect(await spark.execute('SHOW DATABASES')).toHaveLength(1);
+});
+
+test('another name for a published folder can be dropped, which deletes nothing', async () => {
+  const { spark, warehouse } = await published();
+  await spark.execute(`CREATE TABLE other USING parquet LOCATION '${warehouse}/t'`);
+  await spark.execute('DROP TABLE other');
+  expect(await spark.table('t').count()).toBe(40);
+});
+
 test('the log names the server, and not the token', async () => {
   const { server, warehouse } = await published();
   const stored = filesIn(warehouse)

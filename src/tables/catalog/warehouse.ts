@@ -1,10 +1,11 @@
-import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
 import type { Source } from '../../plan/source.js';
 import type { Options } from '../../plan/syntax/query.js';
 import { isLocal, joinPath } from '../../storage/index.js';
 import { hasLogFolder, holdsAnything, openTable } from '../formats.js';
+import { refuseDroppingPublished } from '../publications.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
 import { deleteTable } from './delete-table.js';
 import type { Entry } from './entry.js';
@@ -32,6 +33,8 @@ export type View = Extract<Relation, { kind: 'view' }> & {
 };
 
 export type Purpose = Pick<OpenOptions, 'asOf' | 'forWriting'>;
+
+const ownsFiles = (named: Place | View): boolean => named.kind === 'table' && named.entry?.kind !== 'external';
 
 export function alreadyExists(name: string, advice = 'Drop it first, or choose another name.'): UnshuffleError {
   return new UnshuffleError('TABLE_OR_VIEW_ALREADY_EXISTS', `\`${name}\` already exists. ${advice}`);
@@ -120,8 +123,9 @@ export class Warehouse {
 
   /** The name goes first, in one step, so a drop that is cut short never leaves part of a table to be read. */
   async drop(id: Identifier, named: Place | View): Promise<void> {
+    await this.#checkDroppable(named);
     const folder = managedFolder(this.#environment.warehouse, id);
-    if (named.kind === 'table' && named.entry?.kind !== 'external') {
+    if (ownsFiles(named)) {
       await this.#registry.put(id, { kind: 'dropped', deleting: true });
       await this.finishDrop(id);
     } else if (named.kind === 'table' && named.location === folder) {
@@ -162,13 +166,23 @@ export class Warehouse {
     const external = everything.flatMap((named) =>
       named.kind === 'table' && named.entry?.kind === 'external' ? [named.location] : [],
     );
-    for (const named of await this.list(database)) {
-      // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
-      const isLocation = named.kind === 'table' && !named.entry && external.includes(named.location);
-      if (named.id && !isLocation) await this.drop(named.id, named);
-    }
+    // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
+    const doomed = (await this.list(database)).filter(
+      (named) => named.kind === 'view' || named.entry || !external.includes(named.location),
+    );
+    for (const named of doomed) await this.#checkDroppable(named);
+    for (const named of doomed) if (named.id) await this.drop(named.id, named);
     await this.#registry.remove({ database });
     const folder = databaseFolder(this.#environment.warehouse, database);
     await (await this.#environment.storageFor(folder)).deleteFolderIfEmpty(folder);
+  }
+
+  async #checkDroppable(named: Place | View): Promise<void> {
+    if (named.kind === 'view' || !ownsFiles(named)) return;
+    // A table too damaged to open can still be dropped, but a storage that failed to answer may hide a publication.
+    const table = await this.open(named, { forWriting: true }).catch((error) =>
+      hasCode(error, 'STORAGE_ERROR', 'STORAGE_FAILED') ? Promise.reject(error) : undefined,
+    );
+    if (table) refuseDroppingPublished(table, this.#environment.settings);
   }
 }
