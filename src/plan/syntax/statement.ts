@@ -44,7 +44,7 @@ export type Inspection =
   | { readonly kind: 'showCreateTable'; readonly table: TableName }
   | { readonly kind: 'showFunctions'; readonly pattern?: string | undefined };
 
-/** Only a Delta table enforces `notNull`. */
+/** A Parquet table enforces `notNull` only on partition columns. */
 export interface DeclaredColumn extends Field {
   readonly notNull?: boolean;
 }
