@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { sharedSession } from '../support/session.js';
+import { openSession, sharedSession } from '../support/session.js';
 import { fileOf, folderOf, textRows, typesOf } from './support.js';
 
 const { spark } = await sharedSession();
@@ -33,6 +33,17 @@ test('keys and types come from every record of every file', async () => {
     'b.json.gz': gzipSync('{"mixed":{"x":1},"none":null}'),
   });
   expect(await typesOf(spark.read.json(folder))).toBe('late boolean, mixed string, n double, none string');
+});
+
+test('a mix of kinds is not mistaken for empty objects', async () => {
+  const frame = read('{"a":[{ }]}\n{"a":[{},1]}\n{"a":[{"b":1}]}');
+  expect(await textRows(frame)).toEqual(['[{}]', '[{}, 1]', '[{"b":1}]']);
+});
+
+test('a file larger than the memory is read', async () => {
+  const small = await openSession({ memory: '128MB', threads: 1 });
+  const path = fileOf(`{"id":1,"note":"${'x'.repeat(1000)}"}\n`.repeat(140_000), 'large.json');
+  expect(await small.read.json(path).count()).toBe(140_000);
 });
 
 test('long numbers keep their digits', async () => {

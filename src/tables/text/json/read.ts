@@ -90,6 +90,16 @@ async function lineOf(file: LocalFile, row: number, value: string): Promise<numb
   return line?.number ?? (last === 1 ? 1 : undefined);
 }
 
+/** Text that is equal for records that add the same to a schema. */
+function shapeSql(json: string): string {
+  // DuckDB calls both an empty object and a mix of kinds "JSON". Then the record's outline tells them apart.
+  const values = quoteText(String.raw`("(?:[^"\\]|\\.)*"\s*:)|"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`);
+  const outline = `regexp_replace(${json}::VARCHAR, ${values}, '\\1', 'g')`;
+  return once(`json_structure(${json})::VARCHAR`, (structure) =>
+    when(`contains(${structure}, '"JSON"')`, `${structure} || ${outline}`, structure),
+  );
+}
+
 /** The keys and kinds of value of all the records, each of which must be an object with distinct keys. */
 async function structureOf(ground: Ground): Promise<Structure> {
   const rows = ground.rows.sql();
@@ -97,7 +107,9 @@ async function structureOf(ground: Ground): Promise<Structure> {
   const keys = `list_transform(json_keys(json), ${lambda((key) => `lower(${key})`)})`;
   const isOdd = `NOT prefix(ltrim(json::VARCHAR), '{') OR ${once(keys, (all) => `list_unique(${all}) < len(${all})`)}`;
   const odd = when(isOdd, 'json::VARCHAR');
-  const sql = `SELECT json_group_structure(json), count(${odd}) > 0 FROM (${rows})`;
+  // One record stands for all of its shape, so that memory does not grow with the files. A fixed order settles a key's case.
+  const shapes = `SELECT min(json::VARCHAR) AS sample, count(*) AS n, count(${odd}) AS odd FROM (${rows}) GROUP BY ${shapeSql('json')}`;
+  const sql = `SELECT json_structure(to_json(list(sample::JSON ORDER BY n DESC, sample DESC))) -> 0, sum(odd) > 0 FROM (${shapes})`;
   const [[structure, hasOdd] = []] = await ground.database.query(sql, { signal: ground.signal });
   if (!hasOdd) return JSON.parse(String(structure ?? '{}'));
   const { file, line, value } = await locate(odd, ground);
