@@ -3,9 +3,11 @@ import type { Scalar } from '../plan/scalars.js';
 /** Tells, for each of some partitions, whether it is wanted. */
 export type PartitionTest = (partitions: readonly (readonly Scalar[])[]) => Promise<readonly boolean[]>;
 
-/** Text that is equal for equal values of the same partition columns. */
+/** Text that tells partitions of the same columns apart. As in Spark, -0.0 and 0.0 are two, though they are equal. */
 export function partitionKey(partition: readonly Scalar[]): string {
-  return JSON.stringify(partition.map((value) => (value === null ? null : String(value))));
+  return JSON.stringify(
+    partition.map((value) => (value === null ? null : Object.is(value, -0) ? '-0' : String(value))),
+  );
 }
 
 /** Items in groups of equal keys, in the order in which the keys first appear. */

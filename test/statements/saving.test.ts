@@ -293,3 +293,24 @@ test('as in Spark, a Parquet table enforces NOT NULL on its partition columns al
   await spark.execute('INSERT INTO copy (a) VALUES (1)');
   expect(await spark.table('copy').count()).toBe(2);
 });
+
+test.each([
+  ['parquet', 'DOUBLE'],
+  ['parquet', 'FLOAT'],
+  ['delta', 'DOUBLE'],
+])('as in Spark, -0.0 is a partition apart from 0.0 in %s, as %s', async (format, type) => {
+  const spark = await openSession();
+  const found = async (where = 'true') =>
+    (await spark.execute(`SELECT concat(a, ':', p) AS row FROM z WHERE ${where} ORDER BY a`)).map(({ row }) => row);
+  await spark.execute(`CREATE TABLE z (a INT, p ${type}) USING ${format} PARTITIONED BY (p)`);
+  for (const row of ["1, double('-0.0')", "2, double('0.0')"]) await spark.execute(`INSERT INTO z VALUES (${row})`);
+  expect(await found('p = 0')).toEqual(['1:-0.0', '2:0.0']);
+  expect(await found("string(p) = '-0.0'")).toEqual(['1:-0.0']);
+  await spark.execute('INSERT OVERWRITE z PARTITION (p = 0.0) VALUES (3)');
+  expect(await found()).toEqual(['1:-0.0', '3:0.0']);
+  spark.conf.set('spark.sql.sources.partitionOverwriteMode', 'dynamic');
+  await spark.execute("INSERT OVERWRITE z VALUES (4, double('-0.0'))");
+  await spark.execute("INSERT INTO z PARTITION (p = '-0.0') VALUES (5)");
+  await spark.execute('OPTIMIZE z');
+  expect(await found()).toEqual(['3:0.0', '4:-0.0', '5:-0.0']);
+});

@@ -10,6 +10,7 @@ export type BoundsJson = readonly [string | null, string | null, number | null];
 export function scalarToJson(value: Scalar, type: DataType): string | null {
   if (value === null) return null;
   if (value instanceof Uint8Array) return Buffer.from(value).toString('hex');
+  if (Object.is(value, -0)) return '-0';
   return type.kind === 'decimal' ? formatDecimal(value as bigint, type.scale) : String(value);
 }
 

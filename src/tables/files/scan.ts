@@ -161,7 +161,8 @@ function schemaSql(columns: readonly StoredColumn[]): string {
 function partitionSql(files: readonly ParquetFile[], depth: number, type: DataType): string {
   const positions = new Map<Scalar, number>();
   const positionByFile = files.map((file) => {
-    const value = file.partition[depth] ?? null;
+    // A Map would turn -0 into 0. As text it is cast back to the column's type.
+    const value = Object.is(file.partition[depth], -0) ? '-0.0' : (file.partition[depth] ?? null);
     if (!positions.has(value)) positions.set(value, positions.size + 1);
     return positions.get(value);
   });

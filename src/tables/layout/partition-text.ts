@@ -17,8 +17,7 @@ export function partitionText(value: Scalar, type: DataType, timeZone: string): 
   switch (type.kind) {
     case 'float':
     case 'double':
-      // -0.0 equals 0.0, so the two share a partition.
-      return formatFloating(value === 0 ? 0 : (value as number), type.kind);
+      return formatFloating(value as number, type.kind);
     case 'decimal':
       return formatDecimal(value as bigint, type.scale);
     case 'date':

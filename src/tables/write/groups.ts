@@ -1,7 +1,7 @@
 import type { RunOptions } from '../../duckdb/database.js';
 import { toScalar } from '../../duckdb/scalars.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { Job } from './job.js';
+import type { Column, Job } from './job.js';
 import { type Placement, place } from './placement.js';
 import { readScratch, rowsIn } from './scratch-files.js';
 import { BUCKET, type Slice } from './slices.js';
@@ -50,6 +50,12 @@ export class FileBudget {
   }
 }
 
+/** As in Spark, -0.0 has its own folder, but is one group with any 0.0 beside it. GROUP BY alone drops the sign. */
+function valueOfGroup(key: string, column: Column | undefined): string {
+  if (column?.type.kind !== 'float' && column?.type.kind !== 'double') return key;
+  return `CASE WHEN ${key} <> 0 THEN ${key} WHEN bool_and(signbit(${key})) THEN -abs(${key}) ELSE abs(${key}) END`;
+}
+
 /** A slice's groups, in the order of their keys. */
 export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: RunOptions): Promise<SliceGroup[]> {
   const keys = groupKeys(slice, job);
@@ -57,15 +63,14 @@ export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: 
     keys.length === 0
       ? [[rowsIn(slice.files)]]
       : await job.environment.database.query(
-          `SELECT count(*), ${keys} FROM ${readScratch(slice.files)} GROUP BY ${keys} ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)} LIMIT ${budget.most + 1}`,
+          `SELECT count(*), ${keys.map((key, depth) => valueOfGroup(key, job.partitionColumns[depth]))} FROM ${readScratch(slice.files)} GROUP BY ${keys} ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)} LIMIT ${budget.most + 1}`,
           run,
         );
   const depth = job.partitionColumns.length;
   for (const [rows] of counted)
     budget.spend(job.maxRecordsPerFile ? Math.ceil(Number(rows) / job.maxRecordsPerFile) : 1);
   return counted.map(([rows, ...values]) => {
-    // -0.0 and 0.0 are one group, and must be one folder whichever of them stands for it.
-    const partition = values.slice(0, depth).map((value) => (value === 0 ? 0 : toScalar(value)));
+    const partition = values.slice(0, depth).map(toScalar);
     const bucket = slice.bucket ?? (values[depth] as number | undefined);
     return { ...place({ partition, bucket }, job), rows: Number(rows) };
   });

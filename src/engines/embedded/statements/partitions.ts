@@ -3,7 +3,7 @@ import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { cast } from '../../../functions/index.js';
 import { newAttribute } from '../../../plan/expression.js';
 import { outputOf } from '../../../plan/logical.js';
-import { compareScalars, type Scalar } from '../../../plan/scalars.js';
+import type { Scalar } from '../../../plan/scalars.js';
 import type { ExprSyntax } from '../../../plan/syntax/expression.js';
 import type { Options } from '../../../plan/syntax/query.js';
 import type { DeclaredColumn, PartitionSpec } from '../../../plan/syntax/statement.js';
@@ -77,7 +77,8 @@ export async function fixedPartitions(
 }
 
 export function within(fixed: readonly FixedPartition[]): (partition: readonly Scalar[]) => boolean {
-  return (partition) => fixed.every(({ depth, value }) => compareScalars(partition[depth] ?? null, value) === 0);
+  const key = partitionKey(fixed.map(({ value }) => value));
+  return (partition) => partitionKey(fixed.map(({ depth }) => partition[depth] ?? null)) === key;
 }
 
 /** Replaces the partitions that have these values, or with none the whole table. */
