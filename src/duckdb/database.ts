@@ -19,8 +19,9 @@ export interface DatabaseOptions {
  * - `directed`: the same, but each join builds its hash table from the side written on the right.
  * - `task`: directed, and one of `lanes` statements that run side by side, each on its own thread.
  * - `matching task`: a task in whose joins most rows match, so that filtering a scan by the other side's keys would be wasted.
+ * - `sorting task`: a task whose main work is a sort, which gains from narrowing its columns first.
  */
-export type Mode = 'whole' | 'directed' | 'task' | 'matching task';
+export type Mode = 'whole' | 'directed' | 'task' | 'matching task' | 'sorting task';
 
 export interface RunOptions {
   readonly mode?: Mode | undefined;
@@ -37,13 +38,18 @@ const PROGRESS_EVERY_MS = 100;
 const COUNTED_SHARE = 0.875;
 
 const DIRECTED = 'join_order,build_side_probe_side';
-// A task's rows fit the cache as they are, and the other lanes already read while it computes.
-const TASK = `${DIRECTED},compressed_materialization`;
+// What a task computes from a dictionary must stay below its joins and sorts, which take dictionaries apart.
+const SORTING_TASK = `${DIRECTED},projection_pullup`;
+// A task's hash tables fit the cache as they are.
+const TASK = `${SORTING_TASK},compressed_materialization`;
+// The other lanes already read while a task computes. An array of 2^16 groups still fits the cache.
+const TASK_SETTINGS = { async_threads: '0', perfect_ht_threshold: '16' };
 const MODE_SETTINGS: Readonly<Record<Mode, Readonly<Record<string, string>>>> = {
   whole: {},
   directed: { disabled_optimizers: DIRECTED },
-  task: { disabled_optimizers: TASK, async_threads: '0' },
-  'matching task': { disabled_optimizers: `${TASK},join_filter_pushdown`, async_threads: '0' },
+  task: { ...TASK_SETTINGS, disabled_optimizers: TASK },
+  'matching task': { ...TASK_SETTINGS, disabled_optimizers: `${TASK},join_filter_pushdown` },
+  'sorting task': { ...TASK_SETTINGS, disabled_optimizers: SORTING_TASK },
 };
 
 /** A session's DuckDB: its instances, opened when first needed, and the statements running on them. */

@@ -14,7 +14,7 @@ export { canFail, FAMILIES, isDeterministic, propagatesNull } from './catalogue.
 export { commonType } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
-export { registerHostedFunctions as registerFunctions } from './hosted.js';
+export { registerHostedFunctions } from './hosted.js';
 export { UNSEEN_KEY } from './key-codes.js';
 export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';

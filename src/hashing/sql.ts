@@ -13,31 +13,26 @@ export function hashSql(args: readonly HashKey[]): string {
   return args.length === 0 ? `${SEED}` : `${HASH_FUNCTION}(${args.map(({ sql }) => sql).join(', ')})`;
 }
 
-// DuckDB's integers do not wrap, so 32-bit words are held in UBIGINT and masked.
-const word = (value: number): string => `${value}::UBIGINT`;
-const masked = (sql: string): string => `(${sql} & ${word(0xffffffff)})`;
-const times = (sql: string, factor: number): string => masked(`(${sql} * ${word(factor)})`);
-/** Multiplying by 2^32 + 1 lays two copies side by side, so the operand is computed only once. */
-const rotated = (sql: string, by: number): string => masked(`((${sql} * ${word(2 ** 32 + 1)}) >> ${word(32 - by)})`);
-const folded = (column: string, by: number): string => `xor(${column}, ${column} >> ${word(by)})`;
-
-function mixed(hash: string, input: string): string {
-  const scrambled = times(rotated(times(input, C1), 15), C2);
-  return masked(`(${rotated(`xor(${hash}, ${scrambled})`, 13)} * ${word(5)} + ${word(STEP)})`);
-}
+// DuckDB's integers do not wrap, so 32-bit words are held in BIGINT and masked. Signed products are the quickest to check for overflow.
+const masked = (sql: string): string => `(${sql} & 4294967295)`;
+const times = (sql: string, factor: number): string => masked(`(${sql} * ${factor | 0})`);
+/** Completes a rotation, given a column that holds the word shifted left. */
+const wrapped = (column: string): string => masked(`(${column} | (${column} >> 32))`);
+const folded = (column: string, by: number): string => `xor(${column}, ${column} >> ${by})`;
+/** Zero scrambles to zero, and the high word of nearly every key is zero. */
+const unlessZero = (input: string, sql: string): string => `CASE WHEN ${input} = 0 THEN 0 ELSE ${sql} END`;
 
 /** The 32-bit words of a key that is an integer underneath. */
 function wordsOf({ sql, type }: HashKey): string[] | undefined {
-  const low = (value: string): string => `(${value} & 4294967295)::UBIGINT`;
-  const both = (value: string): string[] => [low(value), low(`(${value} >> 32)`)];
+  const both = (value: string): string[] => [masked(value), masked(`(${value} >> 32)`)];
   switch (type.kind) {
     case 'boolean':
     case 'tinyint':
     case 'smallint':
     case 'int':
-      return [low(`(${sql})::BIGINT`)];
+      return [masked(`(${sql})::BIGINT`)];
     case 'date':
-      return [low(`((${sql}) - DATE '1970-01-01')`)];
+      return [masked(`((${sql}) - DATE '1970-01-01')`)];
     case 'bigint':
       return both(`(${sql})`);
     case 'timestamp':
@@ -57,20 +52,31 @@ export function withBucket(selectSql: string, keys: readonly HashKey[], count: n
   if (keys.length === 0 || !keyWords.every((words) => words !== undefined)) {
     return `SELECT *, (${hashSql(keys)} % ${count} + ${count}) % ${count} AS ${columnName} FROM (${selectSql})`;
   }
-  const step = `${columnName}_step`;
-  const hash = `${columnName}_hash`;
-  let sql = `SELECT *, ${word(SEED)} AS ${hash}, ${word(0)} AS ${step} FROM (${selectSql})`;
-  const assign = (column: string, value: string): void => {
-    sql = `SELECT * REPLACE (${value} AS ${column}) FROM (${sql})`;
+  const [hash, mixed, step] = ['hash', 'mixed', 'step'].map((name) => `${columnName}_${name}`) as [
+    string,
+    string,
+    string,
+  ];
+  let sql = `SELECT *, ${SEED} AS ${hash}, 0 AS ${mixed}, 0 AS ${step} FROM (${selectSql})`;
+  const assign = (values: Readonly<Record<string, string>>): void => {
+    sql = `SELECT * REPLACE (${Object.entries(values).map(([column, value]) => `${value} AS ${column}`)}) FROM (${sql})`;
   };
   for (const words of keyWords) {
-    assign(step, `xor(${words.reduce(mixed, hash)}, ${word(words.length * 4)})`);
-    assign(step, times(folded(step, 16), FINISH_1));
-    assign(step, times(folded(step, 13), FINISH_2));
-    assign(hash, `coalesce(${folded(step, 16)}, ${hash})`);
+    let soFar = hash;
+    for (const [position, word] of words.entries()) {
+      const scramble = (input: string, value: string): string => (position > 0 ? unlessZero(input, value) : value);
+      assign({ [mixed]: soFar, [step]: scramble(word, `${times(word, C1)} << 15`) });
+      assign({ [step]: `xor(${mixed}, ${scramble(step, times(wrapped(step), C2))}) << 13` });
+      soFar = masked(`((${step} | (${step} >> 32)) * 5 + ${STEP})`);
+    }
+    assign({ [step]: `xor(${soFar}, ${words.length * 4})` });
+    assign({ [step]: times(folded(step, 16), FINISH_1) });
+    assign({ [step]: times(folded(step, 13), FINISH_2) });
+    assign({ [hash]: `coalesce(${folded(step, 16)}, ${hash})` });
   }
   // Flipping the sign bit gives the signed hash plus 2^31; the offset makes that a multiple of the count.
   const offset = (count - (2 ** 31 % count)) % count;
-  const bucket = `((xor(${hash}, ${word(2 ** 31)}) + ${word(offset)}) % ${word(count)})::INTEGER`;
-  return `SELECT * EXCLUDE (${hash}, ${step}), ${bucket} AS ${columnName} FROM (${sql})`;
+  const isPowerOfTwo = (count & (count - 1)) === 0;
+  const bucket = isPowerOfTwo ? `${hash} & ${count - 1}` : `(xor(${hash}, ${2 ** 31}) + ${offset}) % ${count}`;
+  return `SELECT * EXCLUDE (${hash}, ${mixed}, ${step}), (${bucket})::INTEGER AS ${columnName} FROM (${sql})`;
 }

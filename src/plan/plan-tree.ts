@@ -1,6 +1,7 @@
 import type { AggregateCall, Attribute, Expr, FrameBound, SortKey, WindowCall } from './expression.js';
 import { attributesOf, operandsOf } from './expression-tree.js';
 import { type LogicalPlan, type Named, outputOf } from './logical.js';
+import type { Source } from './source.js';
 
 type Change = (expr: Expr) => Expr;
 
@@ -108,4 +109,10 @@ export function outerReferences(plan: LogicalPlan): Attribute[] {
   const references = [...outer.values()];
   knownReferences.set(plan, references);
   return references;
+}
+
+/** The tables that a plan reads, in its subqueries too, each once. */
+export function sourcesOf(plan: LogicalPlan): Source[] {
+  if (plan.kind === 'scan') return [plan.source];
+  return [...new Set([...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(sourcesOf))];
 }

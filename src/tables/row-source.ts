@@ -6,14 +6,18 @@ export interface RowSource {
   readonly schema: Schema;
   /** One part runs on all cores. Several run side by side, as tasks. */
   readonly parts: readonly RowPart[];
-  /** Set when each part holds all the rows of its `bucket`, by these columns of the schema, and no others. */
-  readonly bucketing?: { readonly columns: readonly number[]; readonly count: number } | undefined;
+  /** The same rows in other parts, each with all the rows of its `bucket`, by these columns of the schema, and no others. */
+  readonly bucketing?:
+    | { readonly columns: readonly number[]; readonly count: number; readonly parts: readonly RowPart[] }
+    | undefined;
   /** Whether the single part's order was asked for with ORDER BY. */
   readonly ordered: boolean;
   /** A guess at the size in memory. */
   readonly estimatedBytes: number;
   /** The tables that the rows come from. */
   readonly sources: readonly Source[];
+  /** Every string that a column can hold, by its position, where they are few and cheap to find. */
+  fewValuesOf?(column: number): Promise<readonly string[] | undefined>;
 }
 
 export interface RowPart {

@@ -1,19 +1,13 @@
 import { expressionsIn, nodesOf, type Physical } from '../../physical/plan.js';
 import { planPhysical } from '../../physical/planner.js';
 import type { LogicalPlan, NotedPlan } from '../../plan/logical.js';
-import { expressionsOf, inputsOf, subqueryPlansOf } from '../../plan/plan-tree.js';
-import type { Source } from '../../plan/source.js';
+import { sourcesOf, subqueryPlansOf } from '../../plan/plan-tree.js';
 import { optimize } from '../../rules/index.js';
 import { bottomUp, mapSubqueries } from '../../rules/traversal.js';
 import type { PreparedQuery, Substitute } from '../sandbox.js';
 import { listFiles } from './listing.js';
 import { explainPlan, explainRun } from './queries.js';
 import { type Run, type RunContext, startRun } from './run.js';
-
-function sourcesOf(plan: LogicalPlan): Source[] {
-  if (plan.kind === 'scan') return [plan.source];
-  return [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(sourcesOf);
-}
 
 function substituted(plan: LogicalPlan, substitute: Substitute): LogicalPlan {
   return bottomUp(
@@ -32,7 +26,7 @@ export function preparedQuery({ plan, notes }: NotedPlan, context: RunContext): 
   const optimized = optimize(plan).plan;
   return {
     settings: context.settings,
-    sources: [...new Set(sourcesOf(optimized))],
+    sources: sourcesOf(optimized),
     async plan(substitute, settings = context.settings) {
       const run = startRun({ ...context, settings });
       const logical = substituted(optimized, substitute);

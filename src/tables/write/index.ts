@@ -10,7 +10,7 @@ import { describeJob, type Job, type WriteOptions } from './job.js';
 import { place } from './placement.js';
 import { rowsIn } from './scratch-files.js';
 import { cutIntoSlices, type Slice } from './slices.js';
-import { runSteps } from './steps.js';
+import { forSorting, runSteps } from './steps.js';
 import { writeSlice } from './write-slice.js';
 
 export type { WriteOptions } from './job.js';
@@ -41,7 +41,8 @@ async function writeParts(job: Job): Promise<PlacedFile[]> {
   const fileBytes = partBytes(job) > job.targetFileBytes ? job.targetFileBytes : undefined;
   const written = await runSteps(job.rows.parts, job, [0, 1], (part, run) => {
     const placement = place({ partition: [], bucket: job.aligned ? part.bucket : undefined }, job);
-    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order, fileBytes }, placement, job, run));
+    const how = order.orderBy.length > 0 ? forSorting(run) : run;
+    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order, fileBytes }, placement, job, how));
   });
   return written.flat();
 }
@@ -51,7 +52,7 @@ async function finishSlices(planned: readonly PlannedSlice[], job: Job): Promise
   const left: PlannedSlice[] = [];
   const written = await runSteps(planned, job, [0.45, 1], async (step, run) => {
     try {
-      if (left.length === 0) return await writeSlice(step.slice, step.groups, job, run);
+      if (left.length === 0) return await writeSlice(step.slice, step.groups, job, forSorting(run));
     } catch (error) {
       if (job.frugal || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
     }

@@ -64,18 +64,20 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
     names.flatMap((name) => columns.filter((column) => column.name === name));
   const bucketColumns = named(bucketing?.columns ?? []);
   const maxRecords = options.maxRecordsPerFile ?? environment.settings.value('spark.sql.files.maxRecordsPerFile');
+  const offered = rows.bucketing;
+  const aligned =
+    offered !== undefined &&
+    offered.count === bucketing?.count &&
+    offered.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join();
   return {
     ...options,
-    rows,
+    rows: aligned ? { ...rows, parts: offered.parts } : rows,
     environment,
     partitionColumns: named(partitionBy),
     bucketColumns,
     sortColumns: named(sortBy),
     dataColumns: columns.filter(({ name }) => !partitionBy.includes(name)),
-    aligned:
-      rows.bucketing !== undefined &&
-      rows.bucketing.count === bucketing?.count &&
-      rows.bucketing.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join(),
+    aligned,
     targetFileBytes: options.targetFileBytes ?? LARGEST_FILE_BYTES,
     frugal: false,
     numbersRows: rows.ordered && sortBy.length === 0,

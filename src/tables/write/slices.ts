@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { withBucket } from '../../hashing/index.js';
 import { MB } from '../../plan/bytes.js';
 import { type CopiedFile, copyToParquet, FEW_OPEN_FILES } from './copy.js';
+import { type Enums, findEnums, toEnums } from './enums.js';
 import type { Job } from './job.js';
 import { groupByKey, scratchCopy, workingBytes } from './scratch-files.js';
 import { runSteps, type Share } from './steps.js';
@@ -11,6 +12,7 @@ export interface Slice {
   /** A folder for further scratch files. */
   readonly under: string;
   readonly files: readonly CopiedFile[];
+  readonly enums: Enums;
   /** The bucket of all its rows. A bucketed table's other slices have a `BUCKET` column. */
   readonly bucket?: number | undefined;
 }
@@ -65,9 +67,14 @@ function selectForSlices(input: string, slices: number, job: Job): string {
 export async function cutIntoSlices(job: Job, under: string, share: Share): Promise<Slice[]> {
   const { database } = job.environment;
   const count = sliceCount(job);
+  const enums = await findEnums(job);
   const copied = await runSteps(job.rows.parts, job, share, async (part, run) => {
     const files = await part.use((input) => {
-      const copy = { select: selectForSlices(input, count, job), under, splitBy: count > 1 ? [SLICE] : [] };
+      const copy = {
+        select: selectForSlices(toEnums(input, enums), count, job),
+        under,
+        splitBy: count > 1 ? [SLICE] : [],
+      };
       return copyToParquet(scratchCopy(copy, { openFiles: count }, database), database, run);
     });
     return job.aligned ? files.map((file) => ({ ...file, keys: [part.bucket ?? 0] })) : files;
@@ -75,6 +82,7 @@ export async function cutIntoSlices(job: Job, under: string, share: Share): Prom
   return [...groupByKey(copied.flat())].map(([slice, files]) => ({
     under,
     files,
+    enums,
     bucket: isBucketEach(count, job) ? slice : undefined,
   }));
 }

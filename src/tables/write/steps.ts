@@ -24,3 +24,8 @@ export function runSteps<T, R>(
     return result;
   });
 }
+
+/** How to run a step whose main work is a sort. */
+export function forSorting(run: RunOptions): RunOptions {
+  return run.mode === 'task' ? { ...run, mode: 'sorting task' } : run;
+}

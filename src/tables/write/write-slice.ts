@@ -5,6 +5,7 @@ import { sumOf } from '../../plan/amounts.js';
 import { findField } from '../../plan/types.js';
 import { copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import { fileOptions, type PlacedFile, storedColumns, writeGroup } from './data-files.js';
+import { fromEnums, toEnums } from './enums.js';
 import { groupKeys, type SliceGroup } from './groups.js';
 import type { Job } from './job.js';
 import { readScratch, removeFiles, rowsIn } from './scratch-files.js';
@@ -27,6 +28,12 @@ function mostRowsInFile({ files }: Slice, { maxRecordsPerFile = Infinity, target
 
 function orderWithinGroup({ sortColumns, numbersRows }: Job): string[] {
   return [...sortColumns.map(({ sql }) => sql), ...(numbersRows ? [POSITION] : [])];
+}
+
+/** What to put after FROM for a slice that is one group. */
+function sortedRows({ files, enums }: Slice, job: Job): string {
+  const order = orderWithinGroup(job).map((name) => `${name} NULLS FIRST`);
+  return `(${fromEnums(`FROM (${toEnums(`FROM ${readScratch(files)}`, enums)}) ORDER BY ${order}`, enums)})`;
 }
 
 /** Joins a slice, as `input`, to the number of each row's group, `numbers.n`. */
@@ -98,7 +105,8 @@ function writeGroups(slice: Slice, groups: readonly SliceGroup[], job: Job, run:
   const from = readScratch(slice.files);
   const needsOrder = job.sortColumns.length > 0 || job.rows.ordered;
   if (only && !needsOrder) return writeGroup({ from, orderBy: [] }, only, job, run);
-  if (only && !job.frugal) return writeGroup({ from, orderBy: orderWithinGroup(job) }, only, job, run);
+  if (only && !job.frugal)
+    return writeGroup({ from: sortedRows(slice, job), orderBy: [], inOrder: true }, only, job, run);
   // Cutting one group into a few pieces costs less in turn, since DuckDB would sort it once to rank and again to split.
   if (job.frugal || (groups.length === 1 && pieces <= FEW_PIECES)) return writeInTurn(slice, groups, job, run);
   // A COPY to several files gives them all one footer, and can sort only by columns that it stores.

@@ -34,10 +34,11 @@ const JOINS: Readonly<Record<JoinType, string>> = {
 };
 const MIRRORED: Partial<Record<JoinType, JoinType>> = { inner: 'inner', left: 'right', right: 'left', full: 'full' };
 
+const aliased = (sql: string, name: string): string => (sql === name ? name : `${sql} AS ${name}`);
 const columns = (output: readonly Attribute[]): string => selectList(output.map(columnName));
 const from = (input: Physical, context: Context): string => `FROM (${compile(input, context)})`;
 const defining = <T>(items: readonly Named<T>[], sql: (value: T) => string): string[] =>
-  items.map(({ attribute, value }) => `${sql(value)} AS ${columnName(attribute)}`);
+  items.map(({ attribute, value }) => aliased(sql(value), columnName(attribute)));
 const orderBy = (keys: readonly SortKey[], context: Context): string =>
   keys.length === 0 ? '' : ` ORDER BY ${keys.map((key) => compileSortKey(key, context)).join(', ')}`;
 

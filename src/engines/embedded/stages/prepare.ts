@@ -21,7 +21,7 @@ import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './
 import { type Consumer, chooseSlicing, type Slicing } from './slicing.js';
 import { exchanged, storeStage } from './store.js';
 import { isLeaf, type Leaf, type Stage, type Task, WHOLE } from './task.js';
-import { coalesceTasks, fileTasks, partitionTasks, splitSkewedTasks } from './tasks.js';
+import { areWorthStatements, coalesces, coalesceTasks, fileTasks, partitionTasks, splitSkewedTasks } from './tasks.js';
 import { inTwoPhases } from './two-phase.js';
 
 type ByPartition = Extract<Slicing, { kind: 'partitions' }>;
@@ -107,20 +107,13 @@ async function sliceStage(plan: Physical, slicing: Exclude<Slicing, { kind: 'who
   const root = await prepare(plan);
   const { operators, broadcasts } = surveyRegion(root);
   const mode = mostRowsMatch(root) ? 'matching task' : 'task';
-  let tasks = partitionTasks(leaves, slicing.count);
-  if (slicing.merges) return { root, tasks: orOneEmpty(await mergeWindows(tasks, run)), mode };
-  if (operators.some(isShuffleJoin)) tasks = splitSkewedTasks(tasks, splittableInputs(root), run);
-  if (
-    run.settings.value('spark.sql.adaptive.enabled') &&
-    run.settings.value('spark.sql.adaptive.coalescePartitions.enabled')
-  ) {
-    tasks = coalesceTasks(
-      tasks,
-      sumOf(broadcasts, (side) => side.estimate.bytes),
-      run,
-    );
-  }
-  const buckets = slicing.bucketed ? slicing.count : undefined;
+  const partitions = partitionTasks(leaves, slicing.count);
+  if (slicing.merges) return { root, tasks: orOneEmpty(await mergeWindows(partitions, run)), mode };
+  const pieces = operators.some(isShuffleJoin) ? splitSkewedTasks(partitions, splittableInputs(root), run) : partitions;
+  const broadcastBytes = sumOf(broadcasts, (side) => side.estimate.bytes);
+  const tasks = coalesces(run) ? coalesceTasks(pieces, broadcastBytes, run) : pieces;
+  const isWorthApart = tasks.length === pieces.length || areWorthStatements(pieces, broadcastBytes);
+  const buckets = slicing.bucketed && isWorthApart ? { count: slicing.count, tasks: pieces } : undefined;
   return { root, tasks: orOneEmpty(tasks), mode, buckets, shortcut: await withCodedKeys(root, run) };
 }
 

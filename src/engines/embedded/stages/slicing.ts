@@ -4,7 +4,7 @@ import { sumOf } from '../../../plan/amounts.js';
 import { isLocal } from '../../../storage/index.js';
 import type { Run } from '../run.js';
 import { isShuffleJoin, type Region, reducesRows, splittableInputs, surveyRegion } from './region.js';
-import { findsSkew, hashTableBudget, MOST_PINNED_FILES, partitionTasks } from './tasks.js';
+import { coalesces, findsSkew, hashTableBudget, MOST_PINNED_FILES, partitionTasks } from './tasks.js';
 
 /** Who takes a stage's rows: a larger statement that could as well compute them itself, a stream to the user, or anything else. */
 export type Consumer = 'statement' | 'stream' | 'other';
@@ -50,7 +50,6 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
 
   const joins = region.operators.filter(isShuffleJoin);
   const adaptive = settings.value('spark.sql.adaptive.enabled');
-  const coalesces = adaptive && settings.value('spark.sql.adaptive.coalescePartitions.enabled');
   const advisory = settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
   const mustMerge = joins.some((join) => frugal || (join.strategy === 'SortMergeJoin' && (join.hinted || !adaptive)));
   const isForced = mustMerge || frugal || (!adaptive && joins.length > 0);
@@ -64,7 +63,7 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
     const wanted = Math.ceil(total / Math.max(1, Math.min(advisory * 4, hashTableBudget(run))));
     return {
       kind: 'partitions',
-      count: coalesces ? Math.max(1, Math.min(count, wanted)) : count,
+      count: coalesces(run) ? Math.max(1, Math.min(count, wanted)) : count,
       bucketed: false,
       merges: mustMerge,
     };
@@ -78,8 +77,8 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
   const isRemote = scans.some(({ origin }) => !isLocal(origin.source.location));
   const wouldSpill = (joins.length > 0 ? buildBytes(region) : total) > database.memory / 2;
   if (isForced || merges || wouldSpill || findsSkew(tasks, splittableInputs(root), run)) return sliced;
-  if (coalesces && total <= advisory) return WHOLE;
-  if (isRemote || !coalesces) return sliced;
+  if (coalesces(run) && total <= advisory) return WHOLE;
+  if (isRemote || !coalesces(run)) return sliced;
   // Writing out a side larger than the bucketed ones, or every row of the result, costs more than the buckets save.
   const paysOff = total - bytesOf(scans) <= bytesOf(scans) / 2 && (consumer !== 'statement' || reducesRows(root));
   return paysOff && tasks.length >= database.lanes ? sliced : WHOLE;

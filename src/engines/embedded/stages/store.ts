@@ -29,6 +29,8 @@ export interface StoreOptions {
 }
 
 const [FEWEST_GROUP_ROWS, MOST_GROUP_ROWS] = [2048, 122_880];
+/** Room for a dictionary is cleared for every column of every file, however few its rows. */
+const MOST_DICTIONARY_VALUES = 1024;
 
 /** Reads a row of COPY's RETURN_STATS. */
 export function storedFile([path, rows, bytes]: readonly DuckDBValue[]): StoredFile {
@@ -61,7 +63,7 @@ export async function storeStage(
   const groupRows = Math.round(
     Math.min(MOST_GROUP_ROWS, Math.max(FEWEST_GROUP_ROWS, memory / threads / 16 / width / (scatter ? 4 : 1))),
   );
-  const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, RETURN_STATS`;
+  const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${MOST_DICTIONARY_VALUES}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
   const written = await runTasks(stage, run, async (sql, options, task, index) => {
     const target = `${folder}/${index}`;
     const rows = byPosition(sql, output) + (mostRows === undefined ? '' : ` LIMIT ${mostRows}`);

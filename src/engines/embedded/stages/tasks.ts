@@ -1,7 +1,7 @@
 import { nameOf } from '../../../physical/lineage.js';
 import type { FileScan, Physical } from '../../../physical/plan.js';
 import { sumOf } from '../../../plan/amounts.js';
-import { formatBytes } from '../../../plan/bytes.js';
+import { formatBytes, MB } from '../../../plan/bytes.js';
 import type { Run } from '../run.js';
 import type { Leaf, LeafFile, Share, Task } from './task.js';
 
@@ -64,6 +64,17 @@ function joined(a: Task, b: Task): Task {
   return { shares: new Map(shares) };
 }
 
+export function coalesces({ settings }: Run): boolean {
+  return (
+    settings.value('spark.sql.adaptive.enabled') && settings.value('spark.sql.adaptive.coalescePartitions.enabled')
+  );
+}
+
+/** Whether a writer of the same buckets does better to run each by itself than to tell their rows apart again. */
+export function areWorthStatements(tasks: readonly Task[], broadcastBytes: number): boolean {
+  return sumOf(tasks, taskBytes) >= tasks.length * Math.max(MB, broadcastBytes);
+}
+
 /** Puts small partitions together, since every statement costs milliseconds and rebuilds each broadcast side's hash table. */
 export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, run: Run): Task[] {
   const advisory = run.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
@@ -80,11 +91,14 @@ export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, ru
   return coalesced;
 }
 
+/** A piece streams through its joins, so splitting saves no memory. It need only keep every lane busy to the end. */
+const PIECES_PER_LANE = 4;
+
 /** Prepares to find the leaf, if any, that makes a task far larger than the rest and may be split. */
 function skewFinder(
   tasks: readonly Task[],
   splittable: readonly Physical[],
-  { settings }: Run,
+  { settings, database }: Run,
 ): (task: Task) => { leaf: Leaf; share: Share; pieces: number } | undefined {
   const sizes = tasks.map(taskBytes).sort((a, b) => a - b);
   const median = sizes.length > 1 ? (sizes[Math.floor((sizes.length - 1) / 2)] ?? 0) : 0;
@@ -104,12 +118,11 @@ function skewFinder(
     if (!isEnabled || !largest || largest[1].bytes <= limit || !splittable.includes(largest[0])) return undefined;
     const [leaf, share] = largest;
     // Every piece reads all of the other sides again, so it should be no smaller than they are.
-    const pieces = Math.min(MOST_PIECES, Math.ceil(share.bytes / Math.max(target, taskBytes(task) - share.bytes)));
+    const wanted = Math.ceil(share.bytes / Math.max(target, taskBytes(task) - share.bytes));
+    const pieces = Math.min(wanted, PIECES_PER_LANE * database.lanes);
     return pieces > 1 && share.files.every((file) => file.rows !== undefined) ? { leaf, share, pieces } : undefined;
   };
 }
-
-const MOST_PIECES = 64;
 
 export function findsSkew(tasks: readonly Task[], splittable: readonly Physical[], run: Run): boolean {
   return tasks.some(skewFinder(tasks, splittable, run));

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { bucketOf } from '../support/files.js';
+import { sharedSession } from '../support/session.js';
+import { storedValues } from './files.js';
+
+const { spark, warehouse } = await sharedSession({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '-1' } });
+const buckets = (keys, count = 4) => `CLUSTERED BY (${keys}) SORTED BY (${keys}) INTO ${count} BUCKETS`;
+
+describe('strings with few values', () => {
+  it.each([buckets('id', 8), 'PARTITIONED BY (day)', buckets('city')])('are written unchanged %s', async (layout) => {
+    // Enough rows for them to be carried as enums. `rare` has one value that no sample will see.
+    await spark.execute(`CREATE TABLE IF NOT EXISTS many AS SELECT id, int(id % 3) AS day,
+      element_at(array('a', 'A', '', NULL, ' it\\'s "q" \\\\', 'é😀', 'null', '\uFEFFa'), int(id % 8) + 1) AS city,
+      if(id = 2099999, 'once', 'often') AS rare, if(id % 2 = 0, 'a\\0b', 'a') AS nul, string(NULL) AS none FROM range(2100000)`);
+    await spark.execute('DROP TABLE IF EXISTS copied');
+    await spark.execute(`CREATE TABLE copied ${layout} AS SELECT * FROM many`);
+    const summary = (table) =>
+      spark.execute(`SELECT city, rare, nul, none, day, count(*), sum(id) FROM ${table} GROUP BY ALL ORDER BY ALL`);
+    expect(await summary('copied')).toEqual(await summary('many'));
+  });
+});
+
+describe('a full outer join written bucket by bucket', () => {
+  it.each([
+    ['coalesce(l.a, r.a)', 'l.a = r.a'],
+    ['coalesce(r.a, l.a)', 'l.a = r.a AND l.b = r.b'],
+    ['coalesce(l.a, r.a)', 'l.a <=> r.a AND l.b = r.b'],
+    ['l.a', 'l.a = r.a'],
+    ['coalesce(l.a, r.b)', 'l.a = r.a'],
+    ['coalesce(l.b, r.a)', 'l.a = r.a'],
+  ])('has %s in its own bucket, joined on %s', async (key, condition) => {
+    await spark.execute(
+      `CREATE TABLE IF NOT EXISTS l ${buckets('a')} AS SELECT nullif(id, 7) AS a, id % 5 AS b FROM range(60)`,
+    );
+    await spark.execute(
+      `CREATE TABLE IF NOT EXISTS r ${buckets('a', 8)} AS SELECT nullif(id, 50) AS a, id % 3 AS b FROM range(40, 99)`,
+    );
+    await spark.execute('SET spark.sql.adaptive.coalescePartitions.enabled = false');
+    await spark.execute('DROP TABLE IF EXISTS both');
+    const joined = `FROM l FULL JOIN r ON ${condition}`;
+    await spark.execute(
+      `CREATE TABLE both ${buckets('k')} AS SELECT ${key} AS k, pmod(hash(${key}), 4) AS expected ${joined}`,
+    );
+    const stored = await storedValues(join(warehouse, 'both'), 'expected');
+    for (const [path, expected] of stored) expect(new Set(expected)).toEqual(new Set([bucketOf(path)]));
+    expect([...stored.values()].flat()).toHaveLength(await spark.sql(`SELECT 1 ${joined}`).count());
+  });
+});
