@@ -26,6 +26,8 @@ export type Mode = 'whole' | 'directed' | 'task' | 'matching task' | 'sorting ta
 export interface RunOptions {
   readonly mode?: Mode | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** Lets rows come in any order, without which a LIMIT runs on one thread. */
+  readonly unordered?: boolean | undefined;
   /** Called now and then with a fraction from 0 to 1. */
   readonly onProgress?: ((fraction: number) => void) | undefined;
 }
@@ -40,8 +42,8 @@ const COUNTED_SHARE = 0.875;
 const DIRECTED = 'join_order,build_side_probe_side';
 // What a task computes from a dictionary must stay below its joins and sorts, which take dictionaries apart.
 const SORTING_TASK = `${DIRECTED},projection_pullup`;
-// A task's hash tables fit the cache as they are.
-const TASK = `${SORTING_TASK},compressed_materialization`;
+// A task's hash tables fit the cache as they are, so neither narrowing them nor grouping below a join pays.
+const TASK = `${SORTING_TASK},compressed_materialization,partial_aggregate_pushdown`;
 // The other lanes already read while a task computes. An array of 2^16 groups still fits the cache.
 const TASK_SETTINGS = { async_threads: '0', perfect_ht_threshold: '16' };
 const MODE_SETTINGS: Readonly<Record<Mode, Readonly<Record<string, string>>>> = {
@@ -126,7 +128,7 @@ export class Database {
       throw new UnshuffleError('SESSION_CLOSED', 'The session is closed. Open another with Session.open().');
   }
 
-  async #lease({ mode = 'whole', signal, onProgress }: RunOptions): Promise<Lease> {
+  async #lease({ mode = 'whole', signal, unordered, onProgress }: RunOptions): Promise<Lease> {
     this.#checkUsable(signal);
     const connection = await (await this.#instance(mode)).connect();
     let running: Promise<unknown> = Promise.resolve();
@@ -167,6 +169,7 @@ export class Database {
       this.#checkUsable(signal);
       return running as Promise<T>;
     };
+    if (unordered) await guard(() => connection.run('SET SESSION preserve_insertion_order=false'));
     if (onProgress)
       await guard(() => connection.run('SET enable_progress_bar=true; SET enable_progress_bar_print=false'));
     return { connection, guard, release, beforeRelease: (step) => (finish = step) };

@@ -68,6 +68,8 @@ export interface StoredRows {
 
 export interface Stored extends Properties, StoredRows {
   readonly kind: 'stored';
+  /** The filtered scan that gave the rows, and would give them again. */
+  readonly filtered?: Physical | undefined;
 }
 
 export const SIDES = ['left', 'right'] as const;

@@ -1,15 +1,20 @@
 import type { Source } from '../plan/source.js';
 import type { Schema } from '../plan/types.js';
 
+/** The buckets that a writer would like its rows in. */
+export interface RowBuckets {
+  /** By position. */
+  readonly columns: readonly number[];
+  readonly count: number;
+}
+
 /** Rows on their way to a writer, as DuckDB statements that have yet to run. */
 export interface RowSource {
   readonly schema: Schema;
   /** One part runs on all cores. Several run side by side, as tasks. */
   readonly parts: readonly RowPart[];
-  /** The same rows in other parts, each with all the rows of its `bucket`, by these columns of the schema, and no others. */
-  readonly bucketing?:
-    | { readonly columns: readonly number[]; readonly count: number; readonly parts: readonly RowPart[] }
-    | undefined;
+  /** Set when the writer asked for buckets, and each part holds all the rows of its `bucket` and no others. */
+  readonly areBuckets?: boolean | undefined;
   /** Whether the single part's order was asked for with ORDER BY. */
   readonly ordered: boolean;
   /** A guess at the size in memory. */

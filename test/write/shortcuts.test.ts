@@ -47,3 +47,20 @@ describe('a full outer join written bucket by bucket', () => {
     expect([...stored.values()].flat()).toHaveLength(await spark.sql(`SELECT 1 ${joined}`).count());
   });
 });
+
+it('copies a table into like buckets one by one, and into others by their own hash', async () => {
+  await spark.execute(`CREATE TABLE source ${buckets('a')} AS SELECT id AS a, id % 1000 AS b FROM range(400000)`);
+  for (const [position, [key, count]] of [
+    ['a', 4],
+    ['a', 2],
+    ['a', 8],
+    ['b', 4],
+    ['a + 1', 4],
+  ].entries()) {
+    await spark.execute(`CREATE TABLE copy${position} ${buckets('k', count)}
+      AS SELECT pmod(hash(${key}), ${count}) AS expected, ${key} AS k FROM source WHERE b <> 3`);
+    const stored = await storedValues(join(warehouse, `copy${position}`), 'expected');
+    for (const [path, expected] of stored) expect(new Set(expected)).toEqual(new Set([bucketOf(path)]));
+    expect([...stored.values()].flat().length).toBe(399_600);
+  }
+});

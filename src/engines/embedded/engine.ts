@@ -225,7 +225,7 @@ export class EmbeddedEngine implements Engine {
       onProgress,
       analyze: async (query) => (await this.#analyze(query, parameters, context)).plan,
       evaluate: (plan) => evaluate(plan, context),
-      withRows: (plan, work) => withRows(plan, context, work),
+      withRows: (plan, work, wanted) => withRows(plan, context, work, wanted),
       filterPartitions: (source, where, partitions) =>
         filterPartitions(source, where, partitions, async (query) =>
           evaluate((await this.#analyze(query, parameters, context)).plan, context),

@@ -12,8 +12,9 @@ import type { Note } from '../../plan/notes.js';
 import type { Scalar } from '../../plan/scalars.js';
 import type { Rows } from '../../plan/values.js';
 import { optimize } from '../../rules/index.js';
-import type { RowSource } from '../../tables/row-source.js';
+import type { RowBuckets, RowSource } from '../../tables/row-source.js';
 import { adapt } from './adaptive/adapt.js';
+import { narrowGroupings } from './adaptive/narrow-groupings.js';
 import { listFiles } from './listing.js';
 import { rowReader } from './results.js';
 import { rowSourceOf } from './row-source.js';
@@ -68,7 +69,7 @@ async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
     return rows;
   });
   await listFiles(valued, run);
-  return adapt(valued, run);
+  return adapt(run.settings.value('spark.sql.adaptive.enabled') ? await narrowGroupings(valued, run) : valued, run);
 }
 
 function collectChunks(plan: LogicalPlan, context: RunContext): Promise<DuckDBDataChunk[]> {
@@ -112,11 +113,11 @@ export async function withRows<T>(
   plan: LogicalPlan,
   context: RunContext,
   work: (rows: RowSource) => Promise<T>,
+  wanted?: RowBuckets,
 ): Promise<T> {
   const run = startRun(context);
   try {
-    const stage = await prepareStage(await finalPlan(optimized(plan, run), run), 'other', run);
-    return await work(rowSourceOf(stage, plan, run));
+    return await work(await rowSourceOf(plan, await finalPlan(optimized(plan, run), run), wanted, run));
   } finally {
     await run.close();
   }

@@ -1,37 +1,28 @@
+import { keyPositions } from '../../physical/partitioning.js';
 import type { Physical } from '../../physical/plan.js';
 import type { Attribute } from '../../plan/expression.js';
 import { type LogicalPlan, schemaOf } from '../../plan/logical.js';
 import { sourcesOf } from '../../plan/plan-tree.js';
 import { isLocal } from '../../storage/index.js';
-import type { RowPart, RowSource } from '../../tables/row-source.js';
+import type { RowBuckets, RowSource } from '../../tables/row-source.js';
 import type { Run } from './run.js';
 import { byPosition } from './sql.js';
 import { FEWEST_ROWS_TO_CODE, fewValuesIn, storedStringOf } from './stages/few-values.js';
+import { prepareStage } from './stages/prepare.js';
 import { spreadOf } from './stages/spread.js';
 import { withStatement } from './stages/statement.js';
-import { SAMPLE_ROWS, type Stage, sampleTask, type Task, WHOLE } from './stages/task.js';
+import { SAMPLE_ROWS, sampleTask, WHOLE } from './stages/task.js';
 
 function isOrdered(plan: Physical): boolean {
   if (plan.kind === 'sort' || (plan.kind === 'limit' && plan.keys.length > 0)) return true;
   return (plan.kind === 'project' || plan.kind === 'filter' || plan.kind === 'limit') && isOrdered(plan.input);
 }
 
-function partsOf(root: Physical, tasks: readonly Task[], run: Run): RowPart[] {
-  return tasks.map((task) => ({
-    bucket: task.bucket,
-    use: (work) => withStatement(root, task, run, { signal: run.signal }, (sql) => work(byPosition(sql, root.output))),
-  }));
-}
-
-/** A stage's rows bucket by bucket, if its buckets are whole and are by columns of the result. */
-function bucketingOf({ root, buckets }: Stage, run: Run): RowSource['bucketing'] {
-  if (!buckets?.tasks.length || buckets.tasks.some((task) => task.bucket === undefined)) return undefined;
-  const partitioning = spreadOf(root, run);
-  if (partitioning.kind !== 'hash') return undefined;
-  const columns = partitioning.keys.map((equals) =>
-    root.output.findIndex(({ id }) => equals.some((key) => key.kind === 'attribute' && key.id === id)),
-  );
-  return columns.includes(-1) ? undefined : { columns, count: buckets.count, parts: partsOf(root, buckets.tasks, run) };
+/** Whether a plan's tasks would hold the buckets that a writer wants. */
+function hasBuckets(plan: Physical, { columns, count }: RowBuckets, run: Run): boolean {
+  const spread = spreadOf(plan, run);
+  if (spread.kind !== 'hash' || spread.count !== count || spread.keys.length !== columns.length) return false;
+  return keyPositions(spread, plan.output).every((positions, i) => positions.includes(columns[i] ?? -1));
 }
 
 /** Reads a whole column to learn its values, where a sample has few and that is cheap beside the write: it is local, in large files, and mostly used. */
@@ -44,13 +35,28 @@ async function fewValuesOf(root: Physical, column: Attribute, run: Run): Promise
   return sample && (await fewValuesIn(stored, sample, run)) && fewValuesIn(stored, WHOLE, run);
 }
 
-/** A plan's last stage, as a writer takes it. */
-export function rowSourceOf(stage: Stage, plan: LogicalPlan, run: Run): RowSource {
+/** Runs a plan up to its last stage, and gives that as a writer takes it. */
+export async function rowSourceOf(
+  plan: LogicalPlan,
+  physical: Physical,
+  wanted: RowBuckets | undefined,
+  run: Run,
+): Promise<RowSource> {
+  const stage = await prepareStage(physical, wanted && hasBuckets(physical, wanted, run) ? 'buckets' : 'other', run);
   const { root, tasks } = stage;
+  const areBuckets =
+    wanted !== undefined &&
+    stage.buckets === wanted.count &&
+    hasBuckets(root, wanted, run) &&
+    tasks.every((task) => task.bucket !== undefined);
   return {
     schema: schemaOf(plan),
-    parts: partsOf(root, tasks, run),
-    bucketing: bucketingOf(stage, run),
+    parts: tasks.map((task) => ({
+      bucket: areBuckets ? task.bucket : undefined,
+      use: (work) =>
+        withStatement(root, task, run, { signal: run.signal }, (sql) => work(byPosition(sql, root.output))),
+    })),
+    areBuckets,
     ordered: isOrdered(root),
     estimatedBytes: root.estimate.bytes,
     sources: sourcesOf(plan),

@@ -20,12 +20,18 @@ const viaNumber = (sql: string, from: DataType, conversion: Conversion): string 
     ? `(${sql})`
     : once(sql, (number) => numberSql(number, { ...conversion, from }));
 
+/** Their microseconds fit a BIGINT, whose arithmetic is thirty times faster than a wide decimal's. */
+const MOST_SAFE_SECONDS = 9e12;
+
 function secondsToTimestamp(seconds: string, conversion: Conversion): string {
   const { from, mode } = conversion;
   const toBigint = { ...conversion, to: BIGINT };
   if (!isFloating(from)) {
     const exact = narrow(from.kind === 'decimal' ? `trunc(${seconds}, 6)` : seconds, { mode, to: decimal(26, 6) });
-    return `make_timestamptz(${narrow(`CAST(${exact} * 1000000 AS DECIMAL(${MAX_PRECISION},0))`, toBigint)})`;
+    const checked = narrow(`CAST(${exact} * 1000000 AS DECIMAL(${MAX_PRECISION},0))`, toBigint);
+    if (from.kind === 'decimal') return `make_timestamptz(${checked})`;
+    const isSafe = `${seconds} BETWEEN -${MOST_SAFE_SECONDS} AND ${MOST_SAFE_SECONDS}`;
+    return `make_timestamptz(${when(isSafe, `CAST(${seconds} AS BIGINT) * 1000000`, checked)})`;
   }
   const instant = `make_timestamptz(${narrow(`trunc(CAST(${seconds} AS DOUBLE) * 1e6)`, toBigint)})`;
   if (mode === 'try') return instant;

@@ -62,22 +62,16 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
   const columns = options.schema.map((field, index) => ({ ...field, sql: `f${index}` }));
   const named = (names: readonly string[]): Column[] =>
     names.flatMap((name) => columns.filter((column) => column.name === name));
-  const bucketColumns = named(bucketing?.columns ?? []);
   const maxRecords = options.maxRecordsPerFile ?? environment.settings.value('spark.sql.files.maxRecordsPerFile');
-  const offered = rows.bucketing;
-  const aligned =
-    offered !== undefined &&
-    offered.count === bucketing?.count &&
-    offered.columns.join() === bucketColumns.map((column) => columns.indexOf(column)).join();
   return {
     ...options,
-    rows: aligned ? { ...rows, parts: offered.parts } : rows,
+    rows,
     environment,
     partitionColumns: named(partitionBy),
-    bucketColumns,
+    bucketColumns: named(bucketing?.columns ?? []),
     sortColumns: named(sortBy),
     dataColumns: columns.filter(({ name }) => !partitionBy.includes(name)),
-    aligned,
+    aligned: rows.areBuckets ?? false,
     targetFileBytes: options.targetFileBytes ?? LARGEST_FILE_BYTES,
     frugal: false,
     numbersRows: rows.ordered && sortBy.length === 0,

@@ -8,7 +8,7 @@ import { sumOf } from '../../../plan/amounts.js';
 import { formatBytes } from '../../../plan/bytes.js';
 import { type Run, until } from '../run.js';
 import { prepareStage } from '../stages/prepare.js';
-import { withStatement } from '../stages/statement.js';
+import { countRows } from '../stages/statement.js';
 import { storeStage } from '../stages/store.js';
 import { SAMPLE_ROWS, sampleTask } from '../stages/task.js';
 
@@ -34,6 +34,7 @@ async function storeWithin(side: Physical, mostBytes: number, run: Run): Promise
     if (late && performance.now() - started > timeout * 1000) return 'slow';
     return {
       ...stored,
+      filtered: isRowWise(side) ? side : undefined,
       estimate: { ...stored.estimate, plannedBytes: Math.min(side.estimate.plannedBytes, stored.estimate.bytes) },
     };
   } catch (error) {
@@ -87,10 +88,8 @@ async function looksSmall(plan: Physical, mostBytes: number, run: Run): Promise<
   const rows = scan ? sumOf(scan.files, (file) => file.rows ?? 0) : 0;
   const task = scan && sampleTask(scan);
   if (!task || rows <= 4 * SAMPLE_ROWS) return true;
-  const [[kept] = []] = await withStatement(plan, task, run, { signal: run.signal }, (sql) =>
-    run.database.query(`SELECT count(*) FROM (${sql})`, { signal: run.signal }),
-  );
-  return (Number(kept) / Math.min(scan.files[0]?.rows ?? 1, SAMPLE_ROWS)) * rows * rowWidth(plan.output) <= mostBytes;
+  const kept = await countRows(plan, task, run);
+  return (kept / Math.min(scan.files[0]?.rows ?? 1, SAMPLE_ROWS)) * rows * rowWidth(plan.output) <= mostBytes;
 }
 
 /** Runs the filter of a shuffled join's smaller side first, and keeps the result if it is small enough to broadcast. */

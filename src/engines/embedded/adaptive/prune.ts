@@ -9,7 +9,7 @@ import { findField } from '../../../plan/types.js';
 import { unlessItFails } from '../listing.js';
 import type { Run } from '../run.js';
 import { columnName, plainSql } from '../sql.js';
-import { withStatement } from '../stages/statement.js';
+import { queryOver } from '../stages/statement.js';
 import { WHOLE } from '../stages/task.js';
 
 /** A side with more distinct keys than this is no use for pruning partitions. */
@@ -37,9 +37,7 @@ async function narrowByComputed(
   const rows = files.files.map((file, i) => `(${i}, ${scalarSql(file.partition[depth] ?? null, column.type)})`);
   const unmatched = (sql: string): string =>
     `SELECT i FROM (VALUES ${rows}) v(i, ${columnName(column)}) ANTI JOIN (SELECT ${plainSql(key, run)} AS k FROM (${sql})) ON ${plainSql(computed, run)} = k`;
-  const found = await withStatement(source, WHOLE, run, { signal: run.signal }, (sql) =>
-    unlessItFails(run.database.query(unmatched(sql), { signal: run.signal }), run),
-  );
+  const found = await unlessItFails(queryOver(source, WHOLE, run, unmatched), run);
   if (!found) return files;
   const skipped = new Set(found.flat());
   return {
@@ -61,9 +59,7 @@ async function narrow(files: ScanFiles, filter: RuntimeFilter, source: Physical,
     if (filter.prunes === 'partitions') return `SELECT DISTINCT k0 ${present} LIMIT ${MOST_KEYS}`;
     return `SELECT DISTINCT bucket FROM (${withBucket(`SELECT * ${present}`, keys, layout.bucketing?.count ?? 1, 'bucket')})`;
   };
-  const rows = await withStatement(source, WHOLE, run, { signal: run.signal }, (sql) =>
-    run.database.query(distinct(sql), { signal: run.signal }),
-  );
+  const rows = await queryOver(source, WHOLE, run, distinct);
   const values = rows.map(([value]) => toScalar(value ?? null));
   const prunedBy = [...(files.prunedBy ?? []), filter];
   if (filter.prunes === 'buckets') {

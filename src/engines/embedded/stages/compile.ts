@@ -8,15 +8,18 @@ import {
   compileWindow,
 } from '../../../functions/index.js';
 import type { Aggregate, Join, Physical, Side } from '../../../physical/plan.js';
-import type { Attribute, SortKey, Subquery } from '../../../plan/expression.js';
+import { type Attribute, type Expr, literal, type SortKey, type Subquery } from '../../../plan/expression.js';
+import { conjunctsOf, predicate, sameExpr } from '../../../plan/expression-tree.js';
 import type { Generate, JoinType, LogicalPlan, Named, Values } from '../../../plan/logical.js';
-import { BIGINT } from '../../../plan/types.js';
+import { BIGINT, INT } from '../../../plan/types.js';
 import { columnName, selectList } from '../sql.js';
 import type { Leaf } from './task.js';
 
 /** What differs from one task to the next. */
 export interface TaskInputs {
   readonly timeZone: string;
+  /** Whether to keep to operators that can spill all that they hold. */
+  readonly frugal: boolean;
   leafSql(leaf: Leaf): string;
   buildSide(join: Join): Side;
   planSubquery(plan: LogicalPlan): Physical;
@@ -105,6 +108,19 @@ function compileGenerate(
   return `SELECT ${selectList(items)} FROM (SELECT ${selectList([...kept, `${compileExpr(array, context)} AS items`])} ${from(input, context)})`;
 }
 
+/** A window whose filter keeps each partition's first row. DuckDB finds those without sorting, unless the row number is cast first. */
+function compileFirstRows(plan: Physical, filter: Expr, context: Context): string | undefined {
+  const [only, ...others] = plan.kind === 'window' ? plan.functions : [];
+  if (plan.kind !== 'window' || only?.value.function.name !== 'row_number' || others.length > 0) return undefined;
+  const { attribute, value } = only;
+  const keepsFirst = (term: Expr): boolean =>
+    ['=', '<='].some((name) => sameExpr(term, predicate(name, attribute, literal(1, INT))));
+  if (context.frugal || !conjunctsOf(filter).some(keepsFirst)) return undefined;
+  const number = compileWindow({ ...value, function: { ...value.function, type: BIGINT } }, plan.partitionBy, context);
+  const items = [...plan.input.output.map(columnName), `1 AS ${columnName(attribute)}`];
+  return `SELECT ${selectList(items)} ${from(plan.input, context)} QUALIFY ${number} = 1`;
+}
+
 function compileSubquery({ test, values, plan }: Subquery, context: Context): string {
   const physical = context.planSubquery(plan);
   const select = `SELECT ${columns(physical.output)} ${from(physical, context)}`;
@@ -129,7 +145,7 @@ function compile(plan: Physical, context: Context): string {
     case 'local':
       throw new Error('Local rows must be stored before they are compiled');
     case 'filter':
-      return `${from(plan.input, context)} WHERE ${compileCondition(plan.predicate, context)}`;
+      return `FROM (${compileFirstRows(plan.input, plan.predicate, context) ?? compile(plan.input, context)}) WHERE ${compileCondition(plan.predicate, context)}`;
     case 'project':
       return `SELECT ${selectList(defining(plan.items, (value) => compileExpr(value, context)))} ${from(plan.input, context)}`;
     case 'join':

@@ -3,7 +3,7 @@ import type { Physical } from '../../../physical/plan.js';
 import type { Attribute, Expr } from '../../../plan/expression.js';
 import type { Run } from '../run.js';
 import { columnName } from '../sql.js';
-import { withStatement } from './statement.js';
+import { queryOver } from './statement.js';
 import type { Task } from './task.js';
 
 /** Below this many rows, finding a string's values costs more than their codes save. */
@@ -28,9 +28,8 @@ export async function fewValuesIn(
   task: Task,
   run: Run,
 ): Promise<string[] | undefined> {
-  const { signal } = run;
-  const found = await withStatement(scan, task, run, { signal }, (sql) =>
-    run.database.query(`SELECT DISTINCT ${columnName(attribute)} FROM (${sql}) LIMIT ${MOST_VALUES + 1}`, { signal }),
-  );
+  const distinct = (sql: string): string =>
+    `SELECT DISTINCT ${columnName(attribute)} FROM (${sql}) LIMIT ${MOST_VALUES + 1}`;
+  const found = await queryOver(scan, task, run, distinct);
   return found.length <= MOST_VALUES ? found.flat().filter((value) => typeof value === 'string') : undefined;
 }

@@ -1,8 +1,10 @@
 import { canHash } from '../../../physical/join-selection.js';
+import { scansOf } from '../../../physical/lineage.js';
 import { childrenOf, nodesOf, type Physical, withChildren } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
 import type { LogicalPlan } from '../../../plan/logical.js';
 import type { Run } from '../run.js';
+import { bytesOf } from './payoff.js';
 import { isShuffleJoin } from './region.js';
 
 /** A join as it runs when it does not merge. It builds from whichever side proves smaller, or from the right if it is semi or anti. */
@@ -24,6 +26,20 @@ export function inlineExchange(parent: Physical | undefined, exchange: Physical,
 export function withoutBuildSides(plan: Physical): Physical {
   const rebuilt = withChildren(plan, childrenOf(plan).map(withoutBuildSides));
   return rebuilt.kind === 'join' ? { ...rebuilt, build: undefined } : rebuilt;
+}
+
+/** Reading a table again costs little beside others this many times its size. */
+const NEGLIGIBLE = 16;
+
+/** Puts small tables' filters back in place of their stored rows. DuckDB orders joins badly if it cannot see which sides are filtered. */
+export function withFiltersShown(root: Physical): Physical {
+  const bytesRead = (plan: Physical): number => bytesOf(scansOf(plan));
+  const mostBytes = bytesRead(root) / NEGLIGIBLE;
+  const show = (plan: Physical): Physical =>
+    plan.kind === 'stored' && plan.filtered && bytesRead(plan.filtered) <= mostBytes
+      ? plan.filtered
+      : withChildren(plan, childrenOf(plan).map(show));
+  return show(root);
 }
 
 /** A plan as it runs inside another's statement, where none of it can run first. */

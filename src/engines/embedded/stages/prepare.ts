@@ -9,19 +9,26 @@ import {
   withChildren,
 } from '../../../physical/plan.js';
 import { projectPlan, storedPlan } from '../../../physical/planner.js';
-import { sumOf } from '../../../plan/amounts.js';
 import { newAttribute } from '../../../plan/expression.js';
 import { hasSubquery } from '../../../plan/expression-tree.js';
 import { passThrough } from '../../../plan/plan-building.js';
 import type { Run } from '../run.js';
 import { withCodedKeys } from './coded-keys.js';
-import { directsJoins, inlineExchange, inlinePlan, withoutBuildSides, withoutMerging } from './inline.js';
+import {
+  directsJoins,
+  inlineExchange,
+  inlinePlan,
+  withFiltersShown,
+  withoutBuildSides,
+  withoutMerging,
+} from './inline.js';
 import { mergeWindows, sortLeaf } from './merge.js';
+import { bytesOf } from './payoff.js';
 import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './region.js';
 import { type Consumer, chooseSlicing, type Slicing } from './slicing.js';
 import { exchanged, storeStage } from './store.js';
 import { isLeaf, type Leaf, type Stage, type Task, WHOLE } from './task.js';
-import { areWorthStatements, coalesces, coalesceTasks, fileTasks, partitionTasks, splitSkewedTasks } from './tasks.js';
+import { coalesceTasks, fileTasks, partitionTasks, splitSkewedTasks } from './tasks.js';
 import { inTwoPhases } from './two-phase.js';
 
 type ByPartition = Extract<Slicing, { kind: 'partitions' }>;
@@ -110,10 +117,8 @@ async function sliceStage(plan: Physical, slicing: Exclude<Slicing, { kind: 'who
   const partitions = partitionTasks(leaves, slicing.count);
   if (slicing.merges) return { root, tasks: orOneEmpty(await mergeWindows(partitions, run)), mode };
   const pieces = operators.some(isShuffleJoin) ? splitSkewedTasks(partitions, splittableInputs(root), run) : partitions;
-  const broadcastBytes = sumOf(broadcasts, (side) => side.estimate.bytes);
-  const tasks = coalesces(run) ? coalesceTasks(pieces, broadcastBytes, run) : pieces;
-  const isWorthApart = tasks.length === pieces.length || areWorthStatements(pieces, broadcastBytes);
-  const buckets = slicing.bucketed && isWorthApart ? { count: slicing.count, tasks: pieces } : undefined;
+  const tasks = slicing.apart ? pieces : coalesceTasks(pieces, bytesOf(broadcasts), run);
+  const buckets = slicing.bucketed ? slicing.count : undefined;
   return { root, tasks: orOneEmpty(tasks), mode, buckets, shortcut: await withCodedKeys(root, run) };
 }
 
@@ -123,7 +128,7 @@ async function prepareSplit(plan: Physical, consumer: Consumer, run: Run): Promi
   const root = await settle(plan, undefined, run);
   const holdsSubquery = nodesOf(root).some((node) => expressionsIn(node).some(hasSubquery));
   if (!holdsSubquery && directsJoins(root)) return { root, tasks: [WHOLE], mode: 'directed' };
-  return { root: withoutBuildSides(root), tasks: [WHOLE], mode: 'whole' };
+  return { root: withoutBuildSides(withFiltersShown(root)), tasks: [WHOLE], mode: 'whole' };
 }
 
 function splitAll(plan: Physical, run: Run): Physical {

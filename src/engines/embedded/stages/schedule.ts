@@ -39,34 +39,44 @@ export function runOptions({ mode, tasks }: Stage, signal: AbortSignal | undefin
   return { mode, signal, onProgress: isWatched ? (fraction) => reportProgress(run, fraction) : undefined };
 }
 
-/** Runs a stage's tasks on every lane. As many again are made ready meanwhile, so that files on S3 arrive ahead of their turn. */
-export function runTasks<T>(
+/**
+ * Runs a stage's tasks on every lane, and begins no more once `hasEnough`. As many again are made ready meanwhile,
+ * so that files on S3 arrive ahead of their turn.
+ */
+export async function runTasks<T>(
   stage: Stage,
   run: Run,
   work: (sql: string, options: RunOptions, task: Task, index: number) => Promise<T>,
+  hasEnough = (): boolean => false,
 ): Promise<T[]> {
   const { lanes } = run.database;
   const inTurn = turnstile(lanes);
   let { shortcut } = stage;
   let done = 0;
-  return sideBySide(stage.tasks, { width: 2 * lanes, signal: run.signal }, async (task, signal, index) => {
-    const attempt = (root: Physical): Promise<T> =>
-      withStatement(root, task, run, { signal }, (sql) =>
-        inTurn(() => work(sql, runOptions(stage, signal, run), task, index)),
-      );
-    const result = await attempt(shortcut ?? stage.root).catch((error) => {
-      if (!hasCode(error, UNSEEN_KEY)) throw error;
-      shortcut = undefined;
-      return attempt(stage.root);
-    });
-    done += 1;
-    reportProgress(run, done / stage.tasks.length);
-    return result;
-  });
+  const results = await sideBySide(
+    stage.tasks,
+    { width: 2 * lanes, signal: run.signal },
+    async (task, signal, index) => {
+      if (hasEnough()) return [];
+      const attempt = (root: Physical): Promise<T> =>
+        withStatement(root, task, run, { signal }, (sql) =>
+          inTurn(() => work(sql, runOptions(stage, signal, run), task, index)),
+        );
+      const result = await attempt(shortcut ?? stage.root).catch((error) => {
+        if (!hasCode(error, UNSEEN_KEY)) throw error;
+        shortcut = undefined;
+        return attempt(stage.root);
+      });
+      done += 1;
+      reportProgress(run, done / stage.tasks.length);
+      return [result];
+    },
+  );
+  return results.flat(1) as T[];
 }
 
 /** What a stage ran, with what was measured at its end. */
 export function describeStage({ root, tasks }: Stage, measured: Metrics, run: Run): Operator {
   const ran = describePlan(root, { facts: run, ran: true, planSubquery: (plan) => planSubquery(plan, run) });
-  return { ...ran, metrics: { ...ran.metrics, ...measured, tasks: tasks.length } };
+  return { ...ran, metrics: { ...ran.metrics, tasks: tasks.length, ...measured } };
 }

@@ -1,35 +1,40 @@
 import { greatestCommonDivisor } from '../../../physical/partitioning.js';
 import type { FileScan, Physical } from '../../../physical/plan.js';
 import { sumOf } from '../../../plan/amounts.js';
+import { MB } from '../../../plan/bytes.js';
 import { isLocal } from '../../../storage/index.js';
 import type { Run } from '../run.js';
-import { isShuffleJoin, type Region, reducesRows, splittableInputs, surveyRegion } from './region.js';
+import { buildBytes, bytesOf, sparedBytes } from './payoff.js';
+import { isShuffleJoin, reducesRows, splittableInputs, surveyRegion } from './region.js';
 import { coalesces, findsSkew, hashTableBudget, MOST_PINNED_FILES, partitionTasks } from './tasks.js';
 
-/** Who takes a stage's rows: a larger statement that could as well compute them itself, a stream to the user, or anything else. */
-export type Consumer = 'statement' | 'stream' | 'other';
+/**
+ * Who takes a stage's rows: a larger statement that could as well compute them itself, a stream to the user,
+ * a writer of the very buckets that they are in, or anything else.
+ */
+export type Consumer = 'statement' | 'stream' | 'buckets' | 'other';
 
 /** How a stage is cut into tasks. */
 export type Slicing =
   | { readonly kind: 'whole' }
-  /** By partition. `bucketed` when tables' buckets set the partitions; `merges` when its joins advance in key order. */
-  | { readonly kind: 'partitions'; readonly count: number; readonly bucketed: boolean; readonly merges: boolean }
+  | {
+      readonly kind: 'partitions';
+      readonly count: number;
+      /** Whether tables' buckets set the partitions. */
+      readonly bucketed: boolean;
+      /** Whether its joins advance in key order. */
+      readonly merges: boolean;
+      /** Whether even small partitions have a task each. */
+      readonly apart: boolean;
+    }
   /** By batches of one scan's files, to bound how many are open or fetched at once. */
   | { readonly kind: 'files'; readonly scan: FileScan; readonly mostBytes: number };
 
-const WHOLE: Slicing = { kind: 'whole' };
-const bytesOf = (plans: readonly Physical[]): number => sumOf(plans, (plan) => plan.estimate.bytes);
-const countOf = ({ partitioning }: Physical): number => (partitioning.kind === 'hash' ? partitioning.count : 1);
+/** Under this size, a statement for each bucket costs a writer more than telling their rows apart again. */
+const SMALLEST_WRITTEN_BUCKET = MB;
 
-/** The memory that the region's hash joins need if each builds from its smaller side. */
-function buildBytes({ operators }: Region): number {
-  const joins = operators.filter(isShuffleJoin);
-  return sumOf(joins, ({ left, right, origin }) =>
-    origin.type === 'semi' || origin.type === 'anti'
-      ? right.estimate.bytes
-      : Math.min(left.estimate.bytes, right.estimate.bytes),
-  );
-}
+const WHOLE: Slicing = { kind: 'whole' };
+const countOf = ({ partitioning }: Physical): number => (partitioning.kind === 'hash' ? partitioning.count : 1);
 
 function byFiles(root: Physical, consumer: Consumer, run: Run): Slicing {
   const [scan] = splittableInputs(root);
@@ -45,7 +50,10 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
   const { settings, database, frugal } = run;
   const region = surveyRegion(root);
   if (region.hasSubquery) return WHOLE;
-  if (!region.isKeyed) return byFiles(root, consumer, run);
+  const isWrittenApart =
+    consumer === 'buckets' &&
+    bytesOf(region.inputs) >= SMALLEST_WRITTEN_BUCKET * Math.max(...region.inputs.map(countOf));
+  if (!region.isKeyed && !isWrittenApart) return byFiles(root, consumer, run);
   if (!region.inputs.every((input) => input.partitioning.kind === 'hash')) return WHOLE;
 
   const joins = region.operators.filter(isShuffleJoin);
@@ -66,13 +74,20 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
       count: coalesces(run) ? Math.max(1, Math.min(count, wanted)) : count,
       bucketed: false,
       merges: mustMerge,
+      apart: !coalesces(run),
     };
   }
 
   const merges =
     mustMerge ||
     (joins.some((join) => join.strategy === 'SortMergeJoin') && buildBytes(region) / count > hashTableBudget(run));
-  const sliced: Slicing = { kind: 'partitions', count, bucketed: true, merges };
+  const sliced: Slicing = {
+    kind: 'partitions',
+    count,
+    bucketed: true,
+    merges,
+    apart: isWrittenApart || !coalesces(run),
+  };
   const tasks = partitionTasks(scans, count);
   const isRemote = scans.some(({ origin }) => !isLocal(origin.source.location));
   const wouldSpill = (joins.length > 0 ? buildBytes(region) : total) > database.memory / 2;
@@ -80,6 +95,7 @@ export function chooseSlicing(root: Physical, consumer: Consumer, run: Run): Sli
   if (coalesces(run) && total <= advisory) return WHOLE;
   if (isRemote || !coalesces(run)) return sliced;
   // Writing out a side larger than the bucketed ones, or every row of the result, costs more than the buckets save.
-  const paysOff = total - bytesOf(scans) <= bytesOf(scans) / 2 && (consumer !== 'statement' || reducesRows(root));
-  return paysOff && tasks.length >= database.lanes ? sliced : WHOLE;
+  const isCheap = total - bytesOf(scans) <= bytesOf(scans) / 2 && (consumer !== 'statement' || reducesRows(root));
+  const paysOff = isWrittenApart || consumer === 'stream' || sparedBytes(region, count) > advisory;
+  return isCheap && paysOff && tasks.length >= database.lanes ? sliced : WHOLE;
 }

@@ -1,3 +1,4 @@
+import type { DuckDBValue } from '@duckdb/node-api';
 import { duckType, quotePath, scalarSql } from '../../../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../../../errors/error.js';
 import { retryingOn } from '../../../errors/retry.js';
@@ -95,6 +96,7 @@ export async function openStatement(root: Physical, task: Task, run: Run, option
     }
     const sql = compilePlan(root, {
       timeZone: run.functions.timeZone,
+      frugal: run.frugal,
       leafSql: (leaf) => sqls.get(leaf) as string,
       buildSide: (join) => buildSide(join, task),
       planSubquery: (plan) => subqueries.get(plan) as Physical,
@@ -153,4 +155,19 @@ export function withStatement<T>(
       await statement.release();
     }
   });
+}
+
+/** The rows of a small query over a task's statement, run on all cores. */
+export function queryOver(
+  root: Physical,
+  task: Task,
+  run: Run,
+  wrap: (sql: string) => string,
+): Promise<DuckDBValue[][]> {
+  const { signal } = run;
+  return withStatement(root, task, run, { signal }, (sql) => run.database.query(wrap(sql), { signal }));
+}
+
+export async function countRows(root: Physical, task: Task, run: Run): Promise<number> {
+  return Number((await queryOver(root, task, run, (sql) => `SELECT count(*) FROM (${sql})`))[0]?.[0]);
 }

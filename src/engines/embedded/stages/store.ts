@@ -1,17 +1,19 @@
 import { rm } from 'node:fs/promises';
 import type { DuckDBValue } from '@duckdb/node-api';
+import type { RunOptions } from '../../../duckdb/database.js';
 import { quoteText } from '../../../duckdb/sql-text.js';
 import { withBucket } from '../../../hashing/index.js';
 import { operator, partitioningText } from '../../../physical/describe.js';
 import { rowWidth } from '../../../physical/estimate.js';
 import type { Partitioning } from '../../../physical/partitioning.js';
-import type { StoredFile, StoredRows } from '../../../physical/plan.js';
+import type { Physical, StoredFile, StoredRows } from '../../../physical/plan.js';
+import { isRowWise } from '../../../physical/runtime-filters.js';
 import { sumOf } from '../../../plan/amounts.js';
 import type { Attribute } from '../../../plan/expression.js';
 import type { Run } from '../run.js';
 import { byPosition } from '../sql.js';
 import { describeStage, runTasks } from './schedule.js';
-import type { Stage } from './task.js';
+import type { Stage, Task } from './task.js';
 
 /** How to spread rows over partitions. To meet a table's buckets they take Spark's hash, and otherwise DuckDB's, which is faster. */
 interface Scatter {
@@ -49,6 +51,11 @@ function scattered(sql: string, output: readonly Attribute[], { keys, count, buc
   return `SELECT *, (hash(${columns.map((column) => column.sql).join(', ')}) % ${count})::INTEGER AS partition FROM (${sql})`;
 }
 
+/** Under a LIMIT with no order, any tasks' rows will do. */
+function enoughRows(root: Physical): number {
+  return (root.kind === 'limit' && root.partial && root.keys.length === 0 && root.count) || Infinity;
+}
+
 /** Runs a stage into scratch files. */
 export async function storeStage(
   stage: Stage,
@@ -64,24 +71,25 @@ export async function storeStage(
     Math.min(MOST_GROUP_ROWS, Math.max(FEWEST_GROUP_ROWS, memory / threads / 16 / width / (scatter ? 4 : 1))),
   );
   const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${MOST_DICTIONARY_VALUES}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
-  const written = await runTasks(stage, run, async (sql, options, task, index) => {
+  const unordered = mostRows !== undefined && isRowWise(stage.root);
+  const enough = enoughRows(stage.root);
+  let stored = 0;
+  const storeTask = async (sql: string, options: RunOptions, task: Task, index: number): Promise<StoredFile[]> => {
     const target = `${folder}/${index}`;
     const rows = byPosition(sql, output) + (mostRows === undefined ? '' : ` LIMIT ${mostRows}`);
     if (scatter) await rm(target, { recursive: true, force: true });
     const copy = scatter
       ? `COPY (${scattered(rows, output, scatter)}) TO ${quoteText(target)} (${format}, PARTITION_BY (partition))`
       : `COPY (${rows}) TO ${quoteText(target)} (${format}, USE_TMP_FILE false)`;
-    const files = (await run.database.query(copy, options)).map(storedFile);
+    const files = (await run.database.query(copy, { ...options, unordered })).map(storedFile);
+    stored += sumOf(files, (file) => file.rows);
     return scatter ? files : files.map((file) => ({ ...file, bucket: task.bucket }));
-  });
+  };
+  const written = await runTasks(stage, run, storeTask, () => stored >= enough);
   const files = written.flat().filter((file) => file.rows > 0);
   return {
     files,
-    ran: describeStage(
-      stage,
-      { rows: sumOf(files, (file) => file.rows), milliseconds: performance.now() - started },
-      run,
-    ),
+    ran: describeStage(stage, { rows: stored, milliseconds: performance.now() - started, tasks: written.length }, run),
   };
 }
 

@@ -32,8 +32,8 @@ export interface Stage {
   readonly mode: Mode;
   /** The same operators in a faster form, which may fail with `UNSEEN_KEY`. */
   readonly shortcut?: Physical | undefined;
-  /** Where the partitions follow Spark's hash: how many there are, and the same work with none of them put together. */
-  readonly buckets?: { readonly count: number; readonly tasks: readonly Task[] } | undefined;
+  /** How many partitions there are, when they follow Spark's hash. */
+  readonly buckets?: number | undefined;
 }
 
 export const WHOLE: Task = { shares: new Map() };

@@ -1,8 +1,9 @@
 import { nameOf } from '../../../physical/lineage.js';
 import type { FileScan, Physical } from '../../../physical/plan.js';
 import { sumOf } from '../../../plan/amounts.js';
-import { formatBytes, MB } from '../../../plan/bytes.js';
+import { formatBytes } from '../../../plan/bytes.js';
 import type { Run } from '../run.js';
+import { TASK_TO_BROADCAST } from './payoff.js';
 import type { Leaf, LeafFile, Share, Task } from './task.js';
 
 /** A stream holds its files open, and a process may hold only so many. */
@@ -70,16 +71,11 @@ export function coalesces({ settings }: Run): boolean {
   );
 }
 
-/** Whether a writer of the same buckets does better to run each by itself than to tell their rows apart again. */
-export function areWorthStatements(tasks: readonly Task[], broadcastBytes: number): boolean {
-  return sumOf(tasks, taskBytes) >= tasks.length * Math.max(MB, broadcastBytes);
-}
-
 /** Puts small partitions together, since every statement costs milliseconds and rebuilds each broadcast side's hash table. */
 export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, run: Run): Task[] {
   const advisory = run.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
   const evenShare = Math.max(sumOf(tasks, taskBytes) / (2 * run.database.lanes), advisory / 8);
-  const target = Math.min(Math.max(advisory, broadcastBytes * 16), evenShare, hashTableBudget(run));
+  const target = Math.min(Math.max(advisory, broadcastBytes * TASK_TO_BROADCAST), evenShare, hashTableBudget(run));
   const isPartial = (task: Task): boolean => [...task.shares.values()].some((share) => share.rows || share.keys);
   const coalesced: Task[] = [];
   for (const task of tasks) {

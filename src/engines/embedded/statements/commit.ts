@@ -3,6 +3,7 @@ import type { LogicalPlan } from '../../../plan/logical.js';
 import type { Options } from '../../../plan/syntax/query.js';
 import { type FormatName, tableFormat } from '../../../tables/formats.js';
 import { keepPublications } from '../../../tables/publications.js';
+import type { RowBuckets, RowSource } from '../../../tables/row-source.js';
 import type { Replaced, StagedFile, Table, TableDefinition } from '../../../tables/table.js';
 import { type WriteOptions, writeFiles } from '../../../tables/write/index.js';
 import type { StatementContext } from './context.js';
@@ -44,6 +45,11 @@ function fileSettings({ maxrecordsperfile: records, compression }: Options): Par
   };
 }
 
+function bucketsOf({ schema, layout: { bucketing } }: TableDefinition): RowBuckets | undefined {
+  const positionOf = (column: string): number => schema.findIndex(({ name }) => name === column);
+  return bucketing && { columns: bucketing.columns.map(positionOf), count: bucketing.count };
+}
+
 /** Stages a write's files and commits them, or leaves the table as it was. */
 export async function commitWrite(target: Target, write: Write, context: StatementContext): Promise<void> {
   const { name, location, format, table } = target;
@@ -66,11 +72,12 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
   try {
     const { stagingFolder } = transaction;
+    const stage = async (rows: RowSource) => ({
+      written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
+      readFrom: rows.sources.filter((source) => source.location === location),
+    });
     const { written, readFrom } = plan
-      ? await context.withRows(plan, async (rows) => ({
-          written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
-          readFrom: rows.sources.filter((source) => source.location === location),
-        }))
+      ? await context.withRows(plan, stage, bucketsOf(definition))
       : { written: [], readFrom: [] };
     if (format === 'parquet') refuseNullPartitions(written, definition);
     // Appends are left for OPTIMIZE, which clusters many of them together.

@@ -6,7 +6,7 @@ import type { Source } from '../../../plan/source.js';
 import type { ExprSyntax, Parameters } from '../../../plan/syntax/expression.js';
 import type { Query } from '../../../plan/syntax/query.js';
 import type { Catalog } from '../../../tables/catalog/catalog.js';
-import type { RowSource } from '../../../tables/row-source.js';
+import type { RowBuckets, RowSource } from '../../../tables/row-source.js';
 import type { TableEnvironment } from '../../../tables/table.js';
 
 /** What the engine lends to a statement while it runs. */
@@ -20,7 +20,7 @@ export interface StatementContext extends ActionOptions {
   /** Runs a small plan none of whose columns is nested. */
   evaluate(plan: LogicalPlan): Promise<Scalar[][]>;
   /** Runs a plan up to its last stage, which is left for `work` to run. */
-  withRows<T>(plan: LogicalPlan, work: (rows: RowSource) => Promise<T>): Promise<T>;
+  withRows<T>(plan: LogicalPlan, work: (rows: RowSource) => Promise<T>, wanted?: RowBuckets): Promise<T>;
   /** Exactly the partitions that pass a filter. A filter on any other column is refused. */
   filterPartitions(
     source: Source,

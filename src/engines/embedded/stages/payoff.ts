@@ -1,0 +1,33 @@
+import { type Join, nodesOf, type Physical } from '../../../physical/plan.js';
+import { sumOf } from '../../../plan/amounts.js';
+import { isShuffleJoin, type Region } from './region.js';
+
+/** Guesses at what a filter leaves run high, and within one statement DuckDB uses it to thin the other tables too. */
+const TRUST_IN_FILTERED = 1 / 8;
+/** Putting small partitions together keeps each task this many times larger than its broadcast sides. */
+export const TASK_TO_BROADCAST = 16;
+
+export const bytesOf = (plans: readonly Physical[]): number => sumOf(plans, (plan) => plan.estimate.bytes);
+
+const smallerSide = ({ left, right }: Join): number => Math.min(left.estimate.bytes, right.estimate.bytes);
+
+/** The memory that the region's hash joins need in tasks, where each builds from its smaller side if it can. */
+export function buildBytes({ operators }: Region): number {
+  return sumOf(operators.filter(isShuffleJoin), (join) =>
+    join.origin.type === 'semi' || join.origin.type === 'anti' ? join.right.estimate.bytes : smallerSide(join),
+  );
+}
+
+/** What an operator would hold in memory if it ran on all partitions at once. */
+function heldBytes(plan: Physical): number {
+  if (isShuffleJoin(plan)) return smallerSide(plan);
+  return plan.kind === 'window' || (plan.kind === 'aggregate' && !plan.partial) ? plan.estimate.bytes : 0;
+}
+
+/** The hash tables and sorts that tasks would keep within the cache, less the broadcast sides that each task builds again. */
+export function sparedBytes({ operators, inputs, broadcasts }: Region, partitions: number): number {
+  const isFiltered = (plan: Physical): boolean =>
+    nodesOf(plan).some(({ kind }) => kind === 'filter' || kind === 'stored');
+  const held = sumOf(operators, (plan) => heldBytes(plan) * (isFiltered(plan) ? TRUST_IN_FILTERED : 1));
+  return held - Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);
+}
