@@ -1,8 +1,8 @@
-import { rowsIn } from '../../../physical/estimate.js';
+import { rowsIn, rowWidth } from '../../../physical/estimate.js';
 import { splitCondition } from '../../../physical/join-keys.js';
 import { canReplicate } from '../../../physical/join-selection.js';
 import { scansOf } from '../../../physical/lineage.js';
-import { otherSide, SIDES } from '../../../physical/plan.js';
+import { otherSide, SIDES, type Side } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
 import { isRowWise } from '../../../physical/runtime-filters.js';
 import { sumOf } from '../../../plan/amounts.js';
@@ -40,6 +40,18 @@ function equalColumns({ condition, left, right }: Join): { left: Attribute; righ
   );
 }
 
+/** A join's column in its own side, then the columns of the other side that the condition makes equal to it. */
+function beneathJoin(join: Join, column: Attribute): (Keys & { readonly side: Side })[] {
+  if (isLateral(join) || join.nullAware) return [];
+  const side = outputIds(join.left).has(column.id) ? 'left' : 'right';
+  const other = otherSide(side);
+  const pairs = equalColumns(join).filter((pair) => pair[side].id === column.id);
+  return [
+    { side, plan: join[side], column },
+    ...pairs.map((pair) => ({ side: other, plan: join[other], column: pair[other] })),
+  ];
+}
+
 /** The filters beneath a plan whose rows hold every value of its column, NULL aside. */
 function filtersHolding({ plan, column }: Keys): Keys[] {
   if (plan.kind === 'filter') return [{ plan, column }, ...filtersHolding({ plan: plan.input, column })];
@@ -47,16 +59,10 @@ function filtersHolding({ plan, column }: Keys): Keys[] {
     const value = definitionOf(plan.items, column);
     return value?.kind === 'attribute' ? filtersHolding({ plan: plan.input, column: value }) : [];
   }
-  if (plan.kind !== 'join' || isLateral(plan)) return [];
-  const side = outputIds(plan.left).has(column.id) ? 'left' : 'right';
-  const other = otherSide(side);
-  const matched = plan.type === 'inner' || plan.type === 'semi' ? equalColumns(plan) : [];
-  return [
-    { plan: plan[side], column },
-    ...matched
-      .filter((pair) => pair[side].id === column.id)
-      .map((pair) => ({ plan: plan[other], column: pair[other] })),
-  ].flatMap(filtersHolding);
+  if (plan.kind !== 'join') return [];
+  const isMatched = plan.type === 'inner' || plan.type === 'semi';
+  const [own, ...equal] = beneathJoin(plan, column);
+  return own ? [own, ...(isMatched ? equal : [])].flatMap(filtersHolding) : [];
 }
 
 /** The same rows from scans of their own, so that pruning one use cannot thin the other. */
@@ -76,14 +82,15 @@ async function isWorthUsing(keys: LogicalPlan, grouped: LogicalPlan, run: Run): 
   const plan = planPhysical(keys, run);
   const [scan] = scansOf(plan);
   if (!scan || !isRowWise(plan) || outerReferences(keys).length > 0) return false;
-  if (plan.estimate.plannedBytes > settings.value('spark.sql.autoBroadcastJoinThreshold')) return false;
   const leastBytes = Math.max(
     LEAST_RATIO * plan.estimate.bytes,
     settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes'),
   );
   if (planPhysical(grouped, run).estimate.bytes < leastBytes) return false;
   const kept = await unlessItFails(countRows(plan, WHOLE, run), run);
-  return kept !== undefined && kept <= MOST_KEPT * sumOf(scan.listed, (file) => rowsIn(file, scan.origin.source));
+  if (kept === undefined || kept * rowWidth(plan.output) > settings.value('spark.sql.autoBroadcastJoinThreshold'))
+    return false;
+  return kept <= MOST_KEPT * sumOf(scan.listed, (file) => rowsIn(file, scan.origin.source));
 }
 
 /** Drops, beneath the grouping that gives a column, the rows whose group has none of some keys. */
@@ -92,6 +99,14 @@ async function narrowed({ plan, column }: Keys, candidates: readonly Keys[], run
     const value = plan.kind === 'filter' ? column : definitionOf(plan.items, column);
     if (value?.kind !== 'attribute') return plan;
     return { ...plan, input: await narrowed({ plan: plan.input, column: value }, candidates, run) };
+  }
+  if (plan.kind === 'join') {
+    let join = plan;
+    const places = beneathJoin(plan, column);
+    const isKept = plan.type === 'inner' || (plan.type === 'left' && places[0]?.side === 'left');
+    for (const { side, column: equal } of isKept ? places : [])
+      join = { ...join, [side]: await narrowed({ plan: join[side], column: equal }, candidates, run) };
+    return join;
   }
   const group = plan.kind === 'aggregate' && !plan.groupingSets ? definitionOf(plan.groups, column) : undefined;
   if (plan.kind !== 'aggregate' || group?.kind !== 'attribute') return plan;
