@@ -4,6 +4,7 @@ import { isShuffleJoin, type Region } from './region.js';
 
 /** Guesses at what a filter leaves run high, and within one statement DuckDB uses it to thin the other tables too. */
 const TRUST_IN_FILTERED = 1 / 8;
+const MOST_FILTERED_JOINS = 3;
 /** Putting small partitions together keeps each task this many times larger than its broadcast sides. */
 export const TASK_TO_BROADCAST = 16;
 
@@ -24,10 +25,17 @@ function heldBytes(plan: Physical): number {
   return plan.kind === 'window' || (plan.kind === 'aggregate' && !plan.partial) ? plan.estimate.bytes : 0;
 }
 
-/** The hash tables and sorts that tasks would keep within the cache, less the broadcast sides that each task builds again. */
+const isFiltered = (plan: Physical): boolean =>
+  nodesOf(plan).some(({ kind }) => kind === 'filter' || kind === 'stored');
+
+/**
+ * The hash tables and sorts that tasks would keep within the cache, less what tasks add: writing out each unbucketed side,
+ * and building each broadcast side again. Tasks join in the order written, so they claim nothing where the order could matter more.
+ */
 export function sparedBytes({ operators, inputs, broadcasts }: Region, partitions: number): number {
-  const isFiltered = (plan: Physical): boolean =>
-    nodesOf(plan).some(({ kind }) => kind === 'filter' || kind === 'stored');
+  const joins = operators.filter(({ kind }) => kind === 'join');
+  if (joins.length > MOST_FILTERED_JOINS && joins.some(isFiltered)) return 0;
   const held = sumOf(operators, (plan) => heldBytes(plan) * (isFiltered(plan) ? TRUST_IN_FILTERED : 1));
-  return held - Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);
+  const exchanged = bytesOf(inputs.filter(({ kind }) => kind === 'exchange'));
+  return held - exchanged - Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);
 }
