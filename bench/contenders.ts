@@ -104,7 +104,7 @@ export function duckdb({ sql, tables, memory, output }: Work, files: Files): Con
 
 const MODULES = { Spark: 'pyspark', Polars: 'polars', DataFusion: 'datafusion', Sail: 'pysail' } as const;
 
-export function peer(engine: keyof typeof MODULES, { sql, tables, output }: Work, files: Files = 'flat'): Contender {
+function peer(engine: keyof typeof MODULES, { sql, tables, output }: Work, files: Files = 'flat'): Contender {
   return {
     name: engine === 'Spark' ? `Spark ${files}` : engine,
     async open(context) {
@@ -128,9 +128,18 @@ export function peer(engine: keyof typeof MODULES, { sql, tables, output }: Work
   };
 }
 
-export function everyPeer(work: Work): Contender[] {
-  const others = (['Spark', 'Polars', 'DataFusion', 'Sail'] as const).map((engine) => peer(engine, work));
-  return [unshuffle(work), duckdb(work, 'flat'), duckdb(work, 'laid out'), peer('Spark', work, 'laid out'), ...others];
+export function flatPeers(work: Work): Contender[] {
+  return (['Spark', 'Polars', 'DataFusion', 'Sail'] as const).map((engine) => peer(engine, work));
+}
+
+function everyPeer(work: Work): Contender[] {
+  return [
+    unshuffle(work),
+    duckdb(work, 'flat'),
+    duckdb(work, 'laid out'),
+    peer('Spark', work, 'laid out'),
+    ...flatPeers(work),
+  ];
 }
 
 export function scenario(name: string, work: Work, contenders: (work: Work) => Contender[] = everyPeer): Scenario {

@@ -14,7 +14,7 @@ export type Outcome =
 
 /** Quick work is repeated for about this long, and work slower than `SLOW_SECONDS` is timed once, after its warm-up. */
 const ENOUGH_SECONDS = 1.5;
-const SLOW_SECONDS = 15;
+const SLOW_SECONDS = 25;
 const MOST_RUNS = 41;
 
 /** A child's `maxRSS` starts at its parent's size, so this asks Linux instead. */

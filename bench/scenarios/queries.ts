@@ -1,4 +1,4 @@
-import { duckdb, peer, scenario, unshuffle, type Work } from '../contenders.js';
+import { duckdb, flatPeers, scenario, unshuffle, type Work } from '../contenders.js';
 import type { Contender, Scenario } from '../scenario.js';
 
 const JOIN =
@@ -10,7 +10,7 @@ const WRITTEN = { bucketBy: 'driver_id', check: 'SELECT count(*), sum(ride_id), 
 
 const onOurFiles = (work: Work): Contender[] => [unshuffle(work), duckdb(work, 'flat'), duckdb(work, 'laid out')];
 const onFlatFiles = (work: Work): Contender[] => [unshuffle(work, 'flat'), duckdb(work, 'flat')];
-const writers = (work: Work): Contender[] => [...onFlatFiles(work), peer('Spark', work)];
+const writers = (work: Work): Contender[] => [...onFlatFiles(work), ...flatPeers(work)];
 
 export const scenarios: Scenario[] = [
   scenario('join', { sql: JOIN, tables: BOTH }),
@@ -63,6 +63,41 @@ export const scenarios: Scenario[] = [
     sql: 'SELECT city, count(*) AS n, sum(fare) AS total FROM rides JOIN events USING (driver_id) GROUP BY city',
     tables: { rides: 'rides', events: 'events' },
   }),
+  scenario(
+    'join-filtered',
+    { sql: JOIN.replace('GROUP BY', "WHERE fare > 50 AND tier <> 'tier_1' GROUP BY"), tables: BOTH },
+    onOurFiles,
+  ),
+  scenario(
+    'latest-row',
+    {
+      sql: `SELECT count(*) AS n, sum(fare) AS total
+      FROM (SELECT fare, row_number() OVER (PARTITION BY driver_id ORDER BY ride_id DESC) AS place FROM rides) ranked WHERE place = 1`,
+      tables: { rides: 'rides' },
+    },
+    onOurFiles,
+  ),
+  scenario(
+    'copy-buckets',
+    { sql: 'SELECT * FROM rides WHERE fare > 1', tables: { rides: 'rides' }, output: WRITTEN },
+    onOurFiles,
+  ),
+  scenario(
+    'flat-decimal-division',
+    {
+      sql: 'SELECT count(*) AS n FROM payouts WHERE CAST(payout AS DECIMAL(12, 2)) / CAST(driver_id % 7 + 1 AS DECIMAL(12, 2)) > 100.001',
+      tables: { payouts: 'payouts' },
+    },
+    onFlatFiles,
+  ),
+  scenario(
+    'flat-repeated-cte',
+    {
+      sql: `WITH days AS (SELECT ride_date, count(*) AS n FROM rides GROUP BY ride_date) SELECT max(n) AS n FROM days WHERE n < (SELECT max(n) FROM days)`,
+      tables: { rides: 'rides' },
+    },
+    onFlatFiles,
+  ),
   scenario(
     'flat-five-tables',
     {

@@ -1,7 +1,6 @@
-import { layoutClauses } from '../engines/embedded/statements/layout-text.js';
 import type { Layout } from '../plan/layout.js';
 import type { DataType, Schema } from '../plan/types.js';
-import { nameSql, quoteIdentifier, quoteString, typeSql } from '../sql/index.js';
+import { layoutClauses, nameSql, quoteIdentifier, quoteString, typeSql } from '../sql/index.js';
 import { absolutePath, nameOf } from '../storage/index.js';
 import { DEFAULT_DATABASE } from '../tables/catalog/names.js';
 import type { TableEnvironment } from '../tables/table.js';

@@ -13,7 +13,8 @@ export function hashSql(args: readonly HashKey[]): string {
   return args.length === 0 ? `${SEED}` : `${HASH_FUNCTION}(${args.map(({ sql }) => sql).join(', ')})`;
 }
 
-// DuckDB's integers do not wrap, so 32-bit words are held in BIGINT and masked. Signed products are the quickest to check for overflow.
+// DuckDB's integers do not wrap, so 32-bit words are held in BIGINT and masked.
+// Signed products are the quickest to check for overflow.
 const masked = (sql: string): string => `(${sql} & 4294967295)`;
 const times = (sql: string, factor: number): string => masked(`(${sql} * ${factor | 0})`);
 /** Completes a rotation, given a column that holds the word shifted left. */
@@ -52,11 +53,9 @@ export function withBucket(selectSql: string, keys: readonly HashKey[], count: n
   if (keys.length === 0 || !keyWords.every((words) => words !== undefined)) {
     return `SELECT *, (${hashSql(keys)} % ${count} + ${count}) % ${count} AS ${columnName} FROM (${selectSql})`;
   }
-  const [hash, mixed, step] = ['hash', 'mixed', 'step'].map((name) => `${columnName}_${name}`) as [
-    string,
-    string,
-    string,
-  ];
+  const hash = `${columnName}_hash`;
+  const mixed = `${columnName}_mixed`;
+  const step = `${columnName}_step`;
   let sql = `SELECT *, ${SEED} AS ${hash}, 0 AS ${mixed}, 0 AS ${step} FROM (${selectSql})`;
   const assign = (values: Readonly<Record<string, string>>): void => {
     sql = `SELECT * REPLACE (${Object.entries(values).map(([column, value]) => `${value} AS ${column}`)}) FROM (${sql})`;

@@ -25,7 +25,10 @@ function hasBuckets(plan: Physical, { columns, count }: RowBuckets, run: Run): b
   return keyPositions(spread, plan.output).every((positions, i) => positions.includes(columns[i] ?? -1));
 }
 
-/** Reads a whole column to learn its values, where a sample has few and that is cheap beside the write: it is local, in large files, and mostly used. */
+/**
+ * Reads a whole column to learn its values, if a sample has few. That is cheap beside the write
+ * only where the table is local, in large files, and mostly used.
+ */
 async function fewValuesOf(root: Physical, column: Attribute, run: Run): Promise<string[] | undefined> {
   const stored = storedStringOf(root, column);
   if (!stored || root.estimate.rows < Math.max(FEWEST_ROWS_TO_CODE, stored.scan.estimate.rows / 2)) return undefined;

@@ -89,7 +89,12 @@ async function writeByParts(
       numbersRows: true,
       maxRecordsPerFile: Math.ceil(rows / count),
     };
-    return writeSlice({ under, files, enums: new Map(), bucket: placement.bucket }, [{ ...placement, rows }], partJob, step);
+    return writeSlice(
+      { under, files, enums: new Map(), bucket: placement.bucket },
+      [{ ...placement, rows }],
+      partJob,
+      step,
+    );
   });
   return written.flat();
 }

@@ -4,6 +4,7 @@ import { isShuffleJoin, type Region } from './region.js';
 
 /** Guesses at what a filter leaves run high, and within one statement DuckDB uses it to thin the other tables too. */
 const TRUST_IN_FILTERED = 1 / 8;
+/** Tasks join in the order written. Among more filtered joins than this, DuckDB's better order gains more than the cache. */
 const MOST_FILTERED_JOINS = 3;
 /** Putting small partitions together keeps each task this many times larger than its broadcast sides. */
 export const TASK_TO_BROADCAST = 16;
@@ -30,7 +31,7 @@ const isFiltered = (plan: Physical): boolean =>
 
 /**
  * The hash tables and sorts that tasks would keep within the cache, less what tasks add: writing out each unbucketed side,
- * and building each broadcast side again. Tasks join in the order written, so they claim nothing where the order could matter more.
+ * and building each broadcast side again.
  */
 export function sparedBytes({ operators, inputs, broadcasts }: Region, partitions: number): number {
   const joins = operators.filter(({ kind }) => kind === 'join');

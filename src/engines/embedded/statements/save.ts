@@ -3,6 +3,7 @@ import { NO_LAYOUT } from '../../../plan/layout.js';
 import { type LogicalPlan, outputOf, schemaOf } from '../../../plan/logical.js';
 import type { Save } from '../../../plan/syntax/statement.js';
 import { findField, type Schema, sameType } from '../../../plan/types.js';
+import { layoutClauses } from '../../../sql/index.js';
 import { pathOf } from '../../../tables/catalog/names.js';
 import { openTable, parseFormat } from '../../../tables/formats.js';
 import { changeLayout, sameLayout } from '../../../tables/layout/change.js';
@@ -12,7 +13,6 @@ import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
-import { layoutClauses } from './layout-text.js';
 import {
   overwritesDynamically,
   partitionFields,

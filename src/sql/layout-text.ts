@@ -1,5 +1,5 @@
-import type { Layout } from '../../../plan/layout.js';
-import { nameSql } from '../../../sql/index.js';
+import type { Layout } from '../plan/layout.js';
+import { nameSql } from './quote.js';
 
 /** A layout as the clauses of CREATE TABLE. */
 export function layoutClauses({ partitionBy, bucketing, sortBy, clusterBy }: Layout): string[] {
