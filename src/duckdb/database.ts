@@ -1,4 +1,10 @@
-import { type DuckDBConnection, type DuckDBDataChunk, DuckDBInstance, type DuckDBValue } from '@duckdb/node-api';
+import {
+  type DuckDBConnection,
+  type DuckDBDataChunk,
+  DuckDBInstance,
+  type DuckDBResult,
+  type DuckDBValue,
+} from '@duckdb/node-api';
 import { UnshuffleError } from '../errors/error.js';
 import { MB } from '../plan/bytes.js';
 import { translateError } from './errors.js';
@@ -54,6 +60,16 @@ const MODE_SETTINGS: Readonly<Record<Mode, Readonly<Record<string, string>>>> = 
   'sorting task': { ...TASK_SETTINGS, disabled_optimizers: SORTING_TASK },
 };
 
+/**
+ * Closing a stream blocks this thread until DuckDB's own have stopped, and one of those may be waiting for this thread
+ * to run a JavaScript function. So the stream is first interrupted and read to its end.
+ */
+async function endStream(stream: DuckDBResult, connection: DuckDBConnection): Promise<void> {
+  connection.interrupt();
+  while ((await stream.fetchChunk().catch(() => null))?.rowCount);
+  stream.closeSync();
+}
+
 /** A session's DuckDB: its instances, opened when first needed, and the statements running on them. */
 export class Database {
   readonly memory: number;
@@ -90,8 +106,12 @@ export class Database {
   async *stream(sql: string, options: RunOptions = {}): AsyncGenerator<DuckDBDataChunk> {
     const lease = await this.#lease(options);
     try {
-      const result = await lease.guard(() => lease.connection.stream(sql));
-      lease.beforeRelease(() => result.closeSync());
+      const result = await lease.guard(async () => {
+        const begun = await lease.connection.stream(sql);
+        // Inside the guard, which throws if cancelled meanwhile: DuckDB runs a stream in the background until it is closed.
+        lease.beforeRelease(() => endStream(begun, lease.connection));
+        return begun;
+      });
       for (;;) {
         const chunk = await lease.guard(() => result.fetchChunk());
         if (!chunk || chunk.rowCount === 0) return;
@@ -133,11 +153,12 @@ export class Database {
     const connection = await (await this.#instance(mode)).connect();
     let running: Promise<unknown> = Promise.resolve();
     let released: Promise<void> | undefined;
-    let finish = (): void => {};
+    let finish = async (): Promise<void> => {};
     // An interrupt that arrives just as a statement starts is lost, so it is repeated.
     const interrupt = async (): Promise<void> => {
       const repeat = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS);
       await running.catch(() => {});
+      await finish();
       clearInterval(repeat);
     };
     const progress =
@@ -147,7 +168,6 @@ export class Database {
       released ??= interrupt().then(() => {
         clearInterval(progress);
         signal?.removeEventListener('abort', release);
-        finish();
         connection.closeSync();
         this.#releases.delete(release);
       });
@@ -204,6 +224,7 @@ interface Lease {
   readonly connection: DuckDBConnection;
   /** Makes one call to DuckDB that can be interrupted, and gives its failure a code. */
   guard<T>(call: () => Promise<T>): Promise<T>;
-  beforeRelease(step: () => void): void;
+  /** The step runs while the connection is being interrupted. */
+  beforeRelease(step: () => Promise<void>): void;
   release(): Promise<void>;
 }

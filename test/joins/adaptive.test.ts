@@ -131,6 +131,15 @@ describe('a running query', () => {
     expect(await spark.table('a').count()).toBe(2000);
   });
 
+  it('can be left while its other threads are calling into JavaScript', async () => {
+    for (let attempt = 0; attempt < 10; attempt += 1) {
+      const rows = spark.sql('SELECT id FROM range(10000000000000) WHERE hash(id) % 500 = 0').toLocalIterator();
+      expect((await rows.next()).done).toBe(false);
+      await rows.return();
+    }
+    expect(await spark.table('a').count()).toBe(2000);
+  });
+
   it('stops when aborted, and leaves no scratch files once its session closes', async () => {
     const scratch = tempFolder();
     vi.stubEnv('TMPDIR', scratch);
