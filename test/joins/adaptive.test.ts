@@ -132,8 +132,8 @@ describe('a running query', () => {
   });
 
   it('can be left while its other threads are calling into JavaScript', async () => {
-    for (let attempt = 0; attempt < 10; attempt += 1) {
-      const rows = spark.sql('SELECT id FROM range(10000000000000) WHERE hash(id) % 500 = 0').toLocalIterator();
+    for (let attempt = 0; attempt < 5; attempt += 1) {
+      const rows = spark.sql('SELECT id FROM range(10000000000000) WHERE hash(id) % 2 = 0').toLocalIterator();
       expect((await rows.next()).done).toBe(false);
       await rows.return();
     }

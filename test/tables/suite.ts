@@ -178,7 +178,8 @@ export function tableSuite({ newWarehouse, failureKinds = undefined }) {
       };
       const ids = await interceptStorage(warehouse, watch, () => idsOf(spark, "t WHERE day = '2026-03-14'"));
       expect(ids).toEqual([4]);
-      expect(touched).not.toContain(`${warehouse}/t`);
+      // S3 can give the names of the table's folders, among which may be another spelling of the day, only by a listing.
+      expect(touched.includes(`${warehouse}/t`)).toBe(warehouse.startsWith('s3://'));
       expect(new Set(touched.flatMap((path) => /day=[^/]*/.exec(path) ?? []))).toEqual(new Set(['day=2026-03-14']));
     });
 
