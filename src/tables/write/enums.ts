@@ -1,4 +1,5 @@
 import { quoteText } from '../../duckdb/sql-text.js';
+import { raise } from '../../functions/sql.js';
 import type { Job } from './job.js';
 
 /**
@@ -10,7 +11,7 @@ export type Enums = ReadonlyMap<string, string>;
 /** Each value is spelt out in the statement. */
 const LONGEST_VALUE = 256;
 /** The values were read from the same files, so a row with another means that they have changed. */
-const CHANGED = "error('[FILE_NOT_FOUND] A file was replaced while it was being read. Try again.')";
+const CHANGED = raise('FILE_NOT_FOUND', 'A file was replaced while it was being read. Try again.');
 
 const fitsEnum = (value: string): boolean => value.length <= LONGEST_VALUE && !value.includes('\0');
 

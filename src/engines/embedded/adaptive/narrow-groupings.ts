@@ -6,9 +6,10 @@ import { otherSide, SIDES, type Side } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
 import { isRowWise } from '../../../physical/runtime-filters.js';
 import { sumOf } from '../../../plan/amounts.js';
-import { type Attribute, type Expr, newAttribute } from '../../../plan/expression.js';
+import { type Attribute, newAttribute } from '../../../plan/expression.js';
 import { predicate } from '../../../plan/expression-tree.js';
-import { type Join, type LogicalPlan, type Named, outputOf } from '../../../plan/logical.js';
+import { type Join, type LogicalPlan, outputOf } from '../../../plan/logical.js';
+import { definitionsOf } from '../../../plan/plan-building.js';
 import { inputsOf, outerReferences } from '../../../plan/plan-tree.js';
 import { sameType } from '../../../plan/types.js';
 import { bottomUp, isLateral, outputIds, withInputs } from '../../../rules/traversal.js';
@@ -27,9 +28,6 @@ interface Keys {
   readonly plan: LogicalPlan;
   readonly column: Attribute;
 }
-
-const definitionOf = (items: readonly Named[], { id }: Attribute): Expr | undefined =>
-  items.find(({ attribute }) => attribute.id === id)?.value;
 
 /** The pairs of columns that a join's condition makes equal. */
 function equalColumns({ condition, left, right }: Join): { left: Attribute; right: Attribute }[] {
@@ -56,7 +54,7 @@ function beneathJoin(join: Join, column: Attribute): (Keys & { readonly side: Si
 function filtersHolding({ plan, column }: Keys): Keys[] {
   if (plan.kind === 'filter') return [{ plan, column }, ...filtersHolding({ plan: plan.input, column })];
   if (plan.kind === 'project') {
-    const value = definitionOf(plan.items, column);
+    const value = definitionsOf(plan.items).get(column.id);
     return value?.kind === 'attribute' ? filtersHolding({ plan: plan.input, column: value }) : [];
   }
   if (plan.kind !== 'join') return [];
@@ -96,7 +94,7 @@ async function isWorthUsing(keys: LogicalPlan, grouped: LogicalPlan, run: Run): 
 /** Drops, beneath the grouping that gives a column, the rows whose group has none of some keys. */
 async function narrowed({ plan, column }: Keys, candidates: readonly Keys[], run: Run): Promise<LogicalPlan> {
   if (plan.kind === 'filter' || plan.kind === 'project') {
-    const value = plan.kind === 'filter' ? column : definitionOf(plan.items, column);
+    const value = plan.kind === 'filter' ? column : definitionsOf(plan.items).get(column.id);
     if (value?.kind !== 'attribute') return plan;
     return { ...plan, input: await narrowed({ plan: plan.input, column: value }, candidates, run) };
   }
@@ -108,7 +106,7 @@ async function narrowed({ plan, column }: Keys, candidates: readonly Keys[], run
       join = { ...join, [side]: await narrowed({ plan: join[side], column: equal }, candidates, run) };
     return join;
   }
-  const group = plan.kind === 'aggregate' && !plan.groupingSets ? definitionOf(plan.groups, column) : undefined;
+  const group = plan.kind === 'aggregate' && !plan.groupingSets ? definitionsOf(plan.groups).get(column.id) : undefined;
   if (plan.kind !== 'aggregate' || group?.kind !== 'attribute') return plan;
   for (const candidate of candidates) {
     if (!(await isWorthUsing(candidate.plan, plan.input, run))) continue;

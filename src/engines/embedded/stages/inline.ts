@@ -1,6 +1,6 @@
 import { canHash } from '../../../physical/join-selection.js';
 import { scansOf } from '../../../physical/lineage.js';
-import { childrenOf, nodesOf, type Physical, withChildren } from '../../../physical/plan.js';
+import { childrenOf, joinsOf, type Physical, withChildren } from '../../../physical/plan.js';
 import { planPhysical } from '../../../physical/planner.js';
 import type { LogicalPlan } from '../../../plan/logical.js';
 import type { Run } from '../run.js';
@@ -60,6 +60,6 @@ export function planSubquery(plan: LogicalPlan, run: Run): Physical {
 
 /** Whether we, rather than DuckDB, should decide how one statement's joins are built. */
 export function directsJoins(root: Physical): boolean {
-  const joins = nodesOf(root).filter((node) => node.kind === 'join');
+  const joins = joinsOf(root);
   return joins.some((join) => join.hinted) || (joins.length > 0 && joins.every((join) => join.build !== undefined));
 }
