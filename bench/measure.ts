@@ -15,7 +15,7 @@ export type Outcome =
 /** Quick work is repeated for about this long, and work slower than `SLOW_SECONDS` is timed once, after its warm-up. */
 const ENOUGH_SECONDS = 1.5;
 const SLOW_SECONDS = 25;
-const MOST_RUNS = 41;
+const MAX_RUNS = 41;
 
 /** A child's `maxRSS` starts at its parent's size, so this asks Linux instead. */
 function peakMegabytes(pid: number): number | undefined {
@@ -35,8 +35,7 @@ export async function measure(contender: Contender, context: Context, leastRuns:
     await timeOnce();
     const seconds = [await timeOnce()];
     const [first = 0] = seconds;
-    const runs =
-      first > SLOW_SECONDS ? 1 : Math.min(MOST_RUNS, Math.max(leastRuns, Math.floor(ENOUGH_SECONDS / first)));
+    const runs = first > SLOW_SECONDS ? 1 : Math.min(MAX_RUNS, Math.max(leastRuns, Math.floor(ENOUGH_SECONDS / first)));
     while (seconds.length < runs) seconds.push(await timeOnce());
     const peak = peakMegabytes(trial.pid ?? process.pid);
     const outcome: Outcome = {

@@ -3,13 +3,18 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const LAYERS = [
-  ['errors', 'plan'],
+  ['errors', 'text'],
+  ['collections'],
+  ['values'],
+  ['plan'],
   ['settings', 'hashing', 'sql'],
   ['duckdb'],
   ['storage', 'functions'],
   ['tables', 'analysis'],
   ['rules'],
   ['physical'],
+  ['execution'],
+  ['commands'],
   ['engines'],
   ['engines/embedded', 'engines/spark'],
   ['dataframe'],

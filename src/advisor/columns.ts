@@ -1,15 +1,15 @@
 import type { DuckDBListValue } from '@duckdb/node-api';
+import { sumOf } from '../collections/lists.js';
 import { toScalar } from '../duckdb/scalars.js';
 import type { Sandbox } from '../engines/sandbox.js';
 import { rowsIn } from '../physical/estimate.js';
-import { sumOf } from '../plan/amounts.js';
-import { MB } from '../plan/bytes.js';
-import { compareScalars, type Scalar } from '../plan/scalars.js';
-import { findField, isNested } from '../plan/types.js';
+import { MB } from '../text/bytes.js';
+import { compareScalars, type Scalar } from '../values/scalars.js';
+import { findField, isNested } from '../values/types.js';
 import { type Subject, spreadSample } from './subjects.js';
 
-const MOST_BYTES_READ = 2048 * MB;
-const MOST_FILES_READ = 256;
+const MAX_BYTES_READ = 2048 * MB;
+const MAX_FILES_READ = 256;
 const VALUES_KEPT = 8192;
 /** A column with more distinct values than this for each row read will show new ones in the files that were not. */
 const STILL_GROWING = 0.01;
@@ -53,7 +53,7 @@ export class Columns {
     const columns = [...new Set(wanted)].filter((name) => !known.has(name) && isPlain(name));
     if (columns.length === 0 || rows === 0) return;
 
-    const chosen = spreadSample(files, Math.min(MOST_FILES_READ, (files.length * MOST_BYTES_READ) / bytes));
+    const chosen = spreadSample(files, Math.min(MAX_FILES_READ, (files.length * MAX_BYTES_READ) / bytes));
     const rowsRead = Math.max(
       1,
       sumOf(chosen, (file) => rowsIn(file, table)),

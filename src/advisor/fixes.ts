@@ -1,9 +1,9 @@
 import type { Layout } from '../plan/layout.js';
-import type { DataType, Schema } from '../plan/types.js';
 import { layoutClauses, nameSql, quoteIdentifier, quoteString, typeSql } from '../sql/index.js';
 import { absolutePath, nameOf } from '../storage/index.js';
 import { DEFAULT_DATABASE } from '../tables/catalog/names.js';
 import type { TableEnvironment } from '../tables/table.js';
+import type { DataType, Schema } from '../values/types.js';
 import { sizesOf } from './sizing.js';
 import type { Subject } from './subjects.js';
 import type { Fix } from './types.js';

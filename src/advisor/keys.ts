@@ -2,7 +2,7 @@ import { originOf } from '../physical/lineage.js';
 import { clusterKey } from '../physical/partitioning.js';
 import { isShuffled, type Join, nodesOf, type Physical, SIDES } from '../physical/plan.js';
 import type { Expr } from '../plan/expression.js';
-import { isNested } from '../plan/types.js';
+import { isNested } from '../values/types.js';
 import type { Subject, Subjects } from './subjects.js';
 import type { WorkloadQuery } from './workload.js';
 

@@ -1,8 +1,8 @@
-import { sumOf } from '../plan/amounts.js';
+import { sumOf } from '../collections/lists.js';
 import type { Layout } from '../plan/layout.js';
-import type { Scalar } from '../plan/scalars.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
 import { filterByPartition, groupsBy, partitionKey } from '../tables/partition-groups.js';
+import type { Scalar } from '../values/scalars.js';
 import type { Sizes } from './sizing.js';
 import type { Subject } from './subjects.js';
 

@@ -3,8 +3,8 @@ import type { Settings } from '../settings/settings.js';
 
 /** A bucket with about this many rows has a hash table that fits the processor's cache. */
 const ROWS_PER_BUCKET = 2 ** 20;
-export const FEWEST_BUCKETS = 8;
-const MOST_BUCKETS = 4096;
+export const MIN_BUCKETS = 8;
+const MAX_BUCKETS = 4096;
 /** Fewer files than this cost nothing worth mending, however tiny they are. */
 const MANY_CELLS = 256;
 
@@ -31,8 +31,8 @@ export function shreds(bytes: number, cells: number, { tiny }: Sizes): boolean {
 
 /** A power of two, so that any two such counts line up. */
 export function bucketCountFor({ rows, bytes }: { rows: number; bytes: number }, { target }: Sizes): number {
-  const wanted = Math.max(FEWEST_BUCKETS, rows / ROWS_PER_BUCKET, bytes / target);
-  return Math.min(MOST_BUCKETS, 2 ** Math.ceil(Math.log2(wanted)));
+  const wanted = Math.max(MIN_BUCKETS, rows / ROWS_PER_BUCKET, bytes / target);
+  return Math.min(MAX_BUCKETS, 2 ** Math.ceil(Math.log2(wanted)));
 }
 
 /** A column cannot be both a partition column and a bucket key. */

@@ -1,7 +1,7 @@
+import { sumOf } from '../collections/lists.js';
 import type { Sandbox } from '../engines/sandbox.js';
 import { hasCode } from '../errors/error.js';
 import { rowsIn } from '../physical/estimate.js';
-import { sumOf } from '../plan/amounts.js';
 import type { Note } from '../plan/notes.js';
 import type { Source } from '../plan/source.js';
 import type { TableName } from '../plan/syntax/statement.js';

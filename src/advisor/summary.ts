@@ -1,14 +1,14 @@
-import { compareScalars } from '../plan/scalars.js';
-import { findField, STRING } from '../plan/types.js';
-import { toValue } from '../plan/values.js';
+import { compareScalars } from '../values/scalars.js';
+import { findField, STRING } from '../values/types.js';
+import { toValue } from '../values/values.js';
 import type { Files, Subject } from './subjects.js';
 import type { HeatMap, TableSummary } from './types.js';
 
 /** 4KB, 16KB and so on up to 1GB. */
 const SIZE_STEPS = Array.from({ length: 10 }, (_, step) => 4 ** (step + 6));
-const MOST_HEAT_ROWS = 24;
-const MOST_HEAT_COLUMNS = 64;
-const MOST_HEAT_CELLS = 384;
+const MAX_HEAT_ROWS = 24;
+const MAX_HEAT_COLUMNS = 64;
+const MAX_HEAT_CELLS = 384;
 
 export function partitionLabel([{ partition }]: Files, { table }: Subject): string {
   const valueAt = (column: string, depth: number) =>
@@ -40,8 +40,8 @@ function heatMapOf(subject: Subject): HeatMap | undefined {
   if (subject.files.length === 0 || (partitionBy.length === 0 && !bucketing)) return undefined;
   const isGrid = partitionBy.length > 0 && bucketing !== undefined;
   const ids = Array.from({ length: bucketing?.count ?? 1 }, (_, id) => id);
-  const rows = runsOf(subject.partitions.toSorted(comparePartitions), isGrid ? MOST_HEAT_ROWS : MOST_HEAT_CELLS);
-  const columns = runsOf(ids, isGrid ? MOST_HEAT_COLUMNS : MOST_HEAT_CELLS);
+  const rows = runsOf(subject.partitions.toSorted(comparePartitions), isGrid ? MAX_HEAT_ROWS : MAX_HEAT_CELLS);
+  const columns = runsOf(ids, isGrid ? MAX_HEAT_COLUMNS : MAX_HEAT_CELLS);
   const bucketsPerColumn = columns[0]?.length ?? 1;
   const bytes = rows.map((run) => {
     const largest = columns.map(() => 0);

@@ -5,8 +5,8 @@ import { type Aggregate, type LogicalPlan, type Named, outputOf } from '../plan/
 import { appendColumns, definitionsOf, idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
 import type { CallSyntax } from '../plan/syntax/expression.js';
-import { BIGINT, INT, TINYINT } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { BIGINT, INT, TINYINT } from '../values/types.js';
 import { resolveAggregateCall } from './calls.js';
 import { isRepeatable } from './determinism.js';
 import { resolveAll } from './expressions.js';

@@ -1,5 +1,5 @@
 import type { CallSyntax } from '../plan/syntax/expression.js';
-import { type DataType, isDatetime, isInterval } from '../plan/types.js';
+import { type DataType, isDatetime, isInterval } from '../values/types.js';
 
 const words = (text: string) => new Set(text.split(/\s+/));
 

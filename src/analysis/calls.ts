@@ -9,8 +9,8 @@ import {
 } from '../functions/index.js';
 import { type AggregateCall, type Expr, type Lambda, literal, newAttribute } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, LambdaSyntax } from '../plan/syntax/expression.js';
-import { type DataType, INT } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { type DataType, INT } from '../values/types.js';
 import { resolveGroupedCall } from './aggregation.js';
 import { located } from './environment.js';
 import { parsed, resolveCondition, resolveExpr, resolveSortKeys } from './expressions.js';

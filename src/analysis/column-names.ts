@@ -1,7 +1,7 @@
 import type { Frame, FrameBound } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, SortKeySyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { isNested, isNumeric, sameName, sameType } from '../plan/types.js';
 import { typeSql } from '../sql/index.js';
+import { isNested, isNumeric, sameName, sameType } from '../values/types.js';
 import { spellFunction } from './call-names.js';
 import { isCountOfRows } from './calls.js';
 import { parsed } from './expressions.js';

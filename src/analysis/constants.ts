@@ -1,7 +1,7 @@
 import { type Expr, newAttribute } from '../plan/expression.js';
 import { attributesOf, hasSubquery } from '../plan/expression-tree.js';
 import { ONE_ROW } from '../plan/plan-building.js';
-import type { Scalar } from '../plan/scalars.js';
+import type { Scalar } from '../values/scalars.js';
 import { isRepeatable } from './determinism.js';
 import type { Environment } from './environment.js';
 

@@ -1,8 +1,8 @@
 import { cast, resolveCase, resolveSubscript, typedLiteral } from '../functions/index.js';
 import { type Expr, literal, type SortKey } from '../plan/expression.js';
 import type { ExprSyntax, NameSyntax, ParameterSyntax, SortKeySyntax } from '../plan/syntax/expression.js';
-import { BOOLEAN, isNumeric, isOrderable, typeName } from '../plan/types.js';
 import { errorAt, parseExpression } from '../sql/index.js';
+import { BOOLEAN, isNumeric, isOrderable, typeName } from '../values/types.js';
 import { resolveCall } from './calls.js';
 import { spell } from './column-names.js';
 import { inOrder, located } from './environment.js';

@@ -1,9 +1,9 @@
-import { formatDate, formatWallClock } from '../plan/calendar.js';
-import { formatFloating } from '../plan/floating.js';
-import { formatInterval } from '../plan/intervals.js';
 import type { LiteralSyntax, TypedTextSyntax } from '../plan/syntax/expression.js';
-import { typeName } from '../plan/types.js';
-import { formatDecimal } from '../plan/values.js';
+import { formatDate, formatWallClock } from '../values/calendar.js';
+import { formatFloating } from '../values/floating.js';
+import { formatInterval } from '../values/intervals.js';
+import { typeName } from '../values/types.js';
+import { formatDecimal } from '../values/values.js';
 
 export function spellLiteral(syntax: LiteralSyntax | TypedTextSyntax): string {
   const { type } = syntax;

@@ -1,10 +1,10 @@
+import { balance } from '../collections/lists.js';
 import { cast, type FunctionContext, resolveCase, resolveScalar } from '../functions/index.js';
 import { type Expr, literal } from '../plan/expression.js';
 import { predicate } from '../plan/expression-tree.js';
-import { balance } from '../plan/lists.js';
 import { filterBy } from '../plan/plan-building.js';
 import type { Transformation } from '../plan/syntax/query.js';
-import { type DataType, INT, isFloating, isNumeric } from '../plan/types.js';
+import { type DataType, INT, isFloating, isNumeric } from '../values/types.js';
 import { type Environment, inOrder } from './environment.js';
 import { resolveAll, resolveExpr } from './expressions.js';
 import { columnNamed } from './names.js';

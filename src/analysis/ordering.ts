@@ -1,8 +1,8 @@
 import type { SortKey } from '../plan/expression.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { SelectQuery, Transformation } from '../plan/syntax/query.js';
-import { sameName, typeName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { sameName, typeName } from '../values/types.js';
 import { evaluate, isConstant } from './constants.js';
 import { type Environment, inOrder } from './environment.js';
 import { parsed, resolveExpr, sortKey } from './expressions.js';

@@ -6,8 +6,8 @@ import { appendColumns, definitionsOf, idsOf, passThrough, substitute, withoutRe
 import { expressionsOf, referencesOf } from '../plan/plan-tree.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { PivotQuery } from '../plan/syntax/query.js';
-import { BIGINT, INT, isNested, isNumeric, STRING } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { BIGINT, INT, isNested, isNumeric, STRING } from '../values/types.js';
 import { Aggregation } from './aggregation.js';
 import { evaluateAll, isConstant } from './constants.js';
 import { type Environment, inOrder, located } from './environment.js';

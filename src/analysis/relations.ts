@@ -1,13 +1,13 @@
 import { didYouMean } from '../errors/suggest.js';
 import { literal, newAttribute } from '../plan/expression.js';
-import type { LocalData } from '../plan/local-data.js';
 import { outerReferences } from '../plan/plan-tree.js';
 import type { Relation } from '../plan/relation.js';
 import type { Source } from '../plan/source.js';
 import type { Located } from '../plan/syntax/expression.js';
 import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
-import { findField, type Schema, sameName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import type { LocalData } from '../values/local-data.js';
+import { findField, type Schema, sameName } from '../values/types.js';
 import { isDeterministicPlan } from './determinism.js';
 import type { CommonTable, Environment } from './environment.js';
 import { hintRelation } from './hints.js';

@@ -1,8 +1,8 @@
 import { resolveScalar, resolveSubscript } from '../functions/index.js';
 import { type Expr, literal } from '../plan/expression.js';
 import type { StarSyntax } from '../plan/syntax/expression.js';
-import { findField, STRING, sameName, typeName } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { findField, STRING, sameName, typeName } from '../values/types.js';
 import { descendantOf, findName, fromOwner, hasQualifier, matchIn, quoted, unresolvedColumn } from './names.js';
 import type { Column, NamedExpr } from './scope.js';
 import { layerOf, type Site } from './site.js';

@@ -1,8 +1,8 @@
 import { type FunctionContext, resolveCase, resolveScalar, resolveSubscript, storeAssign } from '../functions/index.js';
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
 import { predicate } from '../plan/expression-tree.js';
-import { type DataType, findField, STRING, sameType } from '../plan/types.js';
 import { errorAt } from '../sql/index.js';
+import { type DataType, findField, STRING, sameType } from '../values/types.js';
 
 interface Alignment {
   /** The first side of a union sets the order of fields. */

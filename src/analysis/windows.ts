@@ -1,9 +1,9 @@
 import { functionKind, resolveRanking } from '../functions/index.js';
 import { type Attribute, type Expr, type Frame, type FrameBound, literal, type SortKey } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { type DataType, isDatetime, isIntegral, isInterval, isNumeric, sameName, typeName } from '../plan/types.js';
-import { toValue } from '../plan/values.js';
 import { errorAt } from '../sql/index.js';
+import { type DataType, isDatetime, isIntegral, isInterval, isNumeric, sameName, typeName } from '../values/types.js';
+import { toValue } from '../values/values.js';
 import { resolveAggregateCall, resolveArguments } from './calls.js';
 import { evaluate, isConstant } from './constants.js';
 import { located } from './environment.js';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { text as readText } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { hasCode, UnshuffleError } from '../errors/error.js';
-import { parseBytes } from '../plan/bytes.js';
+import { parseBytes } from '../text/bytes.js';
 
 export function wholeNumber(text: string): number {
   if (/^\d[\d_,]{0,14}$/.test(text) && /[1-9]/.test(text)) return Number(text.replace(/\D/g, ''));

@@ -1,5 +1,5 @@
 import type { DataType, Schema, Value } from '../index.js';
-import { shortestFloat } from '../plan/floating.js';
+import { shortestFloat } from '../values/floating.js';
 
 /** JSON itself escapes only the first 32 control characters, and a terminal obeys the rest too. */
 function escapeRest(json: string): string {

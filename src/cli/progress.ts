@@ -1,6 +1,6 @@
 import type { SingleBar } from 'cli-progress';
 import type { Progress } from '../index.js';
-import { escapeControls } from '../plan/control-characters.js';
+import { escapeControls } from '../text/control-characters.js';
 
 /** Work that ends sooner than this shows no bar. */
 const QUIET_MILLISECONDS = 300;

@@ -1,5 +1,5 @@
 import { formatRows, type Rows, type Schema, type Value } from '../index.js';
-import { escapeControls } from '../plan/control-characters.js';
+import { escapeControls } from '../text/control-characters.js';
 import { exactText, objectWriter } from './json-text.js';
 import { safeLines, write } from './terminal.js';
 

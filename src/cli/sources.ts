@@ -9,7 +9,7 @@ import {
   type Session,
   UnshuffleError,
 } from '../index.js';
-import { type DataType, type Field, findField, isIntegral, typeName } from '../plan/types.js';
+import { type DataType, type Field, findField, isIntegral, typeName } from '../values/types.js';
 import type { Action } from './run.js';
 
 export interface SourceFlags {

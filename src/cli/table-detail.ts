@@ -1,6 +1,6 @@
 import type { Session } from '../index.js';
-import { counted } from '../plan/amounts.js';
-import { formatBytes } from '../plan/bytes.js';
+import { counted } from '../text/amounts.js';
+import { formatBytes } from '../text/bytes.js';
 import type { Action } from './run.js';
 import { type Target, targetSql } from './targets.js';
 

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../index.js';
-import { escapeControls } from '../plan/control-characters.js';
+import { escapeControls } from '../text/control-characters.js';
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 

@@ -1,6 +1,6 @@
 import type { ExprSyntax, SortKeySyntax, WindowSyntax } from '../plan/syntax/expression.js';
-import { type DataType, STRING, VOID } from '../plan/types.js';
 import { ascending, call, literal, parseExpression, parseType } from '../sql/index.js';
+import { type DataType, STRING, VOID } from '../values/types.js';
 import { checkNames, describeValue, flatten, invalidArgument, type Many } from './arguments.js';
 import { extendChain } from './chains.js';
 import { columnReference } from './names.js';

@@ -1,7 +1,7 @@
 import type { Engine } from '../engines/engine.js';
 import type { Options, TimeTravel } from '../plan/syntax/query.js';
-import type { Schema } from '../plan/types.js';
 import { parseSchema } from '../sql/index.js';
+import type { Schema } from '../values/types.js';
 import {
   checkCount,
   checkTableName,

@@ -6,7 +6,7 @@ import {
   type DuckDBValue,
 } from '@duckdb/node-api';
 import { UnshuffleError } from '../errors/error.js';
-import { MB } from '../plan/bytes.js';
+import { MB } from '../text/bytes.js';
 import { translateError } from './errors.js';
 import { Scratch } from './scratch.js';
 import { keepByteOrderMarks } from './text-decoding.js';
@@ -23,7 +23,7 @@ export interface DatabaseOptions {
  * Which DuckDB instance runs a statement. These settings hold for a whole instance, so each has its own.
  * - `whole`: alone on all cores, with DuckDB free to order joins.
  * - `directed`: the same, but each join builds its hash table from the side written on the right.
- * - `task`: directed, and one of `lanes` statements that run side by side, each on its own thread.
+ * - `task`: directed, and one of `concurrency` statements that run side by side, each on its own thread.
  * - `matching task`: a task in whose joins most rows match, so that filtering a scan by the other side's keys would be wasted.
  * - `sorting task`: a task whose main work is a sort, which gains from narrowing its columns first.
  */
@@ -50,7 +50,7 @@ const DIRECTED = 'join_order,build_side_probe_side';
 const SORTING_TASK = `${DIRECTED},projection_pullup`;
 // A task's hash tables fit the cache as they are, so neither narrowing them nor grouping below a join pays.
 const TASK = `${SORTING_TASK},compressed_materialization,partial_aggregate_pushdown`;
-// The other lanes already read while a task computes. An array of 2^16 groups still fits the cache.
+// The other tasks already read while a task computes. An array of 2^16 groups still fits the cache.
 const TASK_SETTINGS = { async_threads: '0', perfect_ht_threshold: '16' };
 const MODE_SETTINGS: Readonly<Record<Mode, Readonly<Record<string, string>>>> = {
   whole: {},
@@ -75,7 +75,7 @@ export class Database {
   readonly memory: number;
   readonly threads: number;
   /** How many tasks run at once. Each holds one of Node's I/O threads, and one of those is left for the file system. */
-  readonly lanes: number;
+  readonly concurrency: number;
   readonly scratch = new Scratch();
   readonly #prepare: DatabaseOptions['prepare'];
   readonly #instances = new Map<Mode, Promise<DuckDBInstance>>();
@@ -85,7 +85,7 @@ export class Database {
   constructor({ memory, threads, prepare }: DatabaseOptions) {
     this.memory = memory;
     this.threads = Math.max(1, Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD)));
-    this.lanes = Math.max(1, Math.min(this.threads, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
+    this.concurrency = Math.max(1, Math.min(this.threads, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
     this.#prepare = prepare;
     keepByteOrderMarks();
   }
@@ -209,7 +209,7 @@ export class Database {
       memory_limit: `${Math.floor(this.memory * COUNTED_SHARE)}B`,
       temp_directory: this.scratch.folder().path,
       // The thread that submits a statement works on it too.
-      threads: String(mode.endsWith('task') ? this.threads - this.lanes + 1 : this.threads),
+      threads: String(mode.endsWith('task') ? this.threads - this.concurrency + 1 : this.threads),
       ...MODE_SETTINGS[mode],
     });
     const connection = await instance.connect();

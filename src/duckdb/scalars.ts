@@ -6,7 +6,7 @@ import {
   DuckDBTimestampValue,
   type DuckDBValue,
 } from '@duckdb/node-api';
-import type { Scalar } from '../plan/scalars.js';
+import type { Scalar } from '../values/scalars.js';
 
 /** Unwraps a value that is not nested. */
 export function toScalar(value: DuckDBValue): Scalar {

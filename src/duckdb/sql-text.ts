@@ -1,7 +1,7 @@
-import { formatDate } from '../plan/calendar.js';
-import type { Scalar } from '../plan/scalars.js';
-import type { DataType } from '../plan/types.js';
-import { formatDecimal } from '../plan/values.js';
+import { formatDate } from '../values/calendar.js';
+import type { Scalar } from '../values/scalars.js';
+import type { DataType } from '../values/types.js';
+import { formatDecimal } from '../values/values.js';
 
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;

@@ -2,10 +2,10 @@ import type { ActionOptions } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Statement, TableName } from '../plan/syntax/statement.js';
-import type { Schema } from '../plan/types.js';
-import type { Rows } from '../plan/values.js';
 import type { Settings } from '../settings/settings.js';
 import type { Table } from '../tables/table.js';
+import type { Schema } from '../values/types.js';
+import type { Rows } from '../values/values.js';
 import type { Sandbox } from './sandbox.js';
 
 /** Where a session's plans run. */

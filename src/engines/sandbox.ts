@@ -4,10 +4,10 @@ import type { Source } from '../plan/source.js';
 import type { Parameters } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Statement } from '../plan/syntax/statement.js';
-import type { Rows } from '../plan/values.js';
 import type { Settings } from '../settings/settings.js';
 import type { Catalog } from '../tables/catalog/catalog.js';
 import type { TableEnvironment } from '../tables/table.js';
+import type { Rows } from '../values/values.js';
 
 /** What a query should read in place of a source. It must have the same columns. */
 export type Substitute = (source: Source) => Source;

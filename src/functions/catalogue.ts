@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../errors/error.js';
 import { type Expr, newAttribute } from '../plan/expression.js';
 import { hasSubquery, sizeOf, someExpr } from '../plan/expression-tree.js';
-import { isFloating } from '../plan/types.js';
+import { isFloating } from '../values/types.js';
 import { COLLECTION_AGGREGATES } from './aggregates/collections.js';
 import type { AggregateFunction } from './aggregates/definition.js';
 import { PERCENTILE_AGGREGATES } from './aggregates/percentiles.js';
@@ -65,7 +65,7 @@ export function entryOf<Kind extends Entry['kind']>(name: string, kind: Kind): E
 }
 
 /** Up to this size an expression is repeated rather than named, which keeps it in sight of the planner. */
-const MOST_PARTS_REPEATED = 12;
+const MAX_PARTS_REPEATED = 12;
 
 export function scopeOf(name: string, { timeZone, now, currentDatabase }: FunctionContext): Scope {
   const scope: Scope = {
@@ -76,7 +76,7 @@ export function scopeOf(name: string, { timeZone, now, currentDatabase }: Functi
     call: (callee, ...args) => entryOf(callee, 'scalar').resolve(args, scopeOf(callee, scope)),
     cast: (expr, type, mode) => cast(expr, type, scope, mode),
     reuse(expr, use) {
-      if (isDeterministic(expr) && sizeOf(expr) <= MOST_PARTS_REPEATED) return use(expr);
+      if (isDeterministic(expr) && sizeOf(expr) <= MAX_PARTS_REPEATED) return use(expr);
       const parameter = newAttribute('value', expr.type);
       const body = use(parameter);
       if (hasSubquery(body)) return use(expr);

@@ -1,4 +1,4 @@
-import { INTERVAL_UNITS } from '../plan/intervals.js';
+import { INTERVAL_UNITS } from '../values/intervals.js';
 import {
   arrayOf,
   BIGINT,
@@ -23,7 +23,7 @@ import {
   sameType,
   structOf,
   VOID,
-} from '../plan/types.js';
+} from '../values/types.js';
 
 const NUMBERS_BY_WIDTH = ['tinyint', 'smallint', 'int', 'bigint', 'float', 'double'];
 const MOMENTS_BY_WIDTH = ['date', 'timestamp_ntz', 'timestamp'];

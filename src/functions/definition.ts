@@ -1,5 +1,5 @@
 import type { Expr, Subquery } from '../plan/expression.js';
-import type { DataType } from '../plan/types.js';
+import type { DataType } from '../values/types.js';
 import { checkArity, convertArgument, type Parameter } from './parameters.js';
 
 export interface FunctionContext {

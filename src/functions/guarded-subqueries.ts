@@ -1,6 +1,6 @@
 import { type Case, type Expr, literal, type Subquery } from '../plan/expression.js';
 import { hasSubquery, predicate } from '../plan/expression-tree.js';
-import { BOOLEAN } from '../plan/types.js';
+import { BOOLEAN } from '../values/types.js';
 import { canFail, isDeterministic } from './catalogue.js';
 
 /** Conditions, in order, any of which means that the expression at hand is not reached. */

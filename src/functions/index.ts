@@ -1,6 +1,6 @@
 import { UnshuffleError } from '../errors/error.js';
 import type { AggregateCall, Case, Expr, RankingCall } from '../plan/expression.js';
-import type { DataType } from '../plan/types.js';
+import type { DataType } from '../values/types.js';
 import type { AggregateOptions, SplitAggregate } from './aggregates/definition.js';
 import { ENTRIES, type Entry, entryOf, scopeOf } from './catalogue.js';
 import type { FunctionContext } from './definition.js';
@@ -14,7 +14,7 @@ export { canFail, FAMILIES, isDeterministic, propagatesNull } from './catalogue.
 export { commonType } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
-export { registerHostedFunctions } from './hosted.js';
+export { registerJavaScriptFunctions } from './javascript.js';
 export { UNSEEN_KEY } from './key-codes.js';
 export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';

@@ -1,4 +1,4 @@
-import { SMALLINT, STRING } from '../plan/types.js';
+import { SMALLINT, STRING } from '../values/types.js';
 import { scalar } from './definition.js';
 import { raise, textsFromJson } from './sql.js';
 

@@ -17,7 +17,7 @@ import {
   TINYINT,
   typeName,
   VOID,
-} from '../plan/types.js';
+} from '../values/types.js';
 import { type ScalarFunction, type Scope, scalar } from './definition.js';
 import { XXHASH64 } from './math/xxhash.js';
 import { ANY, ORDERABLE } from './parameters.js';

@@ -1,6 +1,6 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import type { Expr } from '../plan/expression.js';
-import type { Scalar } from '../plan/scalars.js';
+import type { Scalar } from '../values/scalars.js';
 import {
   arrayOf,
   type DataType,
@@ -13,7 +13,7 @@ import {
   mapOf,
   typeName,
   VOID,
-} from '../plan/types.js';
+} from '../values/types.js';
 import { castsImplicitly, commonType } from './coercion.js';
 import type { Scope } from './definition.js';
 

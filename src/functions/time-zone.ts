@@ -1,5 +1,5 @@
 import { quoteText } from '../duckdb/sql-text.js';
-import { fixedOffset } from '../plan/time-zones.js';
+import { fixedOffset } from '../values/time-zones.js';
 import { once, type Sql, when } from './sql.js';
 
 // A TIMESTAMP is DuckDB's TIMESTAMPTZ. DuckDB's own zone stays UTC and its zoned functions all go through ICU, which is

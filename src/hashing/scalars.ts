@@ -1,5 +1,5 @@
-import type { Scalar } from '../plan/scalars.js';
-import type { DataType } from '../plan/types.js';
+import type { Scalar } from '../values/scalars.js';
+import type { DataType } from '../values/types.js';
 import { hashBytes, hashDouble, hashFloat, hashInt, hashLong, hashWideDecimal, SEED, viewOf } from './murmur3.js';
 
 function hashScalar(value: Scalar, type: DataType, seed: number): number {

@@ -1,4 +1,4 @@
-import type { DataType } from '../plan/types.js';
+import type { DataType } from '../values/types.js';
 import { C1, C2, FINISH_1, FINISH_2, SEED, STEP } from './murmur3.js';
 import { HASH_FUNCTION } from './vectors.js';
 

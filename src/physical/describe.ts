@@ -1,4 +1,4 @@
-import { sumOf } from '../plan/amounts.js';
+import { sumOf } from '../collections/lists.js';
 import type { Metrics, Operator } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';

@@ -1,7 +1,7 @@
-import { sumOf } from '../plan/amounts.js';
+import { sumOf } from '../collections/lists.js';
 import type { Attribute } from '../plan/expression.js';
 import type { DataFile, Source } from '../plan/source.js';
-import type { DataType, Schema } from '../plan/types.js';
+import type { DataType, Schema } from '../values/types.js';
 import type { StoredFile } from './plan.js';
 
 export interface Estimate {

@@ -1,14 +1,14 @@
 import type { AggregateCall, Expr, RankingCall, SortKey } from '../plan/expression.js';
-import { typeName } from '../plan/types.js';
-import { toValue } from '../plan/values.js';
+import { typeName } from '../values/types.js';
+import { toValue } from '../values/values.js';
 import { keyValue } from './partitioning.js';
 
 const INFIX = new Set(['and', 'or', '=', '<=>', '<', '<=', '>', '>=', '+', '-', '*', '/', '%', 'div', '&', '|', '^']);
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export function listText(exprs: readonly Expr[]): string {
-  const shown = exprs.slice(0, MOST_LISTED).map(expressionText).join(', ');
-  return exprs.length > MOST_LISTED ? `${shown}, and ${exprs.length - MOST_LISTED} more` : shown;
+  const shown = exprs.slice(0, MAX_LISTED).map(expressionText).join(', ');
+  return exprs.length > MAX_LISTED ? `${shown}, and ${exprs.length - MAX_LISTED} more` : shown;
 }
 
 /** An expression as a plan shows it. */

@@ -1,5 +1,5 @@
 import type { Expr } from '../plan/expression.js';
-import { isIntegral } from '../plan/types.js';
+import { isIntegral } from '../values/types.js';
 import { childrenOf, type FileScan, nodesOf, type Physical } from './plan.js';
 
 /** The stored column that a value comes from. */

@@ -1,7 +1,7 @@
 import type { Expr } from '../plan/expression.js';
 import { attributesOf, mapOperands, sameExpr } from '../plan/expression-tree.js';
 import type { Named } from '../plan/logical.js';
-import { type DataType, isFloating } from '../plan/types.js';
+import { type DataType, isFloating } from '../values/types.js';
 
 /** Rows whose keys are equal are in the same one of `count` partitions. */
 export interface HashPartitioning {

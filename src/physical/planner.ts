@@ -1,5 +1,5 @@
+import { sumOf } from '../collections/lists.js';
 import type { FunctionContext } from '../functions/index.js';
-import { sumOf } from '../plan/amounts.js';
 import type { Attribute, Expr, SortKey } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, someExpr } from '../plan/expression-tree.js';
 import {
@@ -12,8 +12,8 @@ import {
   type Scan,
 } from '../plan/logical.js';
 import { outerReferences } from '../plan/plan-tree.js';
-import { isNested } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
+import { isNested } from '../values/types.js';
 import { groupDistinctFirst } from './aggregates.js';
 import { estimateRows, estimateScan, measure, reshaped } from './estimate.js';
 import { clustered, exchange, gathered } from './exchanges.js';

@@ -1,8 +1,8 @@
 // Why a side of a join is shuffled, in the same words for our own plans and for a cluster's.
 import type { Bucketing } from '../plan/layout.js';
 import type { NoteCode } from '../plan/notes.js';
-import { sameName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
+import { sameName } from '../values/types.js';
 
 export type Reason = readonly [code: NoteCode, because: string, fix: string];
 

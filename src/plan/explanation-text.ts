@@ -1,5 +1,5 @@
-import { formatBytes } from './bytes.js';
-import { escapeControls } from './control-characters.js';
+import { formatBytes } from '../text/bytes.js';
+import { escapeControls } from '../text/control-characters.js';
 import type { Explanation, Metrics, Operator } from './explanation.js';
 import type { Note } from './notes.js';
 

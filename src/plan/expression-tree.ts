@@ -1,6 +1,6 @@
+import { balance } from '../collections/lists.js';
+import { BOOLEAN, typeName } from '../values/types.js';
 import { type Attribute, type Call, type Expr, literal } from './expression.js';
-import { balance } from './lists.js';
-import { BOOLEAN, typeName } from './types.js';
 
 /** The expressions directly inside one. A subquery's plan is not entered. */
 export function operandsOf(expr: Expr): readonly Expr[] {

@@ -1,6 +1,6 @@
+import type { Scalar } from '../values/scalars.js';
+import type { DataType } from '../values/types.js';
 import type { LogicalPlan } from './logical.js';
-import type { Scalar } from './scalars.js';
-import type { DataType } from './types.js';
 
 /** A column, or a lambda's parameter. Its id is unique in the process, so a reference needs no qualifier. */
 export interface Attribute {

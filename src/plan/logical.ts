@@ -1,8 +1,8 @@
+import type { LocalData } from '../values/local-data.js';
+import type { Schema } from '../values/types.js';
 import type { AggregateCall, Attribute, Expr, SortKey, WindowCall } from './expression.js';
-import type { LocalData } from './local-data.js';
 import type { Note } from './notes.js';
 import type { Source } from './source.js';
-import type { Schema } from './types.js';
 
 /** Gives a value a column. A column passed through unchanged keeps its id, though its name may differ. */
 export interface Named<T = Expr> {

@@ -1,7 +1,7 @@
+import type { Scalar } from '../values/scalars.js';
+import type { Schema } from '../values/types.js';
 import type { Layout } from './layout.js';
 import type { Note } from './notes.js';
-import type { Scalar } from './scalars.js';
-import type { Schema } from './types.js';
 
 /** Bounds on one column of one file. A bound that is unknown is absent; one that is present holds for every value, NaN included. */
 export interface ColumnBounds {

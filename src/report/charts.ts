@@ -1,6 +1,6 @@
 import type { HeatMap, TableSummary } from '../advisor/types.js';
-import { counted, grouped } from '../plan/amounts.js';
-import { formatBytes } from '../plan/bytes.js';
+import { counted, grouped } from '../text/amounts.js';
+import { formatBytes } from '../text/bytes.js';
 import { type Html, html } from './html.js';
 
 const BAR_PIXELS = 100;

@@ -1,4 +1,4 @@
-import { escapeControls } from '../plan/control-characters.js';
+import { escapeControls } from '../text/control-characters.js';
 
 /** Markup. Anything else that is put into a page is text, and is escaped. */
 export class Html {

@@ -8,10 +8,11 @@ import type {
   TableAdvice,
   TableSummary,
 } from '../advisor/types.js';
-import { counted, duration, grouped, sumOf } from '../plan/amounts.js';
-import { formatBytes } from '../plan/bytes.js';
+import { sumOf } from '../collections/lists.js';
 import type { Explanation, Metrics } from '../plan/explanation.js';
 import type { Note } from '../plan/notes.js';
+import { counted, duration, grouped } from '../text/amounts.js';
+import { formatBytes } from '../text/bytes.js';
 import { tableCharts } from './charts.js';
 import { type Content, Html, html } from './html.js';
 import { isShuffle, operatorsOf, planDiagram } from './plan-diagram.js';

@@ -1,6 +1,6 @@
 import type { Advice, Cost, Diagnosis, Finding, Fix, TableAdvice } from '../advisor/types.js';
-import { formatBytes } from '../plan/bytes.js';
-import { escapeControls } from '../plan/control-characters.js';
+import { formatBytes } from '../text/bytes.js';
+import { escapeControls } from '../text/control-characters.js';
 import {
   adviceHeadline,
   diagnosisHeadline,

@@ -1,7 +1,7 @@
 import { type Advice, type Diagnosis, type Finding, SEVERITIES, type TableSummary } from '../advisor/types.js';
-import { counted, duration, grouped } from '../plan/amounts.js';
-import { formatBytes } from '../plan/bytes.js';
 import type { Layout } from '../plan/layout.js';
+import { counted, duration, grouped } from '../text/amounts.js';
+import { formatBytes } from '../text/bytes.js';
 
 export const seconds = (amount: number): string => duration(amount * 1000);
 export const runs = (count: number): string =>

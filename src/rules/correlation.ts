@@ -1,7 +1,7 @@
 import { isDeterministicPlan } from '../analysis/index.js';
+import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { attributesOf, conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
-import { partition } from '../plan/lists.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { filterBy, idsOf, passThrough, withoutRepeats } from '../plan/plan-building.js';
 import { outerReferences } from '../plan/plan-tree.js';

@@ -3,7 +3,7 @@ import type { Attribute, Expr } from '../plan/expression.js';
 import { conjunctsOf } from '../plan/expression-tree.js';
 import type { Aggregate, Join, LogicalPlan, Named } from '../plan/logical.js';
 import { expressionsOf } from '../plan/plan-tree.js';
-import { isFloating, isNested } from '../plan/types.js';
+import { isFloating, isNested } from '../values/types.js';
 import { isLateral, outputIds, usesAny, withInputs } from './traversal.js';
 
 /** Columns on which no two rows agree, where a grouping shows it. */

@@ -15,7 +15,7 @@ import {
 import type { Join, LogicalPlan, Named } from '../plan/logical.js';
 import { filterBy, substitute } from '../plan/plan-building.js';
 import { mapInputs } from '../plan/plan-tree.js';
-import { isFloating, isNested } from '../plan/types.js';
+import { isFloating, isNested } from '../values/types.js';
 import { pushFilters } from './push-filters.js';
 import { isLateral, outputIds, usesOnly } from './traversal.js';
 import { isWidening, unwrapCasts } from './unwrap-casts.js';

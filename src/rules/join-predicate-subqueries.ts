@@ -1,7 +1,7 @@
 import { isRepeatable } from '../analysis/index.js';
+import { partition } from '../collections/lists.js';
 import type { Expr, Subquery } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, predicate } from '../plan/expression-tree.js';
-import { partition } from '../plan/lists.js';
 import { type Join, type LogicalPlan, outputOf } from '../plan/logical.js';
 import { filterBy } from '../plan/plan-building.js';
 import { decorrelate } from './correlation.js';

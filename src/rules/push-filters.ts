@@ -1,7 +1,7 @@
 import { isRepeatable } from '../analysis/index.js';
+import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { conditionOf, conjunctsOf, hasSubquery, sizeOf } from '../plan/expression-tree.js';
-import { partition } from '../plan/lists.js';
 import { generatedBy, type Join, type LogicalPlan, type Named, outputOf, type Union } from '../plan/logical.js';
 import { definitionsOf, filterBy, idsOf, substitute } from '../plan/plan-building.js';
 import { mapInputs, referencesOf } from '../plan/plan-tree.js';

@@ -1,7 +1,7 @@
 import { isRepeatable } from '../analysis/index.js';
+import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
-import { partition } from '../plan/lists.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import { filterBy, isPassThrough } from '../plan/plan-building.js';
 import { mapInputs } from '../plan/plan-tree.js';

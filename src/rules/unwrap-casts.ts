@@ -1,7 +1,7 @@
-import { type BigDecimal, powerOfTen } from '../plan/big-decimal.js';
 import { type Call, type Expr, type Literal, literal } from '../plan/expression.js';
 import { MIRRORED, mapOperands, predicate } from '../plan/expression-tree.js';
-import { BOOLEAN, type DataType, INTEGRAL_BITS, isIntegral } from '../plan/types.js';
+import { type BigDecimal, powerOfTen } from '../values/big-decimal.js';
+import { BOOLEAN, type DataType, INTEGRAL_BITS, isIntegral } from '../values/types.js';
 
 /** The values of an exact numeric type: from `min` to `max`, in units of 10^-scale. */
 interface Grid {

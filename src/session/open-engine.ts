@@ -8,7 +8,7 @@ import {
 } from '../dataframe/arguments.js';
 import type { Engine } from '../engines/engine.js';
 import { didYouMean } from '../errors/suggest.js';
-import { parseBytes } from '../plan/bytes.js';
+import { parseBytes } from '../text/bytes.js';
 
 export interface SessionOptions {
   /** The folder, or `s3://` prefix, that holds tables. The default is `./warehouse`. It is made on the first write. */

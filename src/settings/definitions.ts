@@ -1,4 +1,4 @@
-import { parseBytes } from '../plan/bytes.js';
+import { parseBytes } from '../text/bytes.js';
 
 export interface Definition<T> {
   readonly initial: string;

@@ -2,7 +2,7 @@ import type { UnshuffleError } from '../errors/error.js';
 import type { ExprSyntax, Position } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Command } from '../plan/syntax/statement.js';
-import type { DataType, Schema } from '../plan/types.js';
+import type { DataType, Schema } from '../values/types.js';
 import { findQueryParentheses } from './brackets.js';
 import { errorAt } from './errors.js';
 import { FIRST_CODE, SyntaxError as GrammarError, parse, VOCABULARY } from './generated/parser.js';
@@ -26,7 +26,7 @@ interface Expectation {
 
 const CODES = new Map(VOCABULARY.map((key, index) => [key, String.fromCharCode(FIRST_CODE + index)]));
 const NOT_IN_VOCABULARY = '_';
-const MOST_EXPECTATIONS = 4;
+const MAX_EXPECTATIONS = 4;
 
 function readTokens(text: string): Token[] {
   const tokens: Token[] = [];
@@ -48,7 +48,7 @@ function syntaxError(found: Token | undefined, expected: readonly Expectation[],
       : errorAt('PARSE_SYNTAX_ERROR', 'Syntax error: this quote is never closed.', at);
   }
   const choices = [...new Set(expected.map(describeExpectation))];
-  const isShort = choices.length > 0 && choices.length <= MOST_EXPECTATIONS && !choices.includes(undefined);
+  const isShort = choices.length > 0 && choices.length <= MAX_EXPECTATIONS && !choices.includes(undefined);
   const advice =
     found?.key === ';' ? ' Give one statement at a time.' : isShort ? ` Expected ${choices.join(' or ')}.` : '';
   const place = found ? `or near ${JSON.stringify(found.text.slice(0, 40))}` : 'the end of the text';

@@ -1,5 +1,5 @@
-import type { DataType } from '../plan/types.js';
-import { typeName } from '../plan/types.js';
+import type { DataType } from '../values/types.js';
+import { typeName } from '../values/types.js';
 
 export function quoteIdentifier(name: string): string {
   return `\`${name.replaceAll('`', '``')}\``;

@@ -1,14 +1,14 @@
 import { closeSync, fsync, openSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 
-const MOST_OPEN_FILES = 8;
+const MAX_OPEN_FILES = 8;
 
 const waiting: (() => void)[] = [];
 let openFiles = 0;
 
 /** Runs work that opens a file when its turn comes, so that a commit of any size fits a low `ulimit -n`. */
 export async function withDescriptor(work: () => Promise<void>): Promise<void> {
-  if (openFiles < MOST_OPEN_FILES) openFiles++;
+  if (openFiles < MAX_OPEN_FILES) openFiles++;
   else await new Promise<void>((resolve) => waiting.push(resolve));
   try {
     await work();

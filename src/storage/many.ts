@@ -1,5 +1,5 @@
 // Work on many stored files at once.
-import { sideBySide } from '../duckdb/side-by-side.js';
+import { mapConcurrently } from '../collections/map-concurrently.js';
 import { isLocal, joinPath } from './paths.js';
 import type { Storage } from './storage.js';
 
@@ -11,7 +11,7 @@ export function eachStored<T, R>(
   work: (item: T, index: number) => Promise<R>,
   signal?: AbortSignal,
 ): Promise<R[]> {
-  return sideBySide(items, { width: REQUESTS_AT_ONCE, signal }, (item, _, index) => work(item, index));
+  return mapConcurrently(items, { concurrency: REQUESTS_AT_ONCE, signal }, (item, _, index) => work(item, index));
 }
 
 /** On local disk, moves that are made together share the fsyncs of their folders. */
@@ -20,8 +20,8 @@ export function eachMoved<T, R>(
   items: readonly T[],
   work: (item: T, index: number) => Promise<R>,
 ): Promise<R[]> {
-  const width = isLocal(location) ? LOCAL_MOVES_AT_ONCE : REQUESTS_AT_ONCE;
-  return sideBySide(items, { width }, (item, _, index) => work(item, index));
+  const concurrency = isLocal(location) ? LOCAL_MOVES_AT_ONCE : REQUESTS_AT_ONCE;
+  return mapConcurrently(items, { concurrency }, (item, _, index) => work(item, index));
 }
 
 /** The paths of the files in a folder, at any depth. */

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 
-const MOST_REMEMBERED = 256;
+const MAX_REMEMBERED = 256;
 
 /** A folder's time stands still for one tick of its disk's clock, so a listing made within that tick may miss a change. */
 const tickMs = (time: number): number => (time % 1000 === 0 ? 2000 : 50);
@@ -25,7 +25,7 @@ export class RememberedFolders {
     const known = this.#known.get(folder);
     if (known && known.stamp === stamp) return known.names;
     const names = list();
-    if (this.#known.size >= MOST_REMEMBERED) this.#known.clear();
+    if (this.#known.size >= MAX_REMEMBERED) this.#known.clear();
     if (stamp) this.#known.set(folder, { stamp, names });
     return names;
   }

@@ -1,4 +1,4 @@
-import type { Scalar } from '../plan/scalars.js';
+import type { Scalar } from '../values/scalars.js';
 
 /** Tells, for each of some partitions, whether it is wanted. */
 export type PartitionTest = (partitions: readonly (readonly Scalar[])[]) => Promise<readonly boolean[]>;

@@ -1,6 +1,6 @@
 import { UnshuffleError } from '../errors/error.js';
-import { findField, typeName } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
+import { findField, typeName } from '../values/types.js';
 import type { Table, TableDefinition } from './table.js';
 
 /** The operation of a commit that records or withdraws a publication. */

@@ -1,5 +1,5 @@
 import type { Source } from '../plan/source.js';
-import type { Schema } from '../plan/types.js';
+import type { Schema } from '../values/types.js';
 
 /** The buckets that a writer would like its rows in. */
 export interface RowBuckets {

@@ -1,11 +1,11 @@
 import type { Database } from '../duckdb/database.js';
 import type { Layout } from '../plan/layout.js';
-import type { Scalar } from '../plan/scalars.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
 import type { TimeTravel } from '../plan/syntax/query.js';
-import type { Schema } from '../plan/types.js';
 import type { Settings } from '../settings/settings.js';
 import type { Storage } from '../storage/storage.js';
+import type { Scalar } from '../values/scalars.js';
+import type { Schema } from '../values/types.js';
 
 /** What tables need from the session. */
 export interface TableEnvironment {

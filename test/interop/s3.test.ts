@@ -2,8 +2,8 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { mapConcurrently } from '../../src/collections/map-concurrently.js';
 import { Scratch } from '../../src/duckdb/scratch.js';
-import { sideBySide } from '../../src/duckdb/side-by-side.js';
 import { Settings } from '../../src/settings/settings.js';
 import { openS3 } from '../../src/storage/s3/index.js';
 import { openSession, tempFolder } from '../support/session.js';
@@ -134,7 +134,7 @@ describe('tables', () => {
       failed.add(request);
       return failed.size % 2 === 0 ? 'refuse' : 'loseReply';
     };
-    await sideBySide(upTo(8), { width: 4 }, async (id) => {
+    await mapConcurrently(upTo(8), { concurrency: 4 }, async (id) => {
       await (await openSession({ warehouse })).execute(`INSERT INTO t VALUES (${id})`);
     });
     expect(await idsOf(spark, 't')).toEqual(upTo(8));

@@ -4,7 +4,7 @@ import { Server, ServerCredentials, status } from '@grpc/grpc-js';
 import { onTestFinished } from 'vitest';
 import { writeRows } from '../../src/engines/spark/arrow/write.js';
 import { decode, encode } from '../../src/engines/spark/connect/messages.js';
-import { INT } from '../../src/plan/types.js';
+import { INT } from '../../src/values/types.js';
 
 export const DROPPED = { code: status.UNAVAILABLE, details: 'Connection dropped' };
 export const sparkError = (condition) => ({ code: status.INTERNAL, details: `[${condition}] Something is wrong.` });

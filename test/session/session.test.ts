@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { col, formatRows, functions, lit, Session } from 'unshuffle';
 import { describe, expect, test } from 'vitest';
 import { functionKind } from '../../src/functions/index.js';
-import { typeName } from '../../src/plan/types.js';
+import { typeName } from '../../src/values/types.js';
 import { printedBy } from '../dataframe/suite/fixtures.js';
 import { openSession, sharedSession } from '../support/session.js';
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { typeName } from '../../src/plan/types.js';
+import { typeName } from '../../src/values/types.js';
 import { tempFolder } from '../support/session.js';
 
 /** A folder of files, by relative path, that lasts for the running test. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sparkHash } from '../../src/hashing/index.js';
-import { STRING } from '../../src/plan/types.js';
+import { STRING } from '../../src/values/types.js';
 import { bucketOf } from '../support/files.js';
 import { sharedSession } from '../support/session.js';
 import { storedValues } from './files.js';

@@ -1,5 +1,5 @@
+import { sumOf } from '../../collections/lists.js';
 import { invalidArgument } from '../../dataframe/arguments.js';
-import { sumOf } from '../../plan/amounts.js';
 import type { Session } from '../../session/session.js';
 import { keyUses } from '../keys.js';
 import { beginStudy, type Study } from '../study.js';

@@ -1,7 +1,7 @@
+import { sumOf } from '../../collections/lists.js';
 import { rowWidth } from '../../physical/estimate.js';
 import { originOf } from '../../physical/lineage.js';
 import { childrenOf, type FileScan, isShuffled, type Join, nodesOf, type Physical } from '../../physical/plan.js';
-import { sumOf } from '../../plan/amounts.js';
 import type { Expr } from '../../plan/expression.js';
 import type { Layout } from '../../plan/layout.js';
 import { groupingKeys } from '../keys.js';

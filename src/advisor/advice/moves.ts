@@ -1,18 +1,18 @@
 import { scansOf } from '../../physical/lineage.js';
 import { columnTest } from '../../physical/pruning/bounds.js';
 import type { Layout } from '../../plan/layout.js';
-import { findField, isFloating, isNested } from '../../plan/types.js';
 import { ParquetTable } from '../../tables/parquet/parquet-table.js';
 import { groupsBy } from '../../tables/partition-groups.js';
+import { findField, isFloating, isNested } from '../../values/types.js';
 import { type KeyUse, keyId, statementsOf, type TableKey } from '../keys.js';
-import { bucketCountFor, bucketedLayout, FEWEST_BUCKETS, shreds } from '../sizing.js';
+import { bucketCountFor, bucketedLayout, MIN_BUCKETS, shreds } from '../sizing.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';
 import type { WorkloadQuery } from '../workload.js';
 
 /** A key with fewer values than this for each bucket would fill them unevenly. */
 const VALUES_PER_BUCKET = 50;
-const MOST_PARTITIONS = 2000;
+const MAX_PARTITIONS = 2000;
 /** How far below the size of a small file a partition may be. */
 const PARTITION_SLACK = 2;
 
@@ -75,7 +75,7 @@ function sharedCounts(keys: readonly TableKey[], { sizes }: Study): number[] {
   const bySize = keys.toSorted((a, b) => b.subject.bytes - a.subject.bytes);
   const existing = bySize.find(isBucketedBy)?.subject.table.layout.bucketing?.count;
   const suited = bySize.slice(0, 1).map(({ subject }) => bucketCountFor(subject, sizes));
-  return [...new Set([...(existing ? [existing] : []), ...suited, FEWEST_BUCKETS])];
+  return [...new Set([...(existing ? [existing] : []), ...suited, MIN_BUCKETS])];
 }
 
 function bucketMove(keys: readonly TableKey[], count: number, study: Study): Move {
@@ -121,7 +121,7 @@ export function suitsPartitions(subject: Subject, column: string, { columns, siz
     type.kind !== 'binary' &&
     subject.table.schema.length > 1;
   return (
-    isFit && distinct > 1 && distinct <= MOST_PARTITIONS && subject.bytes / distinct >= sizes.small / PARTITION_SLACK
+    isFit && distinct > 1 && distinct <= MAX_PARTITIONS && subject.bytes / distinct >= sizes.small / PARTITION_SLACK
   );
 }
 

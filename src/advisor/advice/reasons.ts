@@ -1,10 +1,10 @@
 import { scansOf } from '../../physical/lineage.js';
 import { nodesOf } from '../../physical/plan.js';
-import { counted, grouped } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
-import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Layout } from '../../plan/layout.js';
-import { findField, isDatetime } from '../../plan/types.js';
+import { counted, grouped } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
+import { MICROS_PER_DAY } from '../../values/calendar.js';
+import { findField, isDatetime } from '../../values/types.js';
 import { type KeyUse, statementsOf } from '../keys.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';

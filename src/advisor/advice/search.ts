@@ -1,5 +1,5 @@
+import { sumOf } from '../../collections/lists.js';
 import type { Substitute } from '../../engines/sandbox.js';
-import { sumOf } from '../../plan/amounts.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Source } from '../../plan/source.js';
 import { sameLayout } from '../../tables/layout/change.js';
@@ -88,7 +88,7 @@ function afterMove(proposal: Proposal, move: Move, study: Study): Proposal {
 }
 
 /** Estimates are rough, so a move that gains less than this share is not worth preferring to an earlier one. */
-const LEAST_GAIN = 0.001;
+const MIN_GAIN = 0.001;
 
 /** Takes the best move, again and again, until none lowers the cost of rewriting and then running the workload. */
 export async function bestProposal(moves: readonly Move[], pricing: Pricing, study: Study): Promise<Proposal> {
@@ -100,7 +100,7 @@ export async function bestProposal(moves: readonly Move[], pricing: Pricing, stu
       study.sandbox.signal?.throwIfAborted();
       const proposal = afterMove(start, move, study);
       const cost = await pricing.overHorizon(proposal);
-      if (cost < least * (1 - LEAST_GAIN)) [best, least] = [proposal, cost];
+      if (cost < least * (1 - MIN_GAIN)) [best, least] = [proposal, cost];
     }
   }
   return best;

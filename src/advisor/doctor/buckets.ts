@@ -1,6 +1,6 @@
-import { counted, grouped } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
 import type { Bucketing } from '../../plan/layout.js';
+import { counted, grouped } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
 import { bucketCountFor, shreds } from '../sizing.js';
 import type { Study } from '../study.js';
 import type { Subject } from '../subjects.js';

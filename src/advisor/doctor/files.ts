@@ -1,7 +1,8 @@
-import { counted, grouped, sumOf } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
+import { sumOf } from '../../collections/lists.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import type { TableFile } from '../../tables/table.js';
+import { counted, grouped } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
 import type { Study } from '../study.js';
 import { bytesOf, type Subject } from '../subjects.js';
 import type { Finding } from '../types.js';

@@ -1,10 +1,10 @@
 import { hasCode } from '../../errors/error.js';
-import { counted } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
 import type { Bucketing } from '../../plan/layout.js';
 import type { Note } from '../../plan/notes.js';
 import { findBucketing, hasBucketIds } from '../../tables/parquet/find-layout.js';
 import { ParquetTable } from '../../tables/parquet/parquet-table.js';
+import { counted } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
 import type { Study } from '../study.js';
 import { type Subject, spreadSample } from '../subjects.js';
 import type { Finding } from '../types.js';

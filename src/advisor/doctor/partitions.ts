@@ -1,8 +1,8 @@
-import { counted, grouped } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
 import type { Layout } from '../../plan/layout.js';
-import { findField } from '../../plan/types.js';
 import { partitionKey } from '../../tables/partition-groups.js';
+import { counted, grouped } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
+import { findField } from '../../values/types.js';
 import { shreds } from '../sizing.js';
 import type { Study } from '../study.js';
 import { bytesOf, type Subject } from '../subjects.js';

@@ -1,5 +1,5 @@
-import { formatBytes } from '../../plan/bytes.js';
 import { groupsBy } from '../../tables/partition-groups.js';
+import { formatBytes } from '../../text/bytes.js';
 import { keyId, keyUses, statementsOf } from '../keys.js';
 import { bucketCountFor, bucketedLayout, shreds } from '../sizing.js';
 import type { Study } from '../study.js';

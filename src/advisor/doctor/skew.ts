@@ -1,6 +1,6 @@
-import { sumOf } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
+import { sumOf } from '../../collections/lists.js';
 import type { Settings } from '../../settings/settings.js';
+import { formatBytes } from '../../text/bytes.js';
 
 export interface Skew {
   readonly index: number;

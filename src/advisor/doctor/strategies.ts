@@ -1,11 +1,11 @@
 import { nameOf, scansOf } from '../../physical/lineage.js';
 import { notesOn } from '../../physical/notes.js';
 import { type Join, joinsOf, type Physical } from '../../physical/plan.js';
-import { formatBytes, MB } from '../../plan/bytes.js';
 import type { Note } from '../../plan/notes.js';
-import { findField } from '../../plan/types.js';
 import { nameSql } from '../../sql/index.js';
 import { tokenize } from '../../sql/tokens.js';
+import { formatBytes, MB } from '../../text/bytes.js';
+import { findField } from '../../values/types.js';
 import type { Study } from '../study.js';
 import type { Finding, Fix } from '../types.js';
 import { AS_IT_IS, type WorkloadQuery } from '../workload.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Schema, Session } from '../../index.js';
-import { escapeControls } from '../../plan/control-characters.js';
-import { typeName } from '../../plan/types.js';
+import { escapeControls } from '../../text/control-characters.js';
+import { typeName } from '../../values/types.js';
 import { examples, formatOption } from '../flags.js';
 import { reportJson } from '../json-text.js';
 import { type Action, withSession } from '../run.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { quoteIdentifier, quoteString, type Session } from '../../index.js';
-import { counted } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
 import { parseExpression } from '../../sql/index.js';
+import { counted } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
 import { addLayoutFlags, columnList, examples, formatOption, type LayoutFlags, size } from '../flags.js';
 import { reportJson } from '../json-text.js';
 import { type Action, withSession } from '../run.js';

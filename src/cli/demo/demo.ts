@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Explanation, formatExplanation, type Operator, type Row, type Session } from '../../index.js';
-import { counted, duration } from '../../plan/amounts.js';
-import { formatBytes } from '../../plan/bytes.js';
+import { counted, duration } from '../../text/amounts.js';
+import { formatBytes } from '../../text/bytes.js';
 import type { Action } from '../run.js';
 import { sizeText, tableDetail } from '../table-detail.js';
 import { paint, print } from '../terminal.js';

@@ -1,10 +1,10 @@
-import { formatWallClock } from '../../plan/calendar.js';
-import { escapeControls } from '../../plan/control-characters.js';
-import { formatFloating } from '../../plan/floating.js';
-import { wallClockAt } from '../../plan/time-zones.js';
-import type { DataType, Schema } from '../../plan/types.js';
-import { jsonTypeName } from '../../plan/types.js';
-import type { Rows, Value } from '../../plan/values.js';
+import { escapeControls } from '../../text/control-characters.js';
+import { formatWallClock } from '../../values/calendar.js';
+import { formatFloating } from '../../values/floating.js';
+import { wallClockAt } from '../../values/time-zones.js';
+import type { DataType, Schema } from '../../values/types.js';
+import { jsonTypeName } from '../../values/types.js';
+import type { Rows, Value } from '../../values/values.js';
 
 export interface TableStyle {
   /** Cells are cut to this many characters, and set to the right. With 0 they are whole, and set to the left. */

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { arrayOf, type DataType, isNumeric, mapOf, type Schema, structOf } from '../../plan/types.js';
+import { arrayOf, type DataType, isNumeric, mapOf, type Schema, structOf } from '../../values/types.js';
 import { describeValue, invalidArgument } from '../arguments.js';
 import { isRecord, scalarTypeOf } from './input.js';
 

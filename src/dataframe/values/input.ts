@@ -1,4 +1,4 @@
-import { BIGINT, BINARY, BOOLEAN, type DataType, DOUBLE, decimal, INT, STRING, TIMESTAMP } from '../../plan/types.js';
+import { BIGINT, BINARY, BOOLEAN, type DataType, DOUBLE, decimal, INT, STRING, TIMESTAMP } from '../../values/types.js';
 
 /** A JavaScript value that can stand for a constant, a parameter or a cell. */
 export type InputValue =

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
-import type { Datum, LocalData } from '../../plan/local-data.js';
-import { type DataType, type MapType, type Schema, sameName } from '../../plan/types.js';
 import { parseSchema, typeSql } from '../../sql/index.js';
+import type { Datum, LocalData } from '../../values/local-data.js';
+import { type DataType, type MapType, type Schema, sameName } from '../../values/types.js';
 import { describeValue, invalidArgument } from '../arguments.js';
 import { inferFields, inferType } from './infer.js';
 import { isRecord } from './input.js';

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
-import type { Rows, Value } from '../../plan/values.js';
+import type { Rows, Value } from '../../values/values.js';
 
 /** A row as a plain object. */
 export type Row = Record<string, Value>;

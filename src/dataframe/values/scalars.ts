@@ -1,9 +1,9 @@
-import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
-import { daysOf, MILLIS_PER_DAY } from '../../plan/calendar.js';
-import type { Scalar } from '../../plan/scalars.js';
-import { fixedOffset } from '../../plan/time-zones.js';
-import type { DataType, DecimalType } from '../../plan/types.js';
-import { INTEGRAL_BITS, isIntegral } from '../../plan/types.js';
+import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../values/big-decimal.js';
+import { daysOf, MILLIS_PER_DAY } from '../../values/calendar.js';
+import type { Scalar } from '../../values/scalars.js';
+import { fixedOffset } from '../../values/time-zones.js';
+import type { DataType, DecimalType } from '../../values/types.js';
+import { INTEGRAL_BITS, isIntegral } from '../../values/types.js';
 
 const DATE_TEXT = /^([+-]?\d{4,6})-(\d\d)-(\d\d)$/;
 const TIMESTAMP_TEXT =

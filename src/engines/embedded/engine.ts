@@ -1,42 +1,41 @@
 import type { AnalysisContext } from '../../analysis/index.js';
 import { analyze } from '../../analysis/index.js';
+import type { StatementContext } from '../../commands/context.js';
+import { filterPartitions } from '../../commands/partition-filter.js';
+import { runSet } from '../../commands/settings.js';
 import type { Database } from '../../duckdb/database.js';
 import { anySignal } from '../../errors/abort.js';
 import { retryingOn } from '../../errors/retry.js';
+import { collectRows, evaluate, explainPlan, explainRun, streamRows, withRows } from '../../execution/queries.js';
+import { localRows } from '../../execution/results.js';
+import type { CachedRows, RunContext } from '../../execution/run.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
-import type { LocalData } from '../../plan/local-data.js';
 import type { NotedPlan } from '../../plan/logical.js';
 import { schemaOf } from '../../plan/logical.js';
 import type { Parameters } from '../../plan/syntax/expression.js';
 import type { Query } from '../../plan/syntax/query.js';
 import type { Command, Inspection, Statement, TableName } from '../../plan/syntax/statement.js';
-import { type Schema, STRING } from '../../plan/types.js';
-import type { Rows } from '../../plan/values.js';
 import type { Settings } from '../../settings/settings.js';
 import { parseStatement } from '../../sql/index.js';
 import { absolutePath, Storages } from '../../storage/index.js';
 import { Catalog } from '../../tables/catalog/catalog.js';
 import type { Table, TableEnvironment } from '../../tables/table.js';
+import type { LocalData } from '../../values/local-data.js';
+import { type Schema, STRING } from '../../values/types.js';
+import type { Rows } from '../../values/values.js';
 import type { Engine } from '../engine.js';
 import type { Sandbox } from '../sandbox.js';
 import { InFlight } from './in-flight.js';
-import { filterPartitions } from './partition-filter.js';
 import { preparedQuery } from './prepared.js';
-import { collectRows, evaluate, explainPlan, explainRun, streamRows, withRows } from './queries.js';
-import { localRows } from './results.js';
-import type { CachedRows, RunContext } from './run.js';
-import { runSet } from './settings-statements.js';
-import type { StatementContext } from './statements/context.js';
 
 const NOTHING: LocalData = { schema: [], rows: [] };
 
-const MOST_ATTEMPTS = 8;
+const MAX_ATTEMPTS = 8;
 
 /** Runs a statement again from its start when a rival made its table, or its layout or schema changed, meanwhile. */
-const redoing = <T>(statement: () => Promise<T>): Promise<T> =>
-  retryingOn('METADATA_CHANGED', MOST_ATTEMPTS, statement);
+const redoing = <T>(statement: () => Promise<T>): Promise<T> => retryingOn('METADATA_CHANGED', MAX_ATTEMPTS, statement);
 
 /** Runs plans on DuckDB, in this process. */
 export class EmbeddedEngine implements Engine {
@@ -135,7 +134,7 @@ export class EmbeddedEngine implements Engine {
       },
       cache: this.#cache,
       distinctValues: async (source, files) => {
-        const { loadStatistics } = await import('./statistics.js');
+        const { loadStatistics } = await import('../../commands/statistics.js');
         return new Map(
           (await loadStatistics(source, files, this.#environment)).map(({ name, distinct }) => [name, distinct]),
         );
@@ -184,10 +183,10 @@ export class EmbeddedEngine implements Engine {
       return { schema: [{ name: 'plan', type: STRING }], rows: [[formatExplanation(explanation)]] };
     }
     if (inspection.kind === 'describeColumn') {
-      const { describeColumn } = await import('./statistics.js');
+      const { describeColumn } = await import('../../commands/statistics.js');
       return describeColumn(inspection, this.#statementContext(parameters, context));
     }
-    const { inspect } = await import('./statements/index.js');
+    const { inspect } = await import('../../commands/index.js');
     return inspect(inspection, this.#statementContext(parameters, context));
   }
 
@@ -203,12 +202,12 @@ export class EmbeddedEngine implements Engine {
         this.#cache.delete(command.query);
         return NOTHING;
       case 'analyzeTable': {
-        const { analyzeTable } = await import('./statistics.js');
+        const { analyzeTable } = await import('../../commands/statistics.js');
         await analyzeTable(command, this.#statementContext(parameters, context));
         return NOTHING;
       }
       default: {
-        const { runCommand } = await import('./statements/index.js');
+        const { runCommand } = await import('../../commands/index.js');
         return runCommand(command, this.#statementContext(parameters, context));
       }
     }

@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { Database } from '../../duckdb/database.js';
-import { registerHostedFunctions } from '../../functions/index.js';
+import { registerJavaScriptFunctions } from '../../functions/index.js';
 import { registerHashFunctions } from '../../hashing/index.js';
 import { Settings } from '../../settings/settings.js';
 import type { Engine } from '../engine.js';
@@ -27,7 +27,7 @@ export async function openEmbedded({ warehouse, memory, threads, conf }: Embedde
     threads: threads ?? availableParallelism(),
     async prepare(connection) {
       await registerHashFunctions(connection);
-      await registerHostedFunctions(connection);
+      await registerJavaScriptFunctions(connection);
     },
   });
   return new EmbeddedEngine(warehouse, database, settings);

@@ -1,3 +1,6 @@
+import { listFiles } from '../../execution/listing.js';
+import { explainPlan, explainRun } from '../../execution/queries.js';
+import { type Run, type RunContext, startRun } from '../../execution/run.js';
 import { expressionsIn, nodesOf, type Physical } from '../../physical/plan.js';
 import { planPhysical } from '../../physical/planner.js';
 import type { LogicalPlan, NotedPlan } from '../../plan/logical.js';
@@ -5,9 +8,6 @@ import { sourcesOf, subqueryPlansOf } from '../../plan/plan-tree.js';
 import { optimize } from '../../rules/index.js';
 import { bottomUp, mapSubqueries } from '../../rules/traversal.js';
 import type { PreparedQuery, Substitute } from '../sandbox.js';
-import { listFiles } from './listing.js';
-import { explainPlan, explainRun } from './queries.js';
-import { type Run, type RunContext, startRun } from './run.js';
 
 function substituted(plan: LogicalPlan, substitute: Substitute): LogicalPlan {
   return bottomUp(

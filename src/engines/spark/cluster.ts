@@ -1,9 +1,9 @@
+import { sumOf } from '../../collections/lists.js';
 import type { ActionOptions } from '../../plan/action.js';
-import { sumOf } from '../../plan/amounts.js';
-import type { LocalData } from '../../plan/local-data.js';
 import type { Query } from '../../plan/syntax/query.js';
-import { BINARY, type Schema } from '../../plan/types.js';
-import type { Rows, Value } from '../../plan/values.js';
+import type { LocalData } from '../../values/local-data.js';
+import { BINARY, type Schema } from '../../values/types.js';
+import type { Rows, Value } from '../../values/values.js';
 import { readRows } from './arrow/read.js';
 import { schemaOf } from './arrow/types.js';
 import type { Connection } from './connect/connection.js';

@@ -8,9 +8,9 @@ import type {
   WindowSyntax,
 } from '../../plan/syntax/expression.js';
 import type { Query } from '../../plan/syntax/query.js';
-import type { DataType } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
 import { quoteIdentifier, quoteString, typeSql } from '../../sql/quote.js';
+import type { DataType } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
 
 export interface Scope {

@@ -1,9 +1,9 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import type { TableName } from '../../plan/syntax/statement.js';
-import { findField, type Schema, typeName } from '../../plan/types.js';
 import { quoteIdentifier, quoteString } from '../../sql/quote.js';
 import { sameLayout } from '../../tables/layout/change.js';
+import { findField, type Schema, typeName } from '../../values/types.js';
 import { type CatalogTable, describeTable, filesIn } from './catalog.js';
 import type { Action, Cluster } from './cluster.js';
 import { qualifiedName } from './expressions.js';

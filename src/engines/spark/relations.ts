@@ -1,11 +1,12 @@
 // DataFrames travel as Connect relations, not as SQL. SQL cannot say `withColumns`, `drop`, `unionByName` or which
 // side of a self-join `df.col()` means without knowing every schema; this way Spark gives each method its own meaning.
-import type { LocalData } from '../../plan/local-data.js';
+
 import type { ExprSyntax, Parameters } from '../../plan/syntax/expression.js';
 import type { PivotQuery, Query, ReadQuery, SelectQuery, TableQuery, Transformation } from '../../plan/syntax/query.js';
-import { DOUBLE, isIntegral, isNumeric, type Schema } from '../../plan/types.js';
-import { toValue } from '../../plan/values.js';
 import { quoteIdentifier, typeSql } from '../../sql/quote.js';
+import type { LocalData } from '../../values/local-data.js';
+import { DOUBLE, isIntegral, isNumeric, type Schema } from '../../values/types.js';
+import { toValue } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
 import { constant, expression, onlyInSql, qualifiedName, type Scope, sortKey } from './expressions.js';
 

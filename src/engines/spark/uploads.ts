@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { UnshuffleError } from '../../errors/error.js';
 import { crc32 } from '../../hashing/crc32.js';
-import { formatBytes, MB } from '../../plan/bytes.js';
-import type { LocalData } from '../../plan/local-data.js';
+import { formatBytes, MB } from '../../text/bytes.js';
+import type { LocalData } from '../../values/local-data.js';
 import { writeRows } from './arrow/write.js';
 import type { Connection } from './connect/connection.js';
 import type { Message } from './connect/messages.js';

@@ -2,7 +2,7 @@ import { duckType } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
 import { sameExpr } from '../../plan/expression-tree.js';
-import { arrayOf, BINARY, BOOLEAN, STRING } from '../../plan/types.js';
+import { arrayOf, BINARY, BOOLEAN, STRING } from '../../values/types.js';
 import { type Documentation, sameAsFirst } from '../definition.js';
 import { ANY, constantOf, ORDERABLE, oneOf, type Parameter, typeMismatch } from '../parameters.js';
 import { type AggregateFunction, aggregate } from './definition.js';

@@ -1,15 +1,15 @@
 import type { Expr } from '../../plan/expression.js';
-import { isNumeric } from '../../plan/types.js';
+import { isNumeric } from '../../values/types.js';
 import { NARROW_PRECISION } from '../casts/numbers.js';
 import { when, withValues } from '../sql.js';
 import type { AggregateSqlContext, Input } from './definition.js';
 
 /** With more places than this, everyday amounts would overflow 64 bits, and DuckDB's TRY is slow when they do. */
-const MOST_PLACES = 6;
+const MAX_PLACES = 6;
 
 /** `+`, `-` and `*` of 64-bit decimal columns and constants, with none of the casts that widen them. */
 function narrowSql(expr: Expr, compile: (expr: Expr) => string): string | undefined {
-  if (expr.type.kind !== 'decimal' || expr.type.scale > MOST_PLACES) return undefined;
+  if (expr.type.kind !== 'decimal' || expr.type.scale > MAX_PLACES) return undefined;
   if (expr.kind !== 'call') {
     const { kind } = expr.kind === 'cast' && isNumeric(expr.input.type) ? expr.input : expr;
     return (kind === 'attribute' || kind === 'literal') && expr.type.precision <= NARROW_PRECISION

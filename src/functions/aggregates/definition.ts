@@ -1,5 +1,5 @@
 import type { AggregateCall, Attribute, Expr } from '../../plan/expression.js';
-import { type DataType, VOID } from '../../plan/types.js';
+import { type DataType, VOID } from '../../values/types.js';
 import { applySignature, type Documentation, type Each, type Scope, type Signature } from '../definition.js';
 import type { Parameter } from '../parameters.js';
 import type { Sql } from '../sql.js';

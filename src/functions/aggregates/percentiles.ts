@@ -1,7 +1,7 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type AggregateCall, type Expr, literal, type SortKey } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
-import { arrayOf, type DataType, DOUBLE, INT, isDatetime, isInterval } from '../../plan/types.js';
+import { arrayOf, type DataType, DOUBLE, INT, isDatetime, isInterval } from '../../values/types.js';
 import type { Scope } from '../definition.js';
 import { constantOf, convertArgument, INTEGRAL, NUMERIC, oneOf, typeClass, typeMismatch } from '../parameters.js';
 import { type AggregateFunction, aggregate } from './definition.js';

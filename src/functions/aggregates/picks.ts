@@ -1,6 +1,6 @@
 import { type AggregateCall, type Expr, literal } from '../../plan/expression.js';
 import { predicate } from '../../plan/expression-tree.js';
-import { BIGINT, BOOLEAN, INT, isNested } from '../../plan/types.js';
+import { BIGINT, BOOLEAN, INT, isNested } from '../../values/types.js';
 import { type Documentation, sameAsFirst } from '../definition.js';
 import { orderingKey } from '../operators/ordering.js';
 import { ANY, constantOf, INTEGRAL, ORDERABLE, type Parameter, typeMismatch } from '../parameters.js';

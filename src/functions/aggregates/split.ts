@@ -1,5 +1,5 @@
 import type { AggregateCall, Attribute, Expr } from '../../plan/expression.js';
-import { BIGINT, type DataType } from '../../plan/types.js';
+import { BIGINT, type DataType } from '../../values/types.js';
 import type { SplitAggregate } from './definition.js';
 
 /** A plain call on arguments that need no casts. */

@@ -1,6 +1,6 @@
 import type { AggregateCall } from '../../plan/expression.js';
 import { literal } from '../../plan/expression.js';
-import { BIGINT, DOUBLE, STRING } from '../../plan/types.js';
+import { BIGINT, DOUBLE, STRING } from '../../values/types.js';
 import { constantOf, NUMERIC } from '../parameters.js';
 import { once, transformed, when, withValues } from '../sql.js';
 import {

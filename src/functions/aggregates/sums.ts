@@ -10,7 +10,7 @@ import {
   isIntegral,
   isInterval,
   MAX_PRECISION,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { fromUnscaled } from '../casts/numbers.js';
 import { DAY_TIME, YEAR_MONTH } from '../datetime/moments.js';
 import type { Scope } from '../definition.js';

@@ -8,7 +8,7 @@ import {
   isNumeric,
   sameType,
   TINYINT,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { pairwise } from '../coercion.js';
 import { transformed, when } from '../sql.js';
 import type { Conversion } from './conversion.js';

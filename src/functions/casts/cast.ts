@@ -9,7 +9,7 @@ import {
   isNumeric,
   STRING,
   sameType,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { isAssignable, pairwise } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { sqlName } from '../parameters.js';

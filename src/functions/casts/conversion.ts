@@ -1,6 +1,6 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Cast } from '../../plan/expression.js';
-import type { DataType } from '../../plan/types.js';
+import type { DataType } from '../../values/types.js';
 import { sqlName } from '../parameters.js';
 import { once, raise, when } from '../sql.js';
 

@@ -1,11 +1,11 @@
-import { type BigDecimal, magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
-import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Literal } from '../../plan/expression.js';
-import type { Scalar } from '../../plan/scalars.js';
-import { integralScalar } from '../../plan/scalars.js';
-import { instantAt, wallClockAt } from '../../plan/time-zones.js';
-import { type DataType, type IntegralKind, isDatetime, isFloating, isIntegral, isNumeric } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+import { type BigDecimal, magnitude, parseBigDecimal, powerOfTen, rescale } from '../../values/big-decimal.js';
+import { MICROS_PER_DAY } from '../../values/calendar.js';
+import type { Scalar } from '../../values/scalars.js';
+import { integralScalar } from '../../values/scalars.js';
+import { instantAt, wallClockAt } from '../../values/time-zones.js';
+import { type DataType, type IntegralKind, isDatetime, isFloating, isIntegral, isNumeric } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 import { asDecimal } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { parseScalar } from './parse.js';

@@ -1,7 +1,7 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { magnitude, powerOfTen } from '../../plan/big-decimal.js';
-import type { Scalar } from '../../plan/scalars.js';
+import { magnitude, powerOfTen } from '../../values/big-decimal.js';
+import type { Scalar } from '../../values/scalars.js';
 import {
   type DataType,
   isDatetime,
@@ -10,9 +10,9 @@ import {
   isInterval,
   isNumeric,
   MAX_PRECISION,
-} from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
-import { Fixed, hosted, remembering } from '../hosted.js';
+} from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
+import { Fixed, javaScriptFunction, remembering } from '../javascript.js';
 import { sqlName } from '../parameters.js';
 import { once, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
@@ -36,7 +36,7 @@ function faultOf(value: Scalar | undefined, to: DataType): string | undefined {
 
 const conversionIn = remembering<Conversion>(JSON.parse);
 
-const parseInHost = hosted('cast_string', (text, json) => {
+const parseInJavaScript = javaScriptFunction('cast_string', (text, json) => {
   const { to, timeZone, mode } = conversionIn(json);
   const value = parseScalar(text, to, timeZone);
   const fault = faultOf(value, to);
@@ -106,7 +106,7 @@ function plausible(to: DataType): string {
 export function fromStringSql(text: string, conversion: Conversion): string {
   const { to, mode } = conversion;
   if (to.kind === 'binary') return `encode(${text})`;
-  const parsed = fromScalarText(parseInHost(text, new Fixed(JSON.stringify(conversion))), to);
+  const parsed = fromScalarText(parseInJavaScript(text, new Fixed(JSON.stringify(conversion))), to);
   const unusual = mode === 'try' ? when(matches(text, `(?is)${BLANKS}(?:${plausible(to)})${BLANKS}`), parsed) : parsed;
   return when(`${text} IS NOT NULL`, `coalesce(${usualSql(text, conversion)}, ${unusual})`);
 }

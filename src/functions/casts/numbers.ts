@@ -1,5 +1,5 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding, rescale } from '../../plan/big-decimal.js';
+import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding, rescale } from '../../values/big-decimal.js';
 import {
   type DataType,
   type DecimalType,
@@ -7,10 +7,10 @@ import {
   isFloating,
   isIntegral,
   MAX_PRECISION,
-} from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+} from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 import { asDecimal } from '../coercion.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { asDouble, once, when } from '../sql.js';
 import { type Conversion, narrow } from './conversion.js';
 
@@ -40,7 +40,7 @@ export function fromUnscaled(integer: string, scale: number, digits = MAX_PRECIS
 }
 
 /** Rounds the text of a number at a scale, which may be negative, and gives it as plain text. */
-export const roundInHost = hosted('round', (text, scale, rounding) => {
+export const roundInJavaScript = javaScriptFunction('round', (text, scale, rounding) => {
   const rounded = rescale(parseBigDecimal(text) as BigDecimal, Number(scale), rounding as Rounding);
   const shown = Math.max(0, Number(scale));
   return formatDecimal(rescale({ unscaled: rounded, scale: Number(scale) }, shown), shown);
@@ -70,7 +70,7 @@ export function roundDoubleSql(
 
 function floatingToDecimal(value: string, to: DecimalType, conversion: Conversion): string {
   return once(`CAST(${value} AS DOUBLE)`, (double) => {
-    const exact = narrow(roundInHost(double, new Fixed(to.scale), new Fixed('half_up')), conversion);
+    const exact = narrow(roundInJavaScript(double, new Fixed(to.scale), new Fixed('half_up')), conversion);
     const fromScaled = (scaled: string): string =>
       narrow(
         fromUnscaled(

@@ -1,6 +1,6 @@
-import { daysOf, MICROS_PER_DAY } from '../../plan/calendar.js';
-import { instantAt, isTimeZone, wallClockAt } from '../../plan/time-zones.js';
-import { remembering } from '../hosted.js';
+import { daysOf, MICROS_PER_DAY } from '../../values/calendar.js';
+import { instantAt, isTimeZone, wallClockAt } from '../../values/time-zones.js';
+import { remembering } from '../javascript.js';
 
 const DATE_TEXT = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s;
 const TIMESTAMP_TEXT = /^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](.+))?)?)?$/s;

@@ -1,8 +1,8 @@
-import { parseBigDecimal, rescale } from '../../plan/big-decimal.js';
-import { parseInterval } from '../../plan/intervals.js';
-import type { Scalar } from '../../plan/scalars.js';
-import { integralScalar } from '../../plan/scalars.js';
-import type { DataType } from '../../plan/types.js';
+import { parseBigDecimal, rescale } from '../../values/big-decimal.js';
+import { parseInterval } from '../../values/intervals.js';
+import type { Scalar } from '../../values/scalars.js';
+import { integralScalar } from '../../values/scalars.js';
+import type { DataType } from '../../values/types.js';
 import { parseDate, parseTimestamp } from './parse-datetime.js';
 
 const TRUE_WORDS = ['t', 'true', 'y', 'yes', '1'];

@@ -1,4 +1,4 @@
-import { INTERVAL_UNITS, type IntervalType } from '../../plan/intervals.js';
+import { INTERVAL_UNITS, type IntervalType } from '../../values/intervals.js';
 import {
   BIGINT,
   type DataType,
@@ -9,7 +9,7 @@ import {
   isInterval,
   isNumeric,
   MAX_PRECISION,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { once, raise, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { type Conversion, narrow } from './conversion.js';
@@ -21,7 +21,7 @@ const viaNumber = (sql: string, from: DataType, conversion: Conversion): string 
     : once(sql, (number) => numberSql(number, { ...conversion, from }));
 
 /** Their microseconds fit a BIGINT, whose arithmetic is thirty times faster than a wide decimal's. */
-const MOST_SAFE_SECONDS = 9e12;
+const MAX_SAFE_SECONDS = 9e12;
 
 function secondsToTimestamp(seconds: string, conversion: Conversion): string {
   const { from, mode } = conversion;
@@ -30,7 +30,7 @@ function secondsToTimestamp(seconds: string, conversion: Conversion): string {
     const exact = narrow(from.kind === 'decimal' ? `trunc(${seconds}, 6)` : seconds, { mode, to: decimal(26, 6) });
     const checked = narrow(`CAST(${exact} * 1000000 AS DECIMAL(${MAX_PRECISION},0))`, toBigint);
     if (from.kind === 'decimal') return `make_timestamptz(${checked})`;
-    const isSafe = `${seconds} BETWEEN -${MOST_SAFE_SECONDS} AND ${MOST_SAFE_SECONDS}`;
+    const isSafe = `${seconds} BETWEEN -${MAX_SAFE_SECONDS} AND ${MAX_SAFE_SECONDS}`;
     return `make_timestamptz(${when(isSafe, `CAST(${seconds} AS BIGINT) * 1000000`, checked)})`;
   }
   const instant = `make_timestamptz(${narrow(`trunc(CAST(${seconds} AS DOUBLE) * 1e6)`, toBigint)})`;

@@ -1,19 +1,21 @@
-import { formatDate, formatWallClock } from '../../plan/calendar.js';
-import { formatFloating } from '../../plan/floating.js';
-import { formatInterval } from '../../plan/intervals.js';
-import type { DataType } from '../../plan/types.js';
-import { MAX_PRECISION } from '../../plan/types.js';
-import { Fixed, hosted } from '../hosted.js';
+import { formatDate, formatWallClock } from '../../values/calendar.js';
+import { formatFloating } from '../../values/floating.js';
+import { formatInterval } from '../../values/intervals.js';
+import type { DataType } from '../../values/types.js';
+import { MAX_PRECISION } from '../../values/types.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { once, transformed, when } from '../sql.js';
 import { toWallClock } from '../time-zone.js';
 
-const floatingText = hosted('floating_text', (text, kind) =>
+const floatingText = javaScriptFunction('floating_text', (text, kind) =>
   formatFloating(Number(text.replace('inf', 'Infinity')), kind as 'float' | 'double'),
 );
-const dateText = hosted('date_text', (days) => formatDate(Number(days)));
-const timestampText = hosted('timestamp_text', (micros) => formatWallClock(BigInt(micros)));
-const intervalText = hosted('interval_text', (value, type) => formatInterval(BigInt(value), JSON.parse(type)));
-const lenientText = hosted('lenient_text', (hex) => Buffer.from(hex, 'hex').toString());
+const dateText = javaScriptFunction('date_text', (days) => formatDate(Number(days)));
+const timestampText = javaScriptFunction('timestamp_text', (micros) => formatWallClock(BigInt(micros)));
+const intervalText = javaScriptFunction('interval_text', (value, type) =>
+  formatInterval(BigInt(value), JSON.parse(type)),
+);
+const lenientText = javaScriptFunction('lenient_text', (hex) => Buffer.from(hex, 'hex').toString());
 
 /** DuckDB spells years before 1 and after 9999 in its own way. */
 function momentSql(moment: string, unusual: string): string {

@@ -1,5 +1,5 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { arrayOf, INT, VOID } from '../../plan/types.js';
+import { arrayOf, INT, VOID } from '../../values/types.js';
 import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownNumber, notNegative, unlessNull } from '../guards.js';
 import { ANY, ARRAY, convertArgument, MAP, oneOf, SMALL_INTEGER, typeClass, unify } from '../parameters.js';

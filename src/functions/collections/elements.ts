@@ -1,5 +1,5 @@
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } from '../../plan/types.js';
+import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } from '../../values/types.js';
 import { commonType } from '../coercion.js';
 import type { Scope } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
@@ -61,12 +61,12 @@ export function giving(lambdaExpr: Expr, type: DataType, scope: Scope): Expr {
 }
 
 /** DuckDB builds a list outside its memory budget, so one made from a mere count needs a limit. */
-const MOST_GENERATED = 50_000_000;
+const MAX_GENERATED = 50_000_000;
 
 /** Guards a bound of the list, not the list itself: DuckDB computes a constant even in a branch that is not taken. */
 export function unlessTooLong(count: Sql, bound: Sql): string {
-  const message = `An array of over ${MOST_GENERATED} elements cannot be made. To make rows, select from range().`;
-  return when(`${count} > ${MOST_GENERATED}`, raise('COLLECTION_SIZE_LIMIT_EXCEEDED', message), bound);
+  const message = `An array of over ${MAX_GENERATED} elements cannot be made. To make rows, select from range().`;
+  return when(`${count} > ${MAX_GENERATED}`, raise('COLLECTION_SIZE_LIMIT_EXCEEDED', message), bound);
 }
 
 /** The numbers from 0 up to a count. */

@@ -1,6 +1,6 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, BOOLEAN, type DataType, INT, mapOf, VOID } from '../../plan/types.js';
+import { arrayOf, BOOLEAN, type DataType, INT, mapOf, VOID } from '../../values/types.js';
 import { commonType } from '../coercion.js';
 import { type Argument, type Scope, sameAsFirst, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';

@@ -10,7 +10,7 @@ import {
   STRING,
   structOf,
   VOID,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, MAP, typeClass, typeMismatch, unify } from '../parameters.js';
 import { raise, when } from '../sql.js';

@@ -1,5 +1,5 @@
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, isDatetime, isIntegral, isInterval, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { arrayOf, isDatetime, isIntegral, isInterval, TIMESTAMP_NTZ } from '../../values/types.js';
 import { addMicros, addMonths, MICROS_IN, microsBetween, monthNumber } from '../datetime/moments.js';
 import { type Argument, type Scope, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';

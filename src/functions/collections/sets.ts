@@ -1,5 +1,5 @@
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, BIGINT, BOOLEAN } from '../../plan/types.js';
+import { arrayOf, BIGINT, BOOLEAN } from '../../values/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeClass } from '../parameters.js';

@@ -1,4 +1,4 @@
-import { BOOLEAN, type DataType, INT, isNested } from '../../plan/types.js';
+import { BOOLEAN, type DataType, INT, isNested } from '../../values/types.js';
 import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { orderingKey } from '../operators/ordering.js';
 import { ARRAY, convertArgument, LAMBDA } from '../parameters.js';

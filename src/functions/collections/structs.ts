@@ -1,7 +1,7 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { arrayOf, type DataType, type Field, STRING, sameName, structOf } from '../../plan/types.js';
+import { arrayOf, type DataType, type Field, STRING, sameName, structOf } from '../../values/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
 import { ANY, ARRAY, constantOf, typeMismatch } from '../parameters.js';

@@ -1,6 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Call, type Expr, literal } from '../../plan/expression.js';
-import { BIGINT, DATE, type DataType, INT, isDatetime, isInterval, STRING, TIMESTAMP } from '../../plan/types.js';
+import { BIGINT, DATE, type DataType, INT, isDatetime, isInterval, STRING, TIMESTAMP } from '../../values/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
 import { ANY, constantOf, convertArgument, requireConstant, unify } from '../parameters.js';

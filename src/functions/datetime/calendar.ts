@@ -1,6 +1,6 @@
-import { MILLIS_PER_DAY } from '../../plan/calendar.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP } from '../../plan/types.js';
+import { MILLIS_PER_DAY } from '../../values/calendar.js';
+import { BOOLEAN, DATE, DOUBLE, INT, STRING, TIMESTAMP } from '../../values/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse, unlessNull } from '../guards.js';
 import { constantOf, SMALL_INTEGER } from '../parameters.js';

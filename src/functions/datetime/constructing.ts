@@ -9,7 +9,7 @@ import {
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { type Argument, type Scope, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { INTEGRAL, NUMERIC, typeClass } from '../parameters.js';

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { unitsOf } from '../../plan/intervals.js';
-import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../plan/types.js';
+import { unitsOf } from '../../values/intervals.js';
+import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../values/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, requireConstant, sqlName } from '../parameters.js';
 import type { Sql } from '../sql.js';

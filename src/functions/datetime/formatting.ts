@@ -1,8 +1,8 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
-import { fixedOffset, zoneId } from '../../plan/time-zones.js';
-import { BIGINT, STRING, TIMESTAMP } from '../../plan/types.js';
+import { fixedOffset, zoneId } from '../../values/time-zones.js';
+import { BIGINT, STRING, TIMESTAMP } from '../../values/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
 import { requireConstant } from '../parameters.js';

@@ -1,7 +1,7 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { type DataType, decimal, INT, isFloating, structOf, VOID } from '../../plan/types.js';
+import { type DataType, decimal, INT, isFloating, structOf, VOID } from '../../values/types.js';
 import { type Argument, scalar } from '../definition.js';
 import { orElse, unlessNull } from '../guards.js';
 import { ANY, NUMERIC } from '../parameters.js';

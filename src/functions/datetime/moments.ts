@@ -1,5 +1,5 @@
-import { fixedOffset } from '../../plan/time-zones.js';
-import { type DataType, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { fixedOffset } from '../../values/time-zones.js';
+import { type DataType, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import type { Argument } from '../definition.js';
 import { oneOf } from '../parameters.js';
 import { once, type Sql, when } from '../sql.js';

@@ -9,10 +9,10 @@ import {
   STRING,
   TIMESTAMP,
   TIMESTAMP_NTZ,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
 import { once, raise, type Sql, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
@@ -21,12 +21,12 @@ import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token, widthOf
 import { escapeRegex, fieldShape, readerFor, readMoment } from './reading.js';
 import { instantByKey, zoneKey } from './zones.js';
 
-const readWallClock = hosted(
+const readWallClock = javaScriptFunction(
   'read_wall_clock',
   (text, pattern) => readMoment(text, pattern)?.micros.toString() ?? null,
 );
 
-const readZoned = hosted('read_zoned', (text, pattern, sessionZone) => {
+const readZoned = javaScriptFunction('read_zoned', (text, pattern, sessionZone) => {
   const moment = readMoment(text, pattern);
   return moment ? `${moment.micros} ${moment.zone ?? zoneKey(sessionZone)}` : null;
 });

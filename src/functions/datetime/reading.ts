@@ -1,6 +1,6 @@
 // Reads text by one of Spark's datetime patterns as Java does: exact widths, nothing left over, no impossible dates.
 import { unsupported } from '../../errors/error.js';
-import { remembering } from '../hosted.js';
+import { remembering } from '../javascript.js';
 import { type FieldToken, invalidPattern, isZoneField, spelling, type Token, tokenize, widthOf } from './pattern.js';
 import { zoneKey } from './zones.js';
 

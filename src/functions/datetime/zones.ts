@@ -1,11 +1,11 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { fixedOffset, isTimeZone, wallClockAt } from '../../plan/time-zones.js';
-import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { MICROS_PER_DAY } from '../../values/calendar.js';
+import { fixedOffset, isTimeZone, wallClockAt } from '../../values/time-zones.js';
+import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import { type Scope, scalar } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
-import { hosted, remembering } from '../hosted.js';
+import { javaScriptFunction, remembering } from '../javascript.js';
 import { ANY } from '../parameters.js';
 import { once, type Sql } from '../sql.js';
 import { toInstant, toInstantInRegion, toWallClock } from '../time-zone.js';
@@ -23,7 +23,7 @@ function checkedKey(zone: string): string {
   throw new UnshuffleError('INVALID_TIMEZONE', `There is no time zone '${zone}'. ${advice}`);
 }
 
-const keyOfZone = hosted('time_zone', checkedKey);
+const keyOfZone = javaScriptFunction('time_zone', checkedKey);
 const offsetMicros = (key: Sql): string => `TRY_CAST(${key} AS BIGINT) * ${MICROS_IN.SECOND}`;
 
 export function instantByKey(wallClock: Sql, key: Sql): string {

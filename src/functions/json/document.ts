@@ -1,6 +1,6 @@
 // JSON as Spark reads it, which JSON.parse cannot give: numbers keep their digits, keys their order and repeats,
 // strings may be in single quotes, and whatever follows the first value is ignored.
-import { formatFloating } from '../../plan/floating.js';
+import { formatFloating } from '../../values/floating.js';
 
 export type Json =
   | { readonly kind: 'string' | 'integer' | 'fraction' | 'boolean' | 'null'; readonly text: string }

@@ -1,5 +1,6 @@
 import { duckType, quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
+import { parseSchema, parseType } from '../../sql/index.js';
 import {
   BIGINT,
   containsType,
@@ -8,13 +9,12 @@ import {
   STRING,
   type StructType,
   structOf,
-} from '../../plan/types.js';
-import { parseSchema, parseType } from '../../sql/index.js';
+} from '../../values/types.js';
 import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { hosted, remembering } from '../hosted.js';
+import { javaScriptFunction, remembering } from '../javascript.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
 import { once, raise, type Sql, transformed, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
@@ -50,7 +50,7 @@ function protect(json: Json, type: DataType | undefined): Json {
 }
 
 /** A document that DuckDB reads as Spark reads the given one. Blank text is NULL, and malformed text fits no schema. */
-const normalize = hosted('from_json', (text, ddl) => {
+const normalize = javaScriptFunction('from_json', (text, ddl) => {
   if (/^[ \t\n\r]*$/.test(text)) return null;
   const json = parseJson(text, 'record');
   return json ? writeJson(protect(json, schemaOf(ddl))) : 'false';

@@ -1,6 +1,6 @@
 import { unsupported } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { STRING, sameName } from '../../plan/types.js';
+import { STRING, sameName } from '../../values/types.js';
 import type { Scope } from '../definition.js';
 import { constantOf, typeMismatch } from '../parameters.js';
 

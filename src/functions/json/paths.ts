@@ -1,8 +1,8 @@
 import { quoteText } from '../../duckdb/sql-text.js';
-import { arrayOf, INT, STRING } from '../../plan/types.js';
+import { arrayOf, INT, STRING } from '../../values/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
-import { hosted, remembering } from '../hosted.js';
+import { javaScriptFunction, remembering } from '../javascript.js';
 import { textsFromJson, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 
@@ -50,7 +50,7 @@ function matches(json: Json, [step, ...rest]: readonly Step[], style: Style): st
   return item ? matches(item, rest, rest[0] === EVERY ? 'quoted' : style) : [];
 }
 
-const extractExactly = hosted('get_json_object', (text, path) => {
+const extractExactly = javaScriptFunction('get_json_object', (text, path) => {
   const [json, steps] = [parseJson(text, 'path'), stepsOf(path)];
   const found = json && steps ? matches(json, steps, 'raw') : [];
   return found.length > 0 ? found.join(' ') : null;
@@ -70,12 +70,12 @@ function extract(text: Argument, path: Argument): string {
   return when(`regexp_matches(${text}, '${READ_DIFFERENTLY}')`, exact, found);
 }
 
-const countItems = hosted('json_array_length', (text) => {
+const countItems = javaScriptFunction('json_array_length', (text) => {
   const json = parseJson(text, 'path');
   return json?.kind === 'array' ? json.items.length : null;
 });
 
-const listKeys = hosted('json_object_keys', (text) => {
+const listKeys = javaScriptFunction('json_object_keys', (text) => {
   const json = parseJson(text, 'path');
   return json?.kind === 'object' ? JSON.stringify(json.entries.map(([key]) => key)) : null;
 });

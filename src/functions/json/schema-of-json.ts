@@ -1,5 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { literal } from '../../plan/expression.js';
+import { nameSql } from '../../sql/index.js';
 import {
   arrayOf,
   BIGINT,
@@ -12,8 +13,7 @@ import {
   STRING,
   structOf,
   VOID,
-} from '../../plan/types.js';
-import { nameSql } from '../../sql/index.js';
+} from '../../values/types.js';
 import { commonType } from '../coercion.js';
 import { scalar } from '../definition.js';
 import { requireConstant, sqlName } from '../parameters.js';

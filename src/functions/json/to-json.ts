@@ -1,10 +1,10 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { unsupported } from '../../errors/error.js';
-import { type DataType, isNested, type MapType, STRING, type StructType } from '../../plan/types.js';
+import { type DataType, isNested, type MapType, STRING, type StructType } from '../../values/types.js';
 import { formatInstant } from '../datetime/formatting.js';
 import { type SqlContext, scalar } from '../definition.js';
 import { knownText } from '../guards.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { MAP, sqlName, typeClass } from '../parameters.js';
 import { once, type Sql, transformed, when } from '../sql.js';
 import { javaDecimalText } from '../strings/digits.js';
@@ -21,7 +21,7 @@ interface Writing extends SqlContext {
 
 const OPTIONS = ['ignoreNullFields', 'dateFormat', 'timestampFormat', 'timestampNTZFormat'];
 
-const withExponent = hosted('java_decimal', javaDecimalText);
+const withExponent = javaScriptFunction('java_decimal', javaDecimalText);
 
 const quoted = (text: Sql): string => `to_json(${text})::VARCHAR`;
 const orNull = (json: string): string => `coalesce(${json}, 'null')`;

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { magnitude } from '../../plan/big-decimal.js';
+import { magnitude } from '../../values/big-decimal.js';
 import {
   BIGINT,
   BINARY,
@@ -9,9 +9,9 @@ import {
   isIntegral,
   STRING,
   TINYINT,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { type Argument, type ScalarFunction, sameAsFirst, scalar, TOTAL } from '../definition.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { ANY, INTEGRAL, oneOf, sqlName, typeClass, typeMismatch, unify } from '../parameters.js';
 import { raise, when } from '../sql.js';
 
@@ -69,7 +69,7 @@ function shift(
 const LARGEST_UNSIGNED = 2n ** 64n - 1n;
 
 /** Reads digits up to the first that is not one, as an unsigned 64-bit number. A negative target base makes it signed. */
-const convertBase = hosted('conv', (text, fromText, toText) => {
+const convertBase = javaScriptFunction('conv', (text, fromText, toText) => {
   const [from, to] = [Number(fromText), Number(toText)];
   const digits = text.replace(/^ +| +$/g, '');
   if (digits === '' || [from, Math.abs(to)].some((base) => base < 2 || base > 36)) return null;

@@ -1,5 +1,5 @@
 import { literal } from '../../plan/expression.js';
-import { BIGINT, DOUBLE, INT, isInterval } from '../../plan/types.js';
+import { BIGINT, DOUBLE, INT, isInterval } from '../../values/types.js';
 import { type Argument, type ScalarFunction, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { NUMBER_OR_INTERVAL } from '../parameters.js';
 import { asDouble, NAN, once, when } from '../sql.js';

@@ -1,7 +1,7 @@
 import { duckType } from '../../duckdb/sql-text.js';
-import { powerOfTen } from '../../plan/big-decimal.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
+import { powerOfTen } from '../../values/big-decimal.js';
 import {
   BIGINT,
   type DataType,
@@ -13,11 +13,11 @@ import {
   isIntegral,
   isNumeric,
   MAX_PRECISION,
-} from '../../plan/types.js';
-import { dropPlaces, fromUnscaled, roundDoubleSql, roundInHost } from '../casts/numbers.js';
+} from '../../values/types.js';
+import { dropPlaces, fromUnscaled, roundDoubleSql, roundInJavaScript } from '../casts/numbers.js';
 import { asDecimal, DECIMAL_FOR } from '../coercion.js';
 import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
-import { Fixed } from '../hosted.js';
+import { Fixed } from '../javascript.js';
 import { constantOf, NUMERIC, requireConstant, typeClass, typeMismatch } from '../parameters.js';
 import { asDouble, once, when } from '../sql.js';
 
@@ -40,7 +40,7 @@ function roundedType(type: DataType, places: Expr | undefined): DataType {
 }
 
 function roundSql(x: Argument, places: number, rounding: 'half_up' | 'half_even', type: DataType): string {
-  const exact = (value: string): string => roundInHost(value, new Fixed(places), new Fixed(rounding));
+  const exact = (value: string): string => roundInJavaScript(value, new Fixed(places), new Fixed(rounding));
   if (isFloating(type)) {
     return once(`CAST(${x} AS DOUBLE)`, (value) => {
       // A DOUBLE prints with at most 17 digits, so a large one has none to lose.

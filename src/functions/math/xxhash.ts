@@ -1,7 +1,7 @@
 import { unsupported } from '../../errors/error.js';
-import { BIGINT, containsType, type DataType } from '../../plan/types.js';
+import { BIGINT, containsType, type DataType } from '../../values/types.js';
 import { type ScalarFunction, scalar } from '../definition.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ORDERABLE } from '../parameters.js';
 import { once, type Sql } from '../sql.js';
 
@@ -60,7 +60,7 @@ const ENCODINGS = {
 
 type Encoding = keyof typeof ENCODINGS;
 
-const hashInHost = hosted('xxhash64', (encoding, text, seed) =>
+const hashInJavaScript = javaScriptFunction('xxhash64', (encoding, text, seed) =>
   String(xxh64(ENCODINGS[encoding as Encoding](text), BigInt(seed))),
 );
 
@@ -95,7 +95,10 @@ function chained(seed: string, value: Sql, type: DataType): string {
       seed,
     );
   const [encoding, text] = encoded(value, type);
-  return once(seed, (hash) => `coalesce(CAST(${hashInHost(new Fixed(encoding), text, hash)} AS BIGINT), ${hash})`);
+  return once(
+    seed,
+    (hash) => `coalesce(CAST(${hashInJavaScript(new Fixed(encoding), text, hash)} AS BIGINT), ${hash})`,
+  );
 }
 
 export const XXHASH64: ScalarFunction = scalar({

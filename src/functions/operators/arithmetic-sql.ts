@@ -1,7 +1,7 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr } from '../../plan/expression.js';
 import { someExpr } from '../../plan/expression-tree.js';
-import { type DataType, decimal, isFloating, MAX_PRECISION } from '../../plan/types.js';
+import { type DataType, decimal, isFloating, MAX_PRECISION } from '../../values/types.js';
 import type { Argument } from '../definition.js';
 import { wrapped } from '../math/bitwise.js';
 import { constantOf } from '../parameters.js';

@@ -1,5 +1,5 @@
-import { magnitude } from '../../plan/big-decimal.js';
 import { type Expr, literal } from '../../plan/expression.js';
+import { magnitude } from '../../values/big-decimal.js';
 import {
   BIGINT,
   type DataType,
@@ -12,7 +12,7 @@ import {
   isInterval,
   isNumeric,
   MAX_PRECISION,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { isWrittenLiteral } from '../casts/cast.js';
 import { asDecimal, commonType } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';

@@ -1,5 +1,5 @@
 import { type Expr, literal } from '../../plan/expression.js';
-import { BOOLEAN, type DataType, isFloating, isNested, isNumeric } from '../../plan/types.js';
+import { BOOLEAN, type DataType, isFloating, isNested, isNumeric } from '../../values/types.js';
 import { foldCast } from '../casts/fold.js';
 import { commonType, comparisonType } from '../coercion.js';
 import { type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';

@@ -1,5 +1,5 @@
 import { type Case, type Expr, literal } from '../../plan/expression.js';
-import { BOOLEAN, DOUBLE, FLOAT, INT, VOID } from '../../plan/types.js';
+import { BOOLEAN, DOUBLE, FLOAT, INT, VOID } from '../../values/types.js';
 import { type ScalarFunction, type Scope, sameAsFirst, scalar } from '../definition.js';
 import { ANY, LAMBDA, oneOf, sqlName, typeMismatch, unify } from '../parameters.js';
 import { lambda, when } from '../sql.js';

@@ -7,11 +7,11 @@ import {
   powerOfTen,
   type Rounding,
   rescale,
-} from '../../plan/big-decimal.js';
-import { type DecimalType, decimal, MAX_PRECISION } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+} from '../../values/big-decimal.js';
+import { type DecimalType, decimal, MAX_PRECISION } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 import { fromUnscaled, NARROW_PRECISION } from '../casts/numbers.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { once, when, withValues } from '../sql.js';
 
 export type DecimalOperator = '+' | '-' | '*' | '/' | '%' | 'div';
@@ -23,14 +23,14 @@ export interface DecimalOperand {
 
 /** A divisor of this many digits leaves as many again for each step of a long division in 64 bits. */
 const STEP_DIGITS = 9;
-const LEAST_SCALE_KEPT = 6;
+const MIN_SCALE_KEPT = 6;
 
 const whole = ({ precision, scale }: DecimalType): number => precision - scale;
 
 /** Past 38 digits Spark gives up digits after the point, down to six, to keep those before it. */
 function adjusted(precision: number, scale: number): DecimalType {
   if (precision <= MAX_PRECISION) return decimal(precision, scale);
-  return decimal(MAX_PRECISION, Math.max(MAX_PRECISION - (precision - scale), Math.min(scale, LEAST_SCALE_KEPT)));
+  return decimal(MAX_PRECISION, Math.max(MAX_PRECISION - (precision - scale), Math.min(scale, MIN_SCALE_KEPT)));
 }
 
 export function decimalResult(operator: DecimalOperator, a: DecimalType, b: DecimalType): DecimalType {
@@ -38,7 +38,7 @@ export function decimalResult(operator: DecimalOperator, a: DecimalType, b: Deci
   if (operator === '*') return adjusted(a.precision + b.precision + 1, a.scale + b.scale);
   if (operator === '%') return adjusted(Math.min(whole(a), whole(b)) + scale, scale);
   if (operator !== '/') return adjusted(Math.max(whole(a), whole(b)) + scale + 1, scale);
-  const quotientScale = Math.max(LEAST_SCALE_KEPT, a.scale + b.precision + 1);
+  const quotientScale = Math.max(MIN_SCALE_KEPT, a.scale + b.precision + 1);
   return adjusted(whole(a) + b.scale + quotientScale, quotientScale);
 }
 
@@ -53,7 +53,7 @@ function calculate(operator: DecimalOperator, a: BigDecimal, b: BigDecimal, scal
   return divideRounding(left * powerOfTen(scale), right, operator === 'div' ? 'down' : 'half_up');
 }
 
-const calculateInHost = hosted('decimal', (operator, left, right, scale) => {
+const calculateInJavaScript = javaScriptFunction('decimal', (operator, left, right, scale) => {
   const [a, b] = [left, right].map(parseBigDecimal) as [BigDecimal, BigDecimal];
   return formatDecimal(calculate(operator as DecimalOperator, a, b, Number(scale)), Number(scale));
 });
@@ -152,7 +152,7 @@ export function decimalSql(
   result: DecimalType,
 ): string {
   const typed = (sql: string): string => `CAST(${sql} AS ${duckType(result)})`;
-  const exact = typed(calculateInHost(new Fixed(operator), a.sql, b.sql, new Fixed(result.scale)));
+  const exact = typed(calculateInJavaScript(new Fixed(operator), a.sql, b.sql, new Fixed(result.scale)));
   const usable = nativeForms(operator, a, b, result).filter(({ room }) => Math.min(...room) >= 0);
   return usable.reduceRight((slower, form) => {
     const tooLarge = [a, b].flatMap(({ sql, type }, index) => {

@@ -1,4 +1,4 @@
-import { BOOLEAN } from '../../plan/types.js';
+import { BOOLEAN } from '../../values/types.js';
 import { type ScalarFunction, scalar, TOTAL } from '../definition.js';
 import { ANY } from '../parameters.js';
 import { type Shared, share, when } from '../sql.js';

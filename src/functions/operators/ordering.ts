@@ -1,4 +1,4 @@
-import type { DataType } from '../../plan/types.js';
+import type { DataType } from '../../values/types.js';
 import { once, type Sql, transformed, when } from '../sql.js';
 
 /**

@@ -11,7 +11,7 @@ import {
   STRING,
   type StructType,
   sameName,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { type ScalarFunction, type Scope, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, constantOf, convertArgument, INTEGRAL, MAP, sqlName } from '../parameters.js';
 import { raise, transformed, when } from '../sql.js';

@@ -1,8 +1,8 @@
 import { literal } from '../../plan/expression.js';
-import { STRING } from '../../plan/types.js';
+import { STRING } from '../../values/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { isAscii } from '../guards.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { constantOf } from '../parameters.js';
 import { lambda, when } from '../sql.js';
 
@@ -21,7 +21,7 @@ function titleCase(letter: string): string {
   return digraph ?? upper.replace(/(?<=\p{Lu}).+/u, (rest) => rest.toLowerCase());
 }
 
-const capitalizeWords = hosted('initcap', (text) =>
+const capitalizeWords = javaScriptFunction('initcap', (text) =>
   text.replace(
     /([^ ])[^ ]*/gu,
     (word, first) => titleCase(first) + word.toLowerCase().slice(first.toLowerCase().length),
@@ -29,7 +29,7 @@ const capitalizeWords = hosted('initcap', (text) =>
 );
 
 function caseChange(name: string, alias: string, summary: string, special: string, change: (text: string) => string) {
-  const byFullRules = hosted(name, change);
+  const byFullRules = javaScriptFunction(name, change);
   return scalar({
     name,
     aliases: [alias],

@@ -1,9 +1,9 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { arrayOf, BIGINT, BINARY, INT, STRING } from '../../plan/types.js';
+import { arrayOf, BIGINT, BINARY, INT, STRING } from '../../values/types.js';
 import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { isAscii, knownNumber, knownText, notNegative, unlessNull } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, ARRAY, constantOf, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
 import { raise, type Sql, transformed, when } from '../sql.js';
 import { isBytes, TEXT_OR_BYTES } from './text.js';
@@ -14,12 +14,12 @@ function allTextOrAllBytes(values: readonly Expr[], scope: Scope): Expr[] {
   return values.map((value, index) => convertArgument(value, type, index, scope));
 }
 
-const MOST_BYTES = 2 ** 31 - 1;
+const MAX_BYTES = 2 ** 31 - 1;
 
 /** Guards a count, not the string made from it: DuckDB builds that outside its memory budget. */
 function unlessTooLarge(bytes: Sql, count: Sql): string {
   const tooLarge = raise('EXCEED_LIMIT_LENGTH', 'A string of over 2GB cannot be made. Give a count below {}.', count);
-  return when(`${bytes} > ${MOST_BYTES}`, tooLarge, count);
+  return when(`${bytes} > ${MAX_BYTES}`, tooLarge, count);
 }
 
 function pad(name: string, side: 'start' | 'end') {
@@ -41,7 +41,7 @@ function pad(name: string, side: 'start' | 'end') {
       if (isBytes(text)) return `unhex(${padded(`hex(${text})`, `${length} * 2`, `hex(${padding})`)})`;
       // A character has at most four bytes.
       const count =
-        (knownNumber(length) ?? Infinity) * 4 <= MOST_BYTES
+        (knownNumber(length) ?? Infinity) * 4 <= MAX_BYTES
           ? `${length}`
           : unlessTooLarge(`${length}::BIGINT * strlen(${padding}) // greatest(length(${padding}), 1)`, length);
       return knownText(padding) ? `${name}(${text}, ${count}, ${padding})` : padded(`${text}`, count, `${padding}`);
@@ -50,7 +50,7 @@ function pad(name: string, side: 'start' | 'end') {
 }
 
 /** DuckDB's `reverse` keeps a letter and its accents together. */
-const reverseCodePoints = hosted('reverse', (text) => [...text].reverse().join(''));
+const reverseCodePoints = javaScriptFunction('reverse', (text) => [...text].reverse().join(''));
 
 const MASKS = [
   [/\p{Uppercase}/u, 'X'],
@@ -59,7 +59,7 @@ const MASKS = [
   [/./su, null],
 ] as const;
 
-const maskCharacters = hosted('mask', (text, ...masks) =>
+const maskCharacters = javaScriptFunction('mask', (text, ...masks) =>
   text.replace(/./gs, (char) => masks[MASKS.findIndex(([kind]) => kind.test(char))] || char),
 );
 

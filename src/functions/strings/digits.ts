@@ -1,7 +1,7 @@
-import { type BigDecimal, magnitude, parseBigDecimal, rescale } from '../../plan/big-decimal.js';
+import { type BigDecimal, magnitude, parseBigDecimal, rescale } from '../../values/big-decimal.js';
 import { type Sql, when } from '../sql.js';
 
-const MOST_FAST_PLACES = 10;
+const MAX_FAST_PLACES = 10;
 
 /** A finite number's text, such as `-12.50` or `1.0E10`, without its sign. */
 export function digitsOf(text: string): BigDecimal {
@@ -22,7 +22,7 @@ export function rounded(digits: BigDecimal, places: number, rounding: 'half_up' 
 export function fixedPointSql(number: Sql, places: number, grouping: ',' | '', exact: string): string {
   const scaled = `abs(${number}::DOUBLE) * 1e${places}`;
   const isClear = `${scaled} < 1e12 AND abs(${scaled} - floor(${scaled}) - 0.5) > 0.001`;
-  return places > MOST_FAST_PLACES
+  return places > MAX_FAST_PLACES
     ? exact
     : when(isClear, `format('{:${grouping}.${places}f}', ${number}::DOUBLE)`, exact);
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from '../../hashing/crc32.js';
 import { type Expr, literal } from '../../plan/expression.js';
-import { BIGINT, BINARY, INT, STRING, VOID } from '../../plan/types.js';
+import { BIGINT, BINARY, INT, STRING, VOID } from '../../values/types.js';
 import { type Scope, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, convertArgument, requireConstant, typeClass, typeMismatch } from '../parameters.js';
 import { raise, when } from '../sql.js';
 import { decodeText, encodeText } from './charsets.js';
@@ -14,20 +14,20 @@ const BYTES = typeClass('STRING or BINARY', ({ kind }) => kind === 'string' || k
 
 const fromHex = (hex: string): Buffer => Buffer.from(hex, 'hex');
 
-const digest = hosted('sha2', (bits, hex) => createHash(`sha${bits}`).update(fromHex(hex)).digest('hex'));
+const digest = javaScriptFunction('sha2', (bits, hex) => createHash(`sha${bits}`).update(fromHex(hex)).digest('hex'));
 
-const checksum = hosted('crc32', (hex) => crc32(fromHex(hex)));
+const checksum = javaScriptFunction('crc32', (hex) => crc32(fromHex(hex)));
 
 const WELL_PADDED = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
 
 /** As a MIME decoder does, it skips characters outside the alphabet; if `strict`, only white space. */
-const decodeBase64 = hosted('unbase64', (text, strict) => {
+const decodeBase64 = javaScriptFunction('unbase64', (text, strict) => {
   const cleaned = text.replace(strict ? /\s/g : /[^A-Za-z0-9+/=]/g, '');
   return WELL_PADDED.test(cleaned) ? Buffer.from(cleaned, 'base64').toString('hex') : null;
 });
 
-const encodeIn = hosted('encode', (text, charset) => encodeText(text, charset).toString('hex'));
-const decodeFrom = hosted('decode', (hex, charset) => decodeText(fromHex(hex), charset));
+const encodeIn = javaScriptFunction('encode', (text, charset) => encodeText(text, charset).toString('hex'));
+const decodeFrom = javaScriptFunction('decode', (hex, charset) => decodeText(fromHex(hex), charset));
 
 /** `decode(value, search, result, ..., default)`, in which NULL finds NULL. */
 function decodeByCases(value: Expr, [search, result, ...rest]: readonly Expr[], scope: Scope): Expr {

@@ -1,10 +1,10 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { grouped } from '../../plan/amounts.js';
-import { isFloating, isIntegral, isNested, STRING } from '../../plan/types.js';
+import { grouped } from '../../text/amounts.js';
+import { isFloating, isIntegral, isNested, STRING } from '../../values/types.js';
 import { type Argument, type SqlContext, scalar } from '../definition.js';
 import { knownText } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, sqlName } from '../parameters.js';
 import { digitsOf, fixedPointSql, javaDecimalText, rounded } from './digits.js';
 
@@ -116,7 +116,7 @@ function format(pattern: string, operands: readonly (Operand | null)[]): string 
 }
 
 /** Each operand is `kind:text`, or empty for NULL. */
-const formatOperands = hosted('format_string', (pattern, ...operands) =>
+const formatOperands = javaScriptFunction('format_string', (pattern, ...operands) =>
   format(
     pattern,
     operands.map((operand) => {

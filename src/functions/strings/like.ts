@@ -1,9 +1,9 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { BOOLEAN, STRING } from '../../plan/types.js';
+import { BOOLEAN, STRING } from '../../values/types.js';
 import { scalar } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { constantOf } from '../parameters.js';
 import { when } from '../sql.js';
 
@@ -21,7 +21,7 @@ function withBackslashes(pattern: string, escapeChar: string): string {
   throw new UnshuffleError('INVALID_FORMAT', `The LIKE pattern '${pattern}' is invalid: ${advice}`);
 }
 
-const rewritePattern = hosted('like', withBackslashes);
+const rewritePattern = javaScriptFunction('like', withBackslashes);
 
 export const LIKE_FUNCTIONS = [
   scalar({

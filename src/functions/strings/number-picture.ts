@@ -1,7 +1,7 @@
 // The formats of to_number and to_char, such as `S$9,990.00`.
 import { UnshuffleError } from '../../errors/error.js';
-import { type DecimalType, decimal } from '../../plan/types.js';
-import { remembering } from '../hosted.js';
+import { type DecimalType, decimal } from '../../values/types.js';
+import { remembering } from '../javascript.js';
 import { digitsOf, rounded } from './digits.js';
 
 interface Picture {

@@ -1,18 +1,18 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { grouped } from '../../plan/amounts.js';
 import type { Expr } from '../../plan/expression.js';
-import { BINARY, DOUBLE, decimal, INT, isDatetime, isFloating, STRING, TIMESTAMP } from '../../plan/types.js';
+import { grouped } from '../../text/amounts.js';
+import { BINARY, DOUBLE, decimal, INT, isDatetime, isFloating, STRING, TIMESTAMP } from '../../values/types.js';
 import { DECIMAL_FOR } from '../coercion.js';
 import { type Scope, scalar } from '../definition.js';
 import { knownNumber, orElse } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { NUMERIC, oneOf, requireConstant } from '../parameters.js';
 import { raise, when } from '../sql.js';
 import { digitsOf, fixedPointSql, rounded } from './digits.js';
 import { pictureOf, readNumber, writeNumber } from './number-picture.js';
 
 const DECIMAL_FORMAT = /^([^#0,.;'‰¤E]*)([#,]*[0,]*)(?:(\.)(0*)(#*))?([^#0,.;'‰¤E]*)$/;
-const MOST_PLACES = 340;
+const MAX_PLACES = 340;
 
 /** Java's DecimalFormat. A DOUBLE that needs rounding is rounded from its exact binary value. */
 function formatByPattern(text: string, pattern: string, floating: string): string {
@@ -23,7 +23,7 @@ function formatByPattern(text: string, pattern: string, floating: string): strin
   const dress = (number: string): string => `${text.startsWith('-') ? '-' : ''}${prefix}${number}${suffix}`;
   if (text.endsWith('Infinity')) return dress('∞');
   const percent = pattern.includes('%');
-  const places = Math.min(required.length + optional.length, MOST_PLACES);
+  const places = Math.min(required.length + optional.length, MAX_PLACES);
   const double = Number(text) * (percent ? 100 : 1);
   let digits = digitsOf(floating && percent ? String(double) : text);
   if (floating && digits.scale > places) digits = digitsOf(double.toFixed(100));
@@ -39,10 +39,10 @@ function formatByPattern(text: string, pattern: string, floating: string): strin
   return dress(`${groupSize ? grouped(whole, groupSize) : whole}${showsPoint ? '.' : ''}${fraction}`);
 }
 
-const formatNumber = hosted('format_number', formatByPattern);
+const formatNumber = javaScriptFunction('format_number', formatByPattern);
 
-const readByPicture = hosted('to_number', readNumber);
-const writeByPicture = hosted('to_char', writeNumber);
+const readByPicture = javaScriptFunction('to_number', readNumber);
+const writeByPicture = javaScriptFunction('to_char', writeNumber);
 
 function bytesAsText(bytes: Expr, format: Expr, scope: Scope): Expr {
   const name = String(requireConstant(format, `The format of ${scope.name}`)).toLowerCase();
@@ -93,7 +93,7 @@ export const NUMBER_TEXT_FUNCTIONS = [
         `${form} = 0`,
         "'#,##0'",
         `${form} > 0`,
-        `'#,##0.' || repeat('0', least(${form}, ${MOST_PLACES}))`,
+        `'#,##0.' || repeat('0', least(${form}, ${MAX_PLACES}))`,
       );
       const floating = new Fixed(isFloating(number.type) ? 'floating' : '');
       const exact = formatNumber(

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { BOOLEAN, INT, STRING } from '../../plan/types.js';
+import { BOOLEAN, INT, STRING } from '../../values/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { isAscii, unlessNull } from '../guards.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { once, when } from '../sql.js';
 import { isBytes, lengthOf, TEXT_OR_BYTES } from './text.js';
 
@@ -25,7 +25,7 @@ function containment(name: string, summary: string, duckName: string) {
 const byteCount = (value: Argument): string => (isBytes(value) ? lengthOf(value) : `strlen(${value})`);
 
 /** DuckDB counts edits of bytes and the library edits of UTF-16 units, so each character is first made one unit. */
-const editsOfCharacters = hosted('levenshtein', (a, b) => {
+const editsOfCharacters = javaScriptFunction('levenshtein', (a, b) => {
   const alphabet = [...new Set(a + b)];
   const narrow = (text: string): string => text.replace(/./gsu, (char) => String.fromCharCode(alphabet.indexOf(char)));
   return distance(narrow(a), narrow(b));
@@ -34,7 +34,7 @@ const editsOfCharacters = hosted('levenshtein', (a, b) => {
 /** By letter. 0 is a vowel, which parts equal codes; 7 is H or W, which does not. */
 const SOUNDEX_CODES = '01230127022455012623017202';
 
-const soundex = hosted('soundex', (text) => {
+const soundex = javaScriptFunction('soundex', (text) => {
   if (!/^[a-z]/i.test(text)) return text;
   const codes = text.replace(/./gs, (char) =>
     /[a-z]/i.test(char) ? SOUNDEX_CODES.charAt(Number.parseInt(char, 36) - 10) : '0',
@@ -43,7 +43,7 @@ const soundex = hosted('soundex', (text) => {
   return `${text.charAt(0).toUpperCase()}${sounds.slice(1).replaceAll('0', '')}000`.slice(0, 4);
 });
 
-const passesLuhn = hosted('luhn_check', (text) => {
+const passesLuhn = javaScriptFunction('luhn_check', (text) => {
   const weigh = (digit: string, place: number): number => Number(place % 2 ? '0246813579'[Number(digit)] : digit);
   return (
     /^\d+$/.test(text) && [...text].reverse().reduce((sum, digit, place) => sum + weigh(digit, place), 0) % 10 === 0

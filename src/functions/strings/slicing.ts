@@ -1,8 +1,8 @@
 import { type Expr, literal } from '../../plan/expression.js';
-import { INT, STRING } from '../../plan/types.js';
+import { INT, STRING } from '../../values/types.js';
 import { type Argument, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { knownNumber, knownText, notNegative, unlessNull } from '../guards.js';
-import { hosted } from '../hosted.js';
+import { javaScriptFunction } from '../javascript.js';
 import { raise, type Sql, when } from '../sql.js';
 import { isBytes, lengthOf, TEXT_OR_BYTES } from './text.js';
 
@@ -40,7 +40,7 @@ function trim(name: string, where: string) {
 }
 
 /** Occurrences of the delimiter may overlap. */
-const upToOccurrence = hosted('substring_index', (text, delimiter, countText) => {
+const upToOccurrence = javaScriptFunction('substring_index', (text, delimiter, countText) => {
   const count = Number(countText);
   if (delimiter === '' || count === 0) return '';
   let at = count > 0 ? -1 : text.length;

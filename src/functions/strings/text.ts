@@ -1,4 +1,4 @@
-import { BINARY, STRING } from '../../plan/types.js';
+import { BINARY, STRING } from '../../values/types.js';
 import type { Argument } from '../definition.js';
 import { oneOf } from '../parameters.js';
 

@@ -1,8 +1,8 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { STRING } from '../../plan/types.js';
+import { STRING } from '../../values/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { orElse } from '../guards.js';
-import { Fixed, hosted } from '../hosted.js';
+import { Fixed, javaScriptFunction } from '../javascript.js';
 import { raise, when } from '../sql.js';
 import { SECONDS_FOR_CHUNK } from './regex/matching.js';
 import { translatePattern } from './regex/translate.js';
@@ -34,14 +34,14 @@ function partsOf(url: string): Map<string, string | undefined> | undefined {
   return new Map([...parts, ...Object.entries(more)]);
 }
 
-const urlPart = hosted('parse_url', (url, part, lenient) => {
+const urlPart = javaScriptFunction('parse_url', (url, part, lenient) => {
   const parts = partsOf(url);
   if (parts || lenient) return parts?.get(part) ?? null;
   throw new UnshuffleError('INVALID_URL', `The URL '${url}' is invalid. Use try_parse_url to get NULL.`);
 });
 
 /** Spark reads the key as a regular expression. */
-const queryValue = hosted(
+const queryValue = javaScriptFunction(
   'query_value',
   (query, key) => {
     const [match] = query.matchAll(translatePattern(`(?:&|^)${key}=([^&]*)`).regex);
@@ -50,7 +50,7 @@ const queryValue = hosted(
   SECONDS_FOR_CHUNK,
 );
 
-const decodeForm = hosted('url_decode', (text) => {
+const decodeForm = javaScriptFunction('url_decode', (text) => {
   if (/%(?!\p{AHex}{2})/u.test(text)) return null;
   return text
     .replaceAll('+', ' ')

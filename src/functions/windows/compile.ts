@@ -1,6 +1,6 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr, Frame, FrameBound, SortKey, WindowCall } from '../../plan/expression.js';
-import { INT, isInterval } from '../../plan/types.js';
+import { INT, isInterval } from '../../values/types.js';
 import { aggregateSql } from '../aggregates/compile.js';
 import { scopeOf } from '../catalogue.js';
 import { compileExpr, compileSortKey, directionSql } from '../compile.js';

@@ -1,6 +1,6 @@
 import { type Expr, literal, type RankingCall } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
-import { type DataType, DOUBLE, INT } from '../../plan/types.js';
+import { type DataType, DOUBLE, INT } from '../../values/types.js';
 import { applySignature, type Documentation, type Scope, type Signature } from '../definition.js';
 import { ANY, constantOf, convertArgument, typeMismatch } from '../parameters.js';
 

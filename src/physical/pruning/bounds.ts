@@ -1,7 +1,7 @@
 import type { Attribute, Expr } from '../../plan/expression.js';
 import { MIRRORED } from '../../plan/expression-tree.js';
-import { compareScalars, type Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
 
 /** What is known of a column's values in one file or folder. */
 export interface Known extends ColumnBounds {

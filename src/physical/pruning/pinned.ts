@@ -1,10 +1,10 @@
 import { bucketOf } from '../../hashing/index.js';
 import type { Expr } from '../../plan/expression.js';
-import type { Scalar } from '../../plan/scalars.js';
 import type { Source } from '../../plan/source.js';
+import type { Scalar } from '../../values/scalars.js';
 import { columnTest } from './bounds.js';
 
-const MOST_COMBINATIONS = 100_000;
+const MAX_COMBINATIONS = 100_000;
 
 /** A Set compares BINARY by identity, so for that type the shorter list has to do. */
 function inBoth(a: readonly Scalar[], b: readonly Scalar[]): readonly Scalar[] {
@@ -34,7 +34,7 @@ export function pinnedBuckets(predicate: Expr, { layout: { bucketing }, schema }
   let keys: (readonly Scalar[])[] = [[]];
   for (const column of bucketing.columns) {
     const values = pinnedValues(predicate, column);
-    if (!values || keys.length * values.length > MOST_COMBINATIONS) return undefined;
+    if (!values || keys.length * values.length > MAX_COMBINATIONS) return undefined;
     keys = keys.flatMap((key) => values.map((value) => [...key, value]));
   }
   const types = bucketing.columns.flatMap((column) => schema.find(({ name }) => name === column)?.type ?? []);

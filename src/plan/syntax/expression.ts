@@ -1,6 +1,6 @@
+import type { Scalar } from '../../values/scalars.js';
+import type { DataType } from '../../values/types.js';
 import type { Frame } from '../expression.js';
-import type { Scalar } from '../scalars.js';
-import type { DataType } from '../types.js';
 import type { Query } from './query.js';
 
 /** Where in which SQL text something stands, for errors. */

@@ -1,6 +1,6 @@
-import type { LocalData } from '../local-data.js';
+import type { LocalData } from '../../values/local-data.js';
+import type { Schema } from '../../values/types.js';
 import type { JoinType } from '../logical.js';
-import type { Schema } from '../types.js';
 import type { CallSyntax, ExprSyntax, Located, Parameters, SortKeySyntax, WindowSyntax } from './expression.js';
 import type { Inspection } from './statement.js';
 

@@ -1,5 +1,5 @@
+import type { Field, Schema } from '../../values/types.js';
 import type { Layout } from '../layout.js';
-import type { Field, Schema } from '../types.js';
 import type { ExprSyntax } from './expression.js';
 import type { Options, Query, SqlQuery, TimeTravel } from './query.js';
 

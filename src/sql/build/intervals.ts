@@ -1,6 +1,6 @@
-import { INTERVAL_UNITS, type IntervalType, unitsOf } from '../../plan/intervals.js';
 import type { LiteralSyntax, Position } from '../../plan/syntax/expression.js';
-import type { DayTimeUnit, YearMonthUnit } from '../../plan/types.js';
+import { INTERVAL_UNITS, type IntervalType, unitsOf } from '../../values/intervals.js';
+import type { DayTimeUnit, YearMonthUnit } from '../../values/types.js';
 import { errorAt } from '../errors.js';
 import { literal } from './literals.js';
 

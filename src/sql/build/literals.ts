@@ -1,6 +1,6 @@
-import type { Scalar } from '../../plan/scalars.js';
 import type { ExprSyntax, LiteralSyntax, Position } from '../../plan/syntax/expression.js';
-import * as types from '../../plan/types.js';
+import type { Scalar } from '../../values/scalars.js';
+import * as types from '../../values/types.js';
 import { errorAt, refuse } from '../errors.js';
 import { decimalType } from './types.js';
 

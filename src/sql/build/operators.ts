@@ -1,4 +1,4 @@
-import { balance } from '../../plan/lists.js';
+import { balance } from '../../collections/lists.js';
 import type { CallSyntax, ExprSyntax, Position, SortKeySyntax } from '../../plan/syntax/expression.js';
 
 /** A chain of one associative operator up to this long keeps the shape that it was typed in. */

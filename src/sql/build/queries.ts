@@ -1,4 +1,4 @@
-import { balance } from '../../plan/lists.js';
+import { balance } from '../../collections/lists.js';
 import type { ExprSyntax, Position, SortKeySyntax } from '../../plan/syntax/expression.js';
 import type { Query, SelectQuery, SetQuery, WithQuery } from '../../plan/syntax/query.js';
 import { errorAt, refuse } from '../errors.js';

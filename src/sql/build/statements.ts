@@ -2,7 +2,7 @@ import type { Layout } from '../../plan/layout.js';
 import type { Position } from '../../plan/syntax/expression.js';
 import type { Options } from '../../plan/syntax/query.js';
 import type { Command, CreateTable, LayoutChange } from '../../plan/syntax/statement.js';
-import type { DataType, Field } from '../../plan/types.js';
+import type { DataType, Field } from '../../values/types.js';
 import { errorAt } from '../errors.js';
 
 /** One of the clauses that may come in any order, named as it is written. */

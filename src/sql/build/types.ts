@@ -1,7 +1,7 @@
 import { didYouMean } from '../../errors/suggest.js';
 import type { Position } from '../../plan/syntax/expression.js';
-import * as types from '../../plan/types.js';
-import { MAX_PRECISION } from '../../plan/types.js';
+import * as types from '../../values/types.js';
+import { MAX_PRECISION } from '../../values/types.js';
 import { errorAt, refuse } from '../errors.js';
 
 const SIMPLE_TYPES: Readonly<Record<string, types.DataType>> = {

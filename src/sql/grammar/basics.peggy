@@ -4,7 +4,7 @@
 // same nested expression or query, or parsing would take exponential time.
 
 {{
-import { BOOLEAN, STRING, VOID, arrayOf, mapOf, structOf } from '../../plan/types.js';
+import { BOOLEAN, STRING, VOID, arrayOf, mapOf, structOf } from '../../values/types.js';
 import { cubeOf, groupingSets, productOf, rollupOf } from '../build/grouping.js';
 import { intervalType, rangeInterval, textInterval, unitNamed, unitsInterval } from '../build/intervals.js';
 import { literal, numberLiteral, stringValue, typedLiteral } from '../build/literals.js';

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Scratch, ScratchFolder } from '../../duckdb/scratch.js';
-import { sideBySide } from '../../duckdb/side-by-side.js';
 import type { LocalFiles, Storage } from '../storage.js';
 
 type Wanted = Parameters<Storage['localize']>[0][number];
@@ -56,7 +56,7 @@ export class FileCache {
     };
     try {
       await this.#makeRoom();
-      await sideBySide(claims, { width: DOWNLOADS_AT_ONCE, signal }, ({ path, entry }, stop) => {
+      await mapConcurrently(claims, { concurrency: DOWNLOADS_AT_ONCE, signal }, ({ path, entry }, stop) => {
         entry.fetching ??= this.#fetch(path, entry);
         return waitFor(entry.fetching, stop);
       });

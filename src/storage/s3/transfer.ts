@@ -12,18 +12,18 @@ import {
   UploadPartCopyCommand,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { hasCode } from '../../errors/error.js';
-import { MB } from '../../plan/bytes.js';
+import { MB } from '../../text/bytes.js';
 import type { StoredFile } from '../storage.js';
 import { objectName } from './client.js';
 
-const MOST_PARTS = 10_000;
+const MAX_PARTS = 10_000;
 const PARTS_AT_ONCE = 4;
 const BODY_ATTEMPTS = 4;
 
 /** An ETag depends on where the parts were cut, so uploads and copies cut alike and a moved file keeps its stamp. */
-const partSize = (bytes: number): number => Math.max(8 * MB, Math.ceil(bytes / MOST_PARTS));
+const partSize = (bytes: number): number => Math.max(8 * MB, Math.ceil(bytes / MAX_PARTS));
 
 export async function uploadFile(
   client: S3Client,
@@ -52,7 +52,7 @@ export async function copyObject(client: S3Client, from: string, { bytes }: Stor
   const upload = { ...objectName(to), UploadId };
   const starts = Array.from({ length: Math.ceil(bytes / size) }, (_, i) => i * size);
   try {
-    const Parts = await sideBySide(starts, { width: PARTS_AT_ONCE }, async (start, _, i) => {
+    const Parts = await mapConcurrently(starts, { concurrency: PARTS_AT_ONCE }, async (start, _, i) => {
       const part = { PartNumber: i + 1, CopySourceRange: `bytes=${start}-${Math.min(bytes, start + size) - 1}` };
       const { CopyPartResult } = await client.send(new UploadPartCopyCommand({ ...upload, ...part, CopySource }));
       return { PartNumber: part.PartNumber, ETag: CopyPartResult?.ETag };

@@ -1,6 +1,6 @@
 import { rename } from 'node:fs/promises';
 import { quoteName, quotePath, quoteText } from '../../duckdb/sql-text.js';
-import { type DataType, sameType } from '../../plan/types.js';
+import { type DataType, sameType } from '../../values/types.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
 import { type Column, type ColumnType, columnId, dataType, physicalName } from './columns.js';
 import type { Shape } from './definition.js';

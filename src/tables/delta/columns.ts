@@ -14,7 +14,7 @@ import {
   sameType,
   structOf,
   typeName,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 import { damaged } from './actions.js';
 
 /** A column or a struct's field, as the log describes it. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { sameName } from '../../plan/types.js';
+import { sameName } from '../../values/types.js';
 import type { TableDefinition } from '../table.js';
 import type { Action, Metadata, Protocol } from './actions.js';
 import { allColumns, type Column, columnId, evolveColumns, formatColumns, physicalName, toField } from './columns.js';

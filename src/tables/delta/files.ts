@@ -1,7 +1,7 @@
-import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import type { Field } from '../../plan/types.js';
 import type { StoredFile } from '../../storage/storage.js';
+import type { Scalar } from '../../values/scalars.js';
+import type { Field } from '../../values/types.js';
 import { type Encoding, fingerprint } from '../files/index.js';
 import type { FileTags, StagedFile, TableFile } from '../table.js';
 import type { Add } from './actions.js';

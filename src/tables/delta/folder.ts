@@ -1,4 +1,4 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { folderOf } from '../../storage/index.js';
 import type { Storage } from '../../storage/storage.js';
 import type { TableEnvironment } from '../table.js';
@@ -11,11 +11,11 @@ export interface DeltaFolder {
 }
 
 /** How many requests to storage are under way at once. */
-export const REQUESTS = { width: 16 };
+export const REQUESTS = { concurrency: 16 };
 
 /** Deletes files within the table's folder, and the folders that this leaves empty. */
 export async function deleteFiles({ location, storage }: DeltaFolder, paths: readonly string[]): Promise<void> {
-  await sideBySide(paths, REQUESTS, (path) => storage.delete(path));
+  await mapConcurrently(paths, REQUESTS, (path) => storage.delete(path));
   for (const holder of new Set(paths.map(folderOf))) {
     for (let up = holder; up.length > location.length; up = folderOf(up)) await storage.deleteFolderIfEmpty(up);
   }

@@ -1,7 +1,7 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
-import { TIMESTAMP } from '../../plan/types.js';
+import { TIMESTAMP } from '../../values/types.js';
 import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
@@ -10,7 +10,7 @@ import { loadSnapshot, type Snapshot } from './snapshot.js';
 
 /** Oldest first. A commit's time is that of its file unless it records one, and times are made to rise, as in Spark. */
 export async function readHistory(folder: DeltaFolder, { commits }: LogListing): Promise<HistoryEntry[]> {
-  const entries = await sideBySide([...commits], REQUESTS, async ([version, file]) => {
+  const entries = await mapConcurrently([...commits], REQUESTS, async ([version, file]) => {
     const actions = await readCommit(folder, version);
     const info = actions.find((action) => action.commitInfo)?.commitInfo;
     return {

@@ -1,4 +1,4 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { StoredFile } from '../../storage/storage.js';
 import { type Action, parseActions } from './actions.js';
@@ -54,8 +54,11 @@ export async function readCommit({ location, storage }: DeltaFolder, version: nu
 
 /** The commits from one version to another, both included. */
 export async function* readCommits(folder: DeltaFolder, first: number, last: number): AsyncGenerator<Action[]> {
-  for (let start = first; start <= last; start += REQUESTS.width) {
-    const versions = Array.from({ length: Math.min(REQUESTS.width, last - start + 1) }, (_, index) => start + index);
-    yield* await sideBySide(versions, REQUESTS, (version) => readCommit(folder, version));
+  for (let start = first; start <= last; start += REQUESTS.concurrency) {
+    const versions = Array.from(
+      { length: Math.min(REQUESTS.concurrency, last - start + 1) },
+      (_, index) => start + index,
+    );
+    yield* await mapConcurrently(versions, REQUESTS, (version) => readCommit(folder, version));
   }
 }

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { quotePath } from '../../duckdb/sql-text.js';
-import { MB } from '../../plan/bytes.js';
+import { MB } from '../../text/bytes.js';
 import { maskReader } from './deletion-vectors.js';
 import type { DeltaFile } from './files.js';
 import type { DeltaFolder } from './folder.js';

@@ -1,7 +1,7 @@
 import { unsupported } from '../../errors/error.js';
-import { formatTimestamp } from '../../plan/calendar.js';
-import type { Scalar } from '../../plan/scalars.js';
-import { type Field, typeName } from '../../plan/types.js';
+import { formatTimestamp } from '../../values/calendar.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type Field, typeName } from '../../values/types.js';
 import { parsePartitionText, partitionText } from '../layout/names.js';
 import type { FileTags } from '../table.js';
 import { type Add, damaged } from './actions.js';

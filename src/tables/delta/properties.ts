@@ -1,5 +1,5 @@
+import { sumOf } from '../../collections/lists.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { sumOf } from '../../plan/amounts.js';
 import type { Metadata } from './actions.js';
 
 export const MAPPING_MODE = 'delta.columnMapping.mode';

@@ -1,4 +1,4 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import { removal } from './actions.js';
@@ -20,7 +20,7 @@ export async function restore(folder: DeltaFolder, base: Snapshot, to: TimeTrave
   if (!target) throw conflict(location, 'The table was dropped');
   const only = (a: Snapshot, b: Snapshot) => [...a.files].flatMap(([key, add]) => (b.files.has(key) ? [] : add));
   const revived = only(target, base);
-  await sideBySide([...new Set(revived.flatMap((add) => pathsOf(location, add)))], REQUESTS, async (path) => {
+  await mapConcurrently([...new Set(revived.flatMap((add) => pathsOf(location, add)))], REQUESTS, async (path) => {
     if (await (await environment.storageFor(path)).stat(path)) return;
     throw new UnshuffleError(
       'DELTA_RESTORE_MISSING_FILES',

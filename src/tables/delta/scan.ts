@@ -1,9 +1,9 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { MICROS_PER_DAY } from '../../plan/calendar.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
-import { type Field, typeName } from '../../plan/types.js';
 import { isLocal } from '../../storage/index.js';
+import { MICROS_PER_DAY } from '../../values/calendar.js';
+import { type Field, typeName } from '../../values/types.js';
 import { type Footer, type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
 import type { Add } from './actions.js';
 import { renameFields } from './column-mapping.js';
@@ -37,7 +37,7 @@ function byStorage(folder: DeltaFolder, files: readonly DeltaFile[]): DeltaFile[
 
 /** Files never move within a Delta table, so one that DuckDB did not find is gone. */
 async function checkPresent(folder: DeltaFolder, files: readonly DeltaFile[]): Promise<void> {
-  await sideBySide(files, REQUESTS, async (file) => {
+  await mapConcurrently(files, REQUESTS, async (file) => {
     const { path } = placeOf(folder, file);
     if (await (await folder.environment.storageFor(path)).stat(path)) return;
     throw new UnshuffleError(

@@ -1,8 +1,8 @@
-import { formatDate, formatTimestamp } from '../../plan/calendar.js';
-import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import { type DataType, decimal, type Field, isFloating, isIntegral } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+import { formatDate, formatTimestamp } from '../../values/calendar.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type DataType, decimal, type Field, isFloating, isIntegral } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 import { parsePartitionText } from '../layout/names.js';
 import { parseExactJson } from './actions.js';
 

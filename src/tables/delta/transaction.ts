@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { isLocal } from '../../storage/index.js';
 import { diskError } from '../../storage/local.js';
@@ -120,12 +120,12 @@ class DeltaTransaction implements Transaction {
     if (added.length > 0) checkClusteringKnown(shape);
     if (replaced.kind !== 'files') await checkConstraints(added, shape, environment);
     if (shape.mapping !== 'none') {
-      await sideBySide(added, { width: environment.database.lanes }, (file) =>
+      await mapConcurrently(added, { concurrency: environment.database.concurrency }, (file) =>
         toPhysicalNames(file, shape, environment),
       );
     }
     const describe = addMaker(shape, dataChange);
-    return sideBySide(added, REQUESTS, async (file) => {
+    return mapConcurrently(added, REQUESTS, async (file) => {
       this.#uploaded.push(`${location}/${file.path}`);
       return describe(file, await storage.upload(file.localPath, `${location}/${file.path}`));
     });

@@ -1,5 +1,5 @@
 import { lstatSync } from 'node:fs';
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { isLocal, nameOf } from '../../storage/index.js';
 import { LOG_FOLDERS } from '../formats.js';
@@ -32,7 +32,7 @@ async function walk(folder: DeltaFolder, path: string): Promise<FoundFile[]> {
   const { files, folders } = await folder.storage.list(path);
   if (path !== folder.location && Object.values(LOG_FOLDERS).some((name) => folders.includes(name))) return [];
   const visible = folders.filter((name) => !isHidden(name) && !isLink(`${path}/${name}`));
-  const below = await sideBySide(visible, { width: 4 }, (name) => walk(folder, `${path}/${name}`));
+  const below = await mapConcurrently(visible, { concurrency: 4 }, (name) => walk(folder, `${path}/${name}`));
   const here = files.filter(({ name }) => !isHidden(name));
   return here.map(({ name, modified }) => ({ path: `${path}/${name}`, modified })).concat(below.flat());
 }
@@ -40,7 +40,7 @@ async function walk(folder: DeltaFolder, path: string): Promise<FoundFile[]> {
 async function stagedFiles(folder: DeltaFolder): Promise<FoundFile[]> {
   const log = `${folder.location}/${LOG_FOLDER}`;
   const staging = (await folder.storage.list(log)).folders.filter((name) => name.startsWith(STAGING));
-  return (await sideBySide(staging, REQUESTS, (name) => walk(folder, `${log}/${name}`))).flat();
+  return (await mapConcurrently(staging, REQUESTS, (name) => walk(folder, `${log}/${name}`))).flat();
 }
 
 /**
@@ -62,7 +62,7 @@ export async function vacuum(folder: DeltaFolder, retainHours: number | undefine
   if (retained > usual) {
     // Checkpoints forget removals older than the table's own period.
     const versions = [...(await listLog(folder)).commits.keys()];
-    const commits = await sideBySide(versions, REQUESTS, (version) => readCommit(folder, version));
+    const commits = await mapConcurrently(versions, REQUESTS, (version) => readCommit(folder, version));
     for (const { remove } of commits.flat()) if (remove) removals.push(remove);
   }
   // By name alone, so that a path spelt another way, such as through a link, still protects its file.

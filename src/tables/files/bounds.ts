@@ -1,7 +1,7 @@
-import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import type { DataType } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+import type { Scalar } from '../../values/scalars.js';
+import type { DataType } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 
 /** Minimum, maximum and count of NULLs, each null if unknown. */
 export type BoundsJson = readonly [string | null, string | null, number | null];

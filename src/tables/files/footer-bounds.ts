@@ -1,8 +1,8 @@
-import { sumOf } from '../../plan/amounts.js';
-import { MILLIS_PER_DAY } from '../../plan/calendar.js';
-import { compareScalars, type Scalar } from '../../plan/scalars.js';
+import { sumOf } from '../../collections/lists.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import { isFloating, isNested } from '../../plan/types.js';
+import { MILLIS_PER_DAY } from '../../values/calendar.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
+import { isFloating, isNested } from '../../values/types.js';
 import { scalarFromJson } from './bounds.js';
 import type { FooterColumn } from './footer-schema.js';
 

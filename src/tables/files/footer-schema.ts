@@ -18,7 +18,7 @@ import {
   TIMESTAMP_NTZ,
   TINYINT,
   VOID,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 
 /** One row of DuckDB's `parquet_schema`: the nodes of a file's schema, parents first. */
 export interface SchemaElement {

@@ -1,8 +1,8 @@
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Database } from '../../duckdb/database.js';
-import { sideBySide } from '../../duckdb/side-by-side.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
-import type { Schema } from '../../plan/types.js';
 import type { Storage } from '../../storage/storage.js';
+import type { Schema } from '../../values/types.js';
 import { PARTITION_FOOTER_KEY } from '../layout/names.js';
 import { type BoundsJson, boundsToJson } from './bounds.js';
 import { fingerprint } from './fingerprint.js';
@@ -55,20 +55,24 @@ export async function readFooters(
   signal?: AbortSignal,
 ): Promise<Footer[]> {
   const shapes = new Map<string, Shape>();
-  const footers = await sideBySide(inBatches(files), { width: database.lanes, signal }, async (batch, stop) => {
-    const local = await storage.localize(batch, stop);
-    try {
-      const rows = await database.query(footerSql(local.paths), { signal: stop }).catch((error) => {
-        throw namingFile(error, batch, local.paths);
-      });
-      const rowByPath = new Map(rows.map(([path, ...row]) => [path, row.map((value) => String(value ?? '[]'))]));
-      const parsed = local.paths.map((path) => parseFooter(path, rowByPath.get(path) ?? [], shapes));
-      const inexact = await inexactColumns(parsed, database, stop);
-      return parsed.map((footer, index) => summarize(footer, inexact[index] ?? []));
-    } finally {
-      await local.release();
-    }
-  });
+  const footers = await mapConcurrently(
+    inBatches(files),
+    { concurrency: database.concurrency, signal },
+    async (batch, stop) => {
+      const local = await storage.localize(batch, stop);
+      try {
+        const rows = await database.query(footerSql(local.paths), { signal: stop }).catch((error) => {
+          throw namingFile(error, batch, local.paths);
+        });
+        const rowByPath = new Map(rows.map(([path, ...row]) => [path, row.map((value) => String(value ?? '[]'))]));
+        const parsed = local.paths.map((path) => parseFooter(path, rowByPath.get(path) ?? [], shapes));
+        const inexact = await inexactColumns(parsed, database, stop);
+        return parsed.map((footer, index) => summarize(footer, inexact[index] ?? []));
+      } finally {
+        await local.release();
+      }
+    },
+  );
   return footers.flat();
 }
 

@@ -1,6 +1,6 @@
 import type { Database } from '../../duckdb/database.js';
 import { quoteName, quoteText } from '../../duckdb/sql-text.js';
-import type { DataType } from '../../plan/types.js';
+import type { DataType } from '../../values/types.js';
 import type { FooterColumn } from './footer-schema.js';
 import { pathListSql } from './scan.js';
 

@@ -1,11 +1,11 @@
 import { closeSync, openSync } from 'node:fs';
 import { duckType, quoteName, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
-import type { Scalar } from '../../plan/scalars.js';
 import type { Read } from '../../plan/source.js';
-import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../plan/types.js';
 import { diskError } from '../../storage/local.js';
 import type { Storage } from '../../storage/storage.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../values/types.js';
 
 /** Where a file is just now. */
 export interface FilePlace {

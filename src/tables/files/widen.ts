@@ -14,7 +14,7 @@ import {
   sameType,
   structOf,
   typeName,
-} from '../../plan/types.js';
+} from '../../values/types.js';
 
 /** Kinds that a table may give to a stored kind without changing the stored number. */
 const STORED_AS: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 import type { Layout } from '../../plan/layout.js';
 import type { LayoutChange } from '../../plan/syntax/statement.js';
-import { sameName } from '../../plan/types.js';
+import { sameName } from '../../values/types.js';
 
 /** Keeps what a change leaves out. Clustering excludes the other parts, so giving either kind drops the other. */
 export function changeLayout(layout: Layout, change: LayoutChange): Layout {

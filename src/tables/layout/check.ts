@@ -1,8 +1,8 @@
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Layout } from '../../plan/layout.js';
-import { type DataType, type Field, findField, isNested, type Schema, sameName, typeName } from '../../plan/types.js';
 import type { Settings } from '../../settings/settings.js';
+import { type DataType, type Field, findField, isNested, type Schema, sameName, typeName } from '../../values/types.js';
 
 function typesWithin(type: DataType): DataType[] {
   if (!isNested(type)) return [type];

@@ -1,6 +1,6 @@
 import { unescape as unescapeUrl } from 'node:querystring';
-import type { Scalar } from '../../plan/scalars.js';
-import type { Field } from '../../plan/types.js';
+import type { Scalar } from '../../values/scalars.js';
+import type { Field } from '../../values/types.js';
 import { partitionText } from './partition-text.js';
 
 export { parsePartitionText, partitionText } from './partition-text.js';

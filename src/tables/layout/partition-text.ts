@@ -1,11 +1,11 @@
-import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../plan/big-decimal.js';
-import { daysOf, formatDate, formatWallClock } from '../../plan/calendar.js';
-import { formatFloating } from '../../plan/floating.js';
-import type { Scalar } from '../../plan/scalars.js';
-import { integralScalar } from '../../plan/scalars.js';
-import { instantAt, wallClockAt } from '../../plan/time-zones.js';
-import type { DataType, DecimalType } from '../../plan/types.js';
-import { formatDecimal } from '../../plan/values.js';
+import { magnitude, parseBigDecimal, powerOfTen, rescale } from '../../values/big-decimal.js';
+import { daysOf, formatDate, formatWallClock } from '../../values/calendar.js';
+import { formatFloating } from '../../values/floating.js';
+import type { Scalar } from '../../values/scalars.js';
+import { integralScalar } from '../../values/scalars.js';
+import { instantAt, wallClockAt } from '../../values/time-zones.js';
+import type { DataType, DecimalType } from '../../values/types.js';
+import { formatDecimal } from '../../values/values.js';
 
 const NUMBER = /^[+-]?(?=\.?\d)\d*(?:\.\d*)?(?:e[+-]?\d{1,4})?$/i;
 const DATE_TIME =

@@ -1,7 +1,7 @@
+import { sumOf } from '../../collections/lists.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { toScalar } from '../../duckdb/scalars.js';
-import { sideBySide } from '../../duckdb/side-by-side.js';
-import { sumOf } from '../../plan/amounts.js';
-import type { Scalar } from '../../plan/scalars.js';
+import type { Scalar } from '../../values/scalars.js';
 import { groupsBy, partitionKey } from '../partition-groups.js';
 import { packInOrder } from './compaction.js';
 import { filesNeeded, type Limits, type Piece, type Rewriter, total } from './piece.js';
@@ -24,7 +24,7 @@ async function rowsByPartition(
   const { schema, layout, signal } = workshop.options;
   if (layout.partitionBy.length === 0) return [{ partition: [], rows: total(pieces, 'rows') }];
   const keys = layout.partitionBy.map((name) => `f${schema.findIndex((field) => field.name === name)}`).join(', ');
-  const batches = await sideBySide(packInOrder(pieces, BATCH), { width: 1, signal }, (batch) =>
+  const batches = await mapConcurrently(packInOrder(pieces, BATCH), { concurrency: 1, signal }, (batch) =>
     rowsOf(batch, workshop).use((sql) =>
       workshop.environment.database.query(`SELECT count(*), ${keys} FROM (${sql}) GROUP BY ${keys}`, { signal }),
     ),

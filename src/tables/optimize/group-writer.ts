@@ -1,6 +1,6 @@
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { RunOptions } from '../../duckdb/database.js';
-import { sideBySide } from '../../duckdb/side-by-side.js';
-import { BIGINT } from '../../plan/types.js';
+import { BIGINT } from '../../values/types.js';
 import { copyToParquet } from '../write/copy.js';
 import { type PlacedFile, writeGroup } from '../write/data-files.js';
 import type { Column, Job } from '../write/job.js';
@@ -27,20 +27,20 @@ interface Arranged {
 }
 
 /** Each is an open file while the rows are scattered. */
-const MOST_PARTS = 96;
+const MAX_PARTS = 96;
 /** Parts come from a sample, so they may be this much larger than planned. */
 const UNEVENNESS = 1.1;
 
 /** A lone step has all the cores. Several run as tasks, one a core. */
 export function inLanes<T, R>(
   steps: readonly T[],
-  { environment, frugal }: Job,
+  { environment, lowMemory }: Job,
   run: RunOptions,
   work: (step: T, run: RunOptions) => Promise<R>,
 ): Promise<R[]> {
-  const width = frugal ? 1 : environment.database.lanes;
+  const concurrency = lowMemory ? 1 : environment.database.concurrency;
   const mode = steps.length > 1 ? 'task' : run.mode;
-  return sideBySide(steps, { width, signal: run.signal }, (step, signal) => work(step, { mode, signal }));
+  return mapConcurrently(steps, { concurrency, signal: run.signal }, (step, signal) => work(step, { mode, signal }));
 }
 
 async function arrange(
@@ -52,7 +52,7 @@ async function arrange(
   const rows = total(inputs, 'rows');
   // Files that must come close to a limit on rows are cut from one sorted whole, by count.
   const parts =
-    job.frugal || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MOST_PARTS, mostOpenFiles(1));
+    job.lowMemory || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MAX_PARTS, mostOpenFiles(1));
   // Either curve through one dimension is a plain sort, and within one row group a curve would let nothing be skipped.
   if ((columns.length === 1 && parts === 1) || (files === 1 && rows <= ROWS_PER_GROUP))
     return { sql: input, orderBy: columns, parts };
@@ -74,7 +74,7 @@ async function writeByParts(
   const { inputs, outputs, placement, limits, job, run } = write;
   const { database } = job.environment;
   // Numbering takes a single thread, so it is done only where it is the order, or must split runs of equal keys.
-  const select = `SELECT *, ${job.frugal || orderBy.length === 0 ? 'row_number() OVER ()' : '0'} AS ${POSITION} FROM (${sql})`;
+  const select = `SELECT *, ${job.lowMemory || orderBy.length === 0 ? 'row_number() OVER ()' : '0'} AS ${POSITION} FROM (${sql})`;
   const copy = scratchCopy({ select, under, splitBy: parts > 1 ? [PART] : [] }, { openFiles: parts }, database);
   const scattered = [...groupByKey(await copyToParquet(copy, database, run)).values()];
   const rowsPerFile = total(inputs, 'rows') / outputs;
@@ -103,7 +103,7 @@ async function writeByParts(
 export async function writeRewrite(input: string, write: GroupWrite): Promise<PlacedFile[]> {
   const { outputs, placement, job, run } = write;
   const arranged = await arrange(input, write);
-  if (outputs === 1 && !job.frugal) {
+  if (outputs === 1 && !job.lowMemory) {
     const orderBy = arranged.orderBy.map(({ sql }) => sql);
     return writeGroup({ from: `(${arranged.sql})`, orderBy, inOrder: true }, placement, job, run);
   }

@@ -1,4 +1,4 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import { folderOf } from '../../storage/index.js';
@@ -40,7 +40,7 @@ async function listPieces(
     return Number(rows);
   };
   const ordered = files.toSorted((a, b) => a.modified - b.modified || (a.path < b.path ? -1 : 1));
-  return sideBySide(ordered, { width: database.lanes, signal }, async (file) => {
+  return mapConcurrently(ordered, { concurrency: database.concurrency, signal }, async (file) => {
     const { partition, bucket, bytes, deletedRows, sorted, tags } = file;
     // Other programs read a Parquet table's values from its folders' names, and `month=01` is not `month=1` to all of them.
     const folder = table.format === 'parquet' ? folderOf(file.path) : undefined;

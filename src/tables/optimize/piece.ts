@@ -1,5 +1,5 @@
-import { sumOf } from '../../plan/amounts.js';
-import type { Scalar } from '../../plan/scalars.js';
+import { sumOf } from '../../collections/lists.js';
+import type { Scalar } from '../../values/scalars.js';
 import { partitionKey } from '../partition-groups.js';
 import type { FileTags, StagedFile, TableFile } from '../table.js';
 

@@ -1,6 +1,6 @@
 import { retryingOn } from '../../errors/retry.js';
-import { MB } from '../../plan/bytes.js';
 import type { Read, Source } from '../../plan/source.js';
+import { MB } from '../../text/bytes.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { RowPart } from '../row-source.js';
 import type { StagedFile, TableEnvironment, TableFile } from '../table.js';

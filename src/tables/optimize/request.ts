@@ -1,10 +1,10 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { ActionOptions } from '../../plan/action.js';
-import { parseBytes } from '../../plan/bytes.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Optimize } from '../../plan/syntax/statement.js';
-import { findField, isNested, type Schema, sameName, typeName } from '../../plan/types.js';
+import { parseBytes } from '../../text/bytes.js';
+import { findField, isNested, type Schema, sameName, typeName } from '../../values/types.js';
 import { refuseDuplicates } from '../layout/check.js';
 import type { PartitionTest } from '../partition-groups.js';
 import type { TableEnvironment } from '../table.js';
@@ -17,7 +17,7 @@ export interface OptimizeRequest
   readonly keep?: PartitionTest | undefined;
 }
 
-const MOST_AXES = 16;
+const MAX_AXES = 16;
 /** DuckDB holds about a quarter of `bytesEach` for every file that a statement reads, outside its memory limit. */
 const INPUTS = { fewest: 500, most: 20_000, bytesEach: 80_000 };
 
@@ -35,7 +35,7 @@ export function limitsOf(options: OptimizeRequest['options'], { settings, databa
   }
   if (bytes === undefined || bytes < 1) throw invalidOption('targetFileSize takes a size above zero, such as 128MB.');
   if (Number.isNaN(rows)) throw invalidOption('maxRecordsPerFile takes a whole number, or 0 for no limit.');
-  const affordable = Math.floor(database.memory / database.lanes / INPUTS.bytesEach);
+  const affordable = Math.floor(database.memory / database.concurrency / INPUTS.bytesEach);
   return {
     bytes,
     rows: rows > 0 ? rows : Infinity,
@@ -84,8 +84,8 @@ export function clusteringOf(zOrderBy: readonly string[], schema: Schema, layout
   const names = zOrderBy.length > 0 ? zOrderBy : layout.clusterBy;
   if (names.length === 0) return undefined;
   refuseDuplicates(names, 'the clustering columns');
-  if (names.length > MOST_AXES) {
-    throw new UnshuffleError('INVALID_LAYOUT', `Cluster by at most ${MOST_AXES} columns. Two to four work best.`);
+  if (names.length > MAX_AXES) {
+    throw new UnshuffleError('INVALID_LAYOUT', `Cluster by at most ${MAX_AXES} columns. Two to four work best.`);
   }
   const columns = names.map((name) => clusteringColumn(name, schema, layout));
   return { curve: zOrderBy.length > 0 ? 'zorder' : 'hilbert', columns };

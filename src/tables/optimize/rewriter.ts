@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
+import { sumOf } from '../../collections/lists.js';
 import type { RunOptions } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
-import { sumOf } from '../../plan/amounts.js';
 import { folderOf } from '../../storage/index.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile } from '../table.js';
@@ -89,7 +89,7 @@ export class FileRewriter implements Rewriter {
     // How wide rows are is not known beforehand, so the quick way is tried first.
     await finish(this.#job).catch((error) => {
       if (!hasCode(error, 'OUT_OF_MEMORY')) throw error;
-      return finish({ ...this.#job, frugal: true });
+      return finish({ ...this.#job, lowMemory: true });
     });
     return rewrites.map((rewrite) => made.get(rewrite) ?? []);
   }

@@ -1,7 +1,7 @@
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Layout } from '../../plan/layout.js';
-import { findField } from '../../plan/types.js';
+import { findField } from '../../values/types.js';
 import type { TableEnvironment } from '../table.js';
 import { cannotAdopt, findBucketing, findSortOrder, hasBucketIds } from './find-layout.js';
 import { openParquet } from './open.js';

@@ -5,7 +5,7 @@ import { groupsBy } from '../partition-groups.js';
 import { type Checkpoint, decode, encode, type FileRecord, FORMAT_VERSION, part } from './format.js';
 import type { Head, Log } from './log.js';
 
-const MOST_RECENT_FILES = 128;
+const MAX_RECENT_FILES = 128;
 
 type Part = Checkpoint['shards'][string][number];
 type FilesByFolder = ReadonlyMap<string, readonly FileRecord[]>;
@@ -81,7 +81,7 @@ export class FileIndex {
     const { storage } = this.#log;
     const { shards: before, recent, stale } = overlay(head);
     const arriving = new Map<string, FileRecord[]>();
-    if (recent.size > MOST_RECENT_FILES) {
+    if (recent.size > MAX_RECENT_FILES) {
       for (const [folder, files] of byFolder(recent.values())) {
         arriving.set(shardOf(folder), [...(arriving.get(shardOf(folder)) ?? []), ...files]);
       }

@@ -1,8 +1,8 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { hashSql } from '../../hashing/index.js';
 import type { Bucketing } from '../../plan/layout.js';
-import { type Field, isNested } from '../../plan/types.js';
 import { nameOf } from '../../storage/paths.js';
+import { type Field, isNested } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import { bucketOfFileName } from '../layout/names.js';
 import type { ListedFile } from './listed-file.js';
@@ -11,10 +11,10 @@ import { areSorted, bucketsOfRows } from './verify.js';
 
 const SAMPLE_FILES = 16;
 const SAMPLE_ROWS_PER_FILE = 256;
-const MOST_KEY_COLUMNS = 3;
-const MOST_CANDIDATES = 20_000;
+const MAX_KEY_COLUMNS = 3;
+const MAX_CANDIDATES = 20_000;
 const CANDIDATES_PER_STATEMENT = 200;
-const MOST_BUCKETS = 100_000;
+const MAX_BUCKETS = 100_000;
 
 type Guess = { readonly columns?: readonly string[] | undefined; readonly count?: number | undefined };
 
@@ -68,7 +68,7 @@ export async function findBucketing(
     }
     if (fitting[0]) return fitting[0];
   }
-  const tried = guess.columns ? `by ${guess.columns.join(', ')}` : `by any list of up to ${MOST_KEY_COLUMNS} columns`;
+  const tried = guess.columns ? `by ${guess.columns.join(', ')}` : `by any list of up to ${MAX_KEY_COLUMNS} columns`;
   throw cannotAdopt(
     location,
     `Its rows do not hash, ${tried}, to the buckets that the files are named for. It may use Hive's hash or mix bucket counts; if you know the keys, give --bucket-by.`,
@@ -87,7 +87,7 @@ function storedColumns({ version, partitioning }: Snapshot, files: readonly List
 /** All ordered lists of one column, then of two, and so on, while they are few enough to try. */
 function* keyLists(columns: readonly string[]): Generator<(readonly string[])[]> {
   let lists: string[][] = [[]];
-  for (let size = 1; size <= MOST_KEY_COLUMNS && lists.length * columns.length <= MOST_CANDIDATES; size++) {
+  for (let size = 1; size <= MAX_KEY_COLUMNS && lists.length * columns.length <= MAX_CANDIDATES; size++) {
     lists = lists.flatMap((list) =>
       columns.filter((column) => !list.includes(column)).map((column) => [...list, column]),
     );
@@ -99,7 +99,7 @@ function* keyLists(columns: readonly string[]): Generator<(readonly string[])[]>
 function countsDividing(divisor: number, highest: number, given: number | undefined): number[] {
   if (given) return divisor % given === 0 && given > highest ? [given] : [];
   const counts: number[] = [];
-  for (let count = Math.max(2, highest + 1); count <= Math.min(MOST_BUCKETS, divisor); count++) {
+  for (let count = Math.max(2, highest + 1); count <= Math.min(MAX_BUCKETS, divisor); count++) {
     if (divisor % count === 0) counts.push(count);
   }
   return counts;

@@ -1,4 +1,4 @@
-import { findField, structOf, typeName } from '../../plan/types.js';
+import { findField, structOf, typeName } from '../../values/types.js';
 import { fingerprint } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
 

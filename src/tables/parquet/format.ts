@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
-import type { DataType, Schema } from '../../plan/types.js';
+import type { DataType, Schema } from '../../values/types.js';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
-import { TIMESTAMP } from '../../plan/types.js';
 import { eachStored } from '../../storage/many.js';
+import { TIMESTAMP } from '../../values/types.js';
 import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
 import type { Head } from './log.js';

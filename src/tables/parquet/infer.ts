@@ -1,5 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { NO_LAYOUT } from '../../plan/layout.js';
+import { folderOf, joinPath } from '../../storage/paths.js';
+import type { StoredFile } from '../../storage/storage.js';
 import {
   BIGINT,
   DATE,
@@ -12,9 +14,7 @@ import {
   STRING,
   sameName,
   TIMESTAMP,
-} from '../../plan/types.js';
-import { folderOf, joinPath } from '../../storage/paths.js';
-import type { StoredFile } from '../../storage/storage.js';
+} from '../../values/types.js';
 import { type Footer, widenSchema } from '../files/index.js';
 import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
 import type { OpenOptions, TableDefinition } from '../table.js';

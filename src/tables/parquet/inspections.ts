@@ -1,11 +1,11 @@
 import { open } from 'node:fs/promises';
 import * as v from 'valibot';
 import { hasCode } from '../../errors/error.js';
-import type { Schema } from '../../plan/types.js';
 import { diskError } from '../../storage/local.js';
 import { eachStored } from '../../storage/many.js';
 import { isLocal, joinPath } from '../../storage/paths.js';
 import { type Storage, sameStamp } from '../../storage/storage.js';
+import type { Schema } from '../../values/types.js';
 import { type FilePlace, type Footer, fileNotFound, fingerprint, readFooters } from '../files/index.js';
 import type { TableEnvironment } from '../table.js';
 import { bounds, decode, dictionary, encode, FORMAT_VERSION, fields } from './format.js';

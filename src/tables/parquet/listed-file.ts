@@ -1,6 +1,6 @@
-import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import { type Field, findField, type Schema, sameType, structOf } from '../../plan/types.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type Field, findField, type Schema, sameType, structOf } from '../../values/types.js';
 import {
   boundsFromJson,
   type Encoding,

@@ -1,9 +1,9 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { Note } from '../../plan/notes.js';
 import type { Listing, PartitionSelector } from '../../plan/source.js';
-import { findField, type Schema } from '../../plan/types.js';
 import { joinPath, nameOf } from '../../storage/paths.js';
 import { sameStamp } from '../../storage/storage.js';
+import { findField, type Schema } from '../../values/types.js';
 import { widenSchema } from '../files/index.js';
 import { bucketOfFileName } from '../layout/names.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';

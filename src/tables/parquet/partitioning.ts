@@ -1,6 +1,6 @@
-import type { Scalar } from '../../plan/scalars.js';
 import type { PartitionSelector } from '../../plan/source.js';
-import { type Field, findField, sameName } from '../../plan/types.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type Field, findField, sameName } from '../../values/types.js';
 import { type Footer, scalarFromJson } from '../files/index.js';
 import { NULL_PARTITION, parsePartitionFolder, parsePartitionText, partitionFolder } from '../layout/names.js';
 import type { TableDefinition } from '../table.js';

@@ -1,11 +1,11 @@
-import type { Schema } from '../../plan/types.js';
 import type { Storage } from '../../storage/storage.js';
+import type { Schema } from '../../values/types.js';
 import type { TableEnvironment } from '../table.js';
 import { FileIndex } from './file-index.js';
 import { Inspections } from './inspections.js';
 import { Log } from './log.js';
 
-const MOST_SITES_KEPT = 256;
+const MAX_SITES_KEPT = 256;
 
 /** What a session has learnt about a folder. */
 interface Memory {
@@ -40,6 +40,6 @@ export async function siteAt(location: string, name: string, environment: TableE
   sites.delete(location);
   sites.set(location, memory);
   const [oldest] = sites.keys();
-  if (oldest && sites.size > MOST_SITES_KEPT) sites.delete(oldest);
+  if (oldest && sites.size > MAX_SITES_KEPT) sites.delete(oldest);
   return { ...memory, name, location, storage, environment };
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { UnshuffleError } from '../../errors/error.js';
-import { type Field, findField } from '../../plan/types.js';
 import { deleteFolder, eachMoved } from '../../storage/many.js';
 import { isLocal } from '../../storage/paths.js';
+import { type Field, findField } from '../../values/types.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction } from '../table.js';

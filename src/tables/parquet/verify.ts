@@ -1,6 +1,6 @@
-import { sideBySide } from '../../duckdb/side-by-side.js';
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { withBucket } from '../../hashing/index.js';
-import { isNested } from '../../plan/types.js';
+import { isNested } from '../../values/types.js';
 import { inBatches, type ParquetFile, readParquet, type ScanColumn, scanColumns } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
 import type { Site } from './site.js';
@@ -13,7 +13,7 @@ async function askEachFile(
   query: (rowsSql: string) => string,
   signal?: AbortSignal,
 ): Promise<unknown[]> {
-  const answers = await sideBySide(inBatches(files), { width: 1, signal }, async (batch) => {
+  const answers = await mapConcurrently(inBatches(files), { concurrency: 1, signal }, async (batch) => {
     const read = await readParquet(storage, batch, columns, { fileIndexes: true, rowNumbers: true, signal });
     const rows = await environment.database.query(query(read.sql), { signal }).finally(read.release);
     const byFile = new Map(rows.map(([file, answer]) => [Number(file), answer]));

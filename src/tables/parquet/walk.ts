@@ -6,7 +6,7 @@ import { parsePartitionFolder } from '../layout/names.js';
 import { type PartitionFolder, type Partitioning, ROOT } from './partitioning.js';
 
 /** Up to this many wanted folders are sought by name, which saves parsing the names of all the others. */
-const MOST_GUESSES = 64;
+const MAX_GUESSES = 64;
 
 export function hasParquetExtension(name: string): boolean {
   return /\.(parquet|parq|pq)$/i.test(name);
@@ -69,7 +69,7 @@ export async function walkPartitions(
   let level: readonly PartitionFolder[] = [ROOT];
   for (const depth of partitioning.fields.keys()) {
     const pinned = selector?.pinned(depth);
-    const names = pinned && pinned.length * level.length <= MOST_GUESSES && partitioning.usualNames(depth, pinned);
+    const names = pinned && pinned.length * level.length <= MAX_GUESSES && partitioning.usualNames(depth, pinned);
     const children = await eachStored(level, names ? (parent) => guess(parent, names) : look, signal);
     level = await partitioning.select(children.flat(), selector);
   }

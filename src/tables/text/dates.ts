@@ -1,5 +1,5 @@
 import { quoteText } from '../../duckdb/sql-text.js';
-import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../plan/types.js';
+import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import type { TextOptions } from './options.js';
 import { SparkSql } from './spark-sql.js';
 import type { Spelling } from './spelling.js';

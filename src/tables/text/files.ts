@@ -1,10 +1,10 @@
 import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import type { DataFile } from '../../plan/source.js';
-import { findField, type Schema, typeName } from '../../plan/types.js';
 import { expandGlob, isGlob } from '../../storage/glob.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { Storage, StoredFile } from '../../storage/storage.js';
+import { findField, type Schema, typeName } from '../../values/types.js';
 import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
 import { inferPartitionType, partitionTexts } from '../parquet/infer.js';
 import { walkAll } from '../parquet/walk.js';

@@ -1,9 +1,9 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { once, when } from '../../functions/sql.js';
-import { BIGINT, type DataType, DOUBLE, decimal, INT } from '../../plan/types.js';
+import { BIGINT, type DataType, DOUBLE, decimal, INT } from '../../values/types.js';
 import { type Doubt, matches, type Spelling } from './spelling.js';
 
-const MOST_DIGITS = 38;
+const MAX_DIGITS = 38;
 /** A DOUBLE keeps any number of this many digits. */
 const SAFE_DIGITS = 15;
 
@@ -94,13 +94,13 @@ export function numberSpellings(style: NumberStyle, samples: readonly string[]):
   return [
     spelling(INT, ''),
     spelling(BIGINT, ''),
-    ...(whole <= MOST_DIGITS ? [spelling(decimal(whole, 0), '')] : []),
+    ...(whole <= MAX_DIGITS ? [spelling(decimal(whole, 0), '')] : []),
     {
       ...double,
       ...(style.name === PLAIN.name && { shape: floating }),
       isExact: (text) => suitsDouble(style.plain(text)),
     },
-    ...(whole + scale <= MOST_DIGITS ? [spelling(decimal(MOST_DIGITS, scale), String.raw`\d{1,${scale}}`)] : []),
+    ...(whole + scale <= MAX_DIGITS ? [spelling(decimal(MAX_DIGITS, scale), String.raw`\d{1,${scale}}`)] : []),
   ];
 }
 

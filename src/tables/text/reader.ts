@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Database } from '../../duckdb/database.js';
 import { quotePath } from '../../duckdb/sql-text.js';
-import type { Schema } from '../../plan/types.js';
+import type { Schema } from '../../values/types.js';
 import { groupsBy } from '../partition-groups.js';
 import type { LocalFile } from './content.js';
 import type { TextOptions } from './options.js';

@@ -4,9 +4,9 @@ import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { NO_LAYOUT } from '../../plan/layout.js';
 import type { Read, ReadOptions, Source } from '../../plan/source.js';
 import type { ReadQuery } from '../../plan/syntax/query.js';
-import { type Field, findField, type Schema } from '../../plan/types.js';
 import { absolutePath } from '../../storage/paths.js';
 import type { Storage } from '../../storage/storage.js';
+import { type Field, findField, type Schema } from '../../values/types.js';
 import { holdsAnything } from '../formats.js';
 import { refuseDuplicates } from '../layout/check.js';
 import { filterByPartition } from '../partition-groups.js';
@@ -18,7 +18,7 @@ import { examineJson } from './json/read.js';
 import { type TextFormat, TextOptions } from './options.js';
 import { openRows, type Reader } from './reader.js';
 
-const MOST_READERS_KEPT = 64;
+const MAX_READERS_KEPT = 64;
 
 /** Every action opens its sources anew, so a session remembers what it found in files that have not changed. */
 const remembered = new WeakMap<Database, Map<string, Reader>>();
@@ -53,7 +53,7 @@ class TextFiles {
     const examine = options.format === 'csv' ? examineCsv : examineJson;
     const reader = await examine(local.files, { options, declared, database, signal }).finally(local.release);
     const [oldest] = readers.set(key, reader).keys();
-    if (oldest && readers.size > MOST_READERS_KEPT) readers.delete(oldest);
+    if (oldest && readers.size > MAX_READERS_KEPT) readers.delete(oldest);
     return reader;
   }
 

@@ -1,6 +1,6 @@
 import { cast, compileExpr, type FunctionContext, resolveScalar } from '../../functions/index.js';
 import { type Expr, literal, newAttribute } from '../../plan/expression.js';
-import { type DataType, STRING } from '../../plan/types.js';
+import { type DataType, STRING } from '../../values/types.js';
 
 /** Spark's own casts and functions, applied to a piece of DuckDB SQL, so that files spell values as queries do. */
 export class SparkSql {

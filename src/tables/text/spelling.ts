@@ -1,5 +1,5 @@
 import { quoteText } from '../../duckdb/sql-text.js';
-import { type DataType, STRING } from '../../plan/types.js';
+import { type DataType, STRING } from '../../values/types.js';
 
 /** One way in which a column's values may be written. */
 export interface Spelling {

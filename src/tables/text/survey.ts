@@ -1,7 +1,7 @@
 import type { DuckDBListValue } from '@duckdb/node-api';
 import { quoteText } from '../../duckdb/sql-text.js';
 import { raise, when } from '../../functions/sql.js';
-import { type DataType, isNumeric, STRING, typeName } from '../../plan/types.js';
+import { type DataType, isNumeric, STRING, typeName } from '../../values/types.js';
 import { errorIn, type LocalFile, shown } from './content.js';
 import { patternOption, patternSpelling } from './dates.js';
 import { withoutStyle } from './numbers.js';

@@ -1,8 +1,8 @@
 import type { DuckDBValue } from '@duckdb/node-api';
 import { quoteName } from '../../duckdb/sql-text.js';
-import type { Scalar } from '../../plan/scalars.js';
 import type { ColumnBounds } from '../../plan/source.js';
-import { type DataType, isNested, type Schema } from '../../plan/types.js';
+import type { Scalar } from '../../values/scalars.js';
+import { type DataType, isNested, type Schema } from '../../values/types.js';
 import { parsePartitionText } from '../layout/names.js';
 import { entriesOf } from './copy.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { DuckDBMapValue, DuckDBValue } from '@duckdb/node-api';
 import type { Database, RunOptions } from '../../duckdb/database.js';
 import { quoteText } from '../../duckdb/sql-text.js';
-import { MB } from '../../plan/bytes.js';
+import { MB } from '../../text/bytes.js';
 
 export interface Copy {
   readonly select: string;

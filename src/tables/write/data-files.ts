@@ -24,7 +24,7 @@ const EXTENSIONS = new Map([
 ]);
 
 /** DuckDB joins and groups by a dictionary's entries, rather than row by row, while it has fewer than 20,000. */
-const MOST_DICTIONARY_VALUES = 19_999;
+const MAX_DICTIONARY_VALUES = 19_999;
 /** Half DuckDB's usual, so that a sorted key which repeats a few times fits such a dictionary. */
 const SORTED_GROUP_ROWS = 61_440;
 
@@ -54,7 +54,7 @@ export function fileOptions(job: Job, footer?: string, fileBytes?: number): stri
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
     // Bloom filters cost a seventh of the time to finish a file, and buckets and bounds already find a key.
     'WRITE_BLOOM_FILTER false',
-    `DICTIONARY_SIZE_LIMIT ${MOST_DICTIONARY_VALUES}`,
+    `DICTIONARY_SIZE_LIMIT ${MAX_DICTIONARY_VALUES}`,
     ...(job.sortColumns.length > 0 ? [`ROW_GROUP_SIZE ${SORTED_GROUP_ROWS}`] : []),
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
     ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),

@@ -1,6 +1,6 @@
 import { scalarSql } from '../../duckdb/sql-text.js';
 import { hasCode } from '../../errors/error.js';
-import { MB } from '../../plan/bytes.js';
+import { MB } from '../../text/bytes.js';
 import { checkSchema } from '../layout/check.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
@@ -47,19 +47,19 @@ async function writeParts(job: Job): Promise<PlacedFile[]> {
   return written.flat();
 }
 
-/** Once one slice runs out of memory, it and the rest are left for a frugal round. */
+/** Once one slice runs out of memory, it and the rest are left for a lowMemory round. */
 async function finishSlices(planned: readonly PlannedSlice[], job: Job): Promise<PlacedFile[]> {
   const left: PlannedSlice[] = [];
   const written = await runSteps(planned, job, [0.45, 1], async (step, run) => {
     try {
       if (left.length === 0) return await writeSlice(step.slice, step.groups, job, forSorting(run));
     } catch (error) {
-      if (job.frugal || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
+      if (job.lowMemory || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
     }
     left.push(step);
     return [];
   });
-  return [...written.flat(), ...(left.length > 0 ? await finishSlices(left, { ...job, frugal: true }) : [])];
+  return [...written.flat(), ...(left.length > 0 ? await finishSlices(left, { ...job, lowMemory: true }) : [])];
 }
 
 async function writeBySlices(job: Job): Promise<PlacedFile[]> {
@@ -84,7 +84,7 @@ async function writeRows(job: Job): Promise<PlacedFile[]> {
     return await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job));
   } catch (error) {
     if (!hasCode(error, 'OUT_OF_MEMORY')) throw error;
-    return writeBySlices({ ...job, frugal: true });
+    return writeBySlices({ ...job, lowMemory: true });
   }
 }
 

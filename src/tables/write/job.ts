@@ -1,8 +1,8 @@
 import type { ActionOptions } from '../../plan/action.js';
-import { MB } from '../../plan/bytes.js';
 import type { Layout } from '../../plan/layout.js';
-import type { Scalar } from '../../plan/scalars.js';
-import type { Field, Schema } from '../../plan/types.js';
+import { MB } from '../../text/bytes.js';
+import type { Scalar } from '../../values/scalars.js';
+import type { Field, Schema } from '../../values/types.js';
 import type { RowSource } from '../row-source.js';
 import type { TableEnvironment } from '../table.js';
 
@@ -49,7 +49,7 @@ export interface Job extends WriteOptions {
   readonly compression: string;
   readonly targetFileBytes: number;
   /** Set on a second try, after memory ran out: one statement at a time, each holding few rows. */
-  readonly frugal: boolean;
+  readonly lowMemory: boolean;
   /** Whether rows are numbered as they come, so that their order can be kept. */
   readonly numbersRows: boolean;
 }
@@ -73,7 +73,7 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
     dataColumns: columns.filter(({ name }) => !partitionBy.includes(name)),
     aligned: rows.areBuckets ?? false,
     targetFileBytes: options.targetFileBytes ?? LARGEST_FILE_BYTES,
-    frugal: false,
+    lowMemory: false,
     numbersRows: rows.ordered && sortBy.length === 0,
     maxRecordsPerFile: maxRecords > 0 ? maxRecords : undefined,
     compression: options.compression ?? environment.settings.value('spark.sql.parquet.compression.codec'),

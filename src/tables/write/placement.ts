@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { compareScalars, type Scalar } from '../../plan/scalars.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
 import { NULL_PARTITION, parsePartitionText, partitionFolder, partitionText } from '../layout/names.js';
 import type { Column, Group, Job } from './job.js';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { withBucket } from '../../hashing/index.js';
-import { MB } from '../../plan/bytes.js';
+import { MB } from '../../text/bytes.js';
 import { type CopiedFile, copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import { type Enums, findEnums, toEnums } from './enums.js';
 import type { Job } from './job.js';
@@ -23,7 +23,7 @@ export const POSITION = 'input_position';
 const SLICE = 'slice';
 
 const SLICE_BYTES = 32 * MB;
-const MOST_SLICES = 256;
+const MAX_SLICES = 256;
 const LIMITS = '/proc/self/limits';
 
 /** How many files each of the statements that cut rows side by side may keep open. */
@@ -35,12 +35,12 @@ export function mostOpenFiles(statements: number): number {
 
 function sliceCount(job: Job): number {
   const { rows, layout, aligned, partitionColumns, environment } = job;
-  const groups = aligned || job.frugal ? 1 : partitionColumns.length > 0 ? Infinity : (layout.bucketing?.count ?? 1);
+  const groups = aligned || job.lowMemory ? 1 : partitionColumns.length > 0 ? Infinity : (layout.bucketing?.count ?? 1);
   const sliceBytes = Math.min(SLICE_BYTES, workingBytes(environment.database));
-  const wanted = Math.min(Math.ceil(rows.estimatedBytes / sliceBytes) || 1, MOST_SLICES);
+  const wanted = Math.min(Math.ceil(rows.estimatedBytes / sliceBytes) || 1, MAX_SLICES);
   // A slice for each bucket is the cheapest to finish, so it is worth slices that are smaller than need be.
-  const count = wanted > 1 && groups <= Math.min(wanted * 8, MOST_SLICES) ? groups : Math.min(groups, wanted);
-  const running = Math.min(job.rows.parts.length, job.environment.database.lanes);
+  const count = wanted > 1 && groups <= Math.min(wanted * 8, MAX_SLICES) ? groups : Math.min(groups, wanted);
+  const running = Math.min(job.rows.parts.length, job.environment.database.concurrency);
   return count <= FEW_OPEN_FILES ? count : Math.max(1, Math.min(count, mostOpenFiles(running)));
 }
 

@@ -47,7 +47,7 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
 
 /**
  * Sorts a slice into scratch files. DuckDB's own sort holds over 100,000 rows in memory however wide they are,
- * so a frugal write measures them and sorts a range of keys at a time.
+ * so a lowMemory write measures them and sorts a range of keys at a time.
  */
 export async function sortIntoRuns(
   slice: Slice,
@@ -58,7 +58,7 @@ export async function sortIntoRuns(
   const { database } = job.environment;
   const { under } = slice;
   const measure = `SELECT avg(strlen(input::VARCHAR)) FROM ${readScratch(slice.files)} AS input`;
-  const rowBytes = job.frugal ? Number((await database.query(measure, run))[0]?.[0]) : 0;
+  const rowBytes = job.lowMemory ? Number((await database.query(measure, run))[0]?.[0]) : 0;
   const orderBy = keys.length > 0 ? ` ORDER BY ${keys.map((name) => `${name} NULLS FIRST`)}` : '';
   const runs: SortedRun[] = [];
   let start = 0;

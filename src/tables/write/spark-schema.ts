@@ -1,4 +1,4 @@
-import { type DataType, jsonTypeName, type Schema } from '../../plan/types.js';
+import { type DataType, jsonTypeName, type Schema } from '../../values/types.js';
 
 function typeJson(type: DataType): unknown {
   switch (type.kind) {

@@ -1,5 +1,5 @@
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { RunOptions } from '../../duckdb/database.js';
-import { sideBySide } from '../../duckdb/side-by-side.js';
 import type { Job } from './job.js';
 
 /** The part of a write's progress, from 0 to 1, that a phase accounts for. */
@@ -16,13 +16,19 @@ export function runSteps<T, R>(
   const report = (done: number): void => onProgress?.({ activity, fraction: from + (to - from) * done });
   const alone = steps.length === 1;
   let finished = 0;
-  return sideBySide(steps, { width: job.frugal ? 1 : job.environment.database.lanes, signal }, async (step, stop) => {
-    const run: RunOptions = alone ? { signal: stop, onProgress: onProgress && report } : { signal: stop, mode: 'task' };
-    const result = await work(step, run);
-    finished += 1;
-    report(finished / steps.length);
-    return result;
-  });
+  return mapConcurrently(
+    steps,
+    { concurrency: job.lowMemory ? 1 : job.environment.database.concurrency, signal },
+    async (step, stop) => {
+      const run: RunOptions = alone
+        ? { signal: stop, onProgress: onProgress && report }
+        : { signal: stop, mode: 'task' };
+      const result = await work(step, run);
+      finished += 1;
+      report(finished / steps.length);
+      return result;
+    },
+  );
 }
 
 /** How to run a step whose main work is a sort. */

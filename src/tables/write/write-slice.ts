@@ -1,8 +1,8 @@
+import { sumOf } from '../../collections/lists.js';
 import type { RunOptions } from '../../duckdb/database.js';
 import { quoteName } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import { sumOf } from '../../plan/amounts.js';
-import { findField } from '../../plan/types.js';
+import { findField } from '../../values/types.js';
 import { copyToParquet, FEW_OPEN_FILES } from './copy.js';
 import { fileOptions, type PlacedFile, storedColumns, writeGroup } from './data-files.js';
 import { fromEnums, toEnums } from './enums.js';
@@ -105,10 +105,10 @@ function writeGroups(slice: Slice, groups: readonly SliceGroup[], job: Job, run:
   const from = readScratch(slice.files);
   const needsOrder = job.sortColumns.length > 0 || job.rows.ordered;
   if (only && !needsOrder) return writeGroup({ from, orderBy: [] }, only, job, run);
-  if (only && !job.frugal)
+  if (only && !job.lowMemory)
     return writeGroup({ from: sortedRows(slice, job), orderBy: [], inOrder: true }, only, job, run);
   // Cutting one group into a few pieces costs less in turn, since DuckDB would sort it once to rank and again to split.
-  if (job.frugal || (groups.length === 1 && pieces <= FEW_PIECES)) return writeInTurn(slice, groups, job, run);
+  if (job.lowMemory || (groups.length === 1 && pieces <= FEW_PIECES)) return writeInTurn(slice, groups, job, run);
   // A COPY to several files gives them all one footer, and can sort only by columns that it stores.
   const alike = !job.numbersRows && groups.every(({ footer }) => footer === undefined);
   return (alike ? writeTogether : writeInTurn)(slice, groups, job, run);

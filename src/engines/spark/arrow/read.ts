@@ -1,8 +1,8 @@
 import { type Batch, Type, tableFromIPC } from '@uwdata/flechette';
-import { formatTimestamp } from '../../../plan/calendar.js';
-import type { Scalar } from '../../../plan/scalars.js';
-import type { DataType, Schema } from '../../../plan/types.js';
-import { formatDecimal, toValue, type Value } from '../../../plan/values.js';
+import { formatTimestamp } from '../../../values/calendar.js';
+import type { Scalar } from '../../../values/scalars.js';
+import type { DataType, Schema } from '../../../values/types.js';
+import { formatDecimal, toValue, type Value } from '../../../values/values.js';
 
 type Reader = (row: number) => Value;
 type Vector = Batch<unknown>;

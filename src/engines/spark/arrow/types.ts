@@ -9,7 +9,7 @@ import {
   STRING,
   structOf,
   TIMESTAMP_NTZ,
-} from '../../../plan/types.js';
+} from '../../../values/types.js';
 import type { WireType } from '../connect/messages.js';
 
 const YEAR_MONTH_UNITS = ['year', 'month'] as const;

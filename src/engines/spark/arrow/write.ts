@@ -1,6 +1,6 @@
 import * as arrow from '@uwdata/flechette';
-import type { Datum } from '../../../plan/local-data.js';
-import type { DataType, Schema } from '../../../plan/types.js';
+import type { Datum } from '../../../values/local-data.js';
+import type { DataType, Schema } from '../../../values/types.js';
 
 /**
  * With `stored`, gives a type of the same shape in memory that flechette can build from our values as they are:

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, connectivityState, credentials, Metadata, type StatusObject } from '@grpc/grpc-js';
 import { hasCode } from '../../../errors/error.js';
-import { MB } from '../../../plan/bytes.js';
+import { MB } from '../../../text/bytes.js';
 import { sessionLost, toError, UNREACHABLE, unreachable } from './failures.js';
 import { decode, type ExecuteResponse, encode, type Message, type Response, type Responses } from './messages.js';
 import type { Endpoint } from './url.js';

@@ -11,8 +11,8 @@ import {
   typeReason,
 } from '../../../physical/shuffle-reasons.js';
 import type { Note } from '../../../plan/notes.js';
-import { sameName } from '../../../plan/types.js';
 import type { Settings } from '../../../settings/settings.js';
+import { sameName } from '../../../values/types.js';
 import type { CatalogTable } from '../catalog.js';
 import type { JoinSide } from './join-sides.js';
 

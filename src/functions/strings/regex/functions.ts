@@ -1,6 +1,6 @@
 import { quoteText } from '../../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../../plan/expression.js';
-import { arrayOf, BOOLEAN, INT, STRING } from '../../../plan/types.js';
+import { arrayOf, BOOLEAN, INT, STRING } from '../../../values/types.js';
 import { type Argument, scalar } from '../../definition.js';
 import { isAscii, knownNumber, knownText } from '../../guards.js';
 import { requireConstant, typeMismatch } from '../../parameters.js';

@@ -1,6 +1,6 @@
 // Spark's regular expression functions in JavaScript, for the patterns and texts on which RE2 would differ from Java.
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
-import { hosted } from '../../hosted.js';
+import { javaScriptFunction } from '../../javascript.js';
 import { type Translation, translatePattern } from './translate.js';
 
 export const SECONDS_FOR_CHUNK = 10;
@@ -69,7 +69,8 @@ function split(text: string, pattern: string, limit: string): string[] {
   return [...parts, text.slice(from)];
 }
 
-const routine = (name: string, compute: Parameters<typeof hosted>[1]) => hosted(name, compute, SECONDS_FOR_CHUNK);
+const routine = (name: string, compute: Parameters<typeof javaScriptFunction>[1]) =>
+  javaScriptFunction(name, compute, SECONDS_FOR_CHUNK);
 
 /** Each writes the SQL of its call. Lists come back as JSON. */
 export const backtracking = {

@@ -1,4 +1,4 @@
-import { remembering } from '../../hosted.js';
+import { remembering } from '../../javascript.js';
 import { PatternReader } from './reader.js';
 
 /** A Java regular expression in the syntax of two other engines. */
@@ -28,7 +28,7 @@ interface Piece {
   readonly repeats: number;
 }
 
-const MOST_RE2_REPEATS = 1000;
+const MAX_RE2_REPEATS = 1000;
 
 const BREAK = String.raw`\n\r\u{85}\u{2028}\u{2029}`;
 const OUTSIDE_CRLF = String.raw`(?<!\r(?=\n))`;
@@ -172,7 +172,7 @@ function keepBothCases(re2: string): string {
 function forRe2({ source, repeats }: Piece): string | undefined {
   const re2 = source.replaceAll(NO_BOUNDARY, '\\B').replaceAll(BOUNDARY, '\\b').split(DOLLAR).join('$');
   const needsBacktracking = /\(\?<?[=!]|\\\d|\{(?:Script=|Alphabetic)/.test(re2);
-  return needsBacktracking || repeats > MOST_RE2_REPEATS ? undefined : keepBothCases(re2).replaceAll('\\u{', '\\x{');
+  return needsBacktracking || repeats > MAX_RE2_REPEATS ? undefined : keepBothCases(re2).replaceAll('\\u{', '\\x{');
 }
 
 function compile({ source, matchesEmpty }: Piece, reader: PatternReader): RegExp {

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../../errors/error.js';
-import { type Field, isNested, type Schema, sameName, typeName } from '../../../plan/types.js';
+import { type Field, isNested, type Schema, sameName, typeName } from '../../../values/types.js';
 import { errorIn, type LocalFile } from '../content.js';
 import type { Request } from '../reader.js';
 import type { Head } from './head.js';

@@ -5,8 +5,8 @@ import type { TextOptions } from '../options.js';
 import { isPartFile } from '../part-files.js';
 
 const SEPARATORS = [',', ';', '\t', '|'];
-const MOST_ROWS = 100;
-const MOST_TITLES = 10;
+const MAX_ROWS = 100;
+const MAX_TITLES = 10;
 /** Values that a column of figures may hold. */
 const NOT_A_UNIT = /^(#?n\/?a|nan|null|none|[+-]?inf(inity)?)$|\d\d|^\W*\d/i;
 
@@ -41,7 +41,7 @@ function rowsOf(text: string, separator: string, options: TextOptions): Row[] {
   const wholeLine = /()([^\r\n]*)(\r\n|\r|\n|$)/y;
   const rows: Row[] = [];
   let cells: string[] = [];
-  for (let at = 0; rows.length < MOST_ROWS + (options.count('skipRows') ?? 0) && (at < text.length || cells.length); ) {
+  for (let at = 0; rows.length < MAX_ROWS + (options.count('skipRows') ?? 0) && (at < text.length || cells.length); ) {
     const pattern = comment && cells.length === 0 && text.startsWith(comment, at) ? wholeLine : cell;
     pattern.lastIndex = at;
     const [all = '', inner, bare = '', end] = pattern.exec(text) ?? [];
@@ -64,7 +64,7 @@ function countTitles(rows: readonly Row[]): number {
     cells.filter(isFilled).length <= Math.min(reach - 1, Math.max(2, reach / 2));
   const at = rows.findIndex((row) => !isSparse(row));
   const [above, header, below] = [rows[at - 1], rows[at], rows.slice(at + 1)];
-  if (!above || !header || at > MOST_TITLES || below[0]?.cells.length !== header.cells.length) return 0;
+  if (!above || !header || at > MAX_TITLES || below[0]?.cells.length !== header.cells.length) return 0;
   if (rows.slice(0, at).some(({ cells, reach }) => reach > 1 && isFigure(cells[0]))) return 0;
   const names = header.cells.slice(0, reach);
   // A header such as `,name` lacks only the name of an index.
@@ -136,8 +136,8 @@ export async function readHead(file: LocalFile, options: TextOptions, declaredWi
     .sort((a, b) => b.agreement - a.agreement || (a.agreement && b.head.width - a.head.width));
   const [best, rival] = tried;
   if (!best || best.isEmpty) {
-    if (isWhole && text.split(/\r\n?|\n/).length <= MOST_ROWS) return undefined;
-    throw errorIn(file, MOST_ROWS, 'there is no header up to here. Set the option skipRows to the rows above it.');
+    if (isWhole && text.split(/\r\n?|\n/).length <= MAX_ROWS) return undefined;
+    throw errorIn(file, MAX_ROWS, 'there is no header up to here. Set the option skipRows to the rows above it.');
   }
   if (best.agreement > 0 && best.agreement === rival?.agreement && best.head.width === rival.head.width) {
     const both = [best, rival].map(({ head }) => JSON.stringify(head.separator)).join(' and ');

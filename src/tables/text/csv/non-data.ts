@@ -2,7 +2,7 @@
 // Read as data they spoil sums and types, but any of them could be data, so the user decides.
 import { quoteText } from '../../../duckdb/sql-text.js';
 import { when } from '../../../functions/sql.js';
-import { STRING } from '../../../plan/types.js';
+import { STRING } from '../../../values/types.js';
 import { type LocalFile, tailOf } from '../content.js';
 import { invalidOption, type TextOptions } from '../options.js';
 import { isPartFile } from '../part-files.js';

@@ -1,8 +1,8 @@
 import { quoteText } from '../../../duckdb/sql-text.js';
 import { hasCode } from '../../../errors/error.js';
 import { when } from '../../../functions/sql.js';
-import { BOOLEAN, sameName } from '../../../plan/types.js';
 import { eachStored } from '../../../storage/many.js';
+import { BOOLEAN, sameName } from '../../../values/types.js';
 import { errorIn, findLine, type LocalFile, shown, textOf } from '../content.js';
 import { dateSpellings } from '../dates.js';
 import { numberSpellings, numberStyles } from '../numbers.js';

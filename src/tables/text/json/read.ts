@@ -1,8 +1,8 @@
 import { quoteText } from '../../../duckdb/sql-text.js';
 import { hasCode } from '../../../errors/error.js';
 import { lambda, once, when } from '../../../functions/sql.js';
-import { MB } from '../../../plan/bytes.js';
 import { eachStored } from '../../../storage/many.js';
+import { MB } from '../../../text/bytes.js';
 import { bytesOf, errorIn, findLine, headOf, type LocalFile, linesOf, shown, textOf } from '../content.js';
 import { openRows, type Reader, type Request, type ScanOf } from '../reader.js';
 import { type Ground, locate, survey } from '../survey.js';

@@ -11,7 +11,7 @@ import {
   STRING,
   sameName,
   structOf,
-} from '../../../plan/types.js';
+} from '../../../values/types.js';
 import { groupsBy } from '../../partition-groups.js';
 import { shown } from '../content.js';
 import { numberSpellings, PLAIN } from '../numbers.js';
@@ -19,7 +19,7 @@ import type { TextOptions } from '../options.js';
 import { matches, type Spelling, TEXT } from '../spelling.js';
 import { declaredSpelling, type Probe, valueSql } from '../survey.js';
 
-const MOST_KEYS = 5000;
+const MAX_KEYS = 5000;
 
 /** What DuckDB's `json_group_structure` says of a value: a type's name, an array's element, or an object's members. */
 export type Structure = string | readonly Structure[] | { readonly [key: string]: Structure };
@@ -79,9 +79,9 @@ export function membersOf(
   first: (pick: (texts: string) => string, textsOf: (object: string) => string) => string,
 ): { members: Member[]; textsOf(object: string): string } {
   const entries = place.structures.filter(isObject).flatMap((structure) => Object.entries(structure));
-  if (!declared && entries.length > MOST_KEYS) {
+  if (!declared && entries.length > MAX_KEYS) {
     const advice = 'Give a schema, with a MAP where the keys are data.';
-    throw unsupported(`Inferring over ${MOST_KEYS} keys of ${place.name || 'the records'}`, advice);
+    throw unsupported(`Inferring over ${MAX_KEYS} keys of ${place.name || 'the records'}`, advice);
   }
   const fields: readonly { name: string; type?: DataType }[] =
     declared ??

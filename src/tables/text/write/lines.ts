@@ -3,7 +3,7 @@ import { quoteText } from '../../../duckdb/sql-text.js';
 import { unsupported } from '../../../errors/error.js';
 import { escapeRegex } from '../../../functions/datetime/reading.js';
 import { once, when } from '../../../functions/sql.js';
-import { type DataType, type Field, STRING, structOf, TIMESTAMP } from '../../../plan/types.js';
+import { type DataType, type Field, STRING, structOf, TIMESTAMP } from '../../../values/types.js';
 import { refuseNested } from '../csv/columns.js';
 import { patternOption } from '../dates.js';
 import { invalidOption, type TextOptions } from '../options.js';

@@ -1,0 +1,64 @@
+import { UnshuffleError } from '../errors/error.js';
+import { type FunctionContext, resolveScalar, storeAssign } from '../functions/index.js';
+import { type Expr, literal, newAttribute } from '../plan/expression.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import { refuseDuplicates } from '../tables/layout/check.js';
+import { type DataType, type Field, findField, INT, type Schema, STRING, sameName, typeName } from '../values/types.js';
+
+export const listed = (fields: readonly { readonly name: string }[]): string =>
+  fields.map(({ name }) => `\`${name}\``).join(', ');
+
+function valueToStore(given: Expr, { name, type, maxLength }: Field, functions: FunctionContext): Expr {
+  const value = storeAssign(given, type, name, functions);
+  if (maxLength === undefined) return value;
+  return resolveScalar('limit_length', [value, literal(maxLength, INT), literal(name, STRING)], functions);
+}
+
+/** Gives a plan exactly a table's columns, cast as an INSERT casts. A column with no value is NULL. */
+export function assignColumns(
+  input: LogicalPlan,
+  schema: Schema,
+  valueFor: (field: Field) => Expr | undefined,
+  functions: FunctionContext,
+): LogicalPlan {
+  const items = schema.map((field) => ({
+    attribute: newAttribute(field.name, field.type),
+    value: valueToStore(valueFor(field) ?? literal(null, field.type), field, functions),
+  }));
+  return { kind: 'project', input, items };
+}
+
+/** Casts match a struct's fields by position, which is right by name only if the names line up. */
+function fieldsLineUp(from: DataType, to: DataType): boolean {
+  if (from.kind === 'array' && to.kind === 'array') return fieldsLineUp(from.element, to.element);
+  if (from.kind === 'map' && to.kind === 'map')
+    return fieldsLineUp(from.key, to.key) && fieldsLineUp(from.value, to.value);
+  if (from.kind !== 'struct' || to.kind !== 'struct') return true;
+  return to.fields.every(({ name, type }, index) => {
+    const field = from.fields[index];
+    return field !== undefined && sameName(field.name, name) && fieldsLineUp(field.type, type);
+  });
+}
+
+/** Refuses incoming columns that have no place, by name, among a table's. */
+export function checkByName(incoming: Schema, schema: Schema, table: string, advice: string): void {
+  refuseDuplicates(
+    incoming.map(({ name }) => name),
+    'the rows to write',
+  );
+  const extra = incoming.filter(({ name }) => !findField(schema, name));
+  if (extra.length > 0) {
+    throw new UnshuffleError(
+      'INCOMPATIBLE_DATA_FOR_TABLE',
+      `${table} has no column ${listed(extra)}; it takes ${listed(schema)}. ${advice}`,
+    );
+  }
+  for (const { name, type } of incoming) {
+    const stored = findField(schema, name)?.type ?? type;
+    if (fieldsLineUp(type, stored)) continue;
+    throw new UnshuffleError(
+      'INCOMPATIBLE_DATA_FOR_TABLE',
+      `\`${name}\` is ${typeName(type)}, but ${typeName(stored)} in ${table}. Give it the same fields in the same order, with named_struct.`,
+    );
+  }
+}

@@ -1,0 +1,103 @@
+import { hasCode, UnshuffleError } from '../errors/error.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import type { Options } from '../plan/syntax/query.js';
+import { type FormatName, tableFormat } from '../tables/formats.js';
+import { keepPublications } from '../tables/publications.js';
+import type { RowBuckets, RowSource } from '../tables/row-source.js';
+import type { Replaced, StagedFile, Table, TableDefinition } from '../tables/table.js';
+import { type WriteOptions, writeFiles } from '../tables/write/index.js';
+import type { StatementContext } from './context.js';
+import { refuseNullPartitions } from './partitions.js';
+
+/** A table, or where one is to be made. */
+export interface Target {
+  readonly name: string;
+  readonly location: string;
+  readonly format: FormatName;
+  /** Opened before the query was analysed, so that a commit in between counts as a conflict. */
+  readonly table?: Table | undefined;
+}
+
+export interface Write {
+  readonly operation: string;
+  readonly definition: TableDefinition;
+  /** The rows to add, with exactly the definition's columns. */
+  readonly plan?: LogicalPlan | undefined;
+  readonly replaced?: ((added: readonly StagedFile[]) => Replaced) | undefined;
+  readonly options?: Options | undefined;
+}
+
+export function targetOf(table: Table): Target {
+  return { name: table.name, location: table.location, format: table.format, table };
+}
+
+export function madeByRival(name: string): UnshuffleError {
+  return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
+}
+
+function fileSettings({ maxrecordsperfile: records, compression }: Options): Partial<WriteOptions> {
+  if (records !== undefined && !/^-?\d+$/.test(records)) {
+    throw new UnshuffleError('INVALID_OPTIONS', `maxRecordsPerFile cannot be '${records}'. It takes a whole number.`);
+  }
+  return {
+    maxRecordsPerFile: records === undefined ? undefined : Number(records),
+    compression: compression?.toLowerCase(),
+  };
+}
+
+function bucketsOf({ schema, layout: { bucketing } }: TableDefinition): RowBuckets | undefined {
+  const positionOf = (column: string): number => schema.findIndex(({ name }) => name === column);
+  return bucketing && { columns: bucketing.columns.map(positionOf), count: bucketing.count };
+}
+
+/** Stages a write's files and commits them, or leaves the table as it was. */
+export async function commitWrite(target: Target, write: Write, context: StatementContext): Promise<void> {
+  const { name, location, format, table } = target;
+  const { operation, plan, options = {} } = write;
+  const { environment, signal, onProgress } = context;
+  const definition = table
+    ? keepPublications({ name, operation, before: table, after: write.definition }, environment.settings)
+    : write.definition;
+  const { schema, layout, properties } = definition;
+  const settings = {
+    ...fileSettings(options),
+    schema,
+    layout,
+    format,
+    signal,
+    onProgress,
+    activity: `writing ${name}`,
+  };
+  const atLeastOneFile = format === 'parquet' && operation !== 'APPEND';
+  const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
+  try {
+    const { stagingFolder } = transaction;
+    const stage = async (rows: RowSource) => ({
+      written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
+      readFrom: rows.sources.filter((source) => source.location === location),
+    });
+    const { written, readFrom } = plan
+      ? await context.withRows(plan, stage, bucketsOf(definition))
+      : { written: [], readFrom: [] };
+    if (format === 'parquet') refuseNullPartitions(written, definition);
+    // Appends are left for OPTIMIZE, which clusters many of them together.
+    const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
+    const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;
+    const added = (await optimizer?.clusterStaged(written, { ...settings, stagingFolder }, environment)) ?? written;
+    signal?.throwIfAborted();
+    const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
+    await transaction.commit({
+      operation,
+      definition: { schema, layout, properties },
+      added,
+      replaced,
+      readTable: readFrom.length > 0,
+      readFrom,
+    });
+  } catch (error) {
+    if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
+    throw madeByRival(name);
+  } finally {
+    await transaction.close();
+  }
+}

@@ -1,0 +1,30 @@
+import type { FunctionContext } from '../functions/index.js';
+import type { ActionOptions } from '../plan/action.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import type { Source } from '../plan/source.js';
+import type { ExprSyntax, Parameters } from '../plan/syntax/expression.js';
+import type { Query } from '../plan/syntax/query.js';
+import type { Catalog } from '../tables/catalog/catalog.js';
+import type { RowBuckets, RowSource } from '../tables/row-source.js';
+import type { TableEnvironment } from '../tables/table.js';
+import type { Scalar } from '../values/scalars.js';
+
+/** What the engine lends to a statement while it runs. */
+export interface StatementContext extends ActionOptions {
+  readonly environment: TableEnvironment;
+  readonly catalog: Catalog;
+  readonly functions: FunctionContext;
+  readonly parameters: Parameters | undefined;
+  /** Resolves a query, with the statement's parameters, against tables as they are now. */
+  analyze(query: Query): Promise<LogicalPlan>;
+  /** Runs a small plan none of whose columns is nested. */
+  evaluate(plan: LogicalPlan): Promise<Scalar[][]>;
+  /** Runs a plan up to its last stage, which is left for `work` to run. */
+  withRows<T>(plan: LogicalPlan, work: (rows: RowSource) => Promise<T>, wanted?: RowBuckets): Promise<T>;
+  /** Exactly the partitions that pass a filter. A filter on any other column is refused. */
+  filterPartitions(
+    source: Source,
+    where: ExprSyntax,
+    partitions: readonly (readonly Scalar[])[],
+  ): Promise<readonly boolean[]>;
+}

@@ -1,0 +1,30 @@
+import type { Layout } from '../plan/layout.js';
+import type { DeclaredColumn } from '../plan/syntax/statement.js';
+import type { FormatName } from '../tables/formats.js';
+import { checkLayout, checkSchema } from '../tables/layout/check.js';
+import type { TableDefinition } from '../tables/table.js';
+import { findField } from '../values/types.js';
+import type { StatementContext } from './context.js';
+import { partitionFields } from './partitions.js';
+
+/**
+ * Checks a table's new columns and layout. As in Spark, a Parquet table's partition columns move to the end,
+ * and only they keep NOT NULL.
+ */
+export function define(
+  given: {
+    readonly schema: readonly DeclaredColumn[];
+    readonly layout: Layout;
+    readonly properties?: TableDefinition['properties'] | undefined;
+  },
+  format: FormatName,
+  { environment }: StatementContext,
+): TableDefinition {
+  const { schema, properties = {} } = given;
+  checkSchema(schema);
+  const layout = checkLayout(given.layout, schema, format, environment.settings);
+  if (format !== 'parquet') return { schema, layout, properties };
+  const partitions = partitionFields({ schema, layout });
+  const stored = schema.filter(({ name }) => !findField(partitions, name)).map(({ notNull: _, ...field }) => field);
+  return { schema: [...stored, ...partitions], layout, properties };
+}

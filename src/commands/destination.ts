@@ -1,0 +1,125 @@
+import { UnshuffleError, unsupported } from '../errors/error.js';
+import type { TableName } from '../plan/syntax/statement.js';
+import { absolutePath } from '../storage/index.js';
+import { checkName, type Identifier, splitName } from '../tables/catalog/names.js';
+import { alreadyExists, type Place, type View } from '../tables/catalog/warehouse.js';
+import { openTable, parseFormat } from '../tables/formats.js';
+import type { OpenOptions, Table } from '../tables/table.js';
+import { madeByRival, type Target } from './commit.js';
+import type { StatementContext } from './context.js';
+
+/** A name that is about to be given to a table or view, and what has it now. */
+export interface Claim {
+  readonly id: Identifier;
+  readonly named: Place | View;
+  readonly taken: boolean;
+}
+
+export async function claimName(name: TableName, { catalog }: StatementContext): Promise<Claim> {
+  const { warehouse } = catalog;
+  const spelt = splitName(name, catalog.currentDatabase);
+  const id = { name: checkName(spelt.name), database: await warehouse.requireDatabase(spelt.database) };
+  let named = (await warehouse.find(id)) as Place | View;
+  if (named.kind === 'table' && named.entry?.kind === 'dropped' && named.entry.deleting) {
+    await warehouse.finishDrop(id);
+    named = { ...named, entry: undefined };
+  }
+  return { id, named, taken: await warehouse.exists(named) };
+}
+
+/** Where a write goes: a folder, with or without a name for it. */
+export interface Destination {
+  readonly place: Place;
+  /** Whether the name is in use. A path has none. */
+  readonly taken: boolean;
+  /** Records the name, if it is new or now stands for another folder. */
+  register(
+    format: NonNullable<Place['format']>,
+    declared?: OpenOptions['declared'],
+    options?: Place['options'],
+  ): Promise<void>;
+}
+
+export function pathDestination(path: string): Destination {
+  return {
+    place: { kind: 'table', name: path, location: absolutePath(path), options: {} },
+    taken: false,
+    register: async () => {},
+  };
+}
+
+/** With a `path`, the name is to stand for that folder. Undefined if the name is taken and that is to be ignored. */
+export async function namedDestination(
+  name: TableName,
+  { path, ifTaken }: { readonly path: string | undefined; readonly ifTaken: 'error' | 'ignore' | 'use' },
+  context: StatementContext,
+): Promise<Destination | undefined> {
+  const { id, named, taken } = await claimName(name, context);
+  if (taken && ifTaken === 'ignore') return undefined;
+  if (named.kind === 'view') throw alreadyExists(named.name, 'It is a view: drop that first, or choose another name.');
+  if (taken && ifTaken === 'error') {
+    throw alreadyExists(
+      named.name,
+      "Replace it with CREATE OR REPLACE TABLE or mode 'overwrite', or choose another name.",
+    );
+  }
+  const location = path === undefined ? named.location : absolutePath(path);
+  const moved = location !== named.location;
+  if (moved && taken && named.entry?.kind !== 'external') {
+    throw alreadyExists(
+      named.name,
+      `Its files are in ${named.location}, not ${location}. Drop it first, or leave the path out.`,
+    );
+  }
+  const external = taken ? named.entry?.kind === 'external' : path !== undefined;
+  return {
+    place:
+      moved || !taken
+        ? { kind: 'table', name: named.name, location, options: {}, ...(!external && { id, entry: named.entry }) }
+        : named,
+    taken: taken && !moved,
+    async register(format, declared, options = {}) {
+      if (taken && !moved && !declared && !named.declared) return;
+      const entry = external
+        ? ({ kind: 'external', location, format, options, ...declared } as const)
+        : ({ kind: 'managed' } as const);
+      await context.catalog.warehouse.register(id, entry, named.entry !== undefined);
+    },
+  };
+}
+
+/** Opens whatever table a destination's folder holds, named or not. */
+export async function openTarget(
+  place: Place,
+  formatName: string | undefined,
+  context: StatementContext,
+): Promise<Target> {
+  const { name, location, declared } = place;
+  const format = formatName === undefined ? place.format : parseFormat(formatName);
+  if (format === 'csv' || format === 'json') {
+    throw unsupported(
+      `Writing the ${format} table ${name}`,
+      `Use parquet or delta, or save the ${format} files to a path.`,
+    );
+  }
+  const table = await openTable(location, { name, declared, forWriting: true }, context.environment);
+  if (table && format && table.format !== format) {
+    throw new UnshuffleError(
+      'TABLE_FORMAT_MISMATCH',
+      `${name} is a ${table.format} table and cannot be written as ${format}. Use format ${table.format}, or another folder.`,
+    );
+  }
+  return { name, location, table, format: table?.format ?? format ?? 'parquet' };
+}
+
+/** The refusal of a new table whose folder already holds one. */
+export function folderTaken({ name, location, id, entry }: Place, found: Table): UnshuffleError {
+  if (id && entry?.kind !== 'dropped' && found.version !== undefined) return madeByRival(name);
+  const keep = id
+    ? 'Take them on with `unshuffle adopt`, or move them away.'
+    : "Choose another path, or mode 'overwrite' or 'append'.";
+  return new UnshuffleError(
+    id ? 'LOCATION_ALREADY_EXISTS' : 'PATH_ALREADY_EXISTS',
+    `${location} already holds a table's files. ${keep}`,
+  );
+}

@@ -1,0 +1,85 @@
+import type { Command, Inspection } from '../plan/syntax/statement.js';
+import type { LocalData } from '../values/local-data.js';
+import type { StatementContext } from './context.js';
+import { adopt, createTable } from './create-table.js';
+import { describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
+import { insert, truncate } from './insert.js';
+import { addColumns, alterClustering, refresh, restore, vacuum } from './maintenance.js';
+import { createDatabase, drop, dropDatabase } from './namespaces.js';
+import { optimize } from './optimize.js';
+import { NO_RESULT } from './results.js';
+import { save } from './save.js';
+import { showColumns, showCreateTable, showDatabases, showFunctions, showPartitions, showTables } from './show.js';
+import { createView } from './views.js';
+
+/** The statements about tables and names. The others concern the engine itself. */
+export type TableCommand = Exclude<Command, { kind: 'set' | 'reset' | 'uncache' | 'analyzeTable' }>;
+export type TableInspection = Exclude<Inspection, { kind: 'explain' | 'describeColumn' }>;
+
+async function change(
+  command: Exclude<TableCommand, { kind: 'optimize' | 'vacuum' }>,
+  context: StatementContext,
+): Promise<void> {
+  switch (command.kind) {
+    case 'createTable':
+      return createTable(command, context);
+    case 'insert':
+      return insert(command, context);
+    case 'save':
+      return save(command, context);
+    case 'truncate':
+      return truncate(command, context);
+    case 'adopt':
+      return adopt(command, context);
+    case 'createView':
+      return createView(command, context);
+    case 'drop':
+      return drop(command, context);
+    case 'addColumns':
+      return addColumns(command, context);
+    case 'alterClustering':
+      return alterClustering(command, context);
+    case 'restore':
+      return restore(command, context);
+    case 'refresh':
+      return refresh(command, context);
+    case 'createDatabase':
+      return createDatabase(command, context);
+    case 'dropDatabase':
+      return dropDatabase(command, context);
+    case 'use':
+      context.catalog.currentDatabase = await context.catalog.warehouse.requireDatabase(command.database);
+  }
+}
+
+export async function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
+  if (command.kind === 'optimize') return optimize(command, context);
+  if (command.kind === 'vacuum') return vacuum(command, context);
+  await change(command, context);
+  return NO_RESULT;
+}
+
+export async function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
+  switch (inspection.kind) {
+    case 'describeTable':
+      return describeTable(inspection, context);
+    case 'describeQuery':
+      return describeQuery(inspection, context);
+    case 'describeDetail':
+      return describeDetail(inspection, context);
+    case 'describeHistory':
+      return describeHistory(inspection, context);
+    case 'showTables':
+      return showTables(inspection, context);
+    case 'showDatabases':
+      return showDatabases(inspection, context);
+    case 'showColumns':
+      return showColumns(inspection, context);
+    case 'showPartitions':
+      return showPartitions(inspection, context);
+    case 'showCreateTable':
+      return showCreateTable(inspection, context);
+    case 'showFunctions':
+      return showFunctions(inspection);
+  }
+}

@@ -1,0 +1,100 @@
+import { UnshuffleError } from '../errors/error.js';
+import { didYouMean } from '../errors/suggest.js';
+import { type Attribute, literal } from '../plan/expression.js';
+import { outputOf } from '../plan/logical.js';
+import type { Command, Insert } from '../plan/syntax/statement.js';
+import { refuseDuplicates } from '../tables/layout/check.js';
+import type { Table } from '../tables/table.js';
+import { type Field, findField, type Schema } from '../values/types.js';
+import { assignColumns, checkByName, listed } from './columns.js';
+import { commitWrite, targetOf } from './commit.js';
+import type { StatementContext } from './context.js';
+import {
+  fixedPartitions,
+  overwritesDynamically,
+  refuseReplaceWhere,
+  replaceWithin,
+  replaceWritten,
+} from './partitions.js';
+
+function namedColumns(names: readonly string[], table: Table, fixed: Schema): Field[] {
+  refuseDuplicates(names, 'the column list');
+  return names.map((name) => {
+    const field = findField(table.schema, name);
+    if (!field) {
+      const hint = didYouMean(
+        name,
+        table.schema.map((column) => column.name),
+      );
+      throw new UnshuffleError('UNRESOLVED_COLUMN', `${table.name} has no column \`${name}\`.${hint}`);
+    }
+    if (!findField(fixed, name)) return field;
+    throw new UnshuffleError(
+      'INCOMPATIBLE_DATA_FOR_TABLE',
+      `\`${name}\` has its value in the PARTITION clause. Take it out of the columns.`,
+    );
+  });
+}
+
+/** The table's column that each of the query's goes to. */
+function destinations({ columns }: Insert, incoming: readonly Attribute[], table: Table, fixed: Schema): Schema {
+  if (columns === 'byName' && incoming.length <= table.schema.length) {
+    checkByName(incoming, table.schema, table.name, 'Add it with ALTER TABLE ADD COLUMNS, or leave it out.');
+    return namedColumns(
+      incoming.map(({ name }) => name),
+      table,
+      fixed,
+    );
+  }
+  const fields =
+    columns && columns !== 'byName'
+      ? namedColumns(columns, table, fixed)
+      : table.schema.filter(({ name }) => !findField(fixed, name));
+  if (fields.length === incoming.length) return fields;
+  throw new UnshuffleError(
+    fixed.length > 0 && !columns ? 'INSERT_PARTITION_COLUMN_ARITY_MISMATCH' : 'INSERT_COLUMN_ARITY_MISMATCH',
+    `${table.name} takes ${listed(fields)} here, in that order, but the rows have ${listed(incoming)}. Give one value for each, or name fewer in a list after the table.`,
+  );
+}
+
+export async function insert(command: Insert, context: StatementContext): Promise<void> {
+  const { overwrite, options } = command;
+  refuseReplaceWhere(options);
+  const table = await context.catalog.table(command.table, { forWriting: true });
+  const fixed = await fixedPartitions(command.partition, table, context);
+  const query = await context.analyze(command.query);
+  const incoming = outputOf(query);
+  const fields = destinations(command, incoming, table, fixed);
+  const plan = assignColumns(
+    query,
+    table.schema,
+    (field) => {
+      const partition = findField(fixed, field.name);
+      return partition ? literal(partition.value, field.type) : incoming[fields.indexOf(field)];
+    },
+    context.functions,
+  );
+  const dynamic = overwritesDynamically(options, context) && fixed.length < table.layout.partitionBy.length;
+  const replaced = !overwrite ? undefined : dynamic ? replaceWritten : () => replaceWithin(fixed);
+  const operation = overwrite ? 'OVERWRITE' : 'APPEND';
+  await commitWrite(targetOf(table), { operation, definition: table, plan, replaced, options }, context);
+}
+
+export async function truncate(
+  command: Extract<Command, { kind: 'truncate' }>,
+  context: StatementContext,
+): Promise<void> {
+  const table = await context.catalog.table(command.table, { forWriting: true });
+  const fixed = await fixedPartitions(command.partition, table, context);
+  if (fixed.length < command.partition.length) {
+    throw new UnshuffleError(
+      'INVALID_SQL_SYNTAX',
+      'Give each column of the PARTITION clause a value, as in PARTITION (year = 2019).',
+    );
+  }
+  await commitWrite(
+    targetOf(table),
+    { operation: 'TRUNCATE', definition: table, replaced: () => replaceWithin(fixed) },
+    context,
+  );
+}

@@ -1,0 +1,58 @@
+import { UnshuffleError, unsupported } from '../errors/error.js';
+import type { Command } from '../plan/syntax/statement.js';
+import { checkName, DEFAULT_DATABASE } from '../tables/catalog/names.js';
+import { isFormat } from '../tables/formats.js';
+import type { StatementContext } from './context.js';
+
+type Of<Kind> = Extract<Command, { kind: Kind }>;
+
+export async function createDatabase(
+  { name, ifNotExists }: Of<'createDatabase'>,
+  { catalog }: StatementContext,
+): Promise<void> {
+  if (isFormat(name))
+    throw unsupported(`A database named ${name}`, `${name}.\`path\` names a folder, so choose another name.`);
+  if ((await catalog.warehouse.createDatabase(checkName(name))) || ifNotExists) return;
+  throw new UnshuffleError(
+    'SCHEMA_ALREADY_EXISTS',
+    `The database \`${name}\` exists. Add IF NOT EXISTS, or choose another name.`,
+  );
+}
+
+export async function dropDatabase(
+  { name, ifExists, cascade }: Of<'dropDatabase'>,
+  { catalog }: StatementContext,
+): Promise<void> {
+  const { warehouse } = catalog;
+  if (ifExists && !(await warehouse.databases()).includes(name.toLowerCase())) return;
+  const database = await warehouse.requireDatabase(name);
+  if (database === DEFAULT_DATABASE) throw unsupported('Dropping the default database', 'Drop its tables one by one.');
+  if (!cascade && (await warehouse.list(database)).length > 0) {
+    throw new UnshuffleError(
+      'SCHEMA_NOT_EMPTY',
+      `The database \`${name}\` has tables or views. Add CASCADE to drop them too.`,
+    );
+  }
+  await warehouse.dropDatabase(database);
+}
+
+export async function drop({ object, name, ifExists }: Of<'drop'>, { catalog }: StatementContext): Promise<void> {
+  const named = await catalog.resolve(name);
+  if (!named || (named.id && !(await catalog.warehouse.exists(named)))) {
+    if (ifExists) return;
+    throw await catalog.notFound(name);
+  }
+  if (!named.id) {
+    if (named.kind === 'table')
+      throw unsupported('Dropping a folder', 'It has no name to forget, and its files are yours to delete.');
+    catalog.temporaryViews.delete(named.name);
+    return;
+  }
+  if (named.kind !== object) {
+    throw new UnshuffleError(
+      'WRONG_COMMAND_FOR_OBJECT_TYPE',
+      `\`${named.name}\` is a ${named.kind}. Use DROP ${named.kind.toUpperCase()}.`,
+    );
+  }
+  await catalog.warehouse.drop(named.id, named);
+}

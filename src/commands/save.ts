@@ -1,0 +1,163 @@
+import { UnshuffleError } from '../errors/error.js';
+import { NO_LAYOUT } from '../plan/layout.js';
+import { type LogicalPlan, outputOf, schemaOf } from '../plan/logical.js';
+import type { Save } from '../plan/syntax/statement.js';
+import { layoutClauses } from '../sql/index.js';
+import { pathOf } from '../tables/catalog/names.js';
+import { openTable, parseFormat } from '../tables/formats.js';
+import { changeLayout, sameLayout } from '../tables/layout/change.js';
+import type { Table, TableDefinition } from '../tables/table.js';
+import { findField, type Schema, sameType } from '../values/types.js';
+import { assignColumns, checkByName, listed } from './columns.js';
+import { commitWrite, type Target } from './commit.js';
+import type { StatementContext } from './context.js';
+import { define } from './definitions.js';
+import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
+import {
+  overwritesDynamically,
+  partitionFields,
+  refuseReplaceWhere,
+  replaceWithin,
+  replaceWritten,
+} from './partitions.js';
+
+/** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
+function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
+  const merges = options.mergeschema?.toLowerCase() === 'true';
+  const schema = [...table.schema, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
+  const option = mode === 'overwrite' && table.format === 'delta' ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
+  checkByName(
+    incoming,
+    schema,
+    table.name,
+    `Add it with ALTER TABLE ADD COLUMNS or the option ${option}, or leave it out.`,
+  );
+  const missing = (merges ? partitionFields(table) : schema).filter(({ name }) => !findField(incoming, name));
+  if (missing.length === 0) return schema;
+  throw new UnshuffleError(
+    'INCOMPATIBLE_DATA_FOR_TABLE',
+    `The rows lack ${listed(missing)}, which ${table.name} has. Add a value or NULL for each${merges ? '' : `, or use the option ${option}`}.`,
+  );
+}
+
+function appendedDefinition(command: Save, table: Table, incoming: Schema, context: StatementContext): TableDefinition {
+  if (!sameLayout(changeLayout(table.layout, command.layout), table.layout)) {
+    const advice =
+      table.version === undefined
+        ? 'If it is bucketed, take it on with `unshuffle adopt` first.'
+        : 'Change it with OPTIMIZE, or overwrite the whole table.';
+    throw new UnshuffleError(
+      'TABLE_LAYOUT_MISMATCH',
+      `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and rows that are added keep that layout: give none. ${advice}`,
+    );
+  }
+  const schema = keptSchema(command, table, incoming);
+  return schema.length > table.schema.length
+    ? define({ schema, layout: table.layout, properties: table.properties }, table.format, context)
+    : table;
+}
+
+function replacedDefinition(
+  command: Save,
+  { name, table, format }: Target,
+  incoming: Schema,
+  context: StatementContext,
+): TableDefinition {
+  const { layout: change, options } = command;
+  // Other engines share a Delta table, and like them we change its columns only when asked to.
+  const keepsColumns = table?.format === 'delta' && options.overwriteschema?.toLowerCase() !== 'true';
+  const schema = keepsColumns ? keptSchema(command, table, incoming) : incoming;
+  const kept = table?.layout ?? NO_LAYOUT;
+  const layout = changeLayout(kept, change);
+  const inherited = [
+    ...(change.partitionBy ? [] : layout.partitionBy),
+    ...(change.bucketing ? [] : (layout.bucketing?.columns ?? [])),
+    ...(change.sortBy ? [] : layout.sortBy),
+    ...(change.clusterBy ? [] : layout.clusterBy),
+  ];
+  const lost = inherited.find((column) => !findField(schema, column));
+  if (lost !== undefined) {
+    throw new UnshuffleError(
+      'COLUMN_NOT_DEFINED_IN_TABLE',
+      `An overwrite keeps the layout of ${name}, ${layoutClauses(kept).join(' ')}, but the rows have no \`${lost}\`. Give a new layout, or use CREATE OR REPLACE TABLE.`,
+    );
+  }
+  return define({ schema, layout, properties: table?.properties }, format, context);
+}
+
+/** A bare folder's partition types are only guesses from its names; the rows being added know better. */
+async function withPartitionTypes(
+  target: Target,
+  incoming: Schema,
+  { environment }: StatementContext,
+): Promise<Target> {
+  const { name, location, table } = target;
+  if (!table || table.version !== undefined) return target;
+  const partitions = partitionFields(table);
+  const schema = table.schema.map((field) => {
+    const given = partitions.includes(field) ? findField(incoming, field.name) : undefined;
+    return given && given.type.kind !== 'void' && !sameType(given.type, field.type)
+      ? { ...field, type: given.type }
+      : field;
+  });
+  if (schema.every((field, index) => field === table.schema[index])) return target;
+  const retyped = await openTable(location, { name, declared: { schema, layout: table.layout } }, environment);
+  await retyped?.list();
+  return { ...target, table: retyped };
+}
+
+/** Selects a definition's columns from a query by name. */
+export function byName(query: LogicalPlan, { schema }: TableDefinition, { functions }: StatementContext): LogicalPlan {
+  return assignColumns(query, schema, ({ name }) => findField(outputOf(query), name), functions);
+}
+
+async function saveTo(
+  { place, taken, register }: Destination,
+  command: Save,
+  dynamic: boolean,
+  context: StatementContext,
+): Promise<void> {
+  const { mode, options } = command;
+  const opened = await openTarget(place, command.format, context);
+  if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place, opened.table);
+  if (opened.table && mode === 'ignore') return register(opened.format);
+  const query = await context.analyze(command.query);
+  const incoming = schemaOf(query);
+  const keepsRows = mode === 'append' || (dynamic && Boolean(opened.table?.layout.partitionBy.length));
+  const target = keepsRows && !place.declared ? await withPartitionTypes(opened, incoming, context) : opened;
+  const { table } = target;
+  const definition =
+    table && keepsRows
+      ? appendedDefinition(command, table, incoming, context)
+      : replacedDefinition(command, target, incoming, context);
+  const replaced = !table || mode === 'append' ? undefined : keepsRows ? replaceWritten : () => replaceWithin([]);
+  const operation = !table ? 'CREATE' : mode.toUpperCase();
+  await commitWrite(
+    target,
+    { operation, definition, plan: byName(query, definition, context), replaced, options },
+    context,
+  );
+  await register(target.format);
+}
+
+export async function save(command: Save, context: StatementContext): Promise<void> {
+  const { target, mode, options, format } = command;
+  refuseReplaceWhere(options);
+  const dynamic = overwritesDynamically(options, context);
+  if ('path' in target) {
+    const name = parseFormat(format ?? 'parquet');
+    if (name === 'parquet' || name === 'delta') return saveTo(pathDestination(target.path), command, dynamic, context);
+    const { saveText } = await import('../tables/text/index.js');
+    return saveText(
+      async (work) => context.withRows(await context.analyze(command.query), work),
+      { ...command, path: target.path, format: name, dynamic, signal: context.signal },
+      context.environment,
+    );
+  }
+  const folder = pathOf(target.table);
+  if (folder) return save({ ...command, format: format ?? folder.format, target: folder }, context);
+  const ifTaken = mode === 'error' || mode === 'ignore' ? mode : 'use';
+  const destination = await namedDestination(target.table, { path: options.path, ifTaken }, context);
+  // As in Spark, the session's overwrite mode does not reach saveAsTable. Asking for it by option does.
+  if (destination) await saveTo(destination, command, dynamic && 'partitionoverwritemode' in options, context);
+}

@@ -1,0 +1,102 @@
+import { UnshuffleError } from '../errors/error.js';
+import { schemaOf } from '../plan/logical.js';
+import type { Query } from '../plan/syntax/query.js';
+import type { CreateView } from '../plan/syntax/statement.js';
+import { alreadyExists, type View } from '../tables/catalog/warehouse.js';
+import { refuseDuplicates } from '../tables/layout/check.js';
+import { listed } from './columns.js';
+import type { StatementContext } from './context.js';
+import { claimName } from './destination.js';
+
+/** Whether a query was typed in the CREATE VIEW statement. Spark is more lenient with a DataFrame, which has no position. */
+function isTyped(query: Query): boolean {
+  return 'at' in query && query.at !== undefined;
+}
+
+/** Analyses a view's query, and gives the views that it reads. */
+async function checkQuery({ query, columns, temporary }: CreateView, context: StatementContext): Promise<View[]> {
+  const { result: plan, views } = await context.catalog.watchingViews(() => context.analyze(query));
+  const schema = schemaOf(plan);
+  if (columns && columns.length !== schema.length) {
+    throw new UnshuffleError(
+      'CREATE_VIEW_COLUMN_ARITY_MISMATCH',
+      `The view lists ${columns.length} columns, but its query gives ${listed(schema)}. List one name for each.`,
+    );
+  }
+  if (columns || !temporary || isTyped(query))
+    refuseDuplicates(columns ?? schema.map(({ name }) => name), "the view's columns");
+  return views;
+}
+
+function recursive(name: string): UnshuffleError {
+  return new UnshuffleError('RECURSIVE_VIEW', `The view \`${name}\` would read itself. Give the new one another name.`);
+}
+
+/** A DataFrame may be registered under the name of the view that it reads. It then goes on reading the old one. */
+async function overOldView(command: CreateView, old: View, context: StatementContext): Promise<Query> {
+  if (isTyped(command.query)) throw recursive(old.name);
+  const query: Query = {
+    kind: 'with',
+    tables: [{ name: old.name, columns: old.columns, query: old.query }],
+    input: command.query,
+  };
+  if ((await checkQuery({ ...command, query }, context)).includes(old)) throw recursive(old.name);
+  return query;
+}
+
+async function createTemporaryView(command: CreateView, context: StatementContext): Promise<void> {
+  const { temporaryViews, currentDatabase } = context.catalog;
+  if (command.view.length !== 1) {
+    throw new UnshuffleError(
+      'TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS',
+      `A temporary view is in no database. Name it ${command.view.at(-1)}.`,
+    );
+  }
+  const name = command.view.join().toLowerCase();
+  const old = temporaryViews.get(name);
+  if (old && command.ifExists === 'ignore') return;
+  if (old && command.ifExists === 'error') {
+    throw new UnshuffleError(
+      'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS',
+      `The temporary view \`${name}\` exists. Replace it, or choose another name.`,
+    );
+  }
+  const views = await checkQuery(command, context);
+  const query = old && views.includes(old) ? await overOldView(command, old, context) : command.query;
+  const { parameters } = context;
+  temporaryViews.set(name, {
+    kind: 'view',
+    name,
+    query,
+    columns: command.columns,
+    parameters,
+    database: currentDatabase,
+  });
+}
+
+export async function createView(command: CreateView, context: StatementContext): Promise<void> {
+  const { query, columns, ifExists } = command;
+  if (command.temporary || query.kind !== 'sql') return createTemporaryView(command, context);
+  const { id, named, taken } = await claimName(command.view, context);
+  if (taken && ifExists === 'ignore') return;
+  if (taken && ifExists === 'error') throw alreadyExists(named.name);
+  if (taken && named.kind !== 'view') {
+    throw new UnshuffleError(
+      'EXPECT_VIEW_NOT_TABLE',
+      `\`${named.name}\` is a table. Drop it first, or choose another name.`,
+    );
+  }
+  // A lasting view is stored as its text alone, so that must stand without the statement's parameters.
+  const views = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
+  const temporary = views.find((view) => !view.id);
+  if (temporary) {
+    throw new UnshuffleError(
+      'INVALID_TEMP_OBJ_REFERENCE',
+      `\`${named.name}\` would outlive the temporary view \`${temporary.name}\` that it reads. Make both temporary, or neither.`,
+    );
+  }
+  if (views.some(({ name }) => name === named.name)) throw recursive(named.name);
+  const { warehouse, currentDatabase } = context.catalog;
+  const entry = { kind: 'view', text: query.text, columns, database: currentDatabase } as const;
+  await warehouse.register(id, entry, named.kind === 'view' || named.entry !== undefined);
+}

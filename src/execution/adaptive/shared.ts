@@ -1,0 +1,45 @@
+import { sumOf } from '../../collections/lists.js';
+import { operator } from '../../physical/describe.js';
+import { listText } from '../../physical/expression-text.js';
+import type { StoredRows } from '../../physical/plan.js';
+import { planPhysical } from '../../physical/planner.js';
+import { outputOf, type Shared } from '../../plan/logical.js';
+import type { Run } from '../run.js';
+import { prepareStage } from '../stages/prepare.js';
+import { leavesOf } from '../stages/statement.js';
+import { storeStage } from '../stages/store.js';
+
+/** Names every file that a plan reads, so that a change to any table it reads is a change to this. */
+function inputsOf({ input }: Shared, run: Run): string {
+  const scans = leavesOf(planPhysical(input, run), new Map(), run).filter((leaf) => leaf.kind === 'scan');
+  const files = scans.map(({ origin, listed }) => [
+    origin.source.location,
+    listed.map((file) => [file.path, file.bytes, file.modified]),
+  ]);
+  return JSON.stringify([outputOf(input).map(({ type }) => type), files]);
+}
+
+/** The rows of a shared plan: computed once for the run or, for `cache()`, once until its tables change. */
+export function sharedRows(plan: Shared, run: Run, adaptInput: () => Promise<void>): Promise<StoredRows> {
+  const compute = async (folder: string): Promise<StoredRows> => {
+    await adaptInput();
+    return storeStage(await prepareStage(planPhysical(plan.input, run), 'other', run), run, { folder });
+  };
+  const scanned = ({ files, ran }: StoredRows, isFresh: boolean): StoredRows => ({
+    files,
+    ran: operator('InMemoryTableScan', `[${listText(outputOf(plan))}]`, isFresh ? [ran] : [], {
+      rows: sumOf(files, (file) => file.rows),
+    }),
+  });
+  return run.once(plan.key, async () => {
+    if (plan.scope === 'query') return scanned(await compute(run.folder()), true);
+    const inputs = inputsOf(plan, run);
+    const cached = run.cache.get(plan.key);
+    if (cached?.inputs === inputs) return scanned(cached.rows, false);
+    // The stale folder stays until the session closes, since another query may still be reading it.
+    const folder = run.database.scratch.folder();
+    const rows = await compute(folder.path);
+    run.cache.set(plan.key, { rows, inputs, folder });
+    return scanned(rows, true);
+  });
+}

@@ -1,0 +1,127 @@
+import { toScalar } from '../duckdb/scalars.js';
+import { scalarSql } from '../duckdb/sql-text.js';
+import { hasCode } from '../errors/error.js';
+import { isDeterministic } from '../functions/index.js';
+import { dependsOnlyOn } from '../physical/join-keys.js';
+import { exactly, isDecidable, mayGive } from '../physical/pruning/bounds.js';
+import { pruneFiles } from '../physical/pruning/files.js';
+import { pinnedValues } from '../physical/pruning/pinned.js';
+import { type Attribute, type Expr, literal } from '../plan/expression.js';
+import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf } from '../plan/expression-tree.js';
+import type { LogicalPlan, Scan } from '../plan/logical.js';
+import { expressionsOf, inputsOf, subqueryPlansOf } from '../plan/plan-tree.js';
+import type { PartitionSelector } from '../plan/source.js';
+import type { Scalar } from '../values/scalars.js';
+import { isNested } from '../values/types.js';
+import type { Run } from './run.js';
+import { columnName, plainSql } from './sql.js';
+
+/** A fault in an expression is left for the query itself to meet, if it ever evaluates it. */
+export async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (run.signal?.aborted || hasCode(error, 'SESSION_CLOSED')) throw error;
+    return undefined;
+  }
+}
+
+function constantsIn(expr: Expr): Expr[] {
+  if (expr.kind === 'literal' || expr.kind === 'lambda') return [];
+  const isConstant = attributesOf(expr).length === 0 && !isNested(expr.type) && isDeterministic(expr);
+  return isConstant ? [expr] : operandsOf(expr).flatMap(constantsIn);
+}
+
+/** Works out parts such as `date_sub(current_date(), 7)`, since only a literal can prune. */
+async function foldConstants(filters: readonly Expr[], run: Run): Promise<readonly Expr[]> {
+  const constants = filters.flatMap(constantsIn);
+  if (constants.length === 0) return filters;
+  const sql = `SELECT ${constants.map((constant) => plainSql(constant, run)).join(', ')}`;
+  const [values] = (await unlessItFails(run.database.query(sql, { signal: run.signal }), run)) ?? [];
+  if (!values) return filters;
+  const folded = new Map(
+    constants.map((constant, i) => [constant, literal(toScalar(values[i] ?? null), constant.type)]),
+  );
+  const fold = (expr: Expr): Expr => folded.get(expr) ?? mapOperands(expr, fold);
+  return filters.map(fold);
+}
+
+/** Which rows of partition values pass a predicate on `columns`, as DuckDB evaluates it. */
+async function testPartitions(
+  predicate: Expr,
+  columns: readonly (Attribute | undefined)[],
+  partitions: readonly (readonly Scalar[])[],
+  run: Run,
+): Promise<boolean[]> {
+  if (partitions.length === 0) return [];
+  const used = columns.flatMap((column, depth) => (column ? [{ column, depth }] : []));
+  const rows = partitions.map(
+    (values, i) => `(${[i, ...used.map(({ column, depth }) => scalarSql(values[depth] ?? null, column.type))]})`,
+  );
+  const names = ['i', ...used.map(({ column }) => columnName(column))];
+  const passed = await run.database.query(
+    `SELECT i FROM (VALUES ${rows}) v(${names}) WHERE ${plainSql(predicate, run)}`,
+    { signal: run.signal },
+  );
+  const kept = new Set(passed.flat());
+  return partitions.map((_, i) => kept.has(i));
+}
+
+/** The scan's attribute for each partition column, where it reads that column. */
+function partitionColumnsOf({ source, output }: Scan): (Attribute | undefined)[] {
+  return source.layout.partitionBy.map((name) => output.find((column) => column.name === name));
+}
+
+function partitionSelector(scan: Scan, filters: readonly Expr[], run: Run): PartitionSelector | undefined {
+  const { partitionBy } = scan.source.layout;
+  const columns = partitionColumnsOf(scan);
+  const relevant = filters.filter((filter) => attributesOf(filter).some(({ name }) => partitionBy.includes(name)));
+  if (relevant.length === 0) return undefined;
+  const mayMatch = mayGive(allOf(relevant));
+  return {
+    pinned: (depth) => pinnedValues(allOf(relevant), partitionBy[depth] ?? ''),
+    async keep(prefixes) {
+      const simple = prefixes.map((prefix) =>
+        mayMatch(({ name }) => {
+          const value = prefix[partitionBy.indexOf(name)];
+          return value === undefined ? undefined : exactly(value);
+        }),
+      );
+      const known = columns.slice(0, prefixes[0]?.length ?? 0);
+      const hard = relevant.filter(
+        (filter) =>
+          !isDecidable(filter) &&
+          dependsOnlyOn(
+            filter,
+            known.flatMap((column) => column ?? []),
+          ),
+      );
+      const tested =
+        hard.length > 0 ? await unlessItFails(testPartitions(allOf(hard), known, prefixes, run), run) : undefined;
+      return simple.map((kept, i) => kept && (tested?.[i] ?? true));
+    },
+  };
+}
+
+async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boolean, run: Run): Promise<void> {
+  if (run.scans.has(scan)) return;
+  const conjuncts = conjunctsOf(predicate).filter((filter) => dependsOnlyOn(filter, scan.output));
+  const filters = await foldConstants(conjuncts, run);
+  const partitionColumns = partitionColumnsOf(scan).flatMap((column) => column ?? []);
+  const settled = conjuncts.filter(
+    (_, i) => filters[i] && isDecidable(filters[i]) && dependsOnlyOn(filters[i], partitionColumns),
+  );
+  const listing = await scan.source.list(partitionSelector(scan, filters, run), run.signal);
+  run.notes.push(...listing.notes);
+  // Only a join has choices that a better guess at a filter could change.
+  const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;
+  run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct });
+}
+
+/** Finds the files that each scan of a plan must read. */
+export async function listFiles(plan: LogicalPlan, run: Run, isJoined = false): Promise<void> {
+  if (plan.kind === 'filter' && plan.input.kind === 'scan') await listScan(plan.input, plan.predicate, isJoined, run);
+  if (plan.kind === 'scan') await listScan(plan, undefined, isJoined, run);
+  const children = [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)];
+  for (const child of children) await listFiles(child, run, isJoined || plan.kind === 'join');
+}

@@ -1,0 +1,93 @@
+import { isDeterministic } from '../../functions/index.js';
+import { canReplicate } from '../../physical/join-selection.js';
+import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../../physical/plan.js';
+import { hasSubquery } from '../../plan/expression-tree.js';
+
+/** Whether a node's inputs are stages of their own. */
+function isBoundary(plan: Physical): boolean {
+  if (plan.kind === 'join') return plan.strategy === 'CartesianProduct' || plan.strategy === 'LateralJoin';
+  if (plan.kind === 'union') return plan.partitioning.kind !== 'hash';
+  return plan.kind === 'exchange' || childrenOf(plan).length === 0;
+}
+
+export function isShuffleJoin(
+  plan: Physical,
+): plan is Join & { readonly strategy: 'SortMergeJoin' | 'ShuffledHashJoin' } {
+  return plan.kind === 'join' && (plan.strategy === 'SortMergeJoin' || plan.strategy === 'ShuffledHashJoin');
+}
+
+/** Whether an operator needs all the rows of a key, or all rows, in one task. */
+function needsRowsTogether(plan: Physical): boolean {
+  if (plan.kind === 'aggregate' || plan.kind === 'limit') return !plan.partial;
+  return plan.kind === 'window' || plan.kind === 'sort';
+}
+
+/** The operators between a stage's root and the exchanges beneath it. */
+export interface Region {
+  readonly operators: readonly Physical[];
+  /** Where its rows come from, leaving out broadcast sides. */
+  readonly inputs: readonly Physical[];
+  readonly broadcasts: readonly Physical[];
+  /** Whether it relies on how its inputs are partitioned. They are then all partitioned alike. */
+  readonly isKeyed: boolean;
+  /** A subquery reads whole tables, and would do so again in every task. */
+  readonly hasSubquery: boolean;
+}
+
+export function surveyRegion(root: Physical): Region {
+  const operators: Physical[] = [];
+  const inputs: Physical[] = [];
+  const broadcasts: Physical[] = [];
+  const visit = (plan: Physical): void => {
+    (plan.kind === 'broadcast' ? broadcasts : isBoundary(plan) ? inputs : operators).push(plan);
+    if (operators.at(-1) === plan) childrenOf(plan).forEach(visit);
+  };
+  visit(root);
+  return {
+    operators,
+    inputs,
+    broadcasts,
+    isKeyed: operators.some((plan) => isShuffleJoin(plan) || needsRowsTogether(plan)),
+    hasSubquery: operators.some((plan) => expressionsIn(plan).some(hasSubquery)),
+  };
+}
+
+/** Whether every task that computes this side again gets the same rows. `uuid()` would differ. */
+function canRepeat(side: Physical): boolean {
+  return nodesOf(side).flatMap(expressionsIn).every(isDeterministic);
+}
+
+/**
+ * The inputs whose rows may be dealt out to tasks in any way, while each task has all that they match. Such an input's rows
+ * reach the root one by one: through no grouping, and through joins only opposite a side that could be broadcast.
+ */
+export function splittableInputs(plan: Physical): Physical[] {
+  if (plan.kind === 'broadcast' || plan.kind === 'union' || needsRowsTogether(plan)) return [];
+  if (isBoundary(plan)) return [plan];
+  if (plan.kind !== 'join') return childrenOf(plan).flatMap(splittableInputs);
+  const { type } = plan.origin;
+  return [
+    ...(canReplicate(type, 'right') && canRepeat(plan.right) ? splittableInputs(plan.left) : []),
+    ...(canReplicate(type, 'left') && canRepeat(plan.left) ? splittableInputs(plan.right) : []),
+  ];
+}
+
+/** Whether a plan gives far fewer rows than it reads, as far as its shape can tell. */
+export function reducesRows(plan: Physical): boolean {
+  if (plan.kind === 'project' || plan.kind === 'filter')
+    return reducesRows(plan.input) || (plan.kind === 'filter' && plan.input.kind === 'window');
+  return plan.kind === 'aggregate' || plan.kind === 'limit';
+}
+
+/** Sides further apart in size than this are unlikely to hold the same keys. */
+const COMPARABLE = 32;
+
+/** Whether a plan joins whole, comparable tables, in which case nearly every row finds a match. */
+export function mostRowsMatch(plan: Physical): boolean {
+  const nodes = nodesOf(plan);
+  const areComparable = ({ left, right }: Join): boolean =>
+    Math.max(left.estimate.rows, right.estimate.rows) <= COMPARABLE * Math.min(left.estimate.rows, right.estimate.rows);
+  const mayDropRows = (node: Physical): boolean =>
+    node.kind === 'filter' || (node.kind === 'join' && !areComparable(node));
+  return nodes.some(isShuffleJoin) && !nodes.some(mayDropRows);
+}
