@@ -7,11 +7,7 @@ import { referencesOf } from '../plan/plan-tree.js';
 import type { CallSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { BIGINT, INT, TINYINT } from '../values/types.js';
-import { resolveAggregateCall } from './calls.js';
-import { isRepeatable } from './determinism.js';
-import { resolveAll } from './expressions.js';
-import { attributesIn, type Column, type Scope } from './scope.js';
-import { layerOf, type Site } from './site.js';
+import { type Column, layerOf, type Scope } from './scope.js';
 
 /** A use of `grouping(key)` or `grouping_id(...)`, whose value is known only once the groups are. */
 interface Indicator {
@@ -20,7 +16,7 @@ interface Indicator {
   readonly args: readonly Expr[];
 }
 
-function operandsOfAggregate({ args, filter, orderBy }: AggregateCall): Expr[] {
+export function operandsOfAggregate({ args, filter, orderBy }: AggregateCall): Expr[] {
   return [...args, ...(filter ? [filter] : []), ...orderBy.map(({ expr }) => expr)];
 }
 
@@ -163,48 +159,4 @@ function indicatorValue(
   if (position < 0) throw errorAt('GROUPING_COLUMN_MISMATCH', '`grouping` takes one grouping column.', call.at);
   const shifted = resolveScalar('shiftright', [groupingSets.id, literal(keys.length - 1 - position, INT)], functions);
   return cast(resolveScalar('&', [shifted, literal(1n, BIGINT)], functions), TINYINT, functions);
-}
-
-const MISPLACED_AGGREGATE: Readonly<Record<string, string>> = {
-  WHERE: 'INVALID_WHERE_CONDITION',
-  'GROUP BY': 'GROUP_BY_AGGREGATE',
-  FILTER: 'INVALID_AGGREGATE_FILTER',
-  VALUES: 'INVALID_INLINE_TABLE',
-};
-
-/** An aggregate without OVER, or a grouping indicator. */
-export async function resolveGroupedCall(call: CallSyntax, site: Site): Promise<Attribute> {
-  const { aggregation, clause } = site;
-  if (site.within === 'aggregate' && clause !== 'FILTER') {
-    const message = 'An aggregate function cannot contain another. Compute the inner one in a subquery.';
-    throw errorAt('NESTED_AGGREGATE_FUNCTION', message, call.at);
-  }
-  const layers = aggregation ? [layerOf(aggregation.input), ...site.layers] : site.layers;
-  const inside: Site = { ...site, layers, aggregation: undefined, steps: undefined, within: 'aggregate' };
-  if (call.name === 'grouping' || call.name === 'grouping_id') {
-    if (aggregation) return aggregation.addIndicator(call, await resolveAll(call.args, inside));
-    throw errorAt('UNSUPPORTED_GROUPING_EXPRESSION', `\`${call.name}\` cannot be used in ${clause}.`, call.at);
-  }
-  const resolved = await resolveAggregateCall(call, inside);
-  const operands = operandsOfAggregate(resolved);
-  if (!operands.every(isRepeatable)) {
-    const message = `\`${call.name}\` cannot take a random value. Select it as a column in a subquery first.`;
-    throw errorAt('AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION', message, call.at);
-  }
-  // An aggregate of nothing but the outer query's columns belongs to the outer query.
-  const used = operands.flatMap(referencesOf);
-  const outer = site.environment.outer?.aggregation;
-  if (outer && used.length > 0 && used.every((attribute) => outer.isInput(attribute))) return outer.add(resolved);
-  if (!aggregation) {
-    const message = `The aggregate \`${call.name}\` cannot be used in ${clause}. Use it in SELECT or HAVING.`;
-    throw errorAt(MISPLACED_AGGREGATE[clause] ?? 'UNSUPPORTED_EXPR_FOR_OPERATOR', message, call.at);
-  }
-  const parameters =
-    site.within === 'lambda' ? site.layers.flat().filter(({ role }) => role === 'lambdaParameter') : [];
-  const computed = used.find(
-    (attribute) => site.steps?.defines(attribute) || attributesIn(parameters).includes(attribute),
-  );
-  if (!computed) return aggregation.add(resolved);
-  const message = `\`${call.name}\` cannot aggregate \`${computed.name}\`, which this SELECT computes. Use a subquery.`;
-  throw errorAt('MISSING_ATTRIBUTES', message, call.at);
 }

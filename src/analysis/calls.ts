@@ -1,30 +1,20 @@
 import { didYouMean } from '../errors/suggest.js';
-import {
-  functionKind,
-  functionNames,
-  lambdaParameterTypes,
-  refusalOf,
-  resolveAggregate,
-  resolveScalar,
-} from '../functions/index.js';
-import { type AggregateCall, type Expr, type Lambda, literal, newAttribute } from '../plan/expression.js';
-import type { CallSyntax, ExprSyntax, LambdaSyntax } from '../plan/syntax/expression.js';
+import { functionKind, functionNames, refusalOf, resolveScalar } from '../functions/index.js';
+import type { Expr } from '../plan/expression.js';
+import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
-import { type DataType, INT } from '../values/types.js';
-import { resolveGroupedCall } from './aggregation.js';
+import { resolveGroupedCall } from './aggregate-calls.js';
+import { isFunctionName, resolveArguments } from './arguments.js';
+import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
-import { parsed, resolveCondition, resolveExpr, resolveSortKeys } from './expressions.js';
-import { type Column, columnOf, type NamedExpr } from './scope.js';
-import type { Site } from './site.js';
+import { parsed, resolveExpr } from './expressions.js';
+import type { NamedExpr } from './scope.js';
 import { expandStar, structFrom } from './stars.js';
 import { resolveWindowCall } from './windows.js';
 
-/** As opposed to an operator's symbol. */
-const isFunctionName = (name: string) => /^\w/.test(name);
-
-export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
+export async function resolveCall(call: CallSyntax, context: ExprContext): Promise<Expr> {
   const { name, at } = call;
-  if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, site);
+  if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, context);
   const kind = name === 'struct' ? 'scalar' : functionKind(name);
   if (!kind) {
     const refusal = refusalOf(name);
@@ -37,14 +27,14 @@ export async function resolveCall(call: CallSyntax, site: Site): Promise<Expr> {
     throw errorAt('UNSUPPORTED_GENERATOR', message, at);
   }
   if (kind !== 'aggregate') refuseAggregateClauses(call, kind);
-  if (call.over) return resolveWindowCall(call, call.over, site);
-  if (kind === 'aggregate') return resolveGroupedCall(call, site);
+  if (call.over) return resolveWindowCall(call, call.over, context);
+  if (kind === 'aggregate') return resolveGroupedCall(call, context);
   if (kind === 'ranking') {
     throw errorAt('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `\`${name}\` needs an OVER clause.`, at);
   }
-  if (name === 'struct') return structFrom(await resolveFields(call.args, site), site);
-  const args = await resolveArguments(call, site);
-  return located(call, () => resolveScalar(name, args, site.environment.functions));
+  if (name === 'struct') return structFrom(await resolveFields(call.args, context), context);
+  const args = await resolveArguments(call, context);
+  return located(call, () => resolveScalar(name, args, context.environment.functions));
 }
 
 function refuseAggregateClauses(call: CallSyntax, kind: 'scalar' | 'ranking'): void {
@@ -56,42 +46,6 @@ function refuseAggregateClauses(call: CallSyntax, kind: 'scalar' | 'ranking'): v
   if (clause) throw errorAt('INVALID_SQL_SYNTAX', `\`${call.name}\` does not take ${clause}.`, call.at);
 }
 
-/** A function's arguments, with stars expanded. Lambdas come last, since their parameters' types depend on the rest. */
-export async function resolveArguments(call: CallSyntax, site: Site): Promise<Expr[]> {
-  const args: (Expr | undefined)[] = [];
-  const lambdas = new Map<number, LambdaSyntax>();
-  for (const arg of call.args.map(parsed)) {
-    if (arg.kind === 'lambda') lambdas.set(args.push(undefined) - 1, arg);
-    else if (arg.kind === 'star' && isFunctionName(call.name))
-      args.push(...expandStar(arg, site).map(({ value }) => value));
-    else args.push(await resolveExpr(arg, site));
-  }
-  for (const [position, lambda] of lambdas) {
-    const types = located(call, () => lambdaParameterTypes(call.name, args, position));
-    args[position] = await resolveLambda(lambda, types, site);
-  }
-  return args.filter((arg) => arg !== undefined);
-}
-
-async function resolveLambda(lambda: LambdaSyntax, types: readonly DataType[], site: Site): Promise<Lambda> {
-  const invalid = (message: string) => errorAt('INVALID_LAMBDA_FUNCTION_CALL', message, lambda.at);
-  if (new Set(lambda.parameters.map((name) => name.toLowerCase())).size < lambda.parameters.length) {
-    throw invalid("A lambda's parameters must have different names.");
-  }
-  const parameters = lambda.parameters.map((name, index) => {
-    const type = types[index];
-    if (!type) throw invalid(`This lambda has ${lambda.parameters.length} parameters but is given ${types.length}.`);
-    return newAttribute(name, type);
-  });
-  const layer = parameters.map((parameter): Column => ({ ...columnOf(parameter), role: 'lambdaParameter' }));
-  const body = await resolveExpr(lambda.body, {
-    ...site,
-    layers: [layer, ...site.layers],
-    within: site.within ?? 'lambda',
-  });
-  return { kind: 'lambda', parameters, body, type: body.type };
-}
-
 function fieldName(arg: ExprSyntax): string | undefined {
   if (arg.kind === 'name') return arg.parts.at(-1);
   if (arg.kind === 'alias') return arg.names[0];
@@ -99,28 +53,11 @@ function fieldName(arg: ExprSyntax): string | undefined {
   return typeof key === 'string' ? key : undefined;
 }
 
-async function resolveFields(args: readonly ExprSyntax[], site: Site): Promise<NamedExpr[]> {
+async function resolveFields(args: readonly ExprSyntax[], context: ExprContext): Promise<NamedExpr[]> {
   const fields: NamedExpr[] = [];
-  for (const arg of args.map(parsed)) {
-    if (arg.kind === 'star') fields.push(...expandStar(arg, site));
-    else fields.push({ name: fieldName(arg) ?? `col${fields.length + 1}`, value: await resolveExpr(arg, site) });
+  for (const arg of args.map((each) => parsed(each, context))) {
+    if (arg.kind === 'star') fields.push(...expandStar(arg, context));
+    else fields.push({ name: fieldName(arg) ?? `col${fields.length + 1}`, value: await resolveExpr(arg, context) });
   }
   return fields;
-}
-
-export function isCountOfRows({ name, args, distinct }: CallSyntax): boolean {
-  const [arg, extra] = args.map(parsed);
-  return name === 'count' && !distinct && !extra && arg?.kind === 'star' && arg.qualifier.length === 0;
-}
-
-export async function resolveAggregateCall(call: CallSyntax, site: Site): Promise<AggregateCall> {
-  const args = isCountOfRows(call) ? [literal(1, INT)] : await resolveArguments(call, site);
-  const filterSite = { ...site, clause: 'FILTER' };
-  const options = {
-    distinct: call.distinct ?? false,
-    ignoreNulls: call.ignoreNulls ?? false,
-    filter: call.filter && (await resolveCondition(call.filter, filterSite, 'INVALID_AGGREGATE_FILTER')),
-    orderBy: await resolveSortKeys(call.withinGroup ?? [], site),
-  };
-  return located(call, () => resolveAggregate(call.name, args, options, site.environment.functions));
 }

@@ -6,12 +6,12 @@ import { errorAt } from '../sql/index.js';
 import { sameName } from '../values/types.js';
 import { Aggregation } from './aggregation.js';
 import type { Environment } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { parsed } from './expressions.js';
 import { findName, unresolvedColumn } from './names.js';
 import { attributesIn, type Column, reshape, type Scope } from './scope.js';
 import { resolveItems } from './select-items.js';
 import { distinct, refuseMaps } from './set-operations.js';
-import { siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 /** Replaces the columns that exist, where they stand, and appends the rest. */
@@ -22,7 +22,7 @@ export async function withColumns(
 ): Promise<Scope> {
   const [steps, aggregation] = [new Steps(), new Aggregation(input)];
   const list = added.map(({ name, value }): ExprSyntax => ({ kind: 'alias', input: value, names: [name] }));
-  const items = await resolveItems(list, { ...siteIn(input, 'withColumn', environment), steps, aggregation });
+  const items = await resolveItems(list, { ...contextIn(input, 'withColumn', environment), steps, aggregation });
   if (aggregation.isUsed) {
     throw errorAt(
       'MISSING_GROUP_BY',
@@ -46,11 +46,11 @@ export function renameColumns(names: readonly { readonly from: string; readonly 
 }
 
 export function dropColumns(dropped: readonly (string | ExprSyntax)[], input: Scope, environment: Environment): Scope {
-  const site = siteIn(input, 'drop', environment);
+  const context = contextIn(input, 'drop', environment);
   const tests = dropped.map((item): ((column: Column) => boolean) => {
     if (typeof item === 'string') return ({ name }) => sameName(name, item);
-    const syntax = parsed(item);
-    const found = syntax.kind === 'name' ? findName(syntax, site)?.column : undefined;
+    const syntax = parsed(item, context);
+    const found = syntax.kind === 'name' ? findName(syntax, context)?.column : undefined;
     return ({ identity }) => identity === found?.identity;
   });
   return reshape(

@@ -8,12 +8,8 @@ export function isRepeatable(expr: Expr): boolean {
   return expr.kind === 'attribute' || (isDeterministic(expr) && subqueryPlansOf(expr).every(isDeterministicPlan));
 }
 
-const verdicts = new WeakMap<LogicalPlan, boolean>();
-
 export function isDeterministicPlan(plan: LogicalPlan): boolean {
-  if (plan.kind === 'shared') return true;
-  const verdict =
-    verdicts.get(plan) ?? (expressionsOf(plan).every(isRepeatable) && inputsOf(plan).every(isDeterministicPlan));
-  verdicts.set(plan, verdict);
-  return verdict;
+  return (
+    plan.kind === 'shared' || (expressionsOf(plan).every(isRepeatable) && inputsOf(plan).every(isDeterministicPlan))
+  );
 }

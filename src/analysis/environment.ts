@@ -1,19 +1,20 @@
 import { UnshuffleError } from '../errors/error.js';
 import type { FunctionContext } from '../functions/index.js';
-import type { LogicalPlan } from '../plan/logical.js';
+import type { Expr } from '../plan/expression.js';
+import type { JoinHint, LogicalPlan } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { Relation } from '../plan/relation.js';
 import type { Source } from '../plan/source.js';
 import type { ExprSyntax, Located, Parameters } from '../plan/syntax/expression.js';
-import type { Query, ReadQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
+import type { Query, ReadQuery, SelectQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
 import type { Inspection } from '../plan/syntax/statement.js';
 import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
 import type { Scalar } from '../values/scalars.js';
 import type { DataType } from '../values/types.js';
-import type { RelationHint } from './hints.js';
-import type { Scope } from './scope.js';
-import type { Site } from './site.js';
+import type { Aggregation } from './aggregation.js';
+import type { Column, Scope } from './scope.js';
+import type { Steps } from './steps.js';
 
 /** What analysis needs from an engine. */
 export interface AnalysisContext {
@@ -30,6 +31,9 @@ export interface AnalysisContext {
 /** What is gathered over one whole query. */
 export interface Analysis {
   readonly context: AnalysisContext;
+  /** Queries and expressions contain each other. Each kind's file recurses through these, so that none imports its caller. */
+  analyzeNode(query: Query, environment: Environment): Promise<Scope>;
+  resolveNode(syntax: ExprSyntax, context: ExprContext): Promise<Expr>;
   readonly notes: Note[];
   /** Each table is opened once, so that all its uses see one version. */
   readonly relations: Map<string, Relation>;
@@ -42,7 +46,16 @@ export interface Analysis {
   readonly spellings: Map<ExprSyntax, string>;
   /** The type that each expression last resolved to, on which its name can depend. */
   readonly types: Map<ExprSyntax, DataType>;
+  readonly parsedTexts: Map<ExprSyntax, ExprSyntax>;
+  readonly planDepths: Map<LogicalPlan, number>;
   size: number;
+}
+
+/** A join hint that names a relation. */
+export interface RelationHint {
+  readonly hint: JoinHint;
+  readonly relation: readonly string[];
+  matched: boolean;
 }
 
 export interface CommonTable {
@@ -59,7 +72,7 @@ export interface Environment {
   /** Innermost first. */
   readonly commonTables: readonly CommonTable[];
   /** The expression around a subquery, or the left side of a lateral join. */
-  readonly outer?: Site | undefined;
+  readonly outer?: ExprContext | undefined;
   /** Hints still looking for the relations that they name. */
   readonly hints: readonly RelationHint[];
   /** The views being expanded, outermost first. */
@@ -67,19 +80,23 @@ export interface Environment {
   readonly database?: string | undefined;
 }
 
-export function newEnvironment(context: AnalysisContext, parameters: Parameters | undefined): Environment {
-  const analysis: Analysis = {
-    context,
-    notes: [],
-    relations: new Map(),
-    reads: new Map(),
-    uses: new Map(),
-    joinSides: new Map(),
-    spellings: new Map(),
-    types: new Map(),
-    size: 0,
-  };
-  return { analysis, functions: context.functions, parameters, commonTables: [], hints: [], views: [] };
+/** Where an expression stands, which decides what its names mean and what it may contain. */
+export interface ExprContext {
+  readonly environment: Environment;
+  /** For messages: `WHERE`, `ORDER BY` and so on. */
+  readonly clause: string;
+  readonly scope: Scope;
+  /** A name means a column of the first layer that has one. */
+  readonly layers: readonly (readonly Column[])[];
+  /** Present where aggregate functions are allowed. */
+  readonly aggregation?: Aggregation | undefined;
+  /** Present where window functions are allowed. */
+  readonly steps?: Steps | undefined;
+  readonly windows?: SelectQuery['windows'];
+  readonly within?: 'aggregate' | 'window' | 'lambda' | undefined;
+  /** Whether an odd number of NOTs stand above, with only AND and OR between. */
+  readonly negated?: boolean | undefined;
+  readonly depth: number;
 }
 
 /** Adds a place in the SQL text to any error from the function catalogue, which knows none. */

@@ -1,15 +1,11 @@
-import { cast, resolveCase, resolveSubscript, typedLiteral } from '../functions/index.js';
-import { type Expr, literal, type SortKey } from '../plan/expression.js';
-import type { ExprSyntax, NameSyntax, ParameterSyntax, SortKeySyntax } from '../plan/syntax/expression.js';
+import { cast } from '../functions/index.js';
+import type { Expr, SortKey } from '../plan/expression.js';
+import type { ExprSyntax, NameSyntax, SortKeySyntax } from '../plan/syntax/expression.js';
 import { errorAt, parseExpression } from '../sql/index.js';
 import { BOOLEAN, isNumeric, isOrderable, typeName } from '../values/types.js';
-import { resolveCall } from './calls.js';
-import { spell } from './column-names.js';
-import { inOrder, located } from './environment.js';
-import { checkExpressionDepth } from './limits.js';
+import type { ExprContext } from './environment.js';
+import { inOrder } from './environment.js';
 import { findName, type Reference, unresolvedName } from './names.js';
-import type { Site } from './site.js';
-import { resolveSubquery } from './subqueries.js';
 
 /** Functions that may be called without parentheses, unless a column has their name. */
 const BARE_FUNCTIONS = new Map([
@@ -21,108 +17,44 @@ const BARE_FUNCTIONS = new Map([
   ['grouping__id', 'grouping_id'],
 ]);
 
-const parsedTexts = new WeakMap<ExprSyntax, ExprSyntax>();
-
 /** The expression that a piece of SQL text stands for, and always the same object for the same piece. */
-export function parsed(syntax: ExprSyntax): ExprSyntax {
+export function parsed(syntax: ExprSyntax, { environment }: ExprContext): ExprSyntax {
   if (syntax.kind !== 'sql') return syntax;
+  const { parsedTexts } = environment.analysis;
   const known = parsedTexts.get(syntax) ?? parseExpression(syntax.text);
   parsedTexts.set(syntax, known);
   return known;
 }
 
-export async function resolveExpr(syntax: ExprSyntax, site: Site): Promise<Expr> {
-  const expr = await resolveNode(syntax, site);
-  site.environment.analysis.types.set(syntax, expr.type);
+export async function resolveExpr(syntax: ExprSyntax, context: ExprContext): Promise<Expr> {
+  const expr = await context.environment.analysis.resolveNode(syntax, context);
+  context.environment.analysis.types.set(syntax, expr.type);
   return expr;
 }
 
-function isNegatedInside(syntax: ExprSyntax, { negated = false }: Site): boolean {
-  if (syntax.kind !== 'call') return negated && (syntax.kind === 'subquery' || syntax.kind === 'sql');
-  return syntax.name === 'not' ? !negated : negated && (syntax.name === 'and' || syntax.name === 'or');
+export function resolveAll(list: readonly ExprSyntax[], context: ExprContext): Promise<Expr[]> {
+  return inOrder(list, (syntax) => resolveExpr(syntax, context));
 }
 
-async function resolveNode(syntax: ExprSyntax, around: Site): Promise<Expr> {
-  if (syntax.kind === 'literal') return literal(syntax.value, syntax.type);
-  if (syntax.kind === 'name') return (await resolveName(syntax, around)).value;
-  const site = { ...around, depth: around.depth + 1, negated: isNegatedInside(syntax, around) };
-  checkExpressionDepth(site.depth, syntax);
-  const { functions } = site.environment;
-  switch (syntax.kind) {
-    case 'call':
-      return resolveCall(syntax, site);
-    case 'typedText':
-      return located(syntax, () => typedLiteral(syntax.text, syntax.type, functions));
-    case 'parameter':
-      return resolveParameter(syntax, site);
-    case 'cast': {
-      const input = await resolveExpr(syntax.input, site);
-      return located(syntax, () => cast(input, syntax.type, functions, syntax.mode));
-    }
-    case 'case': {
-      const branches = await inOrder(syntax.branches, async ({ when, result }) => ({
-        when: await resolveExpr(when, site),
-        result: await resolveExpr(result, site),
-      }));
-      const otherwise = syntax.otherwise && (await resolveExpr(syntax.otherwise, site));
-      return located(syntax, () => resolveCase(branches, otherwise, functions));
-    }
-    case 'subscript': {
-      const input = await resolveExpr(syntax.input, site);
-      const key = await resolveExpr(syntax.key, site);
-      return located(syntax, () => resolveSubscript(input, key, functions));
-    }
-    case 'subquery':
-      return resolveSubquery(syntax, site);
-    case 'alias':
-      return resolveExpr(syntax.input, site);
-    case 'sql':
-      return resolveExpr(parsed(syntax), site);
-    case 'star':
-      throw errorAt('INVALID_USAGE_OF_STAR_OR_REGEX', `\`*\` cannot stand here in ${site.clause}.`, syntax.at);
-    case 'lambda': {
-      const message = 'A lambda can only be an argument of a function that takes one, such as `transform`.';
-      throw errorAt('INVALID_LAMBDA_FUNCTION_CALL', message, syntax.at);
-    }
-  }
-}
-
-export function resolveAll(list: readonly ExprSyntax[], site: Site): Promise<Expr[]> {
-  return inOrder(list, (syntax) => resolveExpr(syntax, site));
-}
-
-export async function resolveName(name: NameSyntax, site: Site): Promise<Reference> {
-  const reference = findName(name, site);
+export async function resolveName(name: NameSyntax, context: ExprContext): Promise<Reference> {
+  const reference = findName(name, context);
   if (reference) return reference;
   const bare = BARE_FUNCTIONS.get(name.parts.join('.').toLowerCase());
-  if (!bare) throw unresolvedName(name, site);
-  site.environment.analysis.spellings.set(name, `${bare}()`);
-  return { value: await resolveCall({ kind: 'call', name: bare, args: [], at: name.at }, site) };
+  if (!bare) throw unresolvedName(name, context);
+  context.environment.analysis.spellings.set(name, `${bare}()`);
+  return { value: await resolveExpr({ kind: 'call', name: bare, args: [], at: name.at }, context) };
 }
 
-async function resolveParameter(parameter: ParameterSyntax, site: Site): Promise<Expr> {
-  const { key, at } = parameter;
-  const { parameters = {}, analysis } = site.environment;
-  const bound = Object.hasOwn(parameters, key) && Array.isArray(parameters) === (typeof key === 'number');
-  const syntax: ExprSyntax | undefined = bound ? Reflect.get(parameters, key) : undefined;
-  if (!syntax) {
-    const message =
-      typeof key === 'number'
-        ? `Parameter number ${key + 1} has no value. Pass it in an array after the SQL.`
-        : `Parameter :${key} has no value. Pass it in an object after the SQL, or to the command as --param ${key}=...`;
-    throw errorAt('UNBOUND_SQL_PARAMETER', message, at);
-  }
-  const value = await resolveExpr(syntax, { ...site, layers: [] });
-  analysis.spellings.set(parameter, spell(syntax, site));
-  return value;
-}
-
-export async function resolveCondition(syntax: ExprSyntax, site: Site, code = 'DATATYPE_MISMATCH'): Promise<Expr> {
-  const condition = await resolveExpr(syntax, site);
+export async function resolveCondition(
+  syntax: ExprSyntax,
+  context: ExprContext,
+  code = 'DATATYPE_MISMATCH',
+): Promise<Expr> {
+  const condition = await resolveExpr(syntax, context);
   const { type } = condition;
-  const converts = type.kind === 'void' || (site.clause === 'HAVING' && (isNumeric(type) || type.kind === 'string'));
-  if (type.kind === 'boolean' || converts) return cast(condition, BOOLEAN, site.environment.functions);
-  const message = `The condition of ${site.clause} is ${typeName(type)}, not boolean. Compare it with something.`;
+  const converts = type.kind === 'void' || (context.clause === 'HAVING' && (isNumeric(type) || type.kind === 'string'));
+  if (type.kind === 'boolean' || converts) return cast(condition, BOOLEAN, context.environment.functions);
+  const message = `The condition of ${context.clause} is ${typeName(type)}, not boolean. Compare it with something.`;
   throw errorAt(code, message, syntax.at);
 }
 
@@ -132,6 +64,6 @@ export function sortKey({ expr: syntax, descending, nullsFirst }: SortKeySyntax,
   throw errorAt('DATATYPE_MISMATCH', message, syntax.at);
 }
 
-export function resolveSortKeys(keys: readonly SortKeySyntax[], site: Site): Promise<SortKey[]> {
-  return inOrder(keys, async (key) => sortKey(key, await resolveExpr(key.expr, site)));
+export function resolveSortKeys(keys: readonly SortKeySyntax[], context: ExprContext): Promise<SortKey[]> {
+  return inOrder(keys, async (key) => sortKey(key, await resolveExpr(key.expr, context)));
 }

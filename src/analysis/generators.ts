@@ -6,11 +6,11 @@ import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
 import type { LateralViewQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { INT, STRING, sameType, typeName, VOID } from '../values/types.js';
-import { resolveArguments } from './calls.js';
+import { resolveArguments } from './arguments.js';
 import { evaluateAll, isConstant } from './constants.js';
-import type { Environment } from './environment.js';
+import type { Environment, ExprContext } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { type NamedExpr, reshape, type Scope } from './scope.js';
-import { type Site, siteIn } from './site.js';
 import { fieldsOf, structFrom } from './stars.js';
 
 /** A Generate node, not yet on its input, and the columns that the generator makes of each element. */
@@ -28,30 +28,30 @@ function overElements(array: Expr): Generate {
   return { kind: 'generate', input: ONE_ROW, array, element, outer: false };
 }
 
-function overStructs(array: Expr, site: Site): Generator {
+function overStructs(array: Expr, context: ExprContext): Generator {
   const node = overElements(array);
-  return { node, columns: fieldsOf(node.element, site) };
+  return { node, columns: fieldsOf(node.element, context) };
 }
 
 /** Gives these rows, whose columns agree in type, for each row of the input. */
-export function overRows(rows: readonly (readonly NamedExpr[])[], site: Site): Generator {
-  const structs = rows.map((row) => structFrom(row, site));
-  return overStructs(resolveScalar('array', structs, site.environment.functions), site);
+export function overRows(rows: readonly (readonly NamedExpr[])[], context: ExprContext): Generator {
+  const structs = rows.map((row) => structFrom(row, context));
+  return overStructs(resolveScalar('array', structs, context.environment.functions), context);
 }
 
 function mismatch({ name, at }: CallSyntax, needs: string) {
   return errorAt('DATATYPE_MISMATCH', `\`${name}\` needs ${needs}.`, at);
 }
 
-function explode(input: Expr, call: CallSyntax, site: Site): Generator {
+function explode(input: Expr, call: CallSyntax, context: ExprContext): Generator {
   if (input.type.kind === 'map')
-    return overStructs(resolveScalar('map_entries', [input], site.environment.functions), site);
+    return overStructs(resolveScalar('map_entries', [input], context.environment.functions), context);
   if (input.type.kind !== 'array') throw mismatch(call, `an array or a map, not ${typeName(input.type)}`);
   const node = overElements(input);
   return { node, columns: [{ name: 'col', value: node.element }] };
 }
 
-function stack([count, ...values]: readonly Expr[], call: CallSyntax, site: Site): Generator {
+function stack([count, ...values]: readonly Expr[], call: CallSyntax, context: ExprContext): Generator {
   const height = count?.kind === 'literal' && count.type.kind === 'int' ? Number(count.value) : 0;
   if (height < 1) throw mismatch(call, 'a positive constant number of rows first');
   const width = Math.ceil(values.length / height);
@@ -65,45 +65,54 @@ function stack([count, ...values]: readonly Expr[], call: CallSyntax, site: Site
   const rows = Array.from({ length: height }, (_, row) =>
     types.map((type, column) => ({
       name: `col${column}`,
-      value: cast(values[row * width + column] ?? literal(null, type), type, site.environment.functions),
+      value: cast(values[row * width + column] ?? literal(null, type), type, context.environment.functions),
     })),
   );
-  return overRows(rows, site);
+  return overRows(rows, context);
 }
 
-async function jsonTuple(json: Expr, keys: readonly Expr[], call: CallSyntax, site: Site): Promise<Generator> {
+async function jsonTuple(
+  json: Expr,
+  keys: readonly Expr[],
+  call: CallSyntax,
+  context: ExprContext,
+): Promise<Generator> {
   if ([json, ...keys].some(({ type }) => type.kind !== 'string')) throw mismatch(call, 'strings');
   if (!keys.every(isConstant)) throw mismatch(call, 'constant field names');
-  const row = (await evaluateAll(keys, site.environment)).map((key, index) => {
+  const row = (await evaluateAll(keys, context.environment)).map((key, index) => {
     const path = literal(key === null ? null : `$['${key}']`, STRING);
-    return { name: `c${index}`, value: resolveScalar('get_json_object', [json, path], site.environment.functions) };
+    return { name: `c${index}`, value: resolveScalar('get_json_object', [json, path], context.environment.functions) };
   });
-  return overRows([row], site);
+  return overRows([row], context);
 }
 
-async function generatorFor(call: CallSyntax, site: Site): Promise<Generator> {
-  const args = await resolveArguments(call, site);
+async function generatorFor(call: CallSyntax, context: ExprContext): Promise<Generator> {
+  const args = await resolveArguments(call, context);
   const [first, ...rest] = args;
   const takesSeveral = call.name === 'stack' || call.name === 'json_tuple';
   if (!first || takesSeveral !== rest.length > 0) {
     const expected = takesSeveral ? 'at least 2 arguments' : '1 argument';
     throw errorAt('WRONG_NUM_ARGS', `\`${call.name}\` takes ${expected}, not ${args.length}.`, call.at);
   }
-  if (call.name === 'stack') return stack(args, call, site);
-  if (call.name === 'json_tuple') return jsonTuple(first, rest, call, site);
+  if (call.name === 'stack') return stack(args, call, context);
+  if (call.name === 'json_tuple') return jsonTuple(first, rest, call, context);
   if (call.name.startsWith('inline')) {
-    if (first.type.kind === 'array' && first.type.element.kind === 'struct') return overStructs(first, site);
+    if (first.type.kind === 'array' && first.type.element.kind === 'struct') return overStructs(first, context);
     throw mismatch(call, `an array of structs, not ${typeName(first.type)}`);
   }
-  const { node, columns } = explode(first, call, site);
+  const { node, columns } = explode(first, call, context);
   if (!call.name.startsWith('pos')) return { node, columns };
   const position = newAttribute('pos', INT);
   return { node: { ...node, position }, columns: [{ name: 'pos', value: position }, ...columns] };
 }
 
 /** `names` replace the generator's own column names, unless there are none. */
-export async function resolveGenerator(call: CallSyntax, names: readonly string[], site: Site): Promise<Generator> {
-  const { node, columns } = await generatorFor(call, site);
+export async function resolveGenerator(
+  call: CallSyntax,
+  names: readonly string[],
+  context: ExprContext,
+): Promise<Generator> {
+  const { node, columns } = await generatorFor(call, context);
   if (names.length > 0 && names.length !== columns.length) {
     const message = `\`${call.name}\` gives ${columns.length} columns here, but ${names.length} names were given.`;
     throw errorAt('UDTF_ALIAS_NUMBER_MISMATCH', message, call.at);
@@ -129,7 +138,7 @@ export async function analyzeLateralView(
     const code = functionKind(call.name) ? 'UNSUPPORTED_GENERATOR' : 'UNRESOLVED_ROUTINE';
     throw errorAt(code, `LATERAL VIEW needs a generator such as \`explode\`, which \`${call.name}\` is not.`, call.at);
   }
-  const { node, columns } = await resolveGenerator(call, query.columns, siteIn(input, 'LATERAL VIEW', environment));
+  const { node, columns } = await resolveGenerator(call, query.columns, contextIn(input, 'LATERAL VIEW', environment));
   const scope = generateOver(input, { node: { ...node, outer: node.outer || query.outer }, columns });
   const qualifier = alias === undefined ? [] : [alias];
   const generated = scope.columns.slice(input.columns.length).map((column) => ({ ...column, qualifier }));

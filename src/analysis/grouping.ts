@@ -6,27 +6,27 @@ import type { SelectQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { sameName } from '../values/types.js';
 import type { Aggregation } from './aggregation.js';
+import type { ExprContext } from './environment.js';
 import { parsed, resolveExpr } from './expressions.js';
 import { itemAtOrdinal } from './ordering.js';
 import type { Column } from './scope.js';
 import type { Item } from './select-items.js';
-import type { Site } from './site.js';
 import { expandStar } from './stars.js';
 import type { Steps } from './steps.js';
 
-/** The site of a SELECT's items. */
-export type SelectSite = Site & { readonly aggregation: Aggregation; readonly steps: Steps };
+/** The context of a SELECT's items. */
+export type SelectContext = ExprContext & { readonly aggregation: Aggregation; readonly steps: Steps };
 
-function isAggregated(value: Expr, { aggregation }: SelectSite): boolean {
+function isAggregated(value: Expr, { aggregation }: SelectContext): boolean {
   return referencesOf(value).some((attribute) => aggregation.isAggregate(attribute));
 }
 
-function keyFromItem({ name, value }: Item, key: ExprSyntax, site: SelectSite): Expr {
-  if (isAggregated(value, site)) {
+function keyFromItem({ name, value }: Item, key: ExprSyntax, context: SelectContext): Expr {
+  if (isAggregated(value, context)) {
     const code = key.kind === 'literal' ? 'GROUP_BY_POS_AGGREGATE' : 'GROUP_BY_AGGREGATE';
     throw errorAt(code, `\`${name}\` contains an aggregate function, so it cannot be a key of GROUP BY.`, key.at);
   }
-  if (site.steps.behind(value).length === 0) return value;
+  if (context.steps.behind(value).length === 0) return value;
   const message = `\`${name}\` uses a window function, a generator or another item's alias. Compute it in a subquery to group by it.`;
   throw errorAt('UNSUPPORTED_FEATURE', message, key.at);
 }
@@ -38,15 +38,15 @@ async function resolveKey(
   key: ExprSyntax,
   query: SelectQuery,
   items: readonly Item[],
-  site: SelectSite,
+  context: SelectContext,
 ): Promise<Expr[]> {
-  if (key.kind === 'star') return expandStar(key, site).map(({ value }) => value);
+  if (key.kind === 'star') return expandStar(key, context).map(({ value }) => value);
   const item =
     (query.ordinals ? itemAtOrdinal(key, items, 'GROUP') : undefined) ?? items.find(({ syntax }) => syntax === key);
-  if (item) return [keyFromItem(item, key, site)];
-  const layers = [...site.layers, items.map(({ column }) => column).filter(isFirstOfItsName)];
+  if (item) return [keyFromItem(item, key, context)];
+  const layers = [...context.layers, items.map(({ column }) => column).filter(isFirstOfItsName)];
   const expr = await resolveExpr(key, {
-    ...site,
+    ...context,
     clause: 'GROUP BY',
     layers,
     aggregation: undefined,
@@ -54,18 +54,26 @@ async function resolveKey(
   });
   const used = idsOf(referencesOf(expr));
   const aliased = items.filter(({ column }) => used.has(column.attribute.id));
-  return [substitute(expr, new Map(aliased.map((each) => [each.column.attribute.id, keyFromItem(each, key, site)])))];
+  return [
+    substitute(expr, new Map(aliased.map((each) => [each.column.attribute.id, keyFromItem(each, key, context)]))),
+  ];
 }
 
 /** Gives the aggregation its groups. A key may be an expression, or an item's position or alias. */
-export async function resolveGrouping(query: SelectQuery, items: readonly Item[], site: SelectSite): Promise<void> {
+export async function resolveGrouping(
+  query: SelectQuery,
+  items: readonly Item[],
+  context: SelectContext,
+): Promise<void> {
   const { groupBy = { kind: 'keys', keys: [] } } = query;
   const keys: Expr[] = [];
   if (groupBy.kind === 'all') {
-    const plain = items.filter(({ value }) => !isAggregated(value, site) && site.steps.behind(value).length === 0);
+    const plain = items.filter(
+      ({ value }) => !isAggregated(value, context) && context.steps.behind(value).length === 0,
+    );
     keys.push(...plain.map(({ value }) => value));
   } else {
-    for (const key of groupBy.keys) keys.push(...(await resolveKey(parsed(key), query, items, site)));
+    for (const key of groupBy.keys) keys.push(...(await resolveKey(parsed(key, context), query, items, context)));
   }
-  site.aggregation.groupBy(keys, groupBy.kind === 'sets' ? groupBy.sets : undefined);
+  context.aggregation.groupBy(keys, groupBy.kind === 'sets' ? groupBy.sets : undefined);
 }

@@ -4,18 +4,11 @@ import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { HintSyntax } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { isIntegral } from '../values/types.js';
-import type { Environment } from './environment.js';
+import type { Environment, RelationHint } from './environment.js';
+import { deepContextIn } from './expr-context.js';
 import { resolveAll } from './expressions.js';
 import { hasQualifier } from './names.js';
 import type { Scope } from './scope.js';
-import { deepSiteIn } from './site.js';
-
-/** A join hint that names a relation. */
-export interface RelationHint {
-  readonly hint: JoinHint;
-  readonly relation: readonly string[];
-  matched: boolean;
-}
 
 const JOIN_HINTS = new Map<string, JoinHint>([
   ['broadcast', 'broadcast'],
@@ -59,7 +52,7 @@ async function partitioned(
     const takes = shuffle ? 'a positive number of partitions, columns, or both' : 'a positive number of partitions';
     throw errorAt('INVALID_HINT', `The ${name.toUpperCase()} hint takes ${takes}.`, at);
   }
-  const keys = await resolveAll(names, deepSiteIn(scope, 'a hint', environment));
+  const keys = await resolveAll(names, deepContextIn(scope, 'a hint', environment));
   return { kind: 'repartition', input: scope.plan, keys: name === 'repartition' ? keys : [], count, shuffle };
 }
 

@@ -2,11 +2,32 @@ import { newAttribute } from '../plan/expression.js';
 import type { NotedPlan } from '../plan/logical.js';
 import type { Parameters } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
-import { type AnalysisContext, newEnvironment } from './environment.js';
+import type { Analysis, AnalysisContext, Environment } from './environment.js';
+import { resolveNode } from './expression-nodes.js';
 import { analyzeQuery } from './queries.js';
+import { analyzeNode } from './query-nodes.js';
 
 export { isDeterministicPlan, isRepeatable } from './determinism.js';
 export type { AnalysisContext } from './environment.js';
+
+function newEnvironment(context: AnalysisContext, parameters: Parameters | undefined): Environment {
+  const analysis: Analysis = {
+    context,
+    analyzeNode,
+    resolveNode,
+    notes: [],
+    relations: new Map(),
+    reads: new Map(),
+    uses: new Map(),
+    joinSides: new Map(),
+    spellings: new Map(),
+    types: new Map(),
+    parsedTexts: new Map(),
+    planDepths: new Map(),
+    size: 0,
+  };
+  return { analysis, functions: context.functions, parameters, commonTables: [], hints: [], views: [] };
+}
 
 /** Resolves every name in a query and gives every expression its type. The plan's output has the result's column names. */
 export async function analyze(query: Query, context: AnalysisContext, parameters?: Parameters): Promise<NotedPlan> {

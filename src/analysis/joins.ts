@@ -7,11 +7,11 @@ import { errorAt } from '../sql/index.js';
 import { sameName } from '../values/types.js';
 import { isRepeatable } from './determinism.js';
 import { type Environment, located } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { resolveCondition } from './expressions.js';
 import { matchIn } from './names.js';
 import { analyzeQuery } from './queries.js';
 import { type Column, reshape, type Scope } from './scope.js';
-import { siteIn } from './site.js';
 
 export async function analyzeJoin(query: JoinQuery, environment: Environment): Promise<Scope> {
   const type = query.type === 'cross' ? 'inner' : query.type;
@@ -19,7 +19,7 @@ export async function analyzeJoin(query: JoinQuery, environment: Environment): P
     throw errorAt('INVALID_LATERAL_JOIN_TYPE', 'A LATERAL join must be an inner, cross or left join.', query.at);
   }
   const left = await analyzeQuery(query.left, environment);
-  const outer = query.lateral ? siteIn(left, 'FROM', environment) : environment.outer;
+  const outer = query.lateral ? contextIn(left, 'FROM', environment) : environment.outer;
   const right = await analyzeQuery(query.right, { ...environment, outer });
   const { joinSides } = environment.analysis;
   const number = joinSides.size;
@@ -29,8 +29,8 @@ export async function analyzeJoin(query: JoinQuery, environment: Environment): P
   if (query.using) return joinUsing(join, left, right, query, environment);
   const hidden = [...(left.hidden ?? []), ...(right.hidden ?? [])];
   const both: Scope = { plan: join, columns: [...left.columns, ...right.columns], hidden };
-  const site = siteIn(both, 'a join', environment);
-  const condition = query.on && (await resolveCondition(query.on, site, 'JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE'));
+  const context = contextIn(both, 'a join', environment);
+  const condition = query.on && (await resolveCondition(query.on, context, 'JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE'));
   if (condition && !isRepeatable(condition)) {
     const message = "A join's condition cannot be random. Select the random value as a column first.";
     throw errorAt('INVALID_NON_DETERMINISTIC_EXPRESSIONS', message, query.on?.at);

@@ -27,19 +27,20 @@ export function countQueryPart(analysis: Analysis): void {
   throw errorAt('QUERY_TOO_LARGE', `${message} ${ADVICE}`);
 }
 
-const depths = new WeakMap<LogicalPlan, number>();
-
-function depthOf(plan: LogicalPlan): number {
+function depthOf(plan: LogicalPlan, depths: Map<LogicalPlan, number>): number {
   const known = depths.get(plan);
   if (known) return known;
   const subqueries = expressionsOf(plan).flatMap((expr) => (expr.kind === 'attribute' ? [] : subqueryPlansOf(expr)));
-  const beneath = [...inputsOf(plan).map(depthOf), ...subqueries.map((inner) => depthOf(inner) + SUBQUERY_DEPTH)];
+  const beneath = [
+    ...inputsOf(plan).map((input) => depthOf(input, depths)),
+    ...subqueries.map((inner) => depthOf(inner, depths) + SUBQUERY_DEPTH),
+  ];
   const depth = beneath.reduce((most, next) => Math.max(most, next), 0) + 1;
   depths.set(plan, depth);
   return depth;
 }
 
-export function checkPlanDepth(plan: LogicalPlan): void {
-  if (depthOf(plan) <= MAX_PLAN_DEPTH) return;
+export function checkPlanDepth(plan: LogicalPlan, { planDepths }: Analysis): void {
+  if (depthOf(plan, planDepths) <= MAX_PLAN_DEPTH) return;
   throw errorAt('QUERY_TOO_DEEP', `The query stacks more than ${MAX_PLAN_DEPTH} operations. ${ADVICE}`);
 }

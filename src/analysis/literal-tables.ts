@@ -7,10 +7,10 @@ import { errorAt } from '../sql/index.js';
 import { BIGINT, type DataType, FLOAT, isNumeric, typeName, VOID } from '../values/types.js';
 import { evaluateAll, isConstant } from './constants.js';
 import { type Environment, inOrder } from './environment.js';
+import { contextWithoutColumns } from './expr-context.js';
 import { resolveAll } from './expressions.js';
 import { generateOver, resolveGenerator } from './generators.js';
 import { type Scope, scopeOf } from './scope.js';
-import { siteWithoutColumns } from './site.js';
 
 /** Unlike UNION, VALUES does not convert strings to other types, and leaves FLOAT beside an integer as FLOAT. */
 function columnType(types: readonly DataType[]): DataType | undefined {
@@ -25,8 +25,8 @@ export async function analyzeValues(
   environment: Environment,
 ): Promise<Scope> {
   const invalid = (message: string) => errorAt('INVALID_INLINE_TABLE', message, query.at);
-  const site = siteWithoutColumns('VALUES', environment);
-  const rows = await inOrder(query.rows, (row) => resolveAll(row, site));
+  const context = contextWithoutColumns('VALUES', environment);
+  const rows = await inOrder(query.rows, (row) => resolveAll(row, context));
   const [first = []] = query.rows;
   const uneven = rows.findIndex((row) => row.length !== first.length);
   if (uneven >= 0) throw invalid(`Row ${uneven + 1} of VALUES does not have ${first.length} values, as the first has.`);
@@ -49,7 +49,7 @@ async function range({ args, at }: CallSyntax, environment: Environment): Promis
   if (args.length < 1 || args.length > 4) {
     throw errorAt('WRONG_NUM_ARGS', '`range` takes an end, or a start, an end, a step and a number of partitions.', at);
   }
-  const exprs = await resolveAll(args, siteWithoutColumns('range', environment));
+  const exprs = await resolveAll(args, contextWithoutColumns('range', environment));
   if (!exprs.every(isConstant)) throw errorAt('NON_FOLDABLE_ARGUMENT', '`range` takes only constants.', at);
   const notNumbers = () => errorAt('UNEXPECTED_INPUT_TYPE', '`range` takes numbers that are not NULL.', at);
   if (!exprs.every(({ type }) => isNumeric(type) || type.kind === 'string')) throw notNumbers();
@@ -69,7 +69,7 @@ export async function analyzeTableFunction(call: CallSyntax, environment: Enviro
     const message = `\`${call.name}\` does not give a table. FROM takes \`range\` and generators such as \`explode\`.`;
     throw errorAt('UNRESOLVABLE_TABLE_VALUED_FUNCTION', message, call.at);
   }
-  const generator = await resolveGenerator(call, [], siteWithoutColumns('FROM', environment));
+  const generator = await resolveGenerator(call, [], contextWithoutColumns('FROM', environment));
   const { plan, columns } = generateOver({ plan: ONE_ROW, columns: [] }, generator);
   return { plan, columns };
 }

@@ -6,10 +6,10 @@ import { filterBy } from '../plan/plan-building.js';
 import type { Transformation } from '../plan/syntax/query.js';
 import { type DataType, INT, isFloating, isNumeric } from '../values/types.js';
 import { type Environment, inOrder } from './environment.js';
+import { contextWithoutColumns } from './expr-context.js';
 import { resolveAll, resolveExpr } from './expressions.js';
 import { columnNamed } from './names.js';
 import { type Column, reshape, type Scope } from './scope.js';
-import { siteWithoutColumns } from './site.js';
 
 type Node<Kind> = Extract<Transformation, { kind: Kind }>;
 
@@ -39,7 +39,7 @@ function changeColumns(input: Scope, change: (column: Column) => Expr | undefine
 
 export async function fillNulls(query: Node<'fillNulls'>, input: Scope, environment: Environment): Promise<Scope> {
   const { functions } = environment;
-  const values = await resolveAll(query.values, siteWithoutColumns('fill', environment));
+  const values = await resolveAll(query.values, contextWithoutColumns('fill', environment));
   const chosen = chosenColumns(query.columns, input);
   return changeColumns(input, (column) => {
     const { type } = column.attribute;
@@ -62,10 +62,10 @@ export function dropNulls({ columns, minimum }: Node<'dropNulls'>, input: Scope,
 
 export async function replaceValues(query: Node<'replace'>, input: Scope, environment: Environment): Promise<Scope> {
   const { functions } = environment;
-  const site = siteWithoutColumns('replace', environment);
+  const context = contextWithoutColumns('replace', environment);
   const pairs = await inOrder(query.pairs, async ({ from, to }) => ({
-    from: await resolveExpr(from, site),
-    to: await resolveExpr(to, site),
+    from: await resolveExpr(from, context),
+    to: await resolveExpr(to, context),
   }));
   const chosen = chosenColumns(query.columns, input);
   return changeColumns(input, (column) => {

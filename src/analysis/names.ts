@@ -6,9 +6,10 @@ import type { Located, NameSyntax } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { STRING, sameName } from '../values/types.js';
+import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import type { Column, Scope } from './scope.js';
-import { layerOf, type Site } from './site.js';
+import { layerOf } from './scope.js';
 
 /** A column, and the path to a field inside it. */
 export interface Match {
@@ -63,18 +64,18 @@ export function unresolvedColumn(
   return errorAt('UNRESOLVED_COLUMN', message, at);
 }
 
-function matchInLayers(name: NameSyntax, site: Site): Match | undefined {
-  if (name.owner) return matchOwned(name, name.owner, site);
-  for (const layer of site.layers) {
+function matchInLayers(name: NameSyntax, context: ExprContext): Match | undefined {
+  if (name.owner) return matchOwned(name, name.owner, context);
+  for (const layer of context.layers) {
     const match = matchIn(layer, name);
     if (match) return match;
   }
   return undefined;
 }
 
-/** What a column of some DataFrame beneath has become at this site, if it got this far. */
-export function descendantOf({ identity }: Column, site: Site): Column | undefined {
-  for (const layer of site.layers) {
+/** What a column of some DataFrame beneath has become in this context, if it got this far. */
+export function descendantOf({ identity }: Column, context: ExprContext): Column | undefined {
+  for (const layer of context.layers) {
     const column = layer.find((candidate) => candidate.identity === identity && candidate.role !== 'lateralAlias');
     if (column) return column;
   }
@@ -82,11 +83,11 @@ export function descendantOf({ identity }: Column, site: Site): Column | undefin
 }
 
 /**
- * Reads something from the one use of a DataFrame that reaches this site. In `df.join(df.filter(...))` both do,
+ * Reads something from the one use of a DataFrame that reaches this context. In `df.join(df.filter(...))` both do,
  * and `df` means the side that is `df` itself.
  */
-export function fromOwner<T>(owner: Query, site: Site, read: (use: Scope) => T | undefined): T | undefined {
-  const { uses, joinSides } = site.environment.analysis;
+export function fromOwner<T>(owner: Query, context: ExprContext, read: (use: Scope) => T | undefined): T | undefined {
+  const { uses, joinSides } = context.environment.analysis;
   const [first, second] = (uses.get(owner) ?? [])
     .map((use) => ({ found: read(use), join: joinSides.get(use) ?? -1 }))
     .filter(({ found }) => found !== undefined)
@@ -100,10 +101,10 @@ export function fromOwner<T>(owner: Query, site: Site, read: (use: Scope) => T |
   return first?.found;
 }
 
-function matchOwned(name: NameSyntax, owner: Query, site: Site): Match | undefined {
-  return fromOwner(owner, site, (use) => {
+function matchOwned(name: NameSyntax, owner: Query, context: ExprContext): Match | undefined {
+  return fromOwner(owner, context, (use) => {
     const match = matchIn(layerOf(use), name);
-    const column = match && descendantOf(match.column, site);
+    const column = match && descendantOf(match.column, context);
     return column && { column, fields: match.fields };
   });
 }
@@ -121,33 +122,33 @@ function spellingOf({ column, fields }: Match, { parts }: NameSyntax, isOuter: b
   return [isOuter ? `outer(${[...column.qualifier, typed].join('.')})` : typed, ...fields].join('.');
 }
 
-export function findName(name: NameSyntax, site: Site): Reference | undefined {
-  const { analysis, functions } = site.environment;
-  for (let level: Site | undefined = site; level; level = level.environment.outer) {
+export function findName(name: NameSyntax, context: ExprContext): Reference | undefined {
+  const { analysis, functions } = context.environment;
+  for (let level: ExprContext | undefined = context; level; level = level.environment.outer) {
     const match = matchInLayers(name, level);
     if (!match) continue;
     const { column, fields } = match;
-    if (column.role === 'lateralAlias' && (site.within === 'aggregate' || site.within === 'window')) {
-      const message = `The alias \`${column.name}\` cannot be used inside a function of kind ${site.within}. Define it in a subquery.`;
+    if (column.role === 'lateralAlias' && (context.within === 'aggregate' || context.within === 'window')) {
+      const message = `The alias \`${column.name}\` cannot be used inside a function of kind ${context.within}. Define it in a subquery.`;
       throw errorAt('UNSUPPORTED_FEATURE', message, name.at);
     }
-    analysis.spellings.set(name, spellingOf(match, name, level !== site));
+    analysis.spellings.set(name, spellingOf(match, name, level !== context));
     const value = located(name, () =>
       fields.reduce<Expr>(
         (input, field) => resolveSubscript(input, literal(field, STRING), functions),
         column.attribute,
       ),
     );
-    const isOwn = level === site && fields.length === 0 && column.role !== 'lateralAlias';
+    const isOwn = level === context && fields.length === 0 && column.role !== 'lateralAlias';
     return { value, column: isOwn ? column : undefined };
   }
   return undefined;
 }
 
-export function unresolvedName(name: NameSyntax, site: Site): UnshuffleError {
-  const ownerUse = name.owner && site.environment.analysis.uses.get(name.owner)?.[0];
+export function unresolvedName(name: NameSyntax, context: ExprContext): UnshuffleError {
+  const ownerUse = name.owner && context.environment.analysis.uses.get(name.owner)?.[0];
   if (ownerUse && !matchIn(layerOf(ownerUse), name)) return unresolvedColumn(name, ownerUse.columns);
-  if (!name.owner) return unresolvedColumn(name, site.layers.slice(0, 2).flat());
+  if (!name.owner) return unresolvedColumn(name, context.layers.slice(0, 2).flat());
   const message = `${quoted(name.parts)} belongs to a DataFrame whose column does not reach this one. Use col('${name.parts.join('.')}') to find it by name.`;
   return errorAt('CANNOT_RESOLVE_DATAFRAME_COLUMN', message, name.at);
 }

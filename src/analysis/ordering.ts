@@ -4,11 +4,12 @@ import type { SelectQuery, Transformation } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { sameName, typeName } from '../values/types.js';
 import { evaluate, isConstant } from './constants.js';
+import type { ExprContext } from './environment.js';
 import { type Environment, inOrder } from './environment.js';
+import { contextIn, deepContextIn } from './expr-context.js';
 import { parsed, resolveExpr, sortKey } from './expressions.js';
 import { matchIn } from './names.js';
 import type { Column, Scope } from './scope.js';
-import { deepSiteIn, type Site, siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 export type SortQuery = Extract<Transformation, { kind: 'sort' }>;
@@ -22,16 +23,20 @@ export function itemAtOrdinal<T>(key: ExprSyntax, items: readonly T[], clause: '
   throw errorAt(`${clause}_BY_POS_OUT_OF_RANGE`, message, key.at);
 }
 
-function meansAll(key: ExprSyntax, { layers }: Site): boolean {
+function meansAll(key: ExprSyntax, { layers }: ExprContext): boolean {
   return key.kind === 'name' && sameName(key.parts.join('.'), 'all') && !layers.some((layer) => matchIn(layer, key));
 }
 
-export async function resolveOrder(sort: SortQuery, columns: readonly Column[], site: Site): Promise<SortKey[]> {
+export async function resolveOrder(
+  sort: SortQuery,
+  columns: readonly Column[],
+  context: ExprContext,
+): Promise<SortKey[]> {
   const [only, second] = sort.keys;
-  if (only && !second && meansAll(only.expr, site)) return columns.map(({ attribute }) => sortKey(only, attribute));
+  if (only && !second && meansAll(only.expr, context)) return columns.map(({ attribute }) => sortKey(only, attribute));
   return inOrder(sort.keys, async (key) => {
-    const numbered = sort.ordinals ? itemAtOrdinal(parsed(key.expr), columns, 'ORDER') : undefined;
-    return sortKey(key, numbered?.attribute ?? (await resolveExpr(key.expr, site)));
+    const numbered = sort.ordinals ? itemAtOrdinal(parsed(key.expr, context), columns, 'ORDER') : undefined;
+    return sortKey(key, numbered?.attribute ?? (await resolveExpr(key.expr, context)));
   });
 }
 
@@ -44,18 +49,18 @@ export async function sortScope(
 ): Promise<Scope> {
   const steps = new Steps();
   const keys = await resolveOrder(sort, input.columns, {
-    ...deepSiteIn(input, 'ORDER BY', environment),
+    ...deepContextIn(input, 'ORDER BY', environment),
     steps,
     windows,
   });
   return keys.length === 0 ? input : { ...input, plan: { kind: 'sort', input: steps.applyTo(input.plan), keys } };
 }
 
-async function rowCount(syntax: ExprSyntax, site: Site): Promise<number> {
-  const { clause, environment } = site;
+async function rowCount(syntax: ExprSyntax, context: ExprContext): Promise<number> {
+  const { clause, environment } = context;
   const invalid = (problem: string) =>
     errorAt('INVALID_LIMIT_LIKE_EXPRESSION', `${clause} needs a constant INT of 0 or more, not ${problem}.`, syntax.at);
-  const expr = await resolveExpr(syntax, site);
+  const expr = await resolveExpr(syntax, context);
   if (!isConstant(expr)) throw invalid('a value that varies');
   if (expr.type.kind !== 'int') throw invalid(typeName(expr.type));
   const count = await evaluate(expr, environment);
@@ -68,8 +73,8 @@ export async function limitScope(
   input: Scope,
   environment: Environment,
 ): Promise<Scope> {
-  const count = query.count && (await rowCount(query.count, siteIn(input, 'LIMIT', environment)));
-  const offset = query.offset ? await rowCount(query.offset, siteIn(input, 'OFFSET', environment)) : 0;
+  const count = query.count && (await rowCount(query.count, contextIn(input, 'LIMIT', environment)));
+  const offset = query.offset ? await rowCount(query.offset, contextIn(input, 'OFFSET', environment)) : 0;
   if (count === undefined && offset === 0) return input;
   return { ...input, plan: { kind: 'limit', input: input.plan, count, offset } };
 }

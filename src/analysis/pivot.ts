@@ -10,19 +10,20 @@ import { errorAt } from '../sql/index.js';
 import { BIGINT, INT, isNested, isNumeric, STRING } from '../values/types.js';
 import { Aggregation } from './aggregation.js';
 import { evaluateAll, isConstant } from './constants.js';
+import type { ExprContext } from './environment.js';
 import { type Environment, inOrder, located } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { parsed, resolveExpr } from './expressions.js';
 import { attributesIn, type NamedExpr, reshape, type Scope } from './scope.js';
 import { resolveItems } from './select-items.js';
-import { type Site, siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 /** The default of `spark.sql.pivotMaxValues`. */
 const MAX_FOUND_VALUES = 10_000;
 
-async function listedValues(list: readonly ExprSyntax[], key: Expr, site: Site): Promise<NamedExpr[]> {
-  const { environment } = site;
-  const values = await inOrder(list, (syntax) => resolveExpr(syntax, site));
+async function listedValues(list: readonly ExprSyntax[], key: Expr, context: ExprContext): Promise<NamedExpr[]> {
+  const { environment } = context;
+  const values = await inOrder(list, (syntax) => resolveExpr(syntax, context));
   const varying = list[values.findIndex((value) => !isConstant(value))];
   if (varying) throw errorAt('NON_LITERAL_PIVOT_VALUES', 'The values of a pivot must be constants.', varying.at);
   const texts = await evaluateAll(
@@ -66,10 +67,10 @@ function overNoRows({ name, type }: AggregateCall, functions: FunctionContext): 
 /** Aggregates by the groups and the pivot column together, then gathers each group's results into one row. */
 export async function analyzePivot(query: PivotQuery, input: Scope, environment: Environment): Promise<Scope> {
   const { functions } = environment;
-  const site = siteIn(input, 'PIVOT', environment);
+  const context = contextIn(input, 'PIVOT', environment);
   const [steps, aggregation] = [new Steps(), new Aggregation(input)];
-  const key = await resolveExpr(query.column, site);
-  const measures = await resolveItems(query.aggregates, { ...site, steps, aggregation });
+  const key = await resolveExpr(query.column, context);
+  const measures = await resolveItems(query.aggregates, { ...context, steps, aggregation });
   const plain = measures.find(({ value }) => !referencesOf(value).every((used) => aggregation.isAggregate(used)));
   if (plain) {
     const message = `\`${plain.name}\` must be an aggregate to be pivoted.`;
@@ -79,10 +80,14 @@ export async function analyzePivot(query: PivotQuery, input: Scope, environment:
   const groupSteps = new Steps();
   const used = idsOf([key, ...expressionsOf(aggregation.build(functions))].flatMap(referencesOf));
   const columns = query.groupBy
-    ? (await resolveItems(query.groupBy, { ...site, steps: groupSteps })).map(({ column }) => column)
+    ? (await resolveItems(query.groupBy, { ...context, steps: groupSteps })).map(({ column }) => column)
     : input.columns.filter(({ attribute }) => !used.has(attribute.id));
   const values = query.values
-    ? await listedValues(query.values.map(parsed), key, site)
+    ? await listedValues(
+        query.values.map((each) => parsed(each, context)),
+        key,
+        context,
+      )
     : await foundValues(key, input.plan, environment);
 
   const groups = withoutRepeats(attributesIn(columns)).map(passThrough);

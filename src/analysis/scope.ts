@@ -56,3 +56,7 @@ export function reshape(scope: Scope, wanted: readonly (Column | NamedExpr)[]): 
   });
   return { plan: appendColumns(scope.plan, computed), columns, hidden: scope.hidden, beneath: scope };
 }
+
+export function layerOf({ columns, hidden }: Scope): readonly Column[] {
+  return hidden?.length ? [...hidden, ...columns] : columns;
+}

@@ -7,16 +7,17 @@ import type { SelectQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { Aggregation } from './aggregation.js';
 import type { Environment } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { resolveCondition } from './expressions.js';
-import { resolveGrouping, type SelectSite } from './grouping.js';
+import { resolveGrouping, type SelectContext } from './grouping.js';
 import { withHints } from './hints.js';
 import { unresolvedColumn } from './names.js';
 import { resolveOrder, type SortQuery, sortScope } from './ordering.js';
 import { analyzeQuery } from './queries.js';
 import type { Column, Scope } from './scope.js';
+import { layerOf } from './scope.js';
 import { type Item, resolveItems } from './select-items.js';
 import { distinct } from './set-operations.js';
-import { layerOf, siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 /** Takes the sort directly above the SELECT too, whose keys may be aggregates that no item computes. */
@@ -25,13 +26,13 @@ export function analyzeSelect(query: SelectQuery, environment: Environment, sort
     const input = query.from ? await analyzeQuery(query.from, hinted) : { plan: ONE_ROW, columns: [] };
     const steps = new Steps();
     const aggregation = new Aggregation(input);
-    const site = { ...siteIn(input, 'SELECT', environment), aggregation, steps, windows: query.windows };
-    const items = await resolveItems(query.items, site);
+    const context = { ...contextIn(input, 'SELECT', environment), aggregation, steps, windows: query.windows };
+    const items = await resolveItems(query.items, context);
 
     const isGrouped = query.groupBy || query.having || aggregation.isUsed;
-    if (isGrouped && !query.distinct) return aggregate(query, items, site, sort);
+    if (isGrouped && !query.distinct) return aggregate(query, items, context, sort);
     const selected = isGrouped
-      ? await aggregate(query, items, site, undefined)
+      ? await aggregate(query, items, context, undefined)
       : { plan: steps.applyTo(input.plan), columns: columnsOf(items), hidden: input.hidden, beneath: input };
     const scope = query.distinct ? distinct(selected, query) : selected;
     return sort ? sortScope(sort, scope, environment, query.windows) : scope;
@@ -43,13 +44,13 @@ function columnsOf(items: readonly Item[]): Column[] {
 }
 
 /** In HAVING a name is a column of the input where the groups allow that, and otherwise an item's alias. */
-async function resolveHaving(having: ExprSyntax, items: readonly Item[], site: SelectSite): Promise<Expr> {
-  const { aggregation } = site;
-  const input = layerOf(site.scope);
+async function resolveHaving(having: ExprSyntax, items: readonly Item[], context: SelectContext): Promise<Expr> {
+  const { aggregation } = context;
+  const input = layerOf(context.scope);
   const resolveWith = (preferred: readonly Attribute[]) => {
     const ids = idsOf(preferred);
     const layers = [input.filter(({ attribute }) => ids.has(attribute.id)), columnsOf(items), input];
-    return resolveCondition(having, { ...site, clause: 'HAVING', layers, steps: undefined });
+    return resolveCondition(having, { ...context, clause: 'HAVING', layers, steps: undefined });
   };
   const keys = aggregation.groups.map(({ value }) => value);
   const condition = await resolveWith(keys.flatMap(attributesOf));
@@ -67,14 +68,14 @@ function notGrouped({ name }: Attribute, { groupBy }: SelectQuery, { groups }: A
 async function aggregate(
   query: SelectQuery,
   items: readonly Item[],
-  site: SelectSite,
+  context: SelectContext,
   sort: SortQuery | undefined,
 ): Promise<Scope> {
-  const { aggregation, steps } = site;
-  await resolveGrouping(query, items, site);
-  const having = query.having && (await resolveHaving(query.having, items, site));
-  const layers = [columnsOf(items), layerOf(site.scope)];
-  const order = sort && (await resolveOrder(sort, columnsOf(items), { ...site, clause: 'ORDER BY', layers }));
+  const { aggregation, steps } = context;
+  await resolveGrouping(query, items, context);
+  const having = query.having && (await resolveHaving(query.having, items, context));
+  const layers = [columnsOf(items), layerOf(context.scope)];
+  const order = sort && (await resolveOrder(sort, columnsOf(items), { ...context, clause: 'ORDER BY', layers }));
 
   const liftItem = (expr: Expr, owner: Attribute | undefined, isWhole: boolean) => {
     const lifted = aggregation.lift(expr, isWhole);
@@ -95,7 +96,7 @@ async function aggregate(
   });
   steps.rewrite(liftItem);
 
-  let plan: LogicalPlan = aggregation.build(site.environment.functions);
+  let plan: LogicalPlan = aggregation.build(context.environment.functions);
   if (having) {
     const condition = liftClause(having, query.having ?? query);
     plan = filterBy(steps.applyTo(plan, condition), [condition]);

@@ -7,11 +7,11 @@ import { expressionsOf, inputsOf, outerReferences } from '../plan/plan-tree.js';
 import type { SubquerySyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { BOOLEAN, typeName } from '../values/types.js';
+import type { ExprContext } from './environment.js';
 import { resolveAll } from './expressions.js';
 import { analyzeQuery } from './queries.js';
 import { exactPlan, type Scope } from './scope.js';
 import { withTypes } from './set-operations.js';
-import type { Site } from './site.js';
 import { fieldsOf } from './stars.js';
 
 /** Once for each use, as Spark lists them in a generated column name. */
@@ -23,21 +23,21 @@ function outerNames(plan: LogicalPlan, outer: ReadonlySet<number>): string[] {
   return [...own.map(({ name }) => name), ...inputsOf(plan).flatMap((input) => outerNames(input, outer))];
 }
 
-export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promise<Expr> {
+export async function resolveSubquery(syntax: SubquerySyntax, context: ExprContext): Promise<Expr> {
   const { test, at } = syntax;
-  if (site.within === 'lambda') {
+  if (context.within === 'lambda') {
     const message = 'A lambda cannot contain a subquery. Select its result as a column first.';
     throw errorAt('UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY', message, at);
   }
-  const values = await resolveAll(syntax.values, site);
-  const scope = await analyzeQuery(syntax.query, { ...site.environment, outer: site, hints: [] });
+  const values = await resolveAll(syntax.values, context);
+  const scope = await analyzeQuery(syntax.query, { ...context.environment, outer: context, hints: [] });
   const correlated = outerNames(scope.plan, idsOf(outerReferences(scope.plan)));
   const label = { scalar: 'scalarsubquery', exists: 'exists', in: 'listquery' }[test];
-  site.environment.analysis.spellings.set(syntax, `${label}(${correlated.join(', ')})`);
+  context.environment.analysis.spellings.set(syntax, `${label}(${correlated.join(', ')})`);
 
   if (test === 'in') {
     // In Spark neither IN nor NOT IN with a subquery is ever NULL: where the SQL standard says NULL, both are false.
-    const args = [membershipTest(values, scope, syntax, site), literal(site.negated ?? false, BOOLEAN)];
+    const args = [membershipTest(values, scope, syntax, context), literal(context.negated ?? false, BOOLEAN)];
     return predicate('coalesce', ...args);
   }
   if (test === 'exists') return { kind: 'subquery', test, values, plan: exactPlan(scope), type: BOOLEAN };
@@ -47,11 +47,11 @@ export async function resolveSubquery(syntax: SubquerySyntax, site: Site): Promi
   throw errorAt('INVALID_SUBQUERY_EXPRESSION', message, at);
 }
 
-function membershipTest(given: readonly Expr[], scope: Scope, { at }: SubquerySyntax, site: Site): Subquery {
-  const { functions } = site.environment;
+function membershipTest(given: readonly Expr[], scope: Scope, { at }: SubquerySyntax, context: ExprContext): Subquery {
+  const { functions } = context.environment;
   const [first] = given;
   const isRow = given.length === 1 && first?.type.kind === 'struct' && scope.columns.length > 1;
-  const sought = isRow ? fieldsOf(first, site).map(({ value }) => value) : given;
+  const sought = isRow ? fieldsOf(first, context).map(({ value }) => value) : given;
   if (sought.length !== scope.columns.length) {
     const message = `IN has ${sought.length} values on its left, but its subquery gives ${scope.columns.length} columns.`;
     throw errorAt('DATATYPE_MISMATCH', message, at);

@@ -6,17 +6,17 @@ import type { UnpivotQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { STRING, typeName, VOID } from '../values/types.js';
 import { type Environment, inOrder } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { generateOver, overRows } from './generators.js';
 import type { Column, Scope } from './scope.js';
 import { resolveItems } from './select-items.js';
-import { siteIn } from './site.js';
 import { Steps } from './steps.js';
 
 export async function analyzeUnpivot(query: UnpivotQuery, input: Scope, environment: Environment): Promise<Scope> {
   const { nameColumn, valueColumns, at } = query;
-  const site = { ...siteIn(input, 'UNPIVOT', environment), steps: new Steps() };
+  const context = { ...contextIn(input, 'UNPIVOT', environment), steps: new Steps() };
   const resolve = async (list: UnpivotQuery['ids'] = []) =>
-    (await resolveItems(list, site)).map(({ column }) => column);
+    (await resolveItems(list, context)).map(({ column }) => column);
   const allBut = (taken: readonly Column[]) =>
     input.columns.filter((column) => !taken.some(({ identity }) => identity === column.identity));
 
@@ -44,11 +44,11 @@ export async function analyzeUnpivot(query: UnpivotQuery, input: Scope, environm
       value: cast(attribute, types[index] ?? VOID, environment.functions),
     })),
   ]);
-  const { node, columns: fields } = overRows(rows, site);
+  const { node, columns: fields } = overRows(rows, context);
   const named = fields.map(({ value }, index) => ({ name: valueColumns[index - 1] ?? nameColumn, value }));
   const ids = query.ids ? givenIds : allBut(groups.flatMap(({ columns }) => columns));
   const { plan, columns } = generateOver(
-    { plan: site.steps.applyTo(input.plan), columns: ids },
+    { plan: context.steps.applyTo(input.plan), columns: ids },
     { node, columns: named },
   );
   if (query.includeNulls) return { plan, columns };

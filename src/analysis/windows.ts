@@ -4,26 +4,27 @@ import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expres
 import { errorAt } from '../sql/index.js';
 import { type DataType, isDatetime, isIntegral, isInterval, isNumeric, sameName, typeName } from '../values/types.js';
 import { toValue } from '../values/values.js';
-import { resolveAggregateCall, resolveArguments } from './calls.js';
+import { resolveAggregateCall } from './aggregate-calls.js';
+import { resolveArguments } from './arguments.js';
 import { evaluate, isConstant } from './constants.js';
+import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import { resolveAll, resolveExpr, resolveSortKeys } from './expressions.js';
-import type { Site } from './site.js';
 
 function definitionOf(
   window: WindowSyntax,
   call: CallSyntax,
-  site: Site,
+  context: ExprContext,
   seen: readonly WindowSyntax[] = [],
 ): WindowSyntax {
   const { name } = window;
   if (name === undefined) return window;
-  const named = site.windows?.find((candidate) => sameName(candidate.name, name))?.window;
-  if (named && !seen.includes(named)) return definitionOf(named, call, site, [...seen, named]);
+  const named = context.windows?.find((candidate) => sameName(candidate.name, name))?.window;
+  if (named && !seen.includes(named)) return definitionOf(named, call, context, [...seen, named]);
   throw errorAt('MISSING_WINDOW_SPECIFICATION', `Window \`${name}\` is not defined in a WINDOW clause.`, call.at);
 }
 
-export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, around: Site): Promise<Attribute> {
+export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, around: ExprContext): Promise<Attribute> {
   const { name, at } = call;
   const { steps } = around;
   if (!steps) {
@@ -39,15 +40,16 @@ export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, ar
     const message = 'A window function cannot use DISTINCT. To count values, use `size(collect_set(x) OVER ...)`.';
     throw errorAt('DISTINCT_WINDOW_FUNCTION_UNSUPPORTED', message, at);
   }
-  const site: Site = { ...around, within: 'window' };
-  const window = definitionOf(over, call, site);
-  const resolved = kind === 'aggregate' ? await resolveAggregateCall(call, site) : await resolveRankingCall(call, site);
-  const partitionBy = await resolveAll(window.partitionBy, site);
-  const orderBy = await resolveSortKeys(window.orderBy, site);
+  const context: ExprContext = { ...around, within: 'window' };
+  const window = definitionOf(over, call, context);
+  const resolved =
+    kind === 'aggregate' ? await resolveAggregateCall(call, context) : await resolveRankingCall(call, context);
+  const partitionBy = await resolveAll(window.partitionBy, context);
+  const orderBy = await resolveSortKeys(window.orderBy, context);
   if (kind === 'ranking' && orderBy.length === 0) {
     throw errorAt('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `\`${name}\` needs an ORDER BY in its window.`, at);
   }
-  const frame = window.frame && (await resolveFrame(window.frame, orderBy, call, site));
+  const frame = window.frame && (await resolveFrame(window.frame, orderBy, call, context));
   const framed = kind === 'aggregate' || name === 'nth_value';
   if (frame && !framed && !isRunningFrame(frame, name)) {
     throw errorAt('WINDOW_FUNCTION_AND_FRAME_MISMATCH', `\`${name}\` has a frame of its own. Remove this one.`, at);
@@ -55,9 +57,9 @@ export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, ar
   return steps.window(partitionBy, { function: resolved, orderBy, frame: framed ? frame : undefined });
 }
 
-async function resolveRankingCall(call: CallSyntax, site: Site) {
-  const args = await resolveArguments(call, site);
-  return located(call, () => resolveRanking(call.name, args, call.ignoreNulls ?? false, site.environment.functions));
+async function resolveRankingCall(call: CallSyntax, context: ExprContext) {
+  const args = await resolveArguments(call, context);
+  return located(call, () => resolveRanking(call.name, args, call.ignoreNulls ?? false, context.environment.functions));
 }
 
 /** The one frame that may be written out for a ranking function. */
@@ -82,16 +84,16 @@ async function resolveFrame(
   frame: Frame<ExprSyntax>,
   orderBy: readonly SortKey[],
   { at }: CallSyntax,
-  site: Site,
+  context: ExprContext,
 ): Promise<Frame<Expr>> {
   const mismatch = (message: string) => errorAt('DATATYPE_MISMATCH', message, at);
 
   /** Also gives the bound's distance ahead of the current row. */
   async function resolveBound(bound: FrameBound<ExprSyntax>, unbounded: number): Promise<[FrameBound<Expr>, number]> {
     if (!('offset' in bound)) return [bound, bound.kind === 'current' ? 0 : unbounded];
-    const offset = await resolveExpr(bound.offset, site);
+    const offset = await resolveExpr(bound.offset, context);
     const { type } = offset;
-    const value = isConstant(offset) ? await evaluate(offset, site.environment) : null;
+    const value = isConstant(offset) ? await evaluate(offset, context.environment) : null;
     if (value === null) throw mismatch("A window frame's bound must be a constant that is not NULL.");
     const [key, extra] = orderBy;
     if (frame.unit === 'rows') {

@@ -12,7 +12,7 @@ import { cast } from './casts/cast.js';
 import { castCanFail } from './casts/cast-sql.js';
 import { COLLECTION_FUNCTIONS } from './collections/index.js';
 import { DATETIME_FUNCTIONS } from './datetime/index.js';
-import type { FunctionContext, ScalarFunction, Scope } from './definition.js';
+import type { CallContext, FunctionContext, ScalarFunction } from './definition.js';
 import { GENERATORS, type GeneratorFunction } from './generators.js';
 import { JSON_FUNCTIONS } from './json/index.js';
 import { KEY_CODE_FUNCTIONS } from './key-codes.js';
@@ -67,23 +67,23 @@ export function entryOf<Kind extends Entry['kind']>(name: string, kind: Kind): E
 /** Up to this size an expression is repeated rather than named, which keeps it in sight of the planner. */
 const MAX_PARTS_REPEATED = 12;
 
-export function scopeOf(name: string, { timeZone, now, currentDatabase }: FunctionContext): Scope {
-  const scope: Scope = {
+export function callContext(name: string, { timeZone, now, currentDatabase }: FunctionContext): CallContext {
+  const context: CallContext = {
     name,
     timeZone,
     now,
     currentDatabase,
-    call: (callee, ...args) => entryOf(callee, 'scalar').resolve(args, scopeOf(callee, scope)),
-    cast: (expr, type, mode) => cast(expr, type, scope, mode),
+    call: (callee, ...args) => entryOf(callee, 'scalar').resolve(args, callContext(callee, context)),
+    cast: (expr, type, mode) => cast(expr, type, context, mode),
     reuse(expr, use) {
       if (isDeterministic(expr) && sizeOf(expr) <= MAX_PARTS_REPEATED) return use(expr);
       const parameter = newAttribute('value', expr.type);
       const body = use(parameter);
       if (hasSubquery(body)) return use(expr);
-      return scope.call('let', expr, { kind: 'lambda', parameters: [parameter], body, type: body.type });
+      return context.call('let', expr, { kind: 'lambda', parameters: [parameter], body, type: body.type });
     },
   };
-  return scope;
+  return context;
 }
 
 const scalarEntry = (name: string): ScalarFunction | undefined => {

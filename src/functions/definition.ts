@@ -16,7 +16,7 @@ export interface CompileContext {
 }
 
 /** What a catalogue entry has at hand while its call is typed. */
-export interface Scope extends FunctionContext {
+export interface CallContext extends FunctionContext {
   /** The function's name or alias, as it was called. */
   readonly name: string;
   /** Types a call to any other entry, internal ones included. */
@@ -69,7 +69,7 @@ interface Traits {
 export type ScalarFunction = Documentation &
   Traits & {
     readonly kind: 'scalar';
-    resolve(args: readonly Expr[], scope: Scope): Expr;
+    resolve(args: readonly Expr[], context: CallContext): Expr;
     lambdaParameters?(args: readonly (Expr | undefined)[], position: number): DataType[];
     sql?(args: readonly Argument[], context: SqlContext): string;
   };
@@ -91,18 +91,18 @@ interface Behaviour<Required extends Parameters> {
   /** The types of the parameters of the lambda at `position`. Lambdas not yet typed are undefined in `args`. */
   lambdaParameters?(args: readonly (Expr | undefined)[], position: number): DataType[];
   /** Gives an expression to stand for the call, or undefined to go on with `returns` and `sql`. */
-  rewrite?(args: Each<Required, Expr>, scope: Scope): Expr | undefined;
+  rewrite?(args: Each<Required, Expr>, context: CallContext): Expr | undefined;
   /** Casts, checks or adds arguments, where the signature cannot say how. */
-  prepare?(args: Each<Required, Expr>, scope: Scope): readonly Expr[];
-  readonly returns?: DataType | ((args: Each<Required, Expr>, scope: Scope) => DataType);
+  prepare?(args: Each<Required, Expr>, context: CallContext): readonly Expr[];
+  readonly returns?: DataType | ((args: Each<Required, Expr>, context: CallContext) => DataType);
   sql?(args: Each<Required, Argument>, context: SqlContext): string;
 }
 
-export function applySignature(signature: Signature, args: readonly Expr[], scope: Scope): Expr[] {
+export function applySignature(signature: Signature, args: readonly Expr[], context: CallContext): Expr[] {
   const { takes, optional = [], rest } = signature;
   const parameters = [...takes, ...optional];
-  checkArity(scope.name, args.length, takes.length, rest ? Infinity : parameters.length);
-  return args.map((arg, index) => convertArgument(arg, (parameters[index] ?? rest) as Parameter, index, scope));
+  checkArity(context.name, args.length, takes.length, rest ? Infinity : parameters.length);
+  return args.map((arg, index) => convertArgument(arg, (parameters[index] ?? rest) as Parameter, index, context));
 }
 
 /**
@@ -118,13 +118,13 @@ export function scalar<const Required extends Parameters>(
   entry: Documentation & Traits & Signature<Required> & Behaviour<Required>,
 ): ScalarFunction {
   const { name, rewrite, prepare, returns } = entry;
-  const resolve = (given: readonly Expr[], scope: Scope): Expr => {
-    const converted = applySignature(entry, given, scope) as unknown as Each<Required, Expr>;
-    const rewritten = rewrite?.(converted, scope);
+  const resolve = (given: readonly Expr[], context: CallContext): Expr => {
+    const converted = applySignature(entry, given, context) as unknown as Each<Required, Expr>;
+    const rewritten = rewrite?.(converted, context);
     if (rewritten) return rewritten;
     if (!returns) throw new TypeError(`${name} was not rewritten and has no type`);
-    const args = (prepare?.(converted, scope) ?? converted) as Each<Required, Expr>;
-    return { kind: 'call', name, args, type: typeof returns === 'function' ? returns(args, scope) : returns };
+    const args = (prepare?.(converted, context) ?? converted) as Each<Required, Expr>;
+    return { kind: 'call', name, args, type: typeof returns === 'function' ? returns(args, context) : returns };
   };
   return { ...entry, kind: 'scalar', resolve } as ScalarFunction;
 }

@@ -2,7 +2,7 @@ import { UnshuffleError } from '../errors/error.js';
 import type { AggregateCall, Case, Expr, RankingCall } from '../plan/expression.js';
 import type { DataType } from '../values/types.js';
 import type { AggregateOptions, SplitAggregate } from './aggregates/definition.js';
-import { ENTRIES, type Entry, entryOf, scopeOf } from './catalogue.js';
+import { callContext, ENTRIES, type Entry, entryOf } from './catalogue.js';
 import type { FunctionContext } from './definition.js';
 import { buildCase } from './operators/conditional.js';
 import { buildSubscript } from './operators/subscript.js';
@@ -30,7 +30,7 @@ export function functionNames(): string[] {
 }
 
 export function resolveScalar(name: string, args: readonly Expr[], context: FunctionContext): Expr {
-  return entryOf(name, 'scalar').resolve(args, scopeOf(name, context));
+  return entryOf(name, 'scalar').resolve(args, callContext(name, context));
 }
 
 /** The types of the parameters that the lambda at `position` may declare. Lambdas not yet typed are undefined in `args`. */
@@ -52,7 +52,7 @@ export function resolveAggregate(
   const entry = entryOf(name, 'aggregate');
   if (options.ignoreNulls && !entry.skipsNulls) throw refuseClause(name, 'IGNORE NULLS');
   if (options.orderBy?.length && !entry.ordered) throw refuseClause(name, 'WITHIN GROUP');
-  return entry.resolve(args, options, scopeOf(name, context));
+  return entry.resolve(args, options, callContext(name, context));
 }
 
 export function resolveRanking(
@@ -63,19 +63,19 @@ export function resolveRanking(
 ): RankingCall {
   const entry = entryOf(name, 'ranking');
   if (ignoreNulls && !entry.skipsNulls) throw refuseClause(name, 'IGNORE NULLS');
-  return { kind: 'ranking', name, ignoreNulls, ...entry.resolve(args, scopeOf(name, context)) };
+  return { kind: 'ranking', name, ignoreNulls, ...entry.resolve(args, callContext(name, context)) };
 }
 
 export function resolveCase(branches: Case['branches'], otherwise: Expr | undefined, context: FunctionContext): Expr {
-  return buildCase(branches, otherwise, scopeOf('CASE', context));
+  return buildCase(branches, otherwise, callContext('CASE', context));
 }
 
 export function resolveSubscript(input: Expr, key: Expr, context: FunctionContext): Expr {
-  return buildSubscript(input, key, scopeOf('[]', context));
+  return buildSubscript(input, key, callContext('[]', context));
 }
 
 /** An aggregate as partial, then final aggregation, or undefined if it needs all of a group's rows at once. */
 export function splitAggregate(call: AggregateCall, context: FunctionContext): SplitAggregate | undefined {
   if (call.distinct || call.orderBy.length > 0) return undefined;
-  return entryOf(call.name, 'aggregate').split?.(call, scopeOf(call.name, context));
+  return entryOf(call.name, 'aggregate').split?.(call, callContext(call.name, context));
 }

@@ -18,7 +18,7 @@ import {
   typeName,
   VOID,
 } from '../values/types.js';
-import { type ScalarFunction, type Scope, scalar } from './definition.js';
+import { type CallContext, type ScalarFunction, scalar } from './definition.js';
 import { XXHASH64 } from './math/xxhash.js';
 import { ANY, ORDERABLE } from './parameters.js';
 import { raise, when } from './sql.js';
@@ -26,13 +26,16 @@ import { raise, when } from './sql.js';
 function castFunction(type: DataType): ScalarFunction {
   const name = type.kind;
   const summary = `CAST(x AS ${name.toUpperCase()}).`;
-  return scalar({ name, usage: `${name}(x)`, summary, takes: [ANY], rewrite: ([x], scope) => scope.cast(x, type) });
+  return scalar({ name, usage: `${name}(x)`, summary, takes: [ANY], rewrite: ([x], context) => context.cast(x, type) });
 }
 
 /** Spark's seeded numbers depend on how it splits the input into tasks, so no other engine can repeat them. */
-function refuseSeed(args: readonly Expr[], scope: Scope): readonly Expr[] {
+function refuseSeed(args: readonly Expr[], context: CallContext): readonly Expr[] {
   if (args.length === 0) return args;
-  throw unsupported(`${scope.name} with a seed`, 'Leave out the seed, or for a repeatable choice use hash() of a key.');
+  throw unsupported(
+    `${context.name} with a seed`,
+    'Leave out the seed, or for a repeatable choice use hash() of a key.',
+  );
 }
 
 const RANDOM = { takes: [], optional: [ANY], prepare: refuseSeed, random: true, neverFails: true } as const;
@@ -127,7 +130,7 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'current_database()',
     summary: 'The database that unqualified table names are looked up in.',
     takes: [],
-    rewrite: (_args, scope) => literal(scope.currentDatabase, STRING),
+    rewrite: (_args, context) => literal(context.currentDatabase, STRING),
   }),
   scalar({
     name: 'current_catalog',

@@ -15,7 +15,7 @@ import {
   VOID,
 } from '../values/types.js';
 import { castsImplicitly, commonType } from './coercion.js';
-import type { Scope } from './definition.js';
+import type { CallContext } from './definition.js';
 
 /** A family of types that a parameter accepts. */
 export interface TypeClass {
@@ -82,27 +82,27 @@ export function checkArity(name: string, given: number, least: number, most: num
   throw new UnshuffleError('WRONG_NUM_ARGS', `\`${name}\` takes ${range} ${noun}, but was given ${given}.`);
 }
 
-export function convertArgument(arg: Expr, parameter: Parameter, index: number, scope: Scope): Expr {
+export function convertArgument(arg: Expr, parameter: Parameter, index: number, context: CallContext): Expr {
   if (arg.kind === 'lambda' && parameter !== LAMBDA && parameter !== ANY) {
     throw new UnshuffleError(
       'INVALID_LAMBDA_FUNCTION_CALL',
-      `Argument ${index + 1} of \`${scope.name}\` cannot be a lambda.`,
+      `Argument ${index + 1} of \`${context.name}\` cannot be a lambda.`,
     );
   }
   const target = parameter === LAMBDA && arg.kind !== 'lambda' ? undefined : targetOf(parameter, arg.type);
-  if (target) return scope.cast(arg, target);
+  if (target) return context.cast(arg, target);
   throw typeMismatch(
-    scope.name,
+    context.name,
     `needs ${describe(parameter)} as argument ${index + 1}, but was given ${sqlName(arg.type)}.`,
   );
 }
 
 /** Casts expressions to their common type. */
-export function unify(exprs: readonly Expr[], scope: Pick<Scope, 'name' | 'cast'>): Expr[] {
+export function unify(exprs: readonly Expr[], context: Pick<CallContext, 'name' | 'cast'>): Expr[] {
   const type = commonType(exprs.map((expr) => expr.type));
-  if (type) return exprs.map((expr) => scope.cast(expr, type));
+  if (type) return exprs.map((expr) => context.cast(expr, type));
   const types = [...new Set(exprs.map((expr) => sqlName(expr.type)))].join(', ');
-  throw typeMismatch(scope.name, `needs values of one type, but was given ${types}. Cast them to one.`);
+  throw typeMismatch(context.name, `needs values of one type, but was given ${types}. Cast them to one.`);
 }
 
 /** A literal's value, or undefined for any other expression. */

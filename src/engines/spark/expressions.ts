@@ -13,7 +13,7 @@ import type { DataType } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
 
-export interface Scope {
+export interface RelationEncoder {
   /** The number by which the server knows a DataFrame that `df.col()` was called on. */
   idOf(owner: Query): number;
   readonly lambdaParameters: readonly string[];
@@ -57,32 +57,40 @@ function literal(expr: LiteralSyntax): Message {
   return losesType ? castTo(message, expr.type) : message;
 }
 
-export function sortKey({ expr, descending, nullsFirst }: SortKeySyntax, scope: Scope): Message {
+export function sortKey({ expr, descending, nullsFirst }: SortKeySyntax, encoder: RelationEncoder): Message {
   return {
-    input: expression(expr, scope),
+    input: expression(expr, encoder),
     direction: descending ? 'descending' : 'ascending',
     nulls: nullsFirst ? 'first' : 'last',
   };
 }
 
 /** The protocol has signed offsets, where SQL has PRECEDING and FOLLOWING. */
-function frameBound(bound: FrameBound<ExprSyntax>, scope: Scope): Message {
+function frameBound(bound: FrameBound<ExprSyntax>, encoder: RelationEncoder): Message {
   if (!('offset' in bound)) return { [bound.kind]: true };
   const { offset } = bound;
-  if (bound.kind === 'following') return { offset: expression(offset, scope) };
+  if (bound.kind === 'following') return { offset: expression(offset, encoder) };
   if (offset.kind === 'literal' && (typeof offset.value === 'number' || typeof offset.value === 'bigint')) {
     return { offset: literal({ ...offset, value: -offset.value }) };
   }
-  return { offset: call('negative', [expression(offset, scope)]) };
+  return { offset: call('negative', [expression(offset, encoder)]) };
 }
 
-function overWindow(windowed: Message, { partitionBy, orderBy, frame }: WindowSyntax, scope: Scope): Message {
+function overWindow(
+  windowed: Message,
+  { partitionBy, orderBy, frame }: WindowSyntax,
+  encoder: RelationEncoder,
+): Message {
   return {
     window: {
       call: windowed,
-      partitionBy: partitionBy.map((key) => expression(key, scope)),
-      orderBy: orderBy.map((key) => sortKey(key, scope)),
-      frame: frame && { unit: frame.unit, start: frameBound(frame.start, scope), end: frameBound(frame.end, scope) },
+      partitionBy: partitionBy.map((key) => expression(key, encoder)),
+      orderBy: orderBy.map((key) => sortKey(key, encoder)),
+      frame: frame && {
+        unit: frame.unit,
+        start: frameBound(frame.start, encoder),
+        end: frameBound(frame.end, encoder),
+      },
     },
   };
 }
@@ -94,24 +102,24 @@ function withIgnoreNulls(name: string, args: readonly Message[]): Message[] {
   return [...args, ...defaults.slice(args.length - 1), { literal: { boolean: true } }];
 }
 
-function functionCall(expr: CallSyntax, scope: Scope): Message {
+function functionCall(expr: CallSyntax, encoder: RelationEncoder): Message {
   const { name, distinct, ignoreNulls, over } = expr;
   if (expr.filter || expr.withinGroup) throw onlyInSql('FILTER or WITHIN GROUP');
-  const args = expr.args.map((arg) => expression(arg, scope));
+  const args = expr.args.map((arg) => expression(arg, encoder));
   const message = { call: { name, args: ignoreNulls ? withIgnoreNulls(name, args) : args, distinct } };
-  return over ? overWindow(message, over, scope) : message;
+  return over ? overWindow(message, over, encoder) : message;
 }
 
-export function expression(expr: ExprSyntax, scope: Scope): Message {
-  const inner = (child: ExprSyntax) => expression(child, scope);
+export function expression(expr: ExprSyntax, encoder: RelationEncoder): Message {
+  const inner = (child: ExprSyntax) => expression(child, encoder);
   switch (expr.kind) {
     case 'name':
-      if (scope.lambdaParameters.includes(expr.parts[0] ?? '')) return { variable: { parts: expr.parts } };
-      return { name: { text: qualifiedName(expr.parts), owner: expr.owner && scope.idOf(expr.owner) } };
+      if (encoder.lambdaParameters.includes(expr.parts[0] ?? '')) return { variable: { parts: expr.parts } };
+      return { name: { text: qualifiedName(expr.parts), owner: expr.owner && encoder.idOf(expr.owner) } };
     case 'star':
       if (expr.except.length > 0) throw onlyInSql('* EXCEPT');
       if (expr.qualifier.length > 0) return { star: { text: `${qualifiedName(expr.qualifier)}.*` } };
-      return { star: { owner: expr.owner && scope.idOf(expr.owner) } };
+      return { star: { owner: expr.owner && encoder.idOf(expr.owner) } };
     case 'literal':
       return literal(expr);
     case 'typedText':
@@ -119,7 +127,7 @@ export function expression(expr: ExprSyntax, scope: Scope): Message {
     case 'sql':
       return { sql: { text: expr.text } };
     case 'call':
-      return functionCall(expr, scope);
+      return functionCall(expr, encoder);
     case 'cast':
       return {
         cast: { input: inner(expr.input), type: typeSql(expr.type), mode: expr.mode === 'try' ? 'try' : 'session' },
@@ -132,8 +140,8 @@ export function expression(expr: ExprSyntax, scope: Scope): Message {
       return { subscript: { input: inner(expr.input), key: inner(expr.key) } };
     case 'lambda': {
       const body = expression(expr.body, {
-        ...scope,
-        lambdaParameters: [...scope.lambdaParameters, ...expr.parameters],
+        ...encoder,
+        lambdaParameters: [...encoder.lambdaParameters, ...expr.parameters],
       });
       return { lambda: { body, parameters: expr.parameters.map((name) => ({ parts: [name] })) } };
     }

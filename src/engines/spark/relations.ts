@@ -8,7 +8,7 @@ import type { LocalData } from '../../values/local-data.js';
 import { DOUBLE, isIntegral, isNumeric, type Schema } from '../../values/types.js';
 import { toValue } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
-import { constant, expression, onlyInSql, qualifiedName, type Scope, sortKey } from './expressions.js';
+import { constant, expression, onlyInSql, qualifiedName, type RelationEncoder, sortKey } from './expressions.js';
 
 /** What a plan needs the server to hold before it runs. */
 export interface Preparations {
@@ -53,7 +53,7 @@ let lastId = 0;
 export class Translator {
   readonly #preparations: Preparations;
   readonly #ids = new Map<Query, number>();
-  readonly #scope: Scope = { idOf: (owner) => this.#idOf(owner), lambdaParameters: [] };
+  readonly #encoder: RelationEncoder = { idOf: (owner) => this.#idOf(owner), lambdaParameters: [] };
 
   constructor(preparations: Preparations) {
     this.#preparations = preparations;
@@ -70,7 +70,7 @@ export class Translator {
   }
 
   #all(exprs: readonly ExprSyntax[]): Message[] {
-    return exprs.map((expr) => expression(expr, this.#scope));
+    return exprs.map((expr) => expression(expr, this.#encoder));
   }
 
   #body(query: Query): Message {
@@ -92,7 +92,7 @@ export class Translator {
       case 'join': {
         const { type, left, right, on, using } = query;
         if (query.lateral || using === 'natural') throw onlyInSql('a lateral or natural join');
-        const condition = on && expression(on, this.#scope);
+        const condition = on && expression(on, this.#encoder);
         return { join: { type, left: this.relation(left), right: this.relation(right), on: condition, using } };
       }
       case 'set': {
@@ -120,7 +120,7 @@ export class Translator {
 
   #parameters(parameters: Parameters): Message {
     if (Array.isArray(parameters)) return { positional: this.#all(parameters) };
-    const named = Object.entries(parameters).map(([name, value]) => [name, expression(value, this.#scope)]);
+    const named = Object.entries(parameters).map(([name, value]) => [name, expression(value, this.#encoder)]);
     return { named: Object.fromEntries(named) };
   }
 
@@ -140,7 +140,7 @@ export class Translator {
 
   #pivot({ input, groupBy = [], aggregates, column, values = [] }: PivotQuery): Message {
     const pivot = {
-      column: expression(column, this.#scope),
+      column: expression(column, this.#encoder),
       values: values.map((value) => constant(value, 'a pivot value')),
     };
     const [keys, items] = [this.#all(groupBy), this.#all(aggregates)];
@@ -150,13 +150,13 @@ export class Translator {
   #transformation(step: Transformation, input: Message): Message {
     switch (step.kind) {
       case 'filter':
-        return { filter: { input, condition: expression(step.condition, this.#scope) } };
+        return { filter: { input, condition: expression(step.condition, this.#encoder) } };
       case 'alias': {
         const renamed = step.columns ? { nameColumns: { input, names: step.columns } } : input;
         return step.name === undefined ? renamed : { alias: { input: renamed, name: step.name } };
       }
       case 'sort':
-        return { sort: { input, keys: step.keys.map((key) => sortKey(key, this.#scope)), global: step.global } };
+        return { sort: { input, keys: step.keys.map((key) => sortKey(key, this.#encoder)), global: step.global } };
       case 'limit': {
         const rest = step.offset ? { offset: { input, count: rowCount(step.offset) } } : input;
         return step.count ? { limit: { input: rest, count: rowCount(step.count) } } : rest;
@@ -172,7 +172,7 @@ export class Translator {
         return { sample: { input, fraction: step.fraction, seed: step.seed } };
       case 'withColumns': {
         const columns = step.columns.map(({ name, value }) => ({
-          input: expression(value, this.#scope),
+          input: expression(value, this.#encoder),
           names: [name],
         }));
         return { withColumns: { input, columns } };

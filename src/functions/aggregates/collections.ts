@@ -41,16 +41,16 @@ export const COLLECTION_AGGREGATES: readonly AggregateFunction[] = [
     takes: [oneOf(STRING, BINARY)],
     optional: [STRING],
     ordered: true,
-    prepare([text, separator], { distinct, orderBy }, scope) {
+    prepare([text, separator], { distinct, orderBy }, context) {
       if (distinct && !orderBy.every((key) => sameExpr(key.expr, text)))
         throw new UnshuffleError(
           'INVALID_WITHIN_GROUP_EXPRESSION',
-          `With DISTINCT, \`${scope.name}\` can be ordered only by its own STRING argument.`,
+          `With DISTINCT, \`${context.name}\` can be ordered only by its own STRING argument.`,
         );
       if (text.type.kind === 'binary')
-        throw unsupported(`${scope.name} of BINARY`, 'Join hex() of the values, then unhex() the result.');
+        throw unsupported(`${context.name} of BINARY`, 'Join hex() of the values, then unhex() the result.');
       if (separator && separator.kind !== 'literal')
-        throw typeMismatch(scope.name, 'needs a literal as its separator.');
+        throw typeMismatch(context.name, 'needs a literal as its separator.');
       return { args: [text, literal(constantOf(separator) ?? '', STRING)] };
     },
     returns: STRING,

@@ -1,6 +1,6 @@
 import type { AggregateCall, Attribute, Expr } from '../../plan/expression.js';
 import { type DataType, VOID } from '../../values/types.js';
-import { applySignature, type Documentation, type Each, type Scope, type Signature } from '../definition.js';
+import { applySignature, type CallContext, type Documentation, type Each, type Signature } from '../definition.js';
 import type { Parameter } from '../parameters.js';
 import type { Sql } from '../sql.js';
 
@@ -34,11 +34,11 @@ interface Behaviour<Required extends readonly Parameter[]> {
   /** Whether it takes IGNORE NULLS. */
   readonly skipsNulls?: boolean;
   /** Checks the call, and gives the parts of it that change. */
-  prepare?(args: Each<Required, Expr>, call: AggregateCall, scope: Scope): Partial<AggregateCall>;
+  prepare?(args: Each<Required, Expr>, call: AggregateCall, context: CallContext): Partial<AggregateCall>;
   readonly returns: DataType | ((args: Each<Required, Expr>) => DataType);
   sql(args: Each<Required, Input>, context: AggregateSqlContext): string;
   /** Asked only of a call with no ordering and no DISTINCT. */
-  split?(call: AggregateCall, scope: Scope): SplitAggregate | undefined;
+  split?(call: AggregateCall, context: CallContext): SplitAggregate | undefined;
   /** DISTINCT changes nothing. */
   readonly ignoresRepeats?: boolean;
 }
@@ -46,7 +46,7 @@ interface Behaviour<Required extends readonly Parameter[]> {
 export type AggregateFunction = Documentation &
   Omit<Behaviour<[]>, 'prepare' | 'returns'> & {
     readonly kind: 'aggregate';
-    resolve(args: readonly Expr[], options: AggregateOptions, scope: Scope): AggregateCall;
+    resolve(args: readonly Expr[], options: AggregateOptions, context: CallContext): AggregateCall;
   };
 
 export function aggregate<const Required extends readonly Parameter[]>(
@@ -55,8 +55,8 @@ export function aggregate<const Required extends readonly Parameter[]>(
   const { name, prepare, returns, ignoresRepeats } = entry;
   const typeOf = (args: readonly Expr[]): DataType =>
     typeof returns === 'function' ? returns(args as Each<Required, Expr>) : returns;
-  const resolve = (given: readonly Expr[], options: AggregateOptions, scope: Scope): AggregateCall => {
-    const args = applySignature(entry, given, scope);
+  const resolve = (given: readonly Expr[], options: AggregateOptions, context: CallContext): AggregateCall => {
+    const args = applySignature(entry, given, context);
     const { distinct = false, ignoreNulls = false, filter, orderBy = [] } = options;
     const call: AggregateCall = {
       kind: 'aggregate',
@@ -68,7 +68,7 @@ export function aggregate<const Required extends readonly Parameter[]>(
       orderBy,
       type: VOID,
     };
-    const prepared = { ...call, ...prepare?.(args as unknown as Each<Required, Expr>, call, scope) };
+    const prepared = { ...call, ...prepare?.(args as unknown as Each<Required, Expr>, call, context) };
     return { ...prepared, type: typeOf(prepared.args) };
   };
   return { ...entry, kind: 'aggregate', resolve } as unknown as AggregateFunction;

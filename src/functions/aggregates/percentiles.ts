@@ -2,7 +2,7 @@ import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type AggregateCall, type Expr, literal, type SortKey } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import { arrayOf, type DataType, DOUBLE, INT, isDatetime, isInterval } from '../../values/types.js';
-import type { Scope } from '../definition.js';
+import type { CallContext } from '../definition.js';
 import { constantOf, convertArgument, INTEGRAL, NUMERIC, oneOf, typeClass, typeMismatch } from '../parameters.js';
 import { type AggregateFunction, aggregate } from './definition.js';
 
@@ -12,16 +12,16 @@ const MEASURE = oneOf(
   typeClass('a date, timestamp or interval', (type) => isDatetime(type) || isInterval(type)),
 );
 
-function checkFractions(fractions: Expr, scope: Scope): Expr {
+function checkFractions(fractions: Expr, context: CallContext): Expr {
   const value = constantOf(fractions);
   const inRange = value === undefined || (typeof value === 'number' && value >= 0 && value <= 1);
   if (inRange && attributesOf(fractions).length === 0) return fractions;
-  throw typeMismatch(scope.name, 'needs a constant fraction from 0 to 1.');
+  throw typeMismatch(context.name, 'needs a constant fraction from 0 to 1.');
 }
 
-function asDouble(value: Expr, scope: Scope): Expr {
-  if (isInterval(value.type)) throw unsupported(`${scope.name} of intervals`);
-  return scope.cast(convertArgument(value, NUMERIC, 0, scope), DOUBLE);
+function asDouble(value: Expr, context: CallContext): Expr {
+  if (isInterval(value.type)) throw unsupported(`${context.name} of intervals`);
+  return context.cast(convertArgument(value, NUMERIC, 0, context), DOUBLE);
 }
 
 const oneForEach = (type: DataType, fractions: Expr): DataType =>
@@ -35,7 +35,7 @@ function withinGroup(name: string, summary: string, duckName: string): Aggregate
     summary,
     takes: [DOUBLE],
     ordered: true,
-    prepare([fraction], { orderBy, distinct }, scope): Partial<AggregateCall> {
+    prepare([fraction], { orderBy, distinct }, context): Partial<AggregateCall> {
       if (orderBy.length !== 1 || distinct)
         throw new UnshuffleError(
           'INVALID_WITHIN_GROUP_EXPRESSION',
@@ -43,7 +43,7 @@ function withinGroup(name: string, summary: string, duckName: string): Aggregate
         );
       const [{ expr, descending }] = orderBy as [SortKey];
       return {
-        args: [asDouble(expr, scope), checkFractions(fraction, scope), literal(descending ? -1 : 1, INT)],
+        args: [asDouble(expr, context), checkFractions(fraction, context), literal(descending ? -1 : 1, INT)],
         orderBy: [],
       };
     },
@@ -61,7 +61,7 @@ export const PERCENTILE_AGGREGATES: readonly AggregateFunction[] = [
     usage: 'median(x)',
     summary: 'The middle value, or the mean of the middle two, as a DOUBLE.',
     takes: [MEASURE],
-    prepare: ([x], _call, scope) => ({ args: [asDouble(x, scope)] }),
+    prepare: ([x], _call, context) => ({ args: [asDouble(x, context)] }),
     returns: DOUBLE,
     sql: ([x], { apply }) => apply('quantile_cont', [x, '0.5']),
   }),
@@ -71,9 +71,9 @@ export const PERCENTILE_AGGREGATES: readonly AggregateFunction[] = [
     summary: 'The exact percentile, interpolated between values.',
     takes: [MEASURE, FRACTIONS],
     optional: [INTEGRAL],
-    prepare([x, fractions, frequency], _call, scope) {
+    prepare([x, fractions, frequency], _call, context) {
       if (frequency && Number(constantOf(frequency)) !== 1) throw unsupported('The frequency argument of percentile');
-      return { args: [asDouble(x, scope), checkFractions(fractions, scope)] };
+      return { args: [asDouble(x, context), checkFractions(fractions, context)] };
     },
     returns: ([, fractions]) => oneForEach(DOUBLE, fractions),
     sql: (args, { apply }) => apply('quantile_cont', args),
@@ -85,10 +85,10 @@ export const PERCENTILE_AGGREGATES: readonly AggregateFunction[] = [
     summary: 'The least value with that fraction of the values at or below it. Always exact here.',
     takes: [MEASURE, FRACTIONS],
     optional: [INTEGRAL],
-    prepare([x, fractions, accuracy], _call, scope) {
+    prepare([x, fractions, accuracy], _call, context) {
       if (accuracy && !(Number(constantOf(accuracy)) > 0))
-        throw typeMismatch(scope.name, 'needs a positive literal as its accuracy.');
-      return { args: [x, checkFractions(fractions, scope)] };
+        throw typeMismatch(context.name, 'needs a positive literal as its accuracy.');
+      return { args: [x, checkFractions(fractions, context)] };
     },
     returns: ([x, fractions]) => oneForEach(x.type, fractions),
     sql: (args, { apply }) => apply('quantile_disc', args),

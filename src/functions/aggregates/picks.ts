@@ -53,9 +53,9 @@ function pick(end: 'first' | 'last', documentation: Documentation): AggregateFun
     takes: [ANY],
     optional: [BOOLEAN],
     skipsNulls: true,
-    prepare([x, ignoreNulls], call, scope) {
+    prepare([x, ignoreNulls], call, context) {
       if (ignoreNulls && ignoreNulls.kind !== 'literal')
-        throw typeMismatch(scope.name, 'needs true or false as argument 2.');
+        throw typeMismatch(context.name, 'needs true or false as argument 2.');
       return { args: [x], ignoreNulls: call.ignoreNulls || constantOf(ignoreNulls) === true };
     },
     returns: sameAsFirst,

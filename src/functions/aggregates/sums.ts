@@ -13,7 +13,7 @@ import {
 } from '../../values/types.js';
 import { fromUnscaled } from '../casts/numbers.js';
 import { DAY_TIME, YEAR_MONTH } from '../datetime/moments.js';
-import type { Scope } from '../definition.js';
+import type { CallContext } from '../definition.js';
 import { decimalSql } from '../operators/decimals.js';
 import { ANY, NUMBER_OR_INTERVAL } from '../parameters.js';
 import { lambda, type Sql, withValues } from '../sql.js';
@@ -96,11 +96,11 @@ const splitAverage = (call: AggregateCall): SplitAggregate =>
   mergedBy([partialSum(call), countOf(call)], (total, count) => plainCall('merged_avg', [total, count], call.type));
 
 /** The sum of no partial counts is NULL, but the count is zero. */
-function splitCount(call: AggregateCall, scope: Scope): SplitAggregate {
+function splitCount(call: AggregateCall, context: CallContext): SplitAggregate {
   return {
     partials: [call],
     merge: (columns) => [plainCall('sum', columns, BIGINT)],
-    finish: (merged) => scope.call('coalesce', ...merged, literal(0n, BIGINT)),
+    finish: (merged) => context.call('coalesce', ...merged, literal(0n, BIGINT)),
   };
 }
 

@@ -22,12 +22,15 @@ function elementAt(name: string, lenient: boolean) {
     usage: `${name}(array, position) or ${name}(map, key)`,
     summary: `An element, counting from 1 or from the end if negative, or ${lenient ? 'NULL' : 'an error'} if there is none. A key's value, or NULL.`,
     takes: [oneOf(ARRAY, MAP), ANY],
-    rewrite([map, key], scope) {
+    rewrite([map, key], context) {
       if (map.type.kind !== 'map') return undefined;
-      const type = sharedElementType(map.type.key, key.type, scope);
-      return scope.call('map_value', scope.cast(map, { ...map.type, key: type }), scope.cast(key, type));
+      const type = sharedElementType(map.type.key, key.type, context);
+      return context.call('map_value', context.cast(map, { ...map.type, key: type }), context.cast(key, type));
     },
-    prepare: ([array, position], scope) => [array, scope.cast(convertArgument(position, SMALL_INTEGER, 1, scope), INT)],
+    prepare: ([array, position], context) => [
+      array,
+      context.cast(convertArgument(position, SMALL_INTEGER, 1, context), INT),
+    ],
     returns: ([array]) => elementOf(array),
     propagatesNull: true,
     sql([array, position]) {
@@ -123,8 +126,8 @@ export const ARRAY_FUNCTIONS = [
     usage: 'array_insert(array, position, value)',
     summary: 'The array with a value inserted at a position, counting from 1 or from the end if negative.',
     takes: [ARRAY, SMALL_INTEGER, ANY],
-    prepare: ([array, position, item], scope) =>
-      arrayAndElement([array, item], scope).toSpliced(1, 0, scope.cast(position, INT)),
+    prepare: ([array, position, item], context) =>
+      arrayAndElement([array, item], context).toSpliced(1, 0, context.cast(position, INT)),
     returns: sameAsFirst,
     sql: ([array, position, item]) => insert(array, position, item),
   }),

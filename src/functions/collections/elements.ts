@@ -1,7 +1,7 @@
 import type { Expr } from '../../plan/expression.js';
 import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } from '../../values/types.js';
 import { commonType } from '../coercion.js';
-import type { Scope } from '../definition.js';
+import type { CallContext } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
 import { once, raise, type Sql, transformed, when } from '../sql.js';
 
@@ -20,20 +20,20 @@ export const entryTypesOf = (map: Typed): Pick<MapType, 'key' | 'value'> =>
   map?.type.kind === 'map' ? map.type : { key: VOID, value: VOID };
 
 /** The type in which elements meet. Unlike in a comparison, a string is not read as the type beside it. */
-export function sharedElementType(a: DataType, b: DataType, scope: Scope): DataType {
+export function sharedElementType(a: DataType, b: DataType, context: CallContext): DataType {
   const common = commonType([a, b]);
   const mixesText = (a.kind === 'string') !== (b.kind === 'string') && a.kind !== 'void' && b.kind !== 'void';
   if (common && !mixesText) return common;
   throw typeMismatch(
-    scope.name,
+    context.name,
     `needs elements of one type, but was given ${sqlName(a)} and ${sqlName(b)}. Cast one.`,
   );
 }
 
 /** For `prepare`: casts an array, and a value to look for in it or add to it, to one element type. */
-export function arrayAndElement([array, item]: readonly [Expr, Expr, ...Expr[]], scope: Scope): [Expr, Expr] {
-  const type = sharedElementType(elementOf(array), item.type, scope);
-  return [scope.cast(array, arrayOf(type)), scope.cast(item, type)];
+export function arrayAndElement([array, item]: readonly [Expr, Expr, ...Expr[]], context: CallContext): [Expr, Expr] {
+  const type = sharedElementType(elementOf(array), item.type, context);
+  return [context.cast(array, arrayOf(type)), context.cast(item, type)];
 }
 
 /** The positions of a list's elements in the order of their keys, with ties left as they were. */
@@ -50,12 +50,12 @@ export const anyTrue = (tests: Sql): string =>
   );
 
 /** Checks that a lambda gives a type. */
-export function giving(lambdaExpr: Expr, type: DataType, scope: Scope): Expr {
+export function giving(lambdaExpr: Expr, type: DataType, context: CallContext): Expr {
   if (sameType(lambdaExpr.type, type)) return lambdaExpr;
   if (lambdaExpr.kind === 'lambda' && lambdaExpr.type.kind === 'void')
-    return { ...lambdaExpr, body: scope.cast(lambdaExpr.body, type), type };
+    return { ...lambdaExpr, body: context.cast(lambdaExpr.body, type), type };
   throw typeMismatch(
-    scope.name,
+    context.name,
     `needs a lambda that gives ${sqlName(type)}, but it gives ${sqlName(lambdaExpr.type)}.`,
   );
 }

@@ -2,7 +2,7 @@ import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr } from '../../plan/expression.js';
 import { arrayOf, BOOLEAN, type DataType, INT, mapOf, VOID } from '../../values/types.js';
 import { commonType } from '../coercion.js';
-import { type Argument, type Scope, sameAsFirst, scalar } from '../definition.js';
+import { type Argument, type CallContext, sameAsFirst, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, ARRAY, LAMBDA, MAP } from '../parameters.js';
 import { filtered, lambda, once, type Sql, transformed, when } from '../sql.js';
@@ -15,9 +15,9 @@ type Arguments = readonly (Expr | undefined)[];
 const elementAndIndex = ([array]: Arguments): DataType[] => [elementOf(array), INT];
 const keyAndValue = ([map]: Arguments): DataType[] => [entryTypesOf(map).key, entryTypesOf(map).value];
 
-const withTest = ([collection, test]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] => [
+const withTest = ([collection, test]: readonly [Expr, Expr, ...Expr[]], context: CallContext): Expr[] => [
   collection,
-  giving(test, BOOLEAN, scope),
+  giving(test, BOOLEAN, context),
 ];
 
 /** DuckDB counts from 1, and counts only if asked to. */
@@ -110,7 +110,12 @@ export const HIGHER_ORDER_FUNCTIONS = [
       start?.type ?? VOID,
       ...(position === 2 ? [elementOf(array)] : []),
     ],
-    prepare: ([array, start, merge, ...finish], scope) => [array, start, giving(merge, start.type, scope), ...finish],
+    prepare: ([array, start, merge, ...finish], context) => [
+      array,
+      start,
+      giving(merge, start.type, context),
+      ...finish,
+    ],
     returns: ([, start, , finish]) => (finish ?? start).type,
     neverFails: true,
     sql([array, start, merge, finish]) {
@@ -156,7 +161,7 @@ export const HIGHER_ORDER_FUNCTIONS = [
     summary: 'The map with new keys.',
     takes: [MAP, LAMBDA],
     lambdaParameters: keyAndValue,
-    returns: ([map, change], scope) => checkedMap(change.type, entryTypesOf(map).value, scope),
+    returns: ([map, change], context) => checkedMap(change.type, entryTypesOf(map).value, context),
     sql: ([map, change]) => `map(${changedEntries(map, change)}, map_values(${map}))`,
   }),
   scalar({
@@ -179,9 +184,9 @@ export const HIGHER_ORDER_FUNCTIONS = [
       entryTypesOf(a).value,
       entryTypesOf(b).value,
     ],
-    prepare([a, b, combine], scope) {
-      const key = sharedElementType(entryTypesOf(a).key, entryTypesOf(b).key, scope);
-      return [...[a, b].map((map) => scope.cast(map, mapOf(key, entryTypesOf(map).value))), combine];
+    prepare([a, b, combine], context) {
+      const key = sharedElementType(entryTypesOf(a).key, entryTypesOf(b).key, context);
+      return [...[a, b].map((map) => context.cast(map, mapOf(key, entryTypesOf(map).value))), combine];
     },
     returns: ([a, , combine]) => mapOf(entryTypesOf(a).key, combine.type),
     neverFails: true,

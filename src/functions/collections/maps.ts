@@ -11,7 +11,7 @@ import {
   structOf,
   VOID,
 } from '../../values/types.js';
-import { type Scope, scalar, TOTAL } from '../definition.js';
+import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, MAP, typeClass, typeMismatch, unify } from '../parameters.js';
 import { raise, when } from '../sql.js';
 import { elementOf, entryTypesOf, holds } from './elements.js';
@@ -21,24 +21,24 @@ const PAIRS = typeClass('an ARRAY of structs with two fields', (type) => {
   return element.kind === 'struct' && element.fields.length === 2;
 });
 
-export function checkedMap(key: DataType, value: DataType, scope: Scope): DataType {
+export function checkedMap(key: DataType, value: DataType, context: CallContext): DataType {
   if (isOrderable(key)) return mapOf(key, value);
-  throw typeMismatch(scope.name, 'cannot make a map whose keys hold maps.');
+  throw typeMismatch(context.name, 'cannot make a map whose keys hold maps.');
 }
 
-function splitIntoMap(text: Expr, betweenPairs: Expr, withinPair: Expr, scope: Scope): Expr {
+function splitIntoMap(text: Expr, betweenPairs: Expr, withinPair: Expr, context: CallContext): Expr {
   const pair = newAttribute('pair', STRING);
-  const body = scope.reuse(scope.call('split', pair, withinPair, literal(2, INT)), (parts) => {
+  const body = context.reuse(context.call('split', pair, withinPair, literal(2, INT)), (parts) => {
     const field = (name: string, index: number) => [
       literal(name, STRING),
-      scope.call('get', parts, literal(index, INT)),
+      context.call('get', parts, literal(index, INT)),
     ];
-    return scope.call('named_struct', ...field('key', 0), ...field('value', 1));
+    return context.call('named_struct', ...field('key', 0), ...field('value', 1));
   });
-  const pairs = scope.call('split', text, betweenPairs);
-  return scope.call(
+  const pairs = context.call('split', text, betweenPairs);
+  return context.call(
     'map_from_entries',
-    scope.call('transform', pairs, { kind: 'lambda', parameters: [pair], body, type: body.type }),
+    context.call('transform', pairs, { kind: 'lambda', parameters: [pair], body, type: body.type }),
   );
 }
 
@@ -49,11 +49,11 @@ export const MAP_FUNCTIONS = [
     summary: 'A map of the pairs. A NULL or repeated key is an error.',
     takes: [],
     rest: ANY,
-    rewrite(args, scope) {
+    rewrite(args, context) {
       if (args.length % 2 === 1) throw new UnshuffleError('WRONG_NUM_ARGS', '`map` takes a value for each key.');
       const everyOther = (first: number): Expr =>
-        scope.call('array', ...args.filter((_, index) => index % 2 === first));
-      return scope.call('map_from_arrays', everyOther(0), everyOther(1));
+        context.call('array', ...args.filter((_, index) => index % 2 === first));
+      return context.call('map_from_arrays', everyOther(0), everyOther(1));
     },
   }),
   scalar({
@@ -61,7 +61,7 @@ export const MAP_FUNCTIONS = [
     usage: 'map_from_arrays(keys, values)',
     summary: 'A map from two arrays of one length.',
     takes: [ARRAY, ARRAY],
-    returns: ([keys, values], scope) => checkedMap(elementOf(keys), elementOf(values), scope),
+    returns: ([keys, values], context) => checkedMap(elementOf(keys), elementOf(values), context),
     propagatesNull: true,
     sql([keys, values]) {
       const uneven = raise('INVALID_PARAMETER_VALUE', 'map_from_arrays needs as many values as keys.');
@@ -73,9 +73,9 @@ export const MAP_FUNCTIONS = [
     usage: 'map_from_entries(pairs)',
     summary: 'A map from an array of structs, each a key and a value. NULL if any struct is NULL.',
     takes: [PAIRS],
-    returns([pairs], scope) {
+    returns([pairs], context) {
       const [key = VOID, value = VOID] = innerTypes(elementOf(pairs));
-      return checkedMap(key, value, scope);
+      return checkedMap(key, value, context);
     },
     propagatesNull: true,
     sql: ([pairs]) => when(`NOT ${holds(pairs, 'NULL')}`, `map_from_entries(${pairs})`),
@@ -86,8 +86,8 @@ export const MAP_FUNCTIONS = [
     summary: 'A map from text such as `a:1,b:2`. The two delimiters are regular expressions.',
     takes: [STRING],
     optional: [STRING, STRING],
-    rewrite: ([text, betweenPairs = literal(',', STRING), withinPair = literal(':', STRING)], scope) =>
-      splitIntoMap(text, betweenPairs, withinPair, scope),
+    rewrite: ([text, betweenPairs = literal(',', STRING), withinPair = literal(':', STRING)], context) =>
+      splitIntoMap(text, betweenPairs, withinPair, context),
   }),
   scalar({
     name: 'map_keys',
@@ -122,7 +122,7 @@ export const MAP_FUNCTIONS = [
     usage: 'map_contains_key(map, key)',
     summary: 'Whether the map has the key.',
     takes: [MAP, ANY],
-    rewrite: ([map, key], scope) => scope.call('array_contains', scope.call('map_keys', map), key),
+    rewrite: ([map, key], context) => context.call('array_contains', context.call('map_keys', map), key),
   }),
   scalar({
     name: 'map_concat',

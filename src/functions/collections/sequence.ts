@@ -1,18 +1,18 @@
 import type { Expr } from '../../plan/expression.js';
 import { arrayOf, isDatetime, isIntegral, isInterval, TIMESTAMP_NTZ } from '../../values/types.js';
 import { addMicros, addMonths, MICROS_IN, microsBetween, monthNumber } from '../datetime/moments.js';
-import { type Argument, type Scope, scalar } from '../definition.js';
+import { type Argument, type CallContext, scalar } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeMismatch, unify } from '../parameters.js';
 import { filtered, raise, type Sql, transformed, when } from '../sql.js';
 import { unlessTooLong, upTo } from './elements.js';
 
-function checkBounds([start, stop, ...step]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] {
+function checkBounds([start, stop, ...step]: readonly [Expr, Expr, ...Expr[]], context: CallContext): Expr[] {
   const stepsByInterval = step.some(({ type }) => isInterval(type));
-  const args = stepsByInterval ? [...unify([start, stop], scope), ...step] : unify([start, stop, ...step], scope);
+  const args = stepsByInterval ? [...unify([start, stop], context), ...step] : unify([start, stop, ...step], context);
   const { type } = args[0] as Expr;
   if (isDatetime(type) ? stepsByInterval || step.length === 0 : isIntegral(type) && !stepsByInterval) return args;
-  throw typeMismatch(scope.name, 'needs integers, or dates or timestamps with an interval as the step.');
+  throw typeMismatch(context.name, 'needs integers, or dates or timestamps with an interval as the step.');
 }
 
 /** Each element is counted from the start, so that a short month does not shift those after it. */

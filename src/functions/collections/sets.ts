@@ -1,6 +1,6 @@
 import type { Expr } from '../../plan/expression.js';
 import { arrayOf, BIGINT, BOOLEAN } from '../../values/types.js';
-import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import { type Argument, type CallContext, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeClass } from '../parameters.js';
 import { filtered, once, type Sql, when } from '../sql.js';
@@ -26,9 +26,9 @@ export function distinct(elements: Sql): string {
   });
 }
 
-function twoArrays([a, b]: readonly [Expr, Expr, ...Expr[]], scope: Scope): Expr[] {
-  const type = arrayOf(sharedElementType(elementOf(a), elementOf(b), scope));
-  return [scope.cast(a, type), scope.cast(b, type)];
+function twoArrays([a, b]: readonly [Expr, Expr, ...Expr[]], context: CallContext): Expr[] {
+  const type = arrayOf(sharedElementType(elementOf(a), elementOf(b), context));
+  return [context.cast(a, type), context.cast(b, type)];
 }
 
 function setOperation(name: string, summary: string, elements: (a: Argument, b: Argument) => string) {

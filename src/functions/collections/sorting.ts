@@ -63,9 +63,9 @@ export const SORTING_FUNCTIONS = [
     takes: [ARRAY],
     optional: [LAMBDA],
     lambdaParameters: ([array]) => [elementOf(array), elementOf(array)],
-    prepare([array, compare], scope) {
-      if (!compare) return [convertArgument(array, COMPARABLE_ARRAY, 0, scope)];
-      return [array, giving(compare, INT, scope)];
+    prepare([array, compare], context) {
+      if (!compare) return [convertArgument(array, COMPARABLE_ARRAY, 0, context)];
+      return [array, giving(compare, INT, context)];
     },
     returns: sameAsFirst,
     sql: ([array, compare]) => (compare ? sortedBy(array, compare) : sorted(array, elementOf(array), 'ASC', 'LAST')),

@@ -38,14 +38,14 @@ export const STRUCT_FUNCTIONS = [
     summary: 'A struct with the given fields.',
     takes: [],
     rest: ANY,
-    returns(args, scope) {
+    returns(args, context) {
       if (args.length % 2 === 1)
         throw new UnshuffleError('WRONG_NUM_ARGS', '`named_struct` takes a value for each name.');
       return checkedStruct(
         inPairs(args).map(([label, { type }]) => {
           const name = constantOf(label);
           if (typeof name === 'string') return { name, type };
-          throw typeMismatch(scope.name, 'needs each name as a string literal.');
+          throw typeMismatch(context.name, 'needs each name as a string literal.');
         }),
       );
     },
@@ -62,8 +62,8 @@ export const STRUCT_FUNCTIONS = [
     summary: 'A struct whose fields are named after its columns, or `col1`, `col2` and so on.',
     takes: [],
     rest: ANY,
-    rewrite: (values, scope) =>
-      scope.call(
+    rewrite: (values, context) =>
+      context.call(
         'named_struct',
         ...values.flatMap((value, index) => [literal(ownName(value) ?? `col${index + 1}`, STRING), value]),
       ),

@@ -10,7 +10,7 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from '../../values/types.js';
-import { type Argument, type Scope, scalar, TOTAL } from '../definition.js';
+import { type Argument, type CallContext, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { INTEGRAL, NUMERIC, typeClass } from '../parameters.js';
 import { raise, when } from '../sql.js';
@@ -58,8 +58,8 @@ function makeTimestamp(names: string, type: DataType) {
   const [name = '', ...aliases] = names.split(' ');
   const lenient = name.startsWith('try_');
   const zoned = type.kind === 'timestamp';
-  const inZone = (wallClock: Expr, zone: Expr | undefined, scope: Scope): Expr =>
-    zone ? scope.call('instant_in', wallClock, zone) : scope.cast(wallClock, type);
+  const inZone = (wallClock: Expr, zone: Expr | undefined, context: CallContext): Expr =>
+    zone ? context.call('instant_in', wallClock, zone) : context.cast(wallClock, type);
   return scalar({
     name,
     aliases,
@@ -67,8 +67,8 @@ function makeTimestamp(names: string, type: DataType) {
     summary: `A ${type.kind.toUpperCase()} from its fields. Fields out of range give ${lenient ? 'NULL' : 'an error'}.`,
     takes: PARTS,
     optional: zoned ? [STRING] : [],
-    rewrite: (args, scope) =>
-      inZone(scope.call(lenient ? 'try_wall_clock' : 'wall_clock', ...args.slice(0, 6)), args[6], scope),
+    rewrite: (args, context) =>
+      inZone(context.call(lenient ? 'try_wall_clock' : 'wall_clock', ...args.slice(0, 6)), args[6], context),
   });
 }
 
@@ -130,7 +130,7 @@ export const CONSTRUCTING_FUNCTIONS = [
     usage: 'date_from_unix_date(days)',
     summary: 'The date so many days after 1970-01-01.',
     takes: [INT],
-    rewrite: ([days], scope) => scope.call('date_add', literal(0, DATE), days),
+    rewrite: ([days], context) => context.call('date_add', literal(0, DATE), days),
   }),
   sinceEpoch('seconds', MICROS_IN.SECOND),
   sinceEpoch('millis', MICROS_IN.MILLISECOND),

@@ -2,7 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { unitsOf } from '../../values/intervals.js';
 import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../values/types.js';
-import { type Scope, scalar, TOTAL } from '../definition.js';
+import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { ANY, requireConstant, sqlName } from '../parameters.js';
 import type { Sql } from '../sql.js';
 import { MICROS_IN, MOMENT, wallClockOf } from './moments.js';
@@ -63,13 +63,13 @@ const INTERVAL_FIELDS = new Map<string, readonly [DataType, (count: Sql) => stri
   ['second', [SECONDS, (micros) => secondsOfMicros(`${micros} % ${MICROS_IN.MINUTE}`)]],
 ]);
 
-function extract(spelling: string, source: Expr, scope: Scope): Expr {
+function extract(spelling: string, source: Expr, context: CallContext): Expr {
   const [field] = Object.entries(SPELLINGS).find(([, all]) => all.split(' ').includes(spelling.toLowerCase())) ?? [];
   const { type } = source;
-  if (field && !isInterval(type)) return scope.call(field === 'second' ? 'exact_second' : field, source);
+  if (field && !isInterval(type)) return context.call(field === 'second' ? 'exact_second' : field, source);
 
   if (field && isInterval(type) && unitsOf(type).some((unit) => unit === field))
-    return scope.call(`interval_${field}`, source);
+    return context.call(`interval_${field}`, source);
   const advice = 'Use a field such as YEAR, MONTH, DAY, HOUR, MINUTE or SECOND that the type has.';
   throw new UnshuffleError('INVALID_EXTRACT_FIELD', `${sqlName(type)} has no field ${spelling}. ${advice}`);
 }
@@ -95,9 +95,9 @@ export const FIELD_FUNCTIONS = [
     summary:
       'A field of a date, timestamp or interval: YEAR, YEAROFWEEK, QUARTER, MONTH, WEEK, DAY, DOW, DOW_ISO, DOY, HOUR, MINUTE or SECOND.',
     takes: [STRING, ANY],
-    rewrite([field, source], scope) {
-      const spelling = requireConstant(field, `The field of ${scope.name}`);
-      return spelling === null ? literal(null, DOUBLE) : extract(String(spelling), source, scope);
+    rewrite([field, source], context) {
+      const spelling = requireConstant(field, `The field of ${context.name}`);
+      return spelling === null ? literal(null, DOUBLE) : extract(String(spelling), source, context);
     },
   }),
   scalar({

@@ -133,7 +133,11 @@ export const FORMATTING_FUNCTIONS = [
     summary: `Seconds since 1970 as text, by default as \`${DEFAULT_PATTERN}\`.`,
     takes: [BIGINT],
     optional: [STRING],
-    rewrite: ([seconds, pattern], scope) =>
-      scope.call('date_format', scope.call('timestamp_seconds', seconds), pattern ?? literal(DEFAULT_PATTERN, STRING)),
+    rewrite: ([seconds, pattern], context) =>
+      context.call(
+        'date_format',
+        context.call('timestamp_seconds', seconds),
+        pattern ?? literal(DEFAULT_PATTERN, STRING),
+      ),
   }),
 ];

@@ -67,7 +67,8 @@ export const INTERVAL_FUNCTIONS = [
     summary: 'An interval of mixed units. It can only be added to, or subtracted from, a date or timestamp.',
     takes: [],
     optional: CALENDAR_PARTS,
-    prepare: (parts, scope) => CALENDAR_PARTS.map((type, index) => parts[index] ?? scope.cast(literal(0, INT), type)),
+    prepare: (parts, context) =>
+      CALENDAR_PARTS.map((type, index) => parts[index] ?? context.cast(literal(0, INT), type)),
     returns: structOf([{ name: 'calendar_interval', type: VOID }]),
     sql() {
       throw unsupported(

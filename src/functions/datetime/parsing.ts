@@ -10,7 +10,7 @@ import {
   TIMESTAMP,
   TIMESTAMP_NTZ,
 } from '../../values/types.js';
-import { type Scope, scalar, TOTAL } from '../definition.js';
+import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
@@ -113,14 +113,14 @@ function reader(name: string, returns: DataType, read: typeof instantSql) {
   });
 }
 
-function parse(source: Expr, pattern: Expr, type: DataType, lenient: boolean, scope: Scope): Expr {
-  if (isDatetime(source.type)) return scope.cast(source, type);
-  const known = requireConstant(pattern, `The pattern of ${scope.name}`);
+function parse(source: Expr, pattern: Expr, type: DataType, lenient: boolean, context: CallContext): Expr {
+  if (isDatetime(source.type)) return context.cast(source, type);
+  const known = requireConstant(pattern, `The pattern of ${context.name}`);
   if (known === null) return literal(null, type);
   const isZoned = readerFor(String(known)).tokens.some(isZoneField) && type.kind !== 'timestamp_ntz';
-  const text = convertArgument(source, STRING, 0, scope);
-  return scope.cast(
-    scope.call(isZoned ? 'read_instant' : 'read_wall_clock', text, pattern, literal(lenient, BOOLEAN)),
+  const text = convertArgument(source, STRING, 0, context);
+  return context.cast(
+    context.call(isZoned ? 'read_instant' : 'read_wall_clock', text, pattern, literal(lenient, BOOLEAN)),
     type,
   );
 }
@@ -135,12 +135,12 @@ function conversion(names: string, type: DataType) {
     summary: `Text as a ${type.kind.toUpperCase()}, by a pattern or else as a cast. Text that does not fit gives ${lenient ? 'NULL' : 'an error'}.`,
     takes: [ANY],
     optional: [STRING],
-    rewrite([source, pattern], scope) {
-      if (pattern) return parse(source, pattern, type, lenient, scope);
+    rewrite([source, pattern], context) {
+      if (pattern) return parse(source, pattern, type, lenient, context);
       // A number is seconds to a TIMESTAMP, and text to the others.
       const value =
-        type.kind === 'timestamp' || isDatetime(source.type) ? source : convertArgument(source, STRING, 0, scope);
-      return scope.cast(value, type, lenient ? 'try' : 'ansi');
+        type.kind === 'timestamp' || isDatetime(source.type) ? source : convertArgument(source, STRING, 0, context);
+      return context.cast(value, type, lenient ? 'try' : 'ansi');
     },
   });
 }
@@ -158,10 +158,10 @@ export const PARSING_FUNCTIONS = [
     summary: `The seconds since 1970 at a timestamp, a date, text (by default \`${DEFAULT_PATTERN}\`) or now.`,
     takes: [],
     optional: [oneOf(STRING, DATE, TIMESTAMP, TIMESTAMP_NTZ), STRING],
-    prepare: ([source, pattern = literal(DEFAULT_PATTERN, STRING)], scope) => [
+    prepare: ([source, pattern = literal(DEFAULT_PATTERN, STRING)], context) => [
       source?.type.kind === 'timestamp_ntz'
         ? source
-        : parse(source ?? scope.call('now'), pattern, TIMESTAMP, false, scope),
+        : parse(source ?? context.call('now'), pattern, TIMESTAMP, false, context),
     ],
     returns: BIGINT,
     ...TOTAL,

@@ -3,7 +3,7 @@ import { type Expr, literal } from '../../plan/expression.js';
 import { MICROS_PER_DAY } from '../../values/calendar.js';
 import { fixedOffset, isTimeZone, wallClockAt } from '../../values/time-zones.js';
 import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
-import { type Scope, scalar } from '../definition.js';
+import { type CallContext, scalar } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
 import { javaScriptFunction, remembering } from '../javascript.js';
 import { ANY } from '../parameters.js';
@@ -56,18 +56,18 @@ function inZone(name: string, from: DataType, to: DataType, fixed: typeof toInst
 
 const UTC = literal('UTC', STRING);
 
-function convert(wallClock: Expr, from: Expr, to: Expr, scope: Scope): Expr {
-  return scope.call('wall_clock_in', scope.call('instant_in', wallClock, from), to);
+function convert(wallClock: Expr, from: Expr, to: Expr, context: CallContext): Expr {
+  return context.call('wall_clock_in', context.call('instant_in', wallClock, from), to);
 }
 
 /** Spark's two shifts treat a TIMESTAMP as the wall-clock time that it shows in UTC. */
-function shift(moment: Expr, from: Expr, to: Expr, scope: Scope): Expr {
-  return scope.call('instant_in', convert(scope.call('wall_clock_in', moment, UTC), from, to, scope), UTC);
+function shift(moment: Expr, from: Expr, to: Expr, context: CallContext): Expr {
+  return context.call('instant_in', convert(context.call('wall_clock_in', moment, UTC), from, to, context), UTC);
 }
 
-function present(names: string, summary: string, value: (scope: Scope) => Expr) {
+function present(names: string, summary: string, value: (context: CallContext) => Expr) {
   const [name = '', ...aliases] = names.split(' ');
-  return scalar({ name, aliases, usage: `${name}()`, summary, takes: [], rewrite: (_, scope) => value(scope) });
+  return scalar({ name, aliases, usage: `${name}()`, summary, takes: [], rewrite: (_, context) => value(context) });
 }
 
 export const ZONE_FUNCTIONS = [
@@ -86,14 +86,14 @@ export const ZONE_FUNCTIONS = [
     usage: 'from_utc_timestamp(timestamp, zone)',
     summary: "The timestamp moved forward by the zone's offset from UTC.",
     takes: [TIMESTAMP, STRING],
-    rewrite: ([moment, zone], scope) => shift(moment, UTC, zone, scope),
+    rewrite: ([moment, zone], context) => shift(moment, UTC, zone, context),
   }),
   scalar({
     name: 'to_utc_timestamp',
     usage: 'to_utc_timestamp(timestamp, zone)',
     summary: "The timestamp moved back by the zone's offset from UTC.",
     takes: [TIMESTAMP, STRING],
-    rewrite: ([moment, zone], scope) => shift(moment, zone, UTC, scope),
+    rewrite: ([moment, zone], context) => shift(moment, zone, UTC, context),
   }),
   scalar({
     name: 'convert_timezone',
@@ -101,7 +101,9 @@ export const ZONE_FUNCTIONS = [
     summary: "A wall-clock time in one zone, by default the session's, as the time in another.",
     takes: [STRING, ANY],
     optional: [ANY],
-    rewrite: ([first, second, third], scope) =>
-      third ? convert(third, first, second, scope) : convert(second, literal(scope.timeZone, STRING), first, scope),
+    rewrite: ([first, second, third], context) =>
+      third
+        ? convert(third, first, second, context)
+        : convert(second, literal(context.timeZone, STRING), first, context),
   }),
 ];

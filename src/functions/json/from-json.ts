@@ -12,7 +12,7 @@ import {
 } from '../../values/types.js';
 import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
-import { type Argument, type Scope, type SqlContext, scalar } from '../definition.js';
+import { type Argument, type CallContext, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { javaScriptFunction, remembering } from '../javascript.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
@@ -159,12 +159,12 @@ function readDocument(text: Argument, schema: Argument, reading: Reading): strin
   });
 }
 
-function checkedSchema(ddl: string, scope: Scope): DataType {
+function checkedSchema(ddl: string, context: CallContext): DataType {
   if (/^\s*\{/.test(ddl))
     throw unsupported('A schema written as JSON in from_json', "Write it like 'id INT, name STRING'.");
   const type = schemaOf(ddl);
   if (containsType(type, (part) => part.kind === 'map' && part.key.kind !== 'string'))
-    throw typeMismatch(scope.name, 'can read only maps whose keys are STRING.');
+    throw typeMismatch(context.name, 'can read only maps whose keys are STRING.');
   if (containsType(type, (part) => isInterval(part) || part.kind === 'binary' || part.kind === 'void'))
     throw unsupported('BINARY, VOID or an interval in the schema of from_json', 'Read it as STRING.');
   return type;
@@ -176,8 +176,8 @@ export const FROM_JSON = scalar({
   summary: `JSON as a value of a schema such as \`id INT, tags ARRAY<STRING>\`. A field that does not fit is NULL, or an error in the mode FAILFAST. Options: ${OPTIONS.join(', ')}.`,
   takes: [STRING, STRING],
   optional: [MAP],
-  prepare: ([text, schema, options], scope) => [text, schema, ...optionValues(options, OPTIONS, scope)],
-  returns: ([, schema], scope) => checkedSchema(String(requireConstant(schema, 'The schema of from_json')), scope),
+  prepare: ([text, schema, options], context) => [text, schema, ...optionValues(options, OPTIONS, context)],
+  returns: ([, schema], context) => checkedSchema(String(requireConstant(schema, 'The schema of from_json')), context),
   sql([text, schema, ...options], context) {
     const [mode, date, timestamp, timestamp_ntz] = options.map(knownText);
     const misfit = raise(

@@ -92,7 +92,7 @@ export const TO_JSON = scalar({
   summary: `A struct, map or array as JSON, without the fields that are NULL. Options: ${OPTIONS.join(', ')}.`,
   takes: [typeClass('a STRUCT, MAP or ARRAY', isNested)],
   optional: [MAP],
-  prepare: ([value, options], scope) => [value, ...optionValues(options, OPTIONS, scope)],
+  prepare: ([value, options], context) => [value, ...optionValues(options, OPTIONS, context)],
   returns: STRING,
   neverFails: true,
   sql: ([value, ignoreNullFields, dateFormat, timestampFormat, timestampNtzFormat], context) =>

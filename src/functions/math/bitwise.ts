@@ -36,8 +36,8 @@ function bitwise(
     usage: `a ${name} b`,
     summary,
     takes: [ANY, ANY],
-    prepare(args, scope) {
-      const operands = unify(args, scope).map((arg) => (arg.type.kind === 'void' ? scope.cast(arg, INT) : arg));
+    prepare(args, context) {
+      const operands = unify(args, context).map((arg) => (arg.type.kind === 'void' ? context.cast(arg, INT) : arg));
       if (operands.every(({ type }) => isIntegral(type))) return operands;
       throw typeMismatch(name, `needs integers, but was given ${args.map(({ type }) => sqlName(type)).join(' and ')}.`);
     },

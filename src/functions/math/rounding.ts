@@ -16,7 +16,7 @@ import {
 } from '../../values/types.js';
 import { dropPlaces, fromUnscaled, roundDoubleSql, roundInJavaScript } from '../casts/numbers.js';
 import { asDecimal, DECIMAL_FOR } from '../coercion.js';
-import { type Argument, type ScalarFunction, type Scope, scalar } from '../definition.js';
+import { type Argument, type CallContext, type ScalarFunction, scalar } from '../definition.js';
 import { Fixed } from '../javascript.js';
 import { constantOf, NUMERIC, requireConstant, typeClass, typeMismatch } from '../parameters.js';
 import { asDouble, once, when } from '../sql.js';
@@ -24,9 +24,9 @@ import { asDouble, once, when } from '../sql.js';
 /** No number has a digit further than this from the point. */
 const FURTHEST_PLACE = 340;
 
-function checkPlaces(places: Expr, scope: Scope): Expr {
-  if (attributesOf(places).length > 0) throw typeMismatch(scope.name, 'needs a constant number of places.');
-  const value = requireConstant(places, `The number of places of ${scope.name}`);
+function checkPlaces(places: Expr, context: CallContext): Expr {
+  if (attributesOf(places).length > 0) throw typeMismatch(context.name, 'needs a constant number of places.');
+  const value = requireConstant(places, `The number of places of ${context.name}`);
   return value === null ? places : literal(Math.max(-FURTHEST_PLACE, Math.min(FURTHEST_PLACE, Number(value))), INT);
 }
 
@@ -74,7 +74,7 @@ function rounding(name: string, mode: 'half_up' | 'half_even', summary: string):
     summary,
     takes: [NUMERIC],
     optional: [INT],
-    prepare: ([x, places = literal(0, INT)], scope) => [x, checkPlaces(places, scope)],
+    prepare: ([x, places = literal(0, INT)], context) => [x, checkPlaces(places, context)],
     returns: ([x, places]) => roundedType(x.type, places),
     propagatesNull: true,
     sql([x, places], { type }) {
@@ -118,9 +118,9 @@ function directed(name: 'ceil' | 'floor', summary: string, aliases: string[] = [
     summary,
     takes: [typeClass('a number', (type) => isNumeric(type) || type.kind in DECIMAL_FOR)],
     optional: [INT],
-    prepare([x, places], scope) {
-      if (places) return [scope.cast(x, DECIMAL_FOR[x.type.kind] ?? asDecimal(x.type)), checkPlaces(places, scope)];
-      return [x.type.kind === 'decimal' || x.type.kind === 'bigint' ? x : scope.cast(x, DOUBLE)];
+    prepare([x, places], context) {
+      if (places) return [context.cast(x, DECIMAL_FOR[x.type.kind] ?? asDecimal(x.type)), checkPlaces(places, context)];
+      return [x.type.kind === 'decimal' || x.type.kind === 'bigint' ? x : context.cast(x, DOUBLE)];
     },
     returns([{ type }, places]) {
       if (type.kind !== 'decimal') return BIGINT;

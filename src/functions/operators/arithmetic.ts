@@ -16,7 +16,14 @@ import {
 import { isWrittenLiteral } from '../casts/cast.js';
 import { asDecimal, commonType } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
-import { type Documentation, type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import {
+  type CallContext,
+  type Documentation,
+  type ScalarFunction,
+  sameAsFirst,
+  scalar,
+  TOTAL,
+} from '../definition.js';
 import { ANY, constantOf, NUMBER_OR_INTERVAL, sqlName, typeMismatch } from '../parameters.js';
 import { arithmeticSql, attemptSql, type Operator } from './arithmetic-sql.js';
 import { decimalResult } from './decimals.js';
@@ -24,10 +31,10 @@ import { decimalResult } from './decimals.js';
 type Pair<T> = readonly [T, T, ...T[]];
 
 /** Beside a decimal, a written integer counts only the digits it has. */
-function asDecimalOperand(expr: Expr, scope: Scope): Expr {
+function asDecimalOperand(expr: Expr, context: CallContext): Expr {
   if (!isWrittenLiteral(expr) || expr.value === null || !isIntegral(expr.type) || expr.type.kind === 'tinyint')
-    return scope.cast(expr, asDecimal(expr.type));
-  return scope.cast(expr, decimal(String(magnitude(BigInt(expr.value as number | bigint))).length, 0));
+    return context.cast(expr, asDecimal(expr.type));
+  return context.cast(expr, decimal(String(magnitude(BigInt(expr.value as number | bigint))).length, 0));
 }
 
 function operandType(operator: Operator, left: DataType, right: DataType): DataType | undefined {
@@ -41,19 +48,19 @@ function operandType(operator: Operator, left: DataType, right: DataType): DataT
   return operator === '/' && common.kind !== 'decimal' ? DOUBLE : common;
 }
 
-function operands(operator: Operator, [left, right]: Pair<Expr>, scope: Scope): Expr[] {
+function operands(operator: Operator, [left, right]: Pair<Expr>, context: CallContext): Expr[] {
   const type = operandType(operator, left.type, right.type);
   if (!type)
     throw typeMismatch(
-      scope.name,
+      context.name,
       `cannot take ${sqlName(left.type)} and ${sqlName(right.type)}. Cast them to numbers.`,
     );
   return [left, right].map((operand) => {
-    if (type.kind === 'decimal' && operand.type.kind !== 'void') return asDecimalOperand(operand, scope);
+    if (type.kind === 'decimal' && operand.type.kind !== 'void') return asDecimalOperand(operand, context);
     // A string beside an integer must hold an integer, even where both then become DOUBLE.
     const read =
-      operand.type.kind === 'string' ? scope.cast(operand, commonType([left.type, right.type]) ?? type) : operand;
-    return scope.cast(read, type);
+      operand.type.kind === 'string' ? context.cast(operand, commonType([left.type, right.type]) ?? type) : operand;
+    return context.cast(read, type);
   });
 }
 
@@ -64,14 +71,14 @@ function resultType(operator: Operator, [left, right]: Pair<Expr>): DataType {
 }
 
 /** Lets `1 + 1` stand where a function needs a constant. An overflow is left to run time. */
-function foldIntegers(operator: '+' | '-' | '*', left: Expr, right: Expr, scope: Scope): Expr | undefined {
+function foldIntegers(operator: '+' | '-' | '*', left: Expr, right: Expr, context: CallContext): Expr | undefined {
   const [a, b] = [left, right].map((operand) => {
     const value = isIntegral(operand.type) ? constantOf(operand) : undefined;
     return typeof value === 'number' || typeof value === 'bigint' ? BigInt(value) : undefined;
   });
   if (a === undefined || b === undefined) return undefined;
   const exact = literal(operator === '+' ? a + b : operator === '-' ? a - b : a * b, decimal(MAX_PRECISION, 0));
-  const result = scope.cast(exact, commonType([left.type, right.type]) as DataType);
+  const result = context.cast(exact, commonType([left.type, right.type]) as DataType);
   return result.kind === 'literal' ? result : undefined;
 }
 
@@ -83,12 +90,12 @@ function arithmetic(operator: Operator, documentation: Documentation): ScalarFun
     takes: [ANY, ANY],
     propagatesNull: true,
     exact: true,
-    rewrite([left, right], scope) {
+    rewrite([left, right], context) {
       if (operator === '%' || operator === 'pmod' || operator === 'div') return undefined;
-      if (isTemporal(left) || isTemporal(right)) return temporalArithmetic(operator, left, right, scope);
-      return operator === '/' ? undefined : foldIntegers(operator, left, right, scope);
+      if (isTemporal(left) || isTemporal(right)) return temporalArithmetic(operator, left, right, context);
+      return operator === '/' ? undefined : foldIntegers(operator, left, right, context);
     },
-    prepare: (args, scope) => operands(operator, args, scope),
+    prepare: (args, context) => operands(operator, args, context),
     returns: (args) => resultType(operator, args),
     sql: ([left, right], { type }) => arithmeticSql(operator, left, right, type),
   });
@@ -101,20 +108,20 @@ function attempted(name: string, operator: Operator, summary: string): ScalarFun
     summary,
     takes: [ANY, ANY],
     propagatesNull: true,
-    rewrite([left, right], scope) {
+    rewrite([left, right], context) {
       if (!isTemporal(left) && !isTemporal(right)) return undefined;
       const isAdditive = operator === '+' || operator === '-';
       if (isAdditive && isInterval(left.type) && isInterval(right.type)) return undefined;
-      return scope.call(operator, left, operator === '/' ? zeroAsNull(right, scope) : right);
+      return context.call(operator, left, operator === '/' ? zeroAsNull(right, context) : right);
     },
-    prepare: (args, scope) => operands(operator, args, scope),
+    prepare: (args, context) => operands(operator, args, context),
     returns: (args) => resultType(operator, args),
     sql: ([left, right], { type }) => attemptSql(operator, left, right, type),
   });
 }
 
-function zeroAsNull(divisor: Expr, scope: Scope): Expr {
-  return scope.call('nullif', divisor, scope.cast(literal(0, INT), isInterval(divisor.type) ? divisor.type : INT));
+function zeroAsNull(divisor: Expr, context: CallContext): Expr {
+  return context.call('nullif', divisor, context.cast(literal(0, INT), isInterval(divisor.type) ? divisor.type : INT));
 }
 
 export const ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [

@@ -2,25 +2,25 @@ import { type Expr, literal } from '../../plan/expression.js';
 import { BOOLEAN, type DataType, isFloating, isNested, isNumeric } from '../../values/types.js';
 import { foldCast } from '../casts/fold.js';
 import { commonType, comparisonType } from '../coercion.js';
-import { type ScalarFunction, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import { type CallContext, type ScalarFunction, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { ANY, ORDERABLE, sqlName, typeMismatch, unify } from '../parameters.js';
 import { lambda, withoutNulls } from '../sql.js';
 import { orderingKey } from './ordering.js';
 
 /** A constant in a narrower type, if that type holds it exactly. */
-function narrowed(constant: Expr, type: DataType, scope: Scope): Expr | undefined {
+function narrowed(constant: Expr, type: DataType, context: CallContext): Expr | undefined {
   if (constant.kind !== 'literal') return undefined;
-  const value = foldCast(constant, type, scope);
+  const value = foldCast(constant, type, context);
   if (value === undefined) return undefined;
   const narrow = literal(value, type);
-  return foldCast(narrow, constant.type, scope) === constant.value ? narrow : undefined;
+  return foldCast(narrow, constant.type, context) === constant.value ? narrow : undefined;
 }
 
 /**
  * Casts a value and what it is compared with to one type. Constants take the value's own type where they can:
  * a cast on a column would hide it from partition, bucket and file pruning.
  */
-function comparable(value: Expr, others: readonly Expr[], scope: Scope): Expr[] {
+function comparable(value: Expr, others: readonly Expr[], context: CallContext): Expr[] {
   const types = [value, ...others].map((expr) => expr.type);
   const type = types.reduce<DataType | undefined>(
     (all, next) => all && comparisonType(all, next),
@@ -28,12 +28,12 @@ function comparable(value: Expr, others: readonly Expr[], scope: Scope): Expr[] 
   );
   if (!type) {
     const names = [...new Set(types.map(sqlName))].join(' with ');
-    throw typeMismatch(scope.name, `cannot compare ${names}. Cast them to one type that can be ordered.`);
+    throw typeMismatch(context.name, `cannot compare ${names}. Cast them to one type that can be ordered.`);
   }
-  const widened = others.map((other) => scope.cast(other, type));
+  const widened = others.map((other) => context.cast(other, type));
   const widensExactly = isNumeric(value.type) && (isFloating(value.type) || !isFloating(type));
-  const constants = widensExactly ? widened.flatMap((other) => narrowed(other, value.type, scope) ?? []) : [];
-  return constants.length === others.length ? [value, ...constants] : [scope.cast(value, type), ...widened];
+  const constants = widensExactly ? widened.flatMap((other) => narrowed(other, value.type, context) ?? []) : [];
+  return constants.length === others.length ? [value, ...constants] : [context.cast(value, type), ...widened];
 }
 
 function comparison(name: string, summary: string, sqlOperator = name, aliases: string[] = []): ScalarFunction {
@@ -47,8 +47,8 @@ function comparison(name: string, summary: string, sqlOperator = name, aliases: 
     ...TOTAL,
     propagatesNull: name !== '<=>',
     exact: true,
-    prepare: ([a, b], scope) =>
-      a.kind === 'literal' ? comparable(b, [a], scope).reverse() : comparable(a, [b], scope),
+    prepare: ([a, b], context) =>
+      a.kind === 'literal' ? comparable(b, [a], context).reverse() : comparable(a, [b], context),
     sql(args) {
       const isEquality = name === '=' || name === '<=>';
       return `(${args.map((side) => (isEquality ? side : orderingKey(side, side.type))).join(` ${sqlOperator} `)})`;
@@ -63,11 +63,11 @@ function extreme(name: 'greatest' | 'least'): ScalarFunction {
     summary: `The ${name} value that is not NULL.`,
     takes: [ORDERABLE, ORDERABLE],
     rest: ORDERABLE,
-    prepare(args, scope) {
+    prepare(args, context) {
       // Unlike most functions, these do not read a string as the type beside it.
       const kinds = new Set(args.flatMap(({ type }) => (type.kind === 'void' ? [] : type.kind === 'string')));
       if (kinds.size > 1) throw typeMismatch(name, 'cannot mix STRING with other types. Cast them to one.');
-      return unify(args, scope);
+      return unify(args, context);
     },
     returns: sameAsFirst,
     neverFails: true,
@@ -93,7 +93,7 @@ export const COMPARISON_FUNCTIONS: readonly ScalarFunction[] = [
     summary: 'Whether x equals one of the values; NULL if it equals none and one is NULL.',
     takes: [ANY, ANY],
     rest: ANY,
-    prepare: ([value, ...list], scope) => comparable(value, list, scope),
+    prepare: ([value, ...list], context) => comparable(value, list, context),
     returns: BOOLEAN,
     neverFails: true,
     exact: true,
@@ -104,8 +104,8 @@ export const COMPARISON_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'x BETWEEN low AND high',
     summary: 'Whether x is at least low and at most high.',
     takes: [ANY, ANY, ANY],
-    rewrite: ([value, low, high], scope) =>
-      scope.reuse(value, (x) => scope.call('and', scope.call('>=', x, low), scope.call('<=', x, high))),
+    rewrite: ([value, low, high], context) =>
+      context.reuse(value, (x) => context.call('and', context.call('>=', x, low), context.call('<=', x, high))),
   }),
   extreme('greatest'),
   extreme('least'),

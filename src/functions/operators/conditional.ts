@@ -1,6 +1,6 @@
 import { type Case, type Expr, literal } from '../../plan/expression.js';
 import { BOOLEAN, DOUBLE, FLOAT, INT, VOID } from '../../values/types.js';
-import { type ScalarFunction, type Scope, sameAsFirst, scalar } from '../definition.js';
+import { type CallContext, type ScalarFunction, sameAsFirst, scalar } from '../definition.js';
 import { ANY, LAMBDA, oneOf, sqlName, typeMismatch, unify } from '../parameters.js';
 import { lambda, when } from '../sql.js';
 
@@ -8,13 +8,13 @@ const NULL = literal(null, VOID);
 const ZERO = literal(0, INT);
 const FLOATING = oneOf(DOUBLE, FLOAT);
 
-export function buildCase(branches: Case['branches'], otherwise: Expr | undefined, scope: Scope): Expr {
-  const results = unify([...branches.map(({ result }) => result), otherwise ?? NULL], scope);
+export function buildCase(branches: Case['branches'], otherwise: Expr | undefined, context: CallContext): Expr {
+  const results = unify([...branches.map(({ result }) => result), otherwise ?? NULL], context);
   const last = results.at(-1) as Expr;
   const typed = branches.map(({ when }, index) => {
     if (when.type.kind !== 'boolean' && when.type.kind !== 'void')
-      throw typeMismatch(scope.name, `needs a BOOLEAN condition, but was given ${sqlName(when.type)}.`);
-    return { when: scope.cast(when, BOOLEAN), result: results[index] as Expr };
+      throw typeMismatch(context.name, `needs a BOOLEAN condition, but was given ${sqlName(when.type)}.`);
+    return { when: context.cast(when, BOOLEAN), result: results[index] as Expr };
   });
   return { kind: 'case', branches: typed, otherwise: last, type: last.type };
 }
@@ -25,7 +25,7 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'if(condition, a, b)',
     summary: 'a if the condition is true, else b.',
     takes: [ANY, ANY, ANY],
-    rewrite: ([condition, a, b], scope) => buildCase([{ when: condition, result: a }], b, scope),
+    rewrite: ([condition, a, b], context) => buildCase([{ when: condition, result: a }], b, context),
   }),
   scalar({
     name: 'coalesce',
@@ -50,35 +50,35 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     usage: 'nvl(a, b)',
     summary: 'a, or b if a is NULL.',
     takes: [ANY, ANY],
-    rewrite: (args, scope) => scope.call('coalesce', ...args),
+    rewrite: (args, context) => context.call('coalesce', ...args),
   }),
   scalar({
     name: 'nvl2',
     usage: 'nvl2(x, a, b)',
     summary: 'a if x is not NULL, else b.',
     takes: [ANY, ANY, ANY],
-    rewrite: ([x, a, b], scope) => scope.call('if', scope.call('isnotnull', x), a, b),
+    rewrite: ([x, a, b], context) => context.call('if', context.call('isnotnull', x), a, b),
   }),
   scalar({
     name: 'nullif',
     usage: 'nullif(a, b)',
     summary: 'NULL if the two are equal, else a.',
     takes: [ANY, ANY],
-    rewrite: ([a, b], scope) => scope.reuse(a, (x) => scope.call('if', scope.call('=', x, b), NULL, x)),
+    rewrite: ([a, b], context) => context.reuse(a, (x) => context.call('if', context.call('=', x, b), NULL, x)),
   }),
   scalar({
     name: 'nullifzero',
     usage: 'nullifzero(x)',
     summary: 'NULL if x is zero, else x.',
     takes: [ANY],
-    rewrite: ([x], scope) => scope.call('nullif', x, ZERO),
+    rewrite: ([x], context) => context.call('nullif', x, ZERO),
   }),
   scalar({
     name: 'zeroifnull',
     usage: 'zeroifnull(x)',
     summary: 'Zero if x is NULL, else x.',
     takes: [ANY],
-    rewrite: ([x], scope) => scope.call('coalesce', x, ZERO),
+    rewrite: ([x], context) => context.call('coalesce', x, ZERO),
   }),
   scalar({
     name: 'isnan',

@@ -12,7 +12,7 @@ import {
   type StructType,
   sameName,
 } from '../../values/types.js';
-import { type ScalarFunction, type Scope, scalar, TOTAL } from '../definition.js';
+import { type CallContext, type ScalarFunction, scalar, TOTAL } from '../definition.js';
 import { ANY, ARRAY, constantOf, convertArgument, INTEGRAL, MAP, sqlName } from '../parameters.js';
 import { raise, transformed, when } from '../sql.js';
 
@@ -32,12 +32,12 @@ function fieldOf({ fields }: StructType, key: Expr): Field {
 }
 
 /** `array[index]`, `map[key]`, `struct.field`, or that field of each struct in an array. */
-export function buildSubscript(input: Expr, key: Expr, scope: Scope): Expr {
+export function buildSubscript(input: Expr, key: Expr, context: CallContext): Expr {
   const { type } = input;
-  if (type.kind === 'map') return scope.call('map_value', input, convertArgument(key, type.key, 1, scope));
+  if (type.kind === 'map') return context.call('map_value', input, convertArgument(key, type.key, 1, context));
   const struct = type.kind === 'array' && key.type.kind === 'string' ? type.element : type;
-  if (struct.kind === 'struct') return scope.call('get_field', input, literal(fieldOf(struct, key).name, STRING));
-  if (type.kind === 'array') return scope.call('array_item', input, key);
+  if (struct.kind === 'struct') return context.call('get_field', input, literal(fieldOf(struct, key).name, STRING));
+  if (type.kind === 'array') return context.call('array_item', input, key);
   throw new UnshuffleError(
     'INVALID_EXTRACT_BASE_FIELD_TYPE',
     `${sqlName(type)} has no fields or elements. Only STRUCT, ARRAY and MAP do.`,

@@ -1,7 +1,7 @@
 import { quoteText } from '../../duckdb/sql-text.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { arrayOf, BIGINT, BINARY, INT, STRING } from '../../values/types.js';
-import { type Argument, type Scope, sameAsFirst, scalar, TOTAL } from '../definition.js';
+import { type Argument, type CallContext, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { isAscii, knownNumber, knownText, notNegative, unlessNull } from '../guards.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, ARRAY, constantOf, convertArgument, oneOf, typeMismatch, unify } from '../parameters.js';
@@ -9,9 +9,9 @@ import { raise, type Sql, transformed, when } from '../sql.js';
 import { isBytes, TEXT_OR_BYTES } from './text.js';
 
 /** Values stay BINARY only if all of them are. */
-function allTextOrAllBytes(values: readonly Expr[], scope: Scope): Expr[] {
+function allTextOrAllBytes(values: readonly Expr[], context: CallContext): Expr[] {
   const type = values.every(isBytes) ? BINARY : STRING;
-  return values.map((value, index) => convertArgument(value, type, index, scope));
+  return values.map((value, index) => convertArgument(value, type, index, context));
 }
 
 const MAX_BYTES = 2 ** 31 - 1;
@@ -29,9 +29,9 @@ function pad(name: string, side: 'start' | 'end') {
     summary: `The text cut to a length, or padded to it at its ${side}, by default with spaces.`,
     takes: [TEXT_OR_BYTES, INT],
     optional: [TEXT_OR_BYTES],
-    prepare([text, length, padding], scope) {
+    prepare([text, length, padding], context) {
       const blank = isBytes(text) ? literal(Uint8Array.of(0), BINARY) : literal(' ', STRING);
-      return allTextOrAllBytes([text, padding ?? blank], scope).toSpliced(1, 0, length);
+      return allTextOrAllBytes([text, padding ?? blank], context).toSpliced(1, 0, length);
     },
     returns: sameAsFirst,
     propagatesNull: true,
@@ -84,8 +84,8 @@ export const COMPOSING_FUNCTIONS = [
       const texts = parts.map(constantOf);
       return texts.every((text) => typeof text === 'string') ? literal(texts.join(''), STRING) : undefined;
     },
-    prepare: (parts, scope) =>
-      parts.some(({ type }) => type.kind === 'array') ? unify(parts, scope) : allTextOrAllBytes(parts, scope),
+    prepare: (parts, context) =>
+      parts.some(({ type }) => type.kind === 'array') ? unify(parts, context) : allTextOrAllBytes(parts, context),
     returns: ([first]) => (first as Expr).type,
     ...TOTAL,
     sql: (parts) => parts.join(' || '),
@@ -124,7 +124,7 @@ export const COMPOSING_FUNCTIONS = [
     summary: 'The nth value, counting from 1.',
     takes: [INT, TEXT_OR_BYTES],
     rest: TEXT_OR_BYTES,
-    prepare: ([n, ...values], scope) => [n, ...allTextOrAllBytes(values, scope)],
+    prepare: ([n, ...values], context) => [n, ...allTextOrAllBytes(values, context)],
     returns: ([, first]) => first.type,
     sql: ([n, ...values]) =>
       when(
@@ -149,7 +149,7 @@ export const COMPOSING_FUNCTIONS = [
     usage: 'space(n)',
     summary: 'A string of n spaces.',
     takes: [INT],
-    rewrite: ([n], scope) => scope.call('repeat', literal(' ', STRING), n),
+    rewrite: ([n], context) => context.call('repeat', literal(' ', STRING), n),
   }),
   scalar({
     name: 'reverse',
@@ -188,9 +188,9 @@ export const COMPOSING_FUNCTIONS = [
     summary: 'The text with capitals as `X`, small letters as `x` and digits as `n`. A NULL mask keeps its characters.',
     takes: [STRING],
     optional: [STRING, STRING, STRING, STRING],
-    prepare([text, ...masks], scope) {
+    prepare([text, ...masks], context) {
       if (masks.some((mask) => mask.kind !== 'literal' || (mask.value !== null && `${mask.value}`.length !== 1)))
-        throw typeMismatch(scope.name, 'needs each mask as a literal of one character, or NULL.');
+        throw typeMismatch(context.name, 'needs each mask as a literal of one character, or NULL.');
       return [text, ...MASKS.map(([, usual], index) => masks[index] ?? literal(usual, STRING))];
     },
     returns: STRING,

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { crc32 } from '../../hashing/crc32.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BINARY, INT, STRING, VOID } from '../../values/types.js';
-import { type Scope, scalar, TOTAL } from '../definition.js';
+import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
 import { ANY, convertArgument, requireConstant, typeClass, typeMismatch } from '../parameters.js';
@@ -30,9 +30,9 @@ const encodeIn = javaScriptFunction('encode', (text, charset) => encodeText(text
 const decodeFrom = javaScriptFunction('decode', (hex, charset) => decodeText(fromHex(hex), charset));
 
 /** `decode(value, search, result, ..., default)`, in which NULL finds NULL. */
-function decodeByCases(value: Expr, [search, result, ...rest]: readonly Expr[], scope: Scope): Expr {
+function decodeByCases(value: Expr, [search, result, ...rest]: readonly Expr[], context: CallContext): Expr {
   if (!search || !result) return search ?? literal(null, VOID);
-  return scope.call('if', scope.call('<=>', value, search), result, decodeByCases(value, rest, scope));
+  return context.call('if', context.call('<=>', value, search), result, decodeByCases(value, rest, context));
 }
 
 function toBinary(name: string, failure: string) {
@@ -42,11 +42,11 @@ function toBinary(name: string, failure: string) {
     summary: `The bytes that a text spells in \`hex\` (the default), \`base64\` or \`utf-8\`. Malformed text gives ${failure}.`,
     takes: [STRING],
     optional: [STRING],
-    prepare([text, given = literal('hex', STRING)], scope) {
+    prepare([text, given = literal('hex', STRING)], context) {
       const format = requireConstant(given, `The format of ${name}`)?.toString().toLowerCase() ?? null;
       if (format === null || /^(?:hex|base64|utf-?8)$/.test(format)) return [text, literal(format, STRING)];
       if (failure === 'NULL') return [text, literal(null, STRING)];
-      throw typeMismatch(scope.name, `knows the formats hex, base64 and utf-8, but was given '${format}'.`);
+      throw typeMismatch(context.name, `knows the formats hex, base64 and utf-8, but was given '${format}'.`);
     },
     returns: BINARY,
     propagatesNull: true,
@@ -154,9 +154,9 @@ export const ENCODING_FUNCTIONS = [
     summary: 'The text that bytes spell in a charset; or the result after the first `search` that equals the value.',
     takes: [ANY, ANY],
     rest: ANY,
-    rewrite: ([value, ...cases], scope) => (cases.length > 1 ? decodeByCases(value, cases, scope) : undefined),
-    prepare: (args, scope) =>
-      args.map((arg, index) => convertArgument(arg, index === 0 ? BINARY : STRING, index, scope)),
+    rewrite: ([value, ...cases], context) => (cases.length > 1 ? decodeByCases(value, cases, context) : undefined),
+    prepare: (args, context) =>
+      args.map((arg, index) => convertArgument(arg, index === 0 ? BINARY : STRING, index, context)),
     returns: STRING,
     propagatesNull: true,
     sql([bytes, charset]) {

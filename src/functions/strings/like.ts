@@ -55,7 +55,7 @@ export const LIKE_FUNCTIONS = [
     summary: 'As `LIKE`, without regard to case.',
     takes: [STRING, STRING],
     optional: [STRING],
-    rewrite: ([text, pattern, ...escapeChar], scope) =>
-      scope.call('like', scope.call('lower', text), scope.call('lower', pattern), ...escapeChar),
+    rewrite: ([text, pattern, ...escapeChar], context) =>
+      context.call('like', context.call('lower', text), context.call('lower', pattern), ...escapeChar),
   }),
 ];

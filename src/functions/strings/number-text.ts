@@ -3,7 +3,7 @@ import type { Expr } from '../../plan/expression.js';
 import { grouped } from '../../text/amounts.js';
 import { BINARY, DOUBLE, decimal, INT, isDatetime, isFloating, STRING, TIMESTAMP } from '../../values/types.js';
 import { DECIMAL_FOR } from '../coercion.js';
-import { type Scope, scalar } from '../definition.js';
+import { type CallContext, scalar } from '../definition.js';
 import { knownNumber, orElse } from '../guards.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
 import { NUMERIC, oneOf, requireConstant } from '../parameters.js';
@@ -44,10 +44,10 @@ const formatNumber = javaScriptFunction('format_number', formatByPattern);
 const readByPicture = javaScriptFunction('to_number', readNumber);
 const writeByPicture = javaScriptFunction('to_char', writeNumber);
 
-function bytesAsText(bytes: Expr, format: Expr, scope: Scope): Expr {
-  const name = String(requireConstant(format, `The format of ${scope.name}`)).toLowerCase();
-  if (name === 'hex' || name === 'base64') return scope.call(name, bytes);
-  if (name === 'utf-8') return scope.call('decode', bytes, format);
+function bytesAsText(bytes: Expr, format: Expr, context: CallContext): Expr {
+  const name = String(requireConstant(format, `The format of ${context.name}`)).toLowerCase();
+  if (name === 'hex' || name === 'base64') return context.call(name, bytes);
+  if (name === 'utf-8') return context.call('decode', bytes, format);
   throw new UnshuffleError(
     'INVALID_PARAMETER_VALUE',
     `A binary can be written as hex, base64 or utf-8, not as ${name}.`,
@@ -85,7 +85,7 @@ export const NUMBER_TEXT_FUNCTIONS = [
     usage: 'format_number(number, places or pattern)',
     summary: 'The number with commas between thousands, rounded half to even; or by a pattern such as `#,##0.00`.',
     takes: [NUMERIC, oneOf(INT, STRING)],
-    prepare: ([number, form], scope) => [isFloating(number.type) ? scope.cast(number, DOUBLE) : number, form],
+    prepare: ([number, form], context) => [isFloating(number.type) ? context.cast(number, DOUBLE) : number, form],
     returns: STRING,
     propagatesNull: true,
     sql([number, form], { cast }) {
@@ -114,11 +114,14 @@ export const NUMBER_TEXT_FUNCTIONS = [
     summary:
       'A number as text, by a format such as `S9,990.00`; a date or timestamp, by a pattern; a binary as `hex`, `base64` or `utf-8`.',
     takes: [oneOf(NUMERIC, TIMESTAMP, BINARY), STRING],
-    rewrite([value, format], scope) {
-      if (isDatetime(value.type)) return scope.call('date_format', value, format);
-      return value.type.kind === 'binary' ? bytesAsText(value, format, scope) : undefined;
+    rewrite([value, format], context) {
+      if (isDatetime(value.type)) return context.call('date_format', value, format);
+      return value.type.kind === 'binary' ? bytesAsText(value, format, context) : undefined;
     },
-    prepare: ([number, format], scope) => [scope.cast(number, DECIMAL_FOR[number.type.kind] ?? number.type), format],
+    prepare: ([number, format], context) => [
+      context.cast(number, DECIMAL_FOR[number.type.kind] ?? number.type),
+      format,
+    ],
     returns: STRING,
     propagatesNull: true,
     sql: ([number, format], { cast }) => writeByPicture(cast(number, number.type, STRING), format),

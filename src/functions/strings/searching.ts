@@ -14,7 +14,7 @@ function containment(name: string, summary: string, duckName: string) {
     usage: `${name}(text, part)`,
     summary,
     takes: [TEXT_OR_BYTES, TEXT_OR_BYTES],
-    prepare: (args, scope) => (args.every(isBytes) ? args : args.map((arg) => scope.cast(arg, STRING))),
+    prepare: (args, context) => (args.every(isBytes) ? args : args.map((arg) => context.cast(arg, STRING))),
     returns: BOOLEAN,
     ...TOTAL,
     exact: true,
@@ -107,7 +107,7 @@ export const SEARCHING_FUNCTIONS = [
     summary: 'Where the part first occurs at or after `start`, counting from 1, or 0.',
     takes: [STRING, STRING],
     optional: [INT],
-    rewrite: ([part, text, start], scope) => (start ? undefined : scope.call('instr', text, part)),
+    rewrite: ([part, text, start], context) => (start ? undefined : context.call('instr', text, part)),
     returns: INT,
     neverFails: true,
     sql([part, text, start]) {

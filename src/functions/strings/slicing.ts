@@ -80,7 +80,7 @@ export const SLICING_FUNCTIONS = [
     usage: 'left(text, n)',
     summary: 'The first n characters.',
     takes: [TEXT_OR_BYTES, INT],
-    rewrite: ([value, n], scope) => scope.call('substring', value, literal(1, INT), n),
+    rewrite: ([value, n], context) => context.call('substring', value, literal(1, INT), n),
   }),
   scalar({
     name: 'right',
@@ -97,9 +97,9 @@ export const SLICING_FUNCTIONS = [
     summary: 'The text with a part replaced, by default one as long as the replacement.',
     takes: [TEXT_OR_BYTES, TEXT_OR_BYTES, INT],
     optional: [INT],
-    prepare: ([text, replacement, position, count], scope): Expr[] => [
+    prepare: ([text, replacement, position, count], context): Expr[] => [
       text,
-      scope.cast(replacement, text.type),
+      context.cast(replacement, text.type),
       position,
       count ?? literal(-1, INT),
     ],
@@ -119,7 +119,7 @@ export const SLICING_FUNCTIONS = [
     summary: 'As `trim`, with the text first.',
     takes: [STRING],
     optional: [STRING],
-    rewrite: (args, scope) => scope.call('trim', ...args.toReversed()),
+    rewrite: (args, context) => context.call('trim', ...args.toReversed()),
   }),
   scalar({
     name: 'split_part',

@@ -2,9 +2,9 @@ import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr, Frame, FrameBound, SortKey, WindowCall } from '../../plan/expression.js';
 import { INT, isInterval } from '../../values/types.js';
 import { aggregateSql } from '../aggregates/compile.js';
-import { scopeOf } from '../catalogue.js';
+import { callContext } from '../catalogue.js';
 import { compileExpr, compileSortKey, directionSql } from '../compile.js';
-import type { CompileContext, Scope } from '../definition.js';
+import type { CallContext, CompileContext } from '../definition.js';
 import { sqlName, typeMismatch } from '../parameters.js';
 
 type OffsetBound = Extract<FrameBound<Expr>, { offset: unknown }>;
@@ -16,22 +16,22 @@ interface Measure {
 }
 
 /** Days and months have no fixed length in a time zone, so each row works out how many microseconds its frame spans. */
-function instantMeasure(key: SortKey, scope: Scope, context: CompileContext): Measure {
+function instantMeasure(key: SortKey, calls: CallContext, context: CompileContext): Measure {
   const micros = (instant: Expr): string => `epoch_us(${compileExpr(instant, context)})`;
   return {
     orderBy: [`${micros(key.expr)} ${directionSql(key)}`],
     offset({ kind, offset }) {
-      const edge = scope.call((kind === 'preceding') === key.descending ? '+' : '-', key.expr, offset);
+      const edge = calls.call((kind === 'preceding') === key.descending ? '+' : '-', key.expr, offset);
       return `coalesce(abs(${micros(edge)} - ${micros(key.expr)}), 0)`;
     },
   };
 }
 
 function measureOf({ orderBy, frame }: WindowCall, context: CompileContext): Measure {
-  const scope = scopeOf('RANGE', { timeZone: context.timeZone, now: 0n, currentDatabase: '' });
+  const calls = callContext('RANGE', { timeZone: context.timeZone, now: 0n, currentDatabase: '' });
   const [key] = orderBy;
   const byValue = key && frame?.unit === 'range' && ('offset' in frame.start || 'offset' in frame.end);
-  if (byValue && key.expr.type.kind === 'timestamp') return instantMeasure(key, scope, context);
+  if (byValue && key.expr.type.kind === 'timestamp') return instantMeasure(key, calls, context);
   return {
     orderBy: orderBy.map((each) => compileSortKey(each, context)),
     offset({ offset }) {
@@ -41,7 +41,7 @@ function measureOf({ orderBy, frame }: WindowCall, context: CompileContext): Mea
         return `to_${offset.type.kind === 'year_month_interval' ? 'months' : 'microseconds'}(${compileExpr(offset, context)})`;
       if (type.kind === 'timestamp_ntz' || type.kind === 'string')
         throw typeMismatch('RANGE', `cannot measure ${sqlName(offset.type)} along ${sqlName(type)}.`);
-      return compileExpr(scope.cast(offset, type.kind === 'date' ? INT : type), context);
+      return compileExpr(calls.cast(offset, type.kind === 'date' ? INT : type), context);
     },
   };
 }

@@ -1,14 +1,14 @@
 import { type Expr, literal, type RankingCall } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import { type DataType, DOUBLE, INT } from '../../values/types.js';
-import { applySignature, type Documentation, type Scope, type Signature } from '../definition.js';
+import { applySignature, type CallContext, type Documentation, type Signature } from '../definition.js';
 import { ANY, constantOf, convertArgument, typeMismatch } from '../parameters.js';
 
 /** A function that exists only over a window. DuckDB has each under the same name. */
 export type RankingFunction = Documentation & {
   readonly kind: 'ranking';
   readonly skipsNulls: boolean;
-  resolve(args: readonly Expr[], scope: Scope): Pick<RankingCall, 'args' | 'type'>;
+  resolve(args: readonly Expr[], context: CallContext): Pick<RankingCall, 'args' | 'type'>;
 };
 
 /** With no `type`, it gives the type of its first argument, and takes IGNORE NULLS. */
@@ -17,26 +17,26 @@ function ranking(
   summary: string,
   type: DataType | undefined,
   signature: Signature = { takes: [] },
-  prepare = (args: Expr[], _scope: Scope): Expr[] => args,
+  prepare = (args: Expr[], _scope: CallContext): Expr[] => args,
 ): RankingFunction {
-  const resolve = (given: readonly Expr[], scope: Scope): Pick<RankingCall, 'args' | 'type'> => {
-    const args = prepare(applySignature(signature, given, scope), scope);
+  const resolve = (given: readonly Expr[], context: CallContext): Pick<RankingCall, 'args' | 'type'> => {
+    const args = prepare(applySignature(signature, given, context), context);
     return { args, type: type ?? (args[0] as Expr).type };
   };
   return { kind: 'ranking', name: usage.slice(0, usage.indexOf('(')), usage, summary, skipsNulls: !type, resolve };
 }
 
-function checkCount(args: Expr[], scope: Scope): Expr[] {
+function checkCount(args: Expr[], context: CallContext): Expr[] {
   const count = args.at(-1) as Expr;
   const value = constantOf(count);
   if (attributesOf(count).length === 0 && (value === undefined || Number(value) > 0)) return args;
-  throw typeMismatch(scope.name, `needs a positive constant as argument ${args.length}.`);
+  throw typeMismatch(context.name, `needs a positive constant as argument ${args.length}.`);
 }
 
-function prepareNeighbour(args: Expr[], scope: Scope): Expr[] {
+function prepareNeighbour(args: Expr[], context: CallContext): Expr[] {
   const [value, offset = literal(1, INT), fallback] = args as [Expr, ...Expr[]];
-  if (attributesOf(offset).length > 0) throw typeMismatch(scope.name, 'needs a constant offset.');
-  return fallback ? [value, offset, convertArgument(fallback, value.type, 2, scope)] : [value, offset];
+  if (attributesOf(offset).length > 0) throw typeMismatch(context.name, 'needs a constant offset.');
+  return fallback ? [value, offset, convertArgument(fallback, value.type, 2, context)] : [value, offset];
 }
 
 const NEIGHBOUR = { takes: [ANY], optional: [INT, ANY] };

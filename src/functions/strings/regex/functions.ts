@@ -123,9 +123,9 @@ export const REGEX_FUNCTIONS = [
     summary: 'The text with every match, from a position on, replaced. `$1` in the replacement is the first group.',
     takes: [STRING, STRING, STRING],
     optional: [INT],
-    prepare([text, pattern, replacement, position = int(1)], scope) {
+    prepare([text, pattern, replacement, position = int(1)], context) {
       if (Number(requireConstant(position, 'The position of regexp_replace') ?? 1) < 1)
-        throw typeMismatch(scope.name, 'needs a position of at least 1.');
+        throw typeMismatch(context.name, 'needs a position of at least 1.');
       return [text, pattern, replacement, position];
     },
     returns: STRING,
@@ -146,15 +146,16 @@ export const REGEX_FUNCTIONS = [
     usage: 'regexp_count(text, regex)',
     summary: 'The number of matches.',
     takes: [STRING, STRING],
-    rewrite: ([text, pattern], scope) => scope.call('size', scope.call('regexp_extract_all', text, pattern, int(0))),
+    rewrite: ([text, pattern], context) =>
+      context.call('size', context.call('regexp_extract_all', text, pattern, int(0))),
   }),
   scalar({
     name: 'regexp_substr',
     usage: 'regexp_substr(text, regex)',
     summary: 'The first match, or NULL if there is none or it is empty.',
     takes: [STRING, STRING],
-    rewrite: ([text, pattern], scope) =>
-      scope.call('nullif', scope.call('regexp_extract', text, pattern, int(0)), literal('', STRING)),
+    rewrite: ([text, pattern], context) =>
+      context.call('nullif', context.call('regexp_extract', text, pattern, int(0)), literal('', STRING)),
   }),
   scalar({
     name: 'regexp_instr',

@@ -1,0 +1,127 @@
+import { unsupported } from '../errors/error.js';
+import { resolveScalar } from '../functions/index.js';
+import { literal } from '../plan/expression.js';
+import { filterBy } from '../plan/plan-building.js';
+import type { Query, Transformation } from '../plan/syntax/query.js';
+import { parseQuery } from '../sql/index.js';
+import { DOUBLE } from '../values/types.js';
+import { dropColumns, dropDuplicates, renameColumns, withColumns } from './column-edits.js';
+import type { Environment } from './environment.js';
+import { deepContextIn } from './expr-context.js';
+import { resolveAll, resolveCondition } from './expressions.js';
+import { analyzeLateralView } from './generators.js';
+import { hintRelation, withHints } from './hints.js';
+import { analyzeJoin } from './joins.js';
+import { analyzeTableFunction, analyzeValues } from './literal-tables.js';
+import { dropNulls, fillNulls, replaceValues } from './missing-values.js';
+import { limitScope, sortScope } from './ordering.js';
+import { analyzePivot } from './pivot.js';
+import { analyzeQuery } from './queries.js';
+import { aliased, analyzeRead, analyzeTable, analyzeWith, localScope } from './relations.js';
+import { exactPlan, type Scope } from './scope.js';
+import { analyzeSelect } from './select.js';
+import { analyzeSet } from './set-operations.js';
+import { analyzeUnpivot } from './unpivot.js';
+
+export async function analyzeNode(query: Query, environment: Environment): Promise<Scope> {
+  switch (query.kind) {
+    case 'table':
+      return analyzeTable(query, environment);
+    case 'read':
+      return analyzeRead(query, environment);
+    case 'sql':
+      return analyzeQuery(parseQuery(query.text), {
+        ...environment,
+        parameters: query.parameters ?? environment.parameters,
+      });
+    case 'select':
+      return analyzeSelect(query, environment);
+    case 'join':
+      return analyzeJoin(query, environment);
+    case 'set':
+      return analyzeSet(query, environment);
+    case 'with':
+      return analyzeWith(query, environment);
+    case 'tableFunction':
+      return analyzeTableFunction(query.call, environment);
+    case 'values':
+      return analyzeValues(query, environment);
+    case 'local':
+      return localScope(query.data);
+    case 'inspection':
+      return localScope(await environment.analysis.context.inspect(query.inspection, environment.parameters));
+    case 'lateralView':
+      return analyzeLateralView(query, await analyzeQuery(query.input, environment), environment);
+    case 'pivot':
+      return analyzePivot(query, await analyzeQuery(query.input, environment), environment);
+    case 'unpivot':
+      return analyzeUnpivot(query, await analyzeQuery(query.input, environment), environment);
+    case 'hint':
+      return withHints([query.hint], environment, (hinted) => analyzeQuery(query.input, hinted));
+    case 'alias': {
+      const input = await analyzeQuery(query.input, { ...environment, hints: [] });
+      const qualifier = query.name === undefined ? [] : [query.name];
+      return hintRelation(aliased(input, qualifier, query.columns, query), qualifier, environment);
+    }
+    case 'sort':
+      if (query.input.kind === 'select') return analyzeSelect(query.input, environment, query);
+      return sortScope(query, await analyzeQuery(query.input, environment), environment);
+    default:
+      return transform(query, await analyzeQuery(query.input, environment), environment);
+  }
+}
+
+async function transform(
+  query: Exclude<Transformation, { kind: 'hint' | 'alias' | 'sort' }>,
+  input: Scope,
+  environment: Environment,
+): Promise<Scope> {
+  const { functions } = environment;
+  switch (query.kind) {
+    case 'filter': {
+      const condition = await resolveCondition(query.condition, deepContextIn(input, 'WHERE', environment));
+      return { ...input, plan: filterBy(input.plan, [condition]) };
+    }
+    case 'limit':
+      return limitScope(query, input, environment);
+    case 'repartition': {
+      const keys = await resolveAll(query.keys, deepContextIn(input, 'DISTRIBUTE BY', environment));
+      return {
+        ...input,
+        plan: { kind: 'repartition', input: input.plan, keys, count: query.count, shuffle: query.shuffle },
+      };
+    }
+    case 'sample': {
+      if (query.seed !== undefined) {
+        throw unsupported(
+          'A sample with a seed',
+          'Leave out the seed, or for the same rows each time filter on a key, as in pmod(hash(id), 100) < 10.',
+        );
+      }
+      const draw = resolveScalar('rand', [], functions);
+      return {
+        ...input,
+        plan: filterBy(input.plan, [resolveScalar('<', [draw, literal(query.fraction, DOUBLE)], functions)]),
+      };
+    }
+    case 'cache':
+      return {
+        plan: { kind: 'shared', input: exactPlan(input), key: query, scope: 'session' },
+        columns: input.columns,
+      };
+    case 'withColumns':
+      return withColumns(query.columns, input, environment);
+    case 'rename':
+      return renameColumns(query.names, input);
+    case 'drop':
+      return dropColumns(query.columns, input, environment);
+    case 'dropDuplicates':
+      return dropDuplicates(query.columns, input, functions);
+    case 'fillNulls':
+      return fillNulls(query, input, environment);
+    case 'dropNulls':
+      return dropNulls(query, input, functions);
+    case 'replace':
+      return replaceValues(query, input, environment);
+  }
+}
