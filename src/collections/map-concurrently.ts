@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { anySignal } from '../errors/abort.js';
 
 /**
@@ -12,16 +13,13 @@ export async function mapConcurrently<T, R>(
   const failed = new AbortController();
   const stop = anySignal(signal, failed.signal);
   const results: R[] = [];
-  const queue = items.entries();
-  const drain = async (): Promise<void> => {
-    for (const [index, item] of queue) {
-      if (stop.aborted) return;
-      results[index] = await work(item, stop, index);
+  await pLimit(Math.max(1, concurrency)).map(items, async (item, index) => {
+    try {
+      if (!stop.aborted) results[index] = await work(item, stop, index);
+    } catch (error) {
+      failed.abort(error);
     }
-  };
-  await Promise.all(
-    Array.from({ length: Math.min(concurrency, items.length) }, () => drain().catch((error) => failed.abort(error))),
-  );
+  });
   stop.throwIfAborted();
   return results;
 }

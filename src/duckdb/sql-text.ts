@@ -13,6 +13,11 @@ export function quoteText(text: string): string {
   return text.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
 }
 
+/** DuckDB's globs take a backslash to part two folders, so no escape reaches a path that has both one and a wildcard. */
+export function isQuotable(path: string): boolean {
+  return !(path.includes('\\') && /[[*?]/.test(path));
+}
+
 /** A path to read from. DuckDB takes even an explicit path as a glob. */
 export function quotePath(path: string): string {
   return quoteText(path.replace(/[[*?]/g, '[$&]'));

@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import { joinPath } from './paths.js';
 import type { FolderContents, Storage } from './storage.js';
 
@@ -6,22 +7,14 @@ export function isGlob(path: string): boolean {
   return /[*?]|\{.*,.*\}/.test(path);
 }
 
-/** One name of a path in Hadoop's syntax: `*`, `?`, `[a-c]`, `[!a-c]` and `{a,b}`. */
-function namePattern(glob: string): RegExp {
-  const translate = (text: string): string =>
-    text.replace(
-      /\{([^{}]*)\}|\[([!^]?)([^\]]+)\]|\*+|[^\w]/g,
-      (token, choices?: string, negated?: string, set?: string) => {
-        if (choices !== undefined) return `(?:${choices.split(',').map(translate).join('|')})`;
-        if (set !== undefined) return `[${negated ? '^' : ''}${set.replace(/(.)-(.)|\\/g, keepIfInOrder)}]`;
-        return token.startsWith('*') ? '.*' : token === '?' ? '.' : `\\${token}`;
-      },
-    );
-  return new RegExp(`^${translate(glob)}$`, 's');
-}
-
-function keepIfInOrder(range: string, low?: string, high?: string): string {
-  return low && high && low <= high && !range.includes('\\') ? range : '';
+/** One name of a path in Hadoop's syntax: `*`, `?`, `[a-c]`, `[!a-c]`, `{a,b}`, and a backslash before any of these. */
+function nameMatcher(glob: string): (name: string) => boolean {
+  // Hadoop gives no meaning to a regular expression's signs, and takes `{a}` as a choice of one.
+  const plain = glob.replace(
+    /\\.|\{([^{},]*)\}|([()|+"])/gs,
+    (text, only, sign) => only ?? (sign ? `\\${sign}` : text),
+  );
+  return picomatch(plain, { nonegate: true, noextglob: true, literalBrackets: false, posix: true, dot: true });
 }
 
 export interface GlobMatches {
@@ -43,8 +36,8 @@ export async function expandGlob(storage: Storage, glob: string): Promise<GlobMa
   let folders: GlobMatches['folders'] = [];
   let level = [''];
   for (const name of names.slice(first)) {
-    const pattern = namePattern(name);
-    const matches = (found: string): boolean => found === name || (pattern.test(found) && !/^[_.]/.test(found));
+    const isMatch = nameMatcher(name);
+    const matches = (found: string): boolean => found === name || (isMatch(found) && !/^[_.]/.test(found));
     folders = await Promise.all(
       level.map(async (path) => {
         const all = await storage.list(joinPath(root, path));

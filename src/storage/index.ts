@@ -10,12 +10,13 @@ export { absolutePath, folderOf, isLocal, joinPath, nameOf } from './paths.js';
 export class Storages {
   readonly #settings: Settings;
   readonly #scratch: Scratch;
-  readonly #local = new LocalStorage();
+  readonly #local: Storage;
   #s3: Promise<Storage & { close(): Promise<void> }> | undefined;
 
   constructor(settings: Settings, scratch: Scratch) {
     this.#settings = settings;
     this.#scratch = scratch;
+    this.#local = new LocalStorage(scratch);
   }
 
   async for(path: string): Promise<Storage> {

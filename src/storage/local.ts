@@ -9,17 +9,21 @@ import {
   rmdirSync,
   rmSync,
   statSync,
+  symlinkSync,
   unlinkSync,
 } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Scratch } from '../duckdb/scratch.js';
+import { isQuotable } from '../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../errors/error.js';
-import { flush, withDescriptor } from './flush.js';
+import { flush } from './flush.js';
 import { folderOf, joinPath, nameOf } from './paths.js';
 import { RememberedFolders } from './remembered-folders.js';
-import type { FolderContents, LocalFiles, Storage, StoredFile } from './storage.js';
+import type { FileStatus, FolderContents, LocalFiles, Storage } from './storage.js';
 
-const CALLS_PER_SLICE = 2000;
+const CALLS_BETWEEN_YIELDS = 2000;
 const MOVE_ATTEMPTS = 5;
 const MISSING = ['ENOENT', 'ENOTDIR'];
 
@@ -49,7 +53,7 @@ function unlessMissing<T>(action: string, path: string, call: () => T): T | unde
 }
 
 /** A name too long to exist is missing too: a filter can ask for any partition value. */
-function statOf(path: string): StoredFile | 'folder' | undefined {
+function statOf(path: string): FileStatus | 'folder' | undefined {
   try {
     const found = statSync(path, { throwIfNoEntry: false });
     if (found?.isDirectory()) return 'folder';
@@ -68,17 +72,24 @@ function statOf(path: string): StoredFile | 'folder' | undefined {
 export class LocalStorage implements Storage {
   readonly #waitingFlushes = new Map<string, Promise<void>>();
   readonly #names = new RememberedFolders();
+  /** Work that opens a file takes turns, so that a commit of any size fits a low `ulimit -n`. */
+  readonly #withDescriptor = pLimit(8);
+  readonly #scratch: Scratch;
   #calls = 0;
 
+  constructor(scratch: Scratch) {
+    this.#scratch = scratch;
+  }
+
   async list(folder: string): Promise<FolderContents> {
-    const files: StoredFile[] = [];
+    const files: FileStatus[] = [];
     const folders: string[] = [];
     if (statOf(folder) !== 'folder') return { files, folders };
     for (const entry of unlessMissing('list', folder, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const found = entry.isDirectory() ? 'folder' : statOf(joinPath(folder, entry.name));
       if (found === 'folder') folders.push(entry.name);
       else if (found) files.push(found);
-      if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
+      if (++this.#calls % CALLS_BETWEEN_YIELDS === 0) await setImmediate();
     }
     return { files, folders };
   }
@@ -90,7 +101,7 @@ export class LocalStorage implements Storage {
     );
   }
 
-  async stat(path: string): Promise<StoredFile | undefined> {
+  async stat(path: string): Promise<FileStatus | undefined> {
     const found = statOf(path);
     return found === 'folder' ? undefined : found;
   }
@@ -116,8 +127,10 @@ export class LocalStorage implements Storage {
     return this.#write(path, content, (draft) => renameSync(draft, path));
   }
 
-  async upload(localPath: string, path: string): Promise<StoredFile> {
-    await withDescriptor(() => flush(localPath)).catch((error) => Promise.reject(diskError('write', path, error)));
+  async upload(localPath: string, path: string): Promise<FileStatus> {
+    await this.#withDescriptor(() => flush(localPath)).catch((error) =>
+      Promise.reject(diskError('write', path, error)),
+    );
     const stored = (await this.move(localPath, path)) && (await this.stat(path));
     if (!stored) throw new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted while being written. Try again.`);
     return stored;
@@ -147,7 +160,7 @@ export class LocalStorage implements Storage {
 
   async delete(path: string): Promise<void> {
     unlessMissing('delete', path, () => rmSync(path, { force: true }));
-    if (++this.#calls % CALLS_PER_SLICE === 0) await setImmediate();
+    if (++this.#calls % CALLS_BETWEEN_YIELDS === 0) await setImmediate();
   }
 
   async deleteIfLink(path: string): Promise<boolean> {
@@ -165,14 +178,27 @@ export class LocalStorage implements Storage {
   }
 
   async localize(files: readonly { readonly path: string }[]): Promise<LocalFiles> {
-    return { paths: files.map((file) => file.path), release: async () => {} };
+    const paths = files.map((file) => file.path);
+    if (paths.every(isQuotable)) return { paths, release: async () => {} };
+    const folder = this.#scratch.folder();
+    const links = paths.map((path, index) => {
+      const link = joinPath(
+        folder.path,
+        `${index}-${nameOf(path)
+          .replace(/[^\w.-]/g, '_')
+          .slice(-200)}`,
+      );
+      symlinkSync(path, link);
+      return link;
+    });
+    return { paths: links, release: folder.remove };
   }
 
   async #write<T>(path: string, content: Uint8Array, publish: (draft: string) => T): Promise<T> {
     const draft = draftBeside(path);
     try {
       const changed = makeFolder(folderOf(path));
-      await withDescriptor(() => flush(draft, content));
+      await this.#withDescriptor(() => flush(draft, content));
       const result = publish(draft);
       await Promise.all([...changed, folderOf(path)].map((folder) => this.#flushFolder(folder)));
       return result;
@@ -200,7 +226,7 @@ export class LocalStorage implements Storage {
     const waiting =
       this.#waitingFlushes.get(folder) ??
       setImmediate().then(() =>
-        withDescriptor(async () => {
+        this.#withDescriptor(async () => {
           this.#waitingFlushes.delete(folder);
           // Some file systems cannot flush a folder.
           await flush(folder).catch((error) => hasCode(error, 'ENOENT', 'EINVAL', 'ENOTSUP') || Promise.reject(error));

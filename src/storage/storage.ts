@@ -1,4 +1,4 @@
-export interface StoredFile {
+export interface FileStatus {
   readonly name: string;
   readonly bytes: number;
   readonly modified: number;
@@ -7,7 +7,7 @@ export interface StoredFile {
 }
 
 export interface FolderContents {
-  readonly files: readonly StoredFile[];
+  readonly files: readonly FileStatus[];
   readonly folders: readonly string[];
 }
 
@@ -23,14 +23,14 @@ export interface Storage {
   list(folder: string): Promise<FolderContents>;
   /** Only the names in a folder, which a local disk can give again at almost no cost. */
   namesIn(folder: string): Promise<readonly string[]>;
-  stat(path: string): Promise<StoredFile | undefined>;
+  stat(path: string): Promise<FileStatus | undefined>;
   read(path: string): Promise<Uint8Array | undefined>;
   /** Writes a whole small file atomically. False if the path is taken. */
   putIfAbsent(path: string, content: Uint8Array): Promise<boolean>;
   /** Writes a whole small file atomically, over any that is there. */
   put(path: string, content: Uint8Array): Promise<void>;
   /** Takes in a finished local file, which may be moved rather than copied. */
-  upload(localPath: string, path: string): Promise<StoredFile>;
+  upload(localPath: string, path: string): Promise<FileStatus>;
   /** Makes folders as needed, and keeps the stamp. False if `from` is gone. On S3 it is a copy and then a delete. */
   move(from: string, to: string): Promise<boolean>;
   /** Deleting what is missing is no error. */
@@ -38,7 +38,7 @@ export interface Storage {
   /** Deletes a symbolic link, and not what it leads to. False if the path is no link. */
   deleteIfLink?(path: string): Promise<boolean>;
   deleteFolderIfEmpty(folder: string): Promise<void>;
-  /** Fails with `FILE_NOT_FOUND` if it must fetch a file that is gone. Local files are given as they are. */
+  /** Fails with `FILE_NOT_FOUND` if it must fetch a file that is gone. Local files are not copied. */
   localize(
     files: readonly { readonly path: string; readonly bytes: number; readonly stamp: string }[],
     signal?: AbortSignal,

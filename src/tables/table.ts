@@ -6,11 +6,13 @@ import type { Settings } from '../settings/settings.js';
 import type { Storage } from '../storage/storage.js';
 import type { Scalar } from '../values/scalars.js';
 import type { Schema } from '../values/types.js';
+import type { TableCaches } from './caches.js';
 
 /** What tables need from the session. */
 export interface TableEnvironment {
   readonly database: Database;
   readonly settings: Settings;
+  readonly caches: TableCaches;
   /** The warehouse's absolute path. */
   readonly warehouse: string;
   storageFor(path: string): Promise<Storage>;

@@ -222,7 +222,10 @@ describe('a folder', () => {
       'a[1]/f.parquet': 'SELECT 1 AS id',
       'a1/f.parquet': 'SELECT 2 AS id',
       'a*/f.parquet': 'SELECT 3 AS id',
+      'a\\*/f.parquet': 'SELECT 4 AS id',
+      'a/x/f.parquet': 'SELECT 5 AS id',
     });
+    expect(await idsOf(spark, at(`${folder}/a\\*`))).toEqual([4]);
     expect(await idsOf(spark, at(`${folder}/a[1]`))).toEqual([1]);
     expect(await idsOf(spark, at(`${folder}/a*`))).toEqual([3]);
   });
@@ -239,6 +242,7 @@ describe('a folder', () => {
       '*/a.parquet': [1, 3],
       '{x,y}': [1, 2, 3],
       '[!x]*': [3],
+      '{x,z}/{a}.*': [1],
     };
     for (const [path, ids] of Object.entries(cases)) expect(await idsOf(spark, at(`${folder}/${path}`))).toEqual(ids);
     await expect(idsOf(spark, at(`${folder}/z*`))).rejects.toMatchObject({ code: 'PATH_NOT_FOUND' });

@@ -1,3 +1,4 @@
+import { markdownTable } from 'markdown-table';
 import { escapeControls } from '../../text/control-characters.js';
 import { formatWallClock } from '../../values/calendar.js';
 import { formatFloating } from '../../values/floating.js';
@@ -50,34 +51,36 @@ function cellText(value: Value | undefined, type: DataType, timeZone: string): s
 }
 
 const widthOf = (text: string): number => text.length + (text.match(DOUBLE_WIDTH)?.length ?? 0);
-const widest = (texts: readonly string[]): number => texts.reduce((most, text) => Math.max(most, widthOf(text)), 3);
-const spaceAfter = (text: string, width: number): string => ' '.repeat(width - widthOf(text));
 
 function cut(text: string, most: number): string {
   if (most <= 0 || text.length <= most) return text;
   return most < 4 ? text.slice(0, most) : `${text.slice(0, most - 3)}...`;
 }
 
+/** Lines of `|a|b|`, with columns at least three wide, as Spark's are. */
+function alignedLines(rows: readonly string[][], options: { align?: 'r' | 'l'; padding: boolean }): string[] {
+  const narrowest = rows[0]?.map(() => '   ') ?? [];
+  if (narrowest.length === 0) return rows.map(() => '||');
+  return markdownTable([narrowest, ...rows], { ...options, stringLength: widthOf })
+    .split('\n')
+    .slice(2);
+}
+
 function recordLines(header: readonly string[], body: readonly string[][]): string[] {
-  const [nameWidth, cellWidth] = [widest(header), widest(body.flat())];
-  const line = (name: string, cell: string) =>
-    ` ${name}${spaceAfter(name, nameWidth)} | ${cell}${spaceAfter(cell, cellWidth)} `;
   if (body.length === 0) return ['(0 rows)'];
-  return body.flatMap((cells, number) => [
-    `-RECORD ${number}`.padEnd(nameWidth + cellWidth + 5, '-'),
-    ...cells.map((cell, i) => line(header[i] ?? '', cell)),
+  const pairs = body.flatMap((cells) => cells.map((cell, i) => [header[i] ?? '', cell]));
+  const lines = alignedLines(pairs, { padding: true }).map((line) => line.slice(1, -1));
+  return body.flatMap((_, number) => [
+    `-RECORD ${number}`.padEnd(widthOf(lines[0] ?? ''), '-'),
+    ...lines.slice(number * header.length, (number + 1) * header.length),
   ]);
 }
 
-function gridLines(header: readonly string[], body: readonly string[][], alignRight: boolean): string[] {
-  const widths = header.map((name, i) => widest([name, ...body.map((cells) => cells[i] ?? '')]));
-  const pad = (cell: string, i: number): string => {
-    const space = spaceAfter(cell, widths[i] ?? 0);
-    return alignRight ? space + cell : cell + space;
-  };
-  const line = (cells: readonly string[]): string => `|${cells.map(pad).join('|')}|`;
-  const rule = `+${widths.map((width) => '-'.repeat(width)).join('+')}+`;
-  return [rule, line(header), rule, ...body.map(line), rule];
+function gridLines(header: string[], body: readonly string[][], alignRight: boolean): string[] {
+  const rows = [header.map(() => ''), header, ...body];
+  const [blank = '', names = '', ...lines] = alignedLines(rows, { align: alignRight ? 'r' : 'l', padding: false });
+  const rule = blank.replaceAll('|', '+').replaceAll(' ', '-');
+  return [rule, names, rule, ...lines, rule];
 }
 
 /** Rows as the table that Spark's `show` prints. */

@@ -20,6 +20,7 @@ import type { Command, Inspection, Statement, TableName } from '../../plan/synta
 import type { Settings } from '../../settings/settings.js';
 import { parseStatement } from '../../sql/index.js';
 import { absolutePath, Storages } from '../../storage/index.js';
+import { TableCaches } from '../../tables/caches.js';
 import { Catalog } from '../../tables/catalog/catalog.js';
 import type { Table, TableEnvironment } from '../../tables/table.js';
 import type { LocalData } from '../../values/local-data.js';
@@ -55,6 +56,7 @@ export class EmbeddedEngine implements Engine {
       database,
       settings,
       warehouse: absolutePath(warehouse),
+      caches: new TableCaches(),
       storageFor: (path) => this.#storages.for(path),
     };
     this.#catalog = new Catalog(this.#environment);

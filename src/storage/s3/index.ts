@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteObjectCommand, HeadObjectCommand, PutObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import type { Scratch } from '../../duckdb/scratch.js';
 import type { Settings } from '../../settings/settings.js';
-import type { FolderContents, LocalFiles, Storage, StoredFile } from '../storage.js';
+import type { FileStatus, FolderContents, LocalFiles, Storage } from '../storage.js';
 import { FileCache } from './cache.js';
 import { createClient, isMissingObject, objectName, statusOf, storageError } from './client.js';
 import { copyObject, downloadFile, uploadFile, withBody } from './transfer.js';
@@ -17,11 +17,11 @@ const CONDITIONAL_ATTEMPTS = 8;
 /** The metadata that tells a writer's own object from a rival's. */
 const WRITER = 'unshuffle-writer';
 
-function storedFile(
+function fileStatus(
   name: string,
   bytes = 0,
   { ETag, LastModified }: { ETag?: string; LastModified?: Date },
-): StoredFile {
+): FileStatus {
   return { name, bytes, modified: LastModified?.getTime() ?? 0, stamp: ETag?.replaceAll('"', '') ?? '' };
 }
 
@@ -53,13 +53,13 @@ class S3Storage implements Storage {
     return request(folder, async () => {
       const { Bucket, Key } = objectName(folder);
       const Prefix = Key === '' || Key.endsWith('/') ? Key : `${Key}/`;
-      const files: StoredFile[] = [];
+      const files: FileStatus[] = [];
       const folders = new Set<string>();
       for await (const page of paginateListObjectsV2({ client: this.#client }, { Bucket, Prefix, Delimiter: '/' })) {
         for (const item of page.Contents ?? []) {
           // Hadoop and the S3 console mark a folder with an empty object of the folder's own name.
           const name = item.Key?.slice(Prefix.length);
-          if (name) files.push(storedFile(name, item.Size, item));
+          if (name) files.push(fileStatus(name, item.Size, item));
         }
         for (const common of page.CommonPrefixes ?? []) {
           const name = common.Prefix?.slice(Prefix.length, -1);
@@ -75,10 +75,10 @@ class S3Storage implements Storage {
     return [...files.map(({ name }) => name), ...folders];
   }
 
-  async stat(path: string): Promise<StoredFile | undefined> {
+  async stat(path: string): Promise<FileStatus | undefined> {
     if (objectName(path).Key === '') return undefined;
     const head = await unlessMissing(path, () => this.#head(path));
-    return head && storedFile(posix.basename(path), head.ContentLength, head);
+    return head && fileStatus(posix.basename(path), head.ContentLength, head);
   }
 
   read(path: string): Promise<Uint8Array | undefined> {
@@ -111,10 +111,10 @@ class S3Storage implements Storage {
     await request(path, () => this.#client.send(new PutObjectCommand({ ...objectName(path), Body: content })));
   }
 
-  upload(localPath: string, path: string): Promise<StoredFile> {
+  upload(localPath: string, path: string): Promise<FileStatus> {
     return request(path, async () => {
       const { bytes, ETag } = await uploadFile(this.#client, localPath, path);
-      return storedFile(posix.basename(path), bytes, { ETag, LastModified: new Date() });
+      return fileStatus(posix.basename(path), bytes, { ETag, LastModified: new Date() });
     });
   }
 

@@ -15,7 +15,7 @@ import { Upload } from '@aws-sdk/lib-storage';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { hasCode } from '../../errors/error.js';
 import { MB } from '../../text/bytes.js';
-import type { StoredFile } from '../storage.js';
+import type { FileStatus } from '../storage.js';
 import { objectName } from './client.js';
 
 const MAX_PARTS = 10_000;
@@ -40,7 +40,7 @@ export async function uploadFile(
   }
 }
 
-export async function copyObject(client: S3Client, from: string, { bytes }: StoredFile, to: string): Promise<void> {
+export async function copyObject(client: S3Client, from: string, { bytes }: FileStatus, to: string): Promise<void> {
   const { Bucket, Key } = objectName(from);
   const CopySource = [Bucket, ...Key.split('/')].map(encodeURIComponent).join('/');
   const size = partSize(bytes);

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { quotePath, quoteText } from '../../duckdb/sql-text.js';
 import { hasCode } from '../../errors/error.js';
-import type { StoredFile } from '../../storage/storage.js';
+import type { FileStatus } from '../../storage/storage.js';
 import { type Action, damaged, formatActions, parseAction, parseActions } from './actions.js';
 import { isEnabled } from './features.js';
 import type { DeltaFolder } from './folder.js';
@@ -27,7 +27,7 @@ const ACTION_FIELDS = {
   domainMetadata: 'domain VARCHAR, configuration VARCHAR, removed BOOLEAN',
 };
 
-async function readPart(folder: DeltaFolder, path: string, file: StoredFile, use: (action: Action) => void) {
+async function readPart(folder: DeltaFolder, path: string, file: FileStatus, use: (action: Action) => void) {
   const local = await folder.storage.localize([{ ...file, path }]);
   try {
     const [localPath = path] = local.paths;

@@ -1,5 +1,5 @@
 import type { ColumnBounds } from '../../plan/source.js';
-import type { StoredFile } from '../../storage/storage.js';
+import type { FileStatus } from '../../storage/storage.js';
 import type { Scalar } from '../../values/scalars.js';
 import type { Field } from '../../values/types.js';
 import { type Encoding, fingerprint } from '../files/index.js';
@@ -87,19 +87,17 @@ export class DeltaFile implements TableFile {
   }
 }
 
-const filesBySnapshot = new WeakMap<Snapshot, { timeZone: string; files: readonly DeltaFile[] }>();
-
 export function filesOf(snapshot: Snapshot, timeZone: string): readonly DeltaFile[] {
-  const known = filesBySnapshot.get(snapshot);
-  if (known?.timeZone === timeZone) return known.files;
+  const known = snapshot.described.get(timeZone);
+  if (known) return known;
   const schema = fileSchema(snapshot);
   const files = [...snapshot.files.values()].map((add) => new DeltaFile(add, schema, timeZone));
-  filesBySnapshot.set(snapshot, { timeZone, files });
+  snapshot.described.set(timeZone, files);
   return files;
 }
 
 /** Gives a function that describes a new file to the log. */
-export function addMaker(shape: Shape, dataChange: boolean): (file: StagedFile, stored: StoredFile) => Add {
+export function addMaker(shape: Shape, dataChange: boolean): (file: StagedFile, stored: FileStatus) => Add {
   const { fields, partitionFields, sortBy, encoding } = fileSchema(shape);
   const { clusterBy } = definitionOf(shape).layout;
   const indexed = Number(shape.metadata.configuration['delta.dataSkippingNumIndexedCols'] ?? -1);

@@ -1,18 +1,18 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { StoredFile } from '../../storage/storage.js';
+import type { FileStatus } from '../../storage/storage.js';
 import { type Action, parseActions } from './actions.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
 import { commitPath, LOG_FOLDER } from './paths.js';
 
 export interface Checkpoint {
   readonly version: number;
-  readonly parts: readonly StoredFile[];
+  readonly parts: readonly FileStatus[];
 }
 
 /** What `_delta_log` holds, oldest first. */
 export interface LogListing {
-  readonly commits: ReadonlyMap<number, StoredFile>;
+  readonly commits: ReadonlyMap<number, FileStatus>;
   /** Only those with all their parts. */
   readonly checkpoints: readonly Checkpoint[];
 }
@@ -22,9 +22,9 @@ const CHECKPOINT = /^(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10})|\.[0-9a-f-]{36})?
 
 export async function listLog({ location, storage }: DeltaFolder): Promise<LogListing> {
   const { files } = await storage.list(`${location}/${LOG_FOLDER}`);
-  const commits = new Map<number, StoredFile>();
+  const commits = new Map<number, FileStatus>();
   const checkpoints: Checkpoint[] = [];
-  const unfinished = new Map<string, StoredFile[]>();
+  const unfinished = new Map<string, FileStatus[]>();
   for (const file of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
     if (COMMIT.test(file.name)) commits.set(Number.parseInt(file.name, 10), file);
     const [, version, count = '1'] = CHECKPOINT.exec(file.name) ?? [];

@@ -5,7 +5,6 @@ import { isLocal } from '../../storage/index.js';
 import { MICROS_PER_DAY } from '../../values/calendar.js';
 import { type Field, typeName } from '../../values/types.js';
 import { type Footer, type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
-import type { Add } from './actions.js';
 import { renameFields } from './column-mapping.js';
 import { type Column, columnId, dataType, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
@@ -20,11 +19,9 @@ const YEAR_1900 = { days: -25_566, micros: -25_566n * MICROS_PER_DAY };
 /** DuckDB plans far better for files that are known to be alike, which is worth reading this many footers to learn. */
 const FOOTERS_WORTH_READING = 512;
 
-const footerByFile = new WeakMap<Add, Footer>();
-
-function placeOf({ location }: DeltaFolder, file: DeltaFile): ParquetFile {
+function placeOf({ location, environment }: DeltaFolder, file: DeltaFile): ParquetFile {
   const { bytes, partition } = file;
-  const footer = footerByFile.get(file.add);
+  const footer = environment.caches.deltaFooters.get(file.add);
   const encoding = file.encoding ?? (footer && { id: footer.encoding, schema: footer.schema, native: false });
   return { path: resolvePath(location, file.add.path), bytes, stamp: String(file.modified), partition, encoding };
 }
@@ -48,14 +45,15 @@ async function checkPresent(folder: DeltaFolder, files: readonly DeltaFile[]): P
 }
 
 async function learnFooters(folder: DeltaFolder, files: readonly DeltaFile[], signal: AbortSignal | undefined) {
+  const known = folder.environment.caches.deltaFooters;
   for (const group of byStorage(
     folder,
-    files.filter((file) => !footerByFile.has(file.add)),
+    files.filter((file) => !known.has(file.add)),
   )) {
     const places = group.map((file) => placeOf(folder, file));
     const storage = await folder.environment.storageFor(places[0]?.path ?? folder.location);
     const footers = await readFooters(storage, places, folder.environment.database, signal);
-    for (const [index, { add }] of group.entries()) footerByFile.set(add, footers[index] as Footer);
+    for (const [index, { add }] of group.entries()) known.set(add, footers[index] as Footer);
   }
 }
 
@@ -75,7 +73,7 @@ async function checkCalendar(
   await learnFooters(folder, suspects, signal);
   for (const file of suspects) {
     for (const [name, field] of dated) {
-      const reason = footerByFile.get(file.add)?.unreadable?.[field.name.toLowerCase()];
+      const reason = folder.environment.caches.deltaFooters.get(file.add)?.unreadable?.[field.name.toLowerCase()];
       if (reason) throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${name}\` in ${file.path}: ${reason}.`);
     }
   }

@@ -1,10 +1,10 @@
-import type { Database } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
-import type { StoredFile } from '../../storage/storage.js';
+import type { FileStatus } from '../../storage/storage.js';
 import { damaged, type Metadata, type Protocol } from './actions.js';
 import { readCheckpoint } from './checkpoint.js';
 import { type Column, type Mapping, parseColumns } from './columns.js';
 import { checkReadable, mappingOf } from './features.js';
+import type { DeltaFile } from './files.js';
 import type { DeltaFolder } from './folder.js';
 import { type LogListing, latestVersion, listLog, readCommits } from './log.js';
 import { commitPath, logPath } from './paths.js';
@@ -17,20 +17,14 @@ export interface Snapshot extends LogState {
   readonly columns: readonly Column[];
   readonly mapping: Mapping;
   /** Its entry in the log, which tells it from the same version of a table made later in the same folder. */
-  readonly entry: StoredFile | undefined;
+  readonly entry: FileStatus | undefined;
+  /** Its files once described, by the time zone that their partitions were read in. */
+  readonly described: Map<string, readonly DeltaFile[]>;
 }
 
-const TABLES_REMEMBERED = 32;
 const COMMITS_PROBED = 8;
-const rememberedBySession = new WeakMap<Database, Map<string, Snapshot>>();
 
-function remembered({ environment: { database } }: DeltaFolder): Map<string, Snapshot> {
-  const snapshots = rememberedBySession.get(database) ?? new Map<string, Snapshot>();
-  rememberedBySession.set(database, snapshots);
-  return snapshots;
-}
-
-function isSameEntry(a: StoredFile | undefined, b: StoredFile | undefined): boolean {
+function isSameEntry(a: FileStatus | undefined, b: FileStatus | undefined): boolean {
   return a !== undefined && a.stamp === b?.stamp && a.bytes === b.bytes;
 }
 
@@ -51,7 +45,7 @@ export async function loadSnapshot(
   folder: DeltaFolder,
   listing: LogListing,
   version: number,
-  known = remembered(folder).get(folder.location),
+  known = folder.environment.caches.deltaSnapshots.get(folder.location),
 ): Promise<Snapshot> {
   const { location } = folder;
   const earliest = listing.commits.has(0) ? 0 : (listing.checkpoints[0]?.version ?? 0);
@@ -70,12 +64,12 @@ export async function loadSnapshot(
   const columns = parseColumns(metadata.schemaString, location);
   checkReadable(protocol, columns, location);
   const mapping = mappingOf(protocol, metadata);
-  return { ...replay, protocol, metadata, columns, mapping, entry: listing.commits.get(version) };
+  return { ...replay, protocol, metadata, columns, mapping, entry: listing.commits.get(version), described: new Map() };
 }
 
 /** The log from a known version on, found without listing it all. Undefined if that version is gone, or far behind. */
 async function logSince({ location, storage }: DeltaFolder, known: Snapshot): Promise<LogListing | undefined> {
-  const newer: [number, StoredFile][] = [];
+  const newer: [number, FileStatus][] = [];
   for (let version = known.version + 1; ; version += 1) {
     const entry = await storage.stat(commitPath(location, version));
     if (!entry) break;
@@ -90,7 +84,7 @@ async function logSince({ location, storage }: DeltaFolder, known: Snapshot): Pr
 
 /** Undefined if the folder holds no table. While nothing has been committed, it costs two looks at storage. */
 export async function latestSnapshot(folder: DeltaFolder): Promise<Snapshot | undefined> {
-  const snapshots = remembered(folder);
+  const snapshots = folder.environment.caches.deltaSnapshots;
   const { location } = folder;
   const known = snapshots.get(location);
   const recent = known && (await logSince(folder, known));
@@ -98,8 +92,6 @@ export async function latestSnapshot(folder: DeltaFolder): Promise<Snapshot | un
   const listing = recent ?? (await listLog(folder));
   const version = latestVersion(listing);
   const snapshot = version === undefined ? undefined : await loadSnapshot(folder, listing, version, known);
-  snapshots.delete(location);
-  if (snapshot) snapshots.set(location, snapshot);
-  for (const oldest of [...snapshots.keys()].slice(0, -TABLES_REMEMBERED)) snapshots.delete(oldest);
+  snapshots.set(location, snapshot);
   return snapshot;
 }

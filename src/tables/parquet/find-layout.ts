@@ -42,7 +42,7 @@ export async function findBucketing(
   guess: Guess,
   signal?: AbortSignal,
 ): Promise<Bucketing | undefined> {
-  const { location } = snapshot.site;
+  const { location } = snapshot.tableFolder;
   if (guess.columns && guess.count) return { columns: guess.columns, count: guess.count };
   if (!guess.columns && !guess.count && !hasBucketIds(files)) return undefined;
   const unnamed = files.find((file) => idOf(file) === undefined);
@@ -57,7 +57,7 @@ export async function findBucketing(
     for (const [index, columns] of candidates.entries()) {
       for (const count of countsDividing(divisors[index] ?? 1, highest, guess.count)) {
         const layout = { ...definition.layout, bucketing: { columns, count } };
-        const buckets = await bucketsOfRows(snapshot.site, scans, { ...definition, layout }, signal);
+        const buckets = await bucketsOfRows(snapshot.tableFolder, scans, { ...definition, layout }, signal);
         if (files.every((file, position) => buckets[position] === idOf(file))) fitting.push(layout.bucketing);
         if (fitting.length > 1)
           throw cannotAdopt(
@@ -106,7 +106,7 @@ function countsDividing(divisor: number, highest: number, given: number | undefi
 }
 
 async function sampleDivisors(
-  { site, version }: Snapshot,
+  { tableFolder, version }: Snapshot,
   files: readonly ListedFile[],
   candidates: readonly (readonly string[])[],
   signal: AbortSignal | undefined,
@@ -122,14 +122,14 @@ async function sampleDivisors(
     const id = `[${sample.map(idOf).join(', ')}][file_index + 1]`;
     const offsets = batch.map((list) => `${hashSql(list.flatMap((name) => keys.get(name) ?? []))}::BIGINT - id`);
     const read = await readParquet(
-      site.storage,
+      tableFolder.storage,
       sample.map((file) => file.forScan()),
       columns,
       { fileIndexes: true, rowNumbers: true, signal },
     );
     const sql = `SELECT ${offsets.map((offset) => `list_reduce(list(abs(${offset})), lambda a, b: gcd(a, b))`).join(', ')}
       FROM (SELECT *, ${id} AS id FROM (${read.sql}) WHERE row_number < ${SAMPLE_ROWS_PER_FILE})`;
-    const [row = []] = await site.environment.database.query(sql, { signal }).finally(read.release);
+    const [row = []] = await tableFolder.environment.database.query(sql, { signal }).finally(read.release);
     divisors.push(...row.map(Number));
   }
   return divisors;
@@ -137,14 +137,14 @@ async function sampleDivisors(
 
 /** The bucket columns if every file is sorted by them. Any other order is recorded only if the user names it. */
 export async function findSortOrder(
-  { site, version }: Snapshot,
+  { tableFolder, version }: Snapshot,
   files: readonly ListedFile[],
   { columns }: Bucketing,
   signal?: AbortSignal,
 ): Promise<readonly string[]> {
   const layout = { ...version.definition.layout, sortBy: columns };
   const sorted = await areSorted(
-    site,
+    tableFolder,
     files.map((file) => file.forScan()),
     { ...version.definition, layout },
     signal,

@@ -4,12 +4,12 @@ import { eachStored } from '../../storage/many.js';
 import { TIMESTAMP } from '../../values/types.js';
 import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
+import type { ParquetFolder } from './folder.js';
 import type { Head } from './log.js';
-import type { Site } from './site.js';
 import type { Version } from './snapshot.js';
 
 /** Newest first, without any entries that are damaged. */
-export async function historyOf({ log }: Site, newest: number): Promise<HistoryEntry[]> {
+export async function historyOf({ log }: ParquetFolder, newest: number): Promise<HistoryEntry[]> {
   const versions = Array.from({ length: newest + 1 }, (_, index) => newest - index);
   const entries = await eachStored(versions, async (version) => {
     const entry = await log.entryIfSound(version);
@@ -26,18 +26,22 @@ export async function historyOf({ log }: Site, newest: number): Promise<HistoryE
   return entries.flat();
 }
 
-export async function versionAsOf(site: Site, head: Head | undefined, asOf: TimeTravel): Promise<Version> {
-  if (!head) throw notFound(`${site.name} has no log, so it has no earlier versions.`);
+export async function versionAsOf(
+  tableFolder: ParquetFolder,
+  head: Head | undefined,
+  asOf: TimeTravel,
+): Promise<Version> {
+  if (!head) throw notFound(`${tableFolder.name} has no log, so it has no earlier versions.`);
   const newest = head.state.version;
-  const number = 'version' in asOf ? asOf.version : await versionAtTime(site, newest, asOf.timestamp);
+  const number = 'version' in asOf ? asOf.version : await versionAtTime(tableFolder, newest, asOf.timestamp);
   if (!Number.isInteger(number) || number < 0 || number > newest) {
-    throw notFound(`${site.name} has no version ${number}. Its versions are 0 to ${newest}.`);
+    throw notFound(`${tableFolder.name} has no version ${number}. Its versions are 0 to ${newest}.`);
   }
-  const { definition, naming } = number === newest ? head.state : await site.log.entry(number);
+  const { definition, naming } = number === newest ? head.state : await tableFolder.log.entry(number);
   return { head, number, definition, naming };
 }
 
-async function versionAtTime({ log, name, environment }: Site, newest: number, text: string): Promise<number> {
+async function versionAtTime({ log, name, environment }: ParquetFolder, newest: number, text: string): Promise<number> {
   const micros = parsePartitionText(text.trim(), TIMESTAMP, environment.settings.value('spark.sql.session.timeZone'));
   if (typeof micros !== 'bigint') {
     throw new UnshuffleError(

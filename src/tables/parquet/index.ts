@@ -1,7 +1,7 @@
 import type { TableFormat } from '../table.js';
+import { folderAt } from './folder.js';
 import { openParquet } from './open.js';
 import { refuseUnlessEmpty } from './other-contents.js';
-import { siteAt } from './site.js';
 import { ParquetTransaction } from './transaction.js';
 
 export { type AdoptOptions, adoptFolder } from './adopt.js';
@@ -9,8 +9,8 @@ export { type AdoptOptions, adoptFolder } from './adopt.js';
 export const parquetFormat: TableFormat = {
   open: openParquet,
   async create(location, environment) {
-    const site = await siteAt(location, location, environment);
-    await refuseUnlessEmpty(site);
-    return ParquetTransaction.begin(site, { kind: 'nothing' });
+    const tableFolder = await folderAt(location, location, environment);
+    await refuseUnlessEmpty(tableFolder);
+    return ParquetTransaction.begin(tableFolder, { kind: 'nothing' });
   },
 };

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { NO_LAYOUT } from '../../plan/layout.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
-import type { StoredFile } from '../../storage/storage.js';
+import type { FileStatus } from '../../storage/storage.js';
 import {
   BIGINT,
   DATE,
@@ -18,7 +18,7 @@ import {
 import { type Footer, widenSchema } from '../files/index.js';
 import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
 import type { OpenOptions, TableDefinition } from '../table.js';
-import type { Site } from './site.js';
+import type { ParquetFolder } from './folder.js';
 import { hasParquetExtension } from './walk.js';
 
 interface DataFile {
@@ -28,21 +28,21 @@ interface DataFile {
 
 /** A definition for files with no log, from what was declared and, for the rest, their folders and footers. Undefined if none is Parquet. */
 export async function inferDefinition(
-  site: Site,
-  stored: ReadonlyMap<string, StoredFile>,
+  tableFolder: ParquetFolder,
+  stored: ReadonlyMap<string, FileStatus>,
   { declared, partitioned }: Pick<OpenOptions, 'declared'> & { readonly partitioned: boolean },
 ): Promise<TableDefinition | undefined> {
-  const files = await dataFiles(site, stored, declared?.schema === undefined);
+  const files = await dataFiles(tableFolder, stored, declared?.schema === undefined);
   if (files.length === 0 && !partitioned) {
     const [first = ''] = stored.keys();
     throw new UnshuffleError(
       'FAILED_READ_FILE',
-      `${joinPath(site.location, first)} is not a Parquet file. Check the path and the format.`,
+      `${joinPath(tableFolder.location, first)} is not a Parquet file. Check the path and the format.`,
     );
   }
   if (files.length === 0 && (stored.size > 0 || !declared?.schema)) return undefined;
-  const textsByColumn = partitionTexts(site, partitioned ? files : []);
-  const schema = [...(declared?.schema ?? mergedSchema(site, files))];
+  const textsByColumn = partitionTexts(tableFolder, partitioned ? files : []);
+  const schema = [...(declared?.schema ?? mergedSchema(tableFolder, files))];
 
   const partitionBy = [...textsByColumn].map(([name, texts]) => {
     const known = findField(schema, name);
@@ -60,22 +60,22 @@ export async function inferDefinition(
   if (absent !== undefined) {
     throw new UnshuffleError(
       'COLUMN_NOT_DEFINED_IN_TABLE',
-      `The layout of ${site.name} names ${absent}, but its columns are ${schema.map((field) => field.name).join(', ')}.`,
+      `The layout of ${tableFolder.name} names ${absent}, but its columns are ${schema.map((field) => field.name).join(', ')}.`,
     );
   }
   return { schema, layout, properties: {} };
 }
 
 async function dataFiles(
-  site: Site,
-  stored: ReadonlyMap<string, StoredFile>,
+  tableFolder: ParquetFolder,
+  stored: ReadonlyMap<string, FileStatus>,
   needFooters: boolean,
 ): Promise<DataFile[]> {
   const files = [...stored]
-    .map(([path, { bytes, stamp }]) => ({ path, place: { path: joinPath(site.location, path), bytes, stamp } }))
+    .map(([path, { bytes, stamp }]) => ({ path, place: { path: joinPath(tableFolder.location, path), bytes, stamp } }))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   const inspected = files.filter(({ path }) => needFooters || !hasParquetExtension(path));
-  const inspections = await site.inspections.of(inspected, site.environment);
+  const inspections = await tableFolder.inspections.of(inspected, tableFolder.environment);
   const footers = new Map(inspected.map(({ path }, index) => [path, inspections[index]?.footer]));
   return files
     .map(({ path }) => ({ path, footer: footers.get(path) }))
@@ -83,18 +83,21 @@ async function dataFiles(
 }
 
 /** Files with more columns come first, so that the order of columns does not depend on the files' random names. */
-function mergedSchema(site: Site, files: readonly DataFile[]): Schema {
+function mergedSchema(tableFolder: ParquetFolder, files: readonly DataFile[]): Schema {
   const samples = new Map<Schema, string>();
   for (const { footer, path } of files) if (footer && !samples.has(footer.schema)) samples.set(footer.schema, path);
   let merged: Schema = [];
   for (const [schema, path] of [...samples].sort(([a], [b]) => b.length - a.length)) {
-    merged = widenSchema(merged, schema, joinPath(site.location, path), { stated: false, grow: true });
+    merged = widenSchema(merged, schema, joinPath(tableFolder.location, path), { stated: false, grow: true });
   }
   return merged;
 }
 
 /** The texts, other than NULL, that each partition column takes. */
-export function partitionTexts(site: Pick<Site, 'location'>, files: readonly DataFile[]): Map<string, string[]> {
+export function partitionTexts(
+  tableFolder: Pick<ParquetFolder, 'location'>,
+  files: readonly DataFile[],
+): Map<string, string[]> {
   const samples = new Map(files.map(({ path }) => [folderOf(path), path]));
   let columns: { name: string; texts: Set<string> }[] | undefined;
   for (const [folder, path] of samples) {
@@ -107,7 +110,7 @@ export function partitionTexts(site: Pick<Site, 'location'>, files: readonly Dat
       const [first] = samples.values();
       throw new UnshuffleError(
         'CONFLICTING_PARTITION_COLUMN_NAMES',
-        `${first} and ${path} in ${site.location} are not partitioned by the same columns. Move one away, or read their folders separately.`,
+        `${first} and ${path} in ${tableFolder.location} are not partitioned by the same columns. Move one away, or read their folders separately.`,
       );
     }
     for (const [depth, { text }] of levels.entries()) if (text !== null) columns[depth]?.texts.add(text);

@@ -32,10 +32,10 @@ export async function survey(
   snapshot: Snapshot,
   { selector, inspect = () => true, signal }: SurveyOptions = {},
 ): Promise<Survey> {
-  const { site, partitioning, version } = snapshot;
+  const { tableFolder, partitioning, version } = snapshot;
   const findings = await snapshot.find(selector, signal);
   const unknown = findings.files.filter((file) => !isVouchedFor(file) && inspect(file));
-  const inspections = await site.inspections.of(unknown, site.environment, signal);
+  const inspections = await tableFolder.inspections.of(unknown, tableFolder.environment, signal);
   const inspectionOf = new Map(unknown.map((file, index) => [file, inspections[index]]));
   const { schema } = version.definition;
   const stored = schema.filter((field) => !partitioning.fields.includes(field));
@@ -66,7 +66,7 @@ export function schemaToHold(snapshot: Snapshot, files: readonly ListedFile[], g
     seen.add(footer.schema);
     const stored = footer.schema.filter(({ name }) => !findField(snapshot.partitioning.fields, name));
 
-    schema = widenSchema(schema, stored, joinPath(snapshot.site.location, path), { stated: true, grow });
+    schema = widenSchema(schema, stored, joinPath(snapshot.tableFolder.location, path), { stated: true, grow });
   }
   return schema;
 }
@@ -77,26 +77,26 @@ export async function judgeLayout(
   files: readonly ListedFile[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const { site, version } = snapshot;
+  const { tableFolder, version } = snapshot;
   const layout = layoutFingerprint(version.definition);
   if (!layout) return;
   const isLogged = (file: ListedFile): boolean => !file.inspection && file.record?.layout === layout;
   const others = files.filter((file) => !isLogged(file));
-  const inspections = await site.inspections.of(others, site.environment, signal);
+  const inspections = await tableFolder.inspections.of(others, tableFolder.environment, signal);
   const inspectionOf = new Map(others.map((file, index) => [file, inspections[index] as Inspection]));
 
   const unjudged = others.filter((file) => inspectionOf.get(file)?.verdict?.layout !== layout);
   if (unjudged.length > 0) {
     const scans = unjudged.map((file) => file.forScan());
-    const buckets = await bucketsOfRows(site, scans, version.definition, signal);
-    const sorted = await areSorted(site, scans, version.definition, signal);
+    const buckets = await bucketsOfRows(tableFolder, scans, version.definition, signal);
+    const sorted = await areSorted(tableFolder, scans, version.definition, signal);
     const count = version.definition.layout.bucketing?.count;
     for (const [index, file] of unjudged.entries()) {
       const named = bucketOfFileName(nameOf(file.path));
       const bucket = count && file.rows === 0 ? (named ?? 0) % count : buckets[index] === named ? named : undefined;
       (inspectionOf.get(file) as Inspection).verdict = { layout, bucket, sorted: sorted[index] ?? false };
     }
-    await site.inspections.store(site.environment);
+    await tableFolder.inspections.store(tableFolder.environment);
   }
   for (const file of files) {
     const verdict = inspectionOf.get(file)?.verdict ?? file.record;
@@ -108,8 +108,8 @@ export async function judgeLayout(
 
 const andOthers = (count: number): string => (count > 1 ? ` (and ${count - 1} more)` : '');
 
-export function toListing({ site, version }: Snapshot, { listed, missing, damaged }: Survey): Listing {
-  const table = site.name;
+export function toListing({ tableFolder, version }: Snapshot, { listed, missing, damaged }: Survey): Listing {
+  const table = tableFolder.name;
   const { bucketing } = version.definition.layout;
   const notes: Note[] = [];
   const strays = bucketing ? listed.filter((file) => file.bucket === undefined) : [];

@@ -1,7 +1,8 @@
+import { LRUCache } from 'lru-cache';
 import { UnshuffleError } from '../../errors/error.js';
 import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
-import type { Storage, StoredFile } from '../../storage/storage.js';
+import type { FileStatus, Storage } from '../../storage/storage.js';
 import { type Checkpoint, checkpoint, decode, type Entry, encode, entry, type TableState } from './format.js';
 
 export const LOG_FOLDER = '_unshuffle';
@@ -16,16 +17,14 @@ export interface Head {
   readonly damaged: readonly string[];
 }
 
-const CHECKPOINTS_CACHED = 3;
-
 const fileName = (version: number): string => `${String(version).padStart(20, '0')}.json`;
-const versionOf = (file: StoredFile): number => Number.parseInt(file.name, 10);
+const versionOf = (file: FileStatus): number => Number.parseInt(file.name, 10);
 
 /** The files of `_unshuffle/`. One of these lasts for a session, and keeps the newest checkpoints parsed. */
 export class Log {
   readonly storage: Storage;
   readonly location: string;
-  readonly #checkpoints = new Map<string, Checkpoint>();
+  readonly #checkpoints = new LRUCache<string, Checkpoint>({ max: 3 });
 
   constructor(storage: Storage, location: string) {
     this.storage = storage;
@@ -118,18 +117,17 @@ export class Log {
     return this.path('log', fileName(version));
   }
 
-  async #numbered(folder: string): Promise<StoredFile[]> {
+  async #numbered(folder: string): Promise<FileStatus[]> {
     const { files } = await this.storage.list(this.path(folder));
     return files.filter((file) => /^\d{20}\.json$/.test(file.name)).sort((a, b) => versionOf(b) - versionOf(a));
   }
 
-  async #checkpoint(file: StoredFile): Promise<Checkpoint | 'missing' | undefined> {
+  async #checkpoint(file: FileStatus): Promise<Checkpoint | 'missing' | undefined> {
     const key = `${file.name} ${file.bytes} ${file.stamp}`;
     const found = this.#checkpoints.get(key) ?? (await this.#read(checkpoint, this.checkpointPath(versionOf(file))));
     if (typeof found !== 'object') return found;
     if (found.version !== versionOf(file)) return undefined;
     this.#checkpoints.set(key, found);
-    for (const old of [...this.#checkpoints.keys()].slice(0, -CHECKPOINTS_CACHED)) this.#checkpoints.delete(old);
     return found;
   }
 

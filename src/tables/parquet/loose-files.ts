@@ -2,7 +2,7 @@ import { unsupported } from '../../errors/error.js';
 import { expandGlob, isGlob } from '../../storage/glob.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
-import type { FolderContents, Storage, StoredFile } from '../../storage/storage.js';
+import type { FileStatus, FolderContents, Storage } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import { mayBeData } from './walk.js';
 
@@ -12,7 +12,7 @@ export interface LooseFiles {
   readonly given: string;
   readonly root: string;
   /** By path from `root`. */
-  readonly files: ReadonlyMap<string, StoredFile>;
+  readonly files: ReadonlyMap<string, FileStatus>;
 }
 
 /** Undefined if the location is a folder, or nothing at all. */
@@ -28,8 +28,8 @@ export async function looseFilesAt(
   if (literal.files.length + literal.folders.length > 0) return undefined;
 
   const { root, folders } = await expandGlob(storage, given);
-  const files = new Map<string, StoredFile>();
-  const take = (folder: string, found: readonly StoredFile[], all: FolderContents): void => {
+  const files = new Map<string, FileStatus>();
+  const take = (folder: string, found: readonly FileStatus[], all: FolderContents): void => {
     if (all.folders.includes('_delta_log')) {
       throw unsupported(
         `A glob that reaches into the Delta table ${joinPath(root, folder)}`,

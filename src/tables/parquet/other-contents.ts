@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { filesUnder } from '../../storage/many.js';
 import { parsePartitionFolder } from '../layout/names.js';
-import type { Site } from './site.js';
+import type { ParquetFolder } from './folder.js';
 import { hasParquetExtension, isHidden } from './walk.js';
 
 /** Folders whose presence means that another table format owns the files. */
@@ -11,17 +11,17 @@ const OTHER_FORMATS: Readonly<Record<string, string>> = {
   '.hoodie': 'Apache Hudi',
 };
 
-function notATable({ location }: Site, reason: string): UnshuffleError {
+function notATable({ location }: ParquetFolder, reason: string): UnshuffleError {
   return new UnshuffleError(
     'NOT_A_TABLE',
     `${location} is not a Parquet table: ${reason}. Write to a new or empty folder.`,
   );
 }
 
-async function contentsOf(site: Site): Promise<{ files: string[]; folders: string[] }> {
-  const { files, folders } = await site.storage.list(site.location);
+async function contentsOf(tableFolder: ParquetFolder): Promise<{ files: string[]; folders: string[] }> {
+  const { files, folders } = await tableFolder.storage.list(tableFolder.location);
   const owned = folders.find((name) => Object.hasOwn(OTHER_FORMATS, name));
-  if (owned) throw notATable(site, `it belongs to ${OTHER_FORMATS[owned]}`);
+  if (owned) throw notATable(tableFolder, `it belongs to ${OTHER_FORMATS[owned]}`);
   return {
     files: files.map((file) => file.name).filter((name) => !isHidden(name)),
     folders: folders.filter((name) => !isHidden(name) || parsePartitionFolder(name)),
@@ -29,24 +29,26 @@ async function contentsOf(site: Site): Promise<{ files: string[]; folders: strin
 }
 
 /** A new table needs a folder that holds nothing but hidden files and empty partitions. */
-export async function refuseUnlessEmpty(site: Site): Promise<void> {
-  if (await site.storage.stat(site.location)) throw notATable(site, 'it is a file');
-  const { files, folders } = await contentsOf(site);
+export async function refuseUnlessEmpty(tableFolder: ParquetFolder): Promise<void> {
+  if (await tableFolder.storage.stat(tableFolder.location)) throw notATable(tableFolder, 'it is a file');
+  const { files, folders } = await contentsOf(tableFolder);
   let other = files[0] ?? folders.find((name) => !parsePartitionFolder(name));
   for (const name of folders) {
-    other ??= (await filesUnder(site.storage, `${site.location}/${name}`)).find((path) => !/\/[._][^/]*$/.test(path));
+    other ??= (await filesUnder(tableFolder.storage, `${tableFolder.location}/${name}`)).find(
+      (path) => !/\/[._][^/]*$/.test(path),
+    );
   }
   // If a rival has just made the table, the commit finds that out and the write is redone.
-  if (other && !(await site.log.head())) throw notATable(site, `it holds ${other}`);
+  if (other && !(await tableFolder.log.head())) throw notATable(tableFolder, `it holds ${other}`);
 }
 
 /** A few Parquet files among many other things, as in a downloads folder, are not a table to be written over. */
-export async function refuseUnlessTable(site: Site): Promise<void> {
-  const { files, folders } = await contentsOf(site);
+export async function refuseUnlessTable(tableFolder: ParquetFolder): Promise<void> {
+  const { files, folders } = await contentsOf(tableFolder);
   const others = [
     ...files.filter((name) => name.includes('.') && !hasParquetExtension(name)),
     ...folders.filter((name) => !parsePartitionFolder(name)),
   ];
   if (others.length * 2 > files.length + folders.length)
-    throw notATable(site, `it mostly holds other things, such as ${others[0]}`);
+    throw notATable(tableFolder, `it mostly holds other things, such as ${others[0]}`);
 }

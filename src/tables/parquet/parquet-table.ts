@@ -8,13 +8,13 @@ import type { Schema } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition } from '../table.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
+import type { ParquetFolder } from './folder.js';
 import { historyOf, versionAsOf } from './history.js';
 import type { ListedFile } from './listed-file.js';
 import { checkReadable, judgeLayout, type Survey, schemaToHold, survey, toListing } from './listing.js';
 import { refuseUnlessTable } from './other-contents.js';
 import { restore } from './restore.js';
 import { purge, RETENTION_MS, settledHead } from './settle.js';
-import type { Site } from './site.js';
 import { Snapshot, type Version } from './snapshot.js';
 import { type Adoption, ParquetTransaction } from './transaction.js';
 
@@ -30,7 +30,7 @@ export class ParquetTable implements Table {
   readonly layout: Layout;
   readonly properties: TableDefinition['properties'];
   readonly snapshot: Snapshot;
-  readonly #site: Site;
+  readonly #tableFolder: ParquetFolder;
   /** Whether columns that only other programs' files have become the table's. */
   readonly #grows: boolean;
   readonly #wideningKey: string;
@@ -38,19 +38,19 @@ export class ParquetTable implements Table {
   readonly #listings: { selector: PartitionSelector | undefined; files: readonly ListedFile[] }[] = [];
   #whole: Survey | undefined;
 
-  constructor(site: Site, version: Version, grows: boolean) {
+  constructor(tableFolder: ParquetFolder, version: Version, grows: boolean) {
     const { head, number, definition, loose } = version;
-    this.#site = site;
+    this.#tableFolder = tableFolder;
     this.#grows = grows;
     this.#wideningKey = `${head?.state.table} ${number} ${grows} ${schemaFingerprint(definition)}`;
-    this.name = site.name;
-    this.location = loose?.given ?? site.location;
+    this.name = tableFolder.name;
+    this.location = loose?.given ?? tableFolder.location;
     this.version = head && number;
-    this.schema = site.widened.get(this.#wideningKey) ?? definition.schema;
+    this.schema = tableFolder.widened.get(this.#wideningKey) ?? definition.schema;
     this.layout = definition.layout;
     this.properties = definition.properties;
 
-    this.snapshot = new Snapshot(site, { ...version, definition: { ...definition, schema: this.schema } });
+    this.snapshot = new Snapshot(tableFolder, { ...version, definition: { ...definition, schema: this.schema } });
   }
 
   async list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing> {
@@ -81,7 +81,7 @@ export class ParquetTable implements Table {
     const found = await survey(this.snapshot, { selector: isWhole ? undefined : selector, signal });
     const schema = schemaToHold(this.snapshot, found.listed, this.#grows);
     if (schema !== this.schema && schemaFingerprint({ schema }) !== schemaFingerprint(this)) {
-      this.#site.widened.set(this.#wideningKey, schema);
+      this.#tableFolder.widened.set(this.#wideningKey, schema);
       throw new UnshuffleError(
         'METADATA_CHANGED',
         `Another program's files have added or widened columns of ${this.name}. Try again, and they will be used.`,
@@ -93,14 +93,14 @@ export class ParquetTable implements Table {
 
   async read(files: readonly DataFile[], options: ReadOptions & { readonly relocate?: boolean }): Promise<Read> {
     const listed = files as readonly ListedFile[];
-    checkReadable(listed, options.columns, this.#site.location);
+    checkReadable(listed, options.columns, this.#tableFolder.location);
     if (options.relocate) {
       const places = await this.snapshot.locate(listed);
       for (const [index, file] of listed.entries()) file.place = places[index] ?? file.place;
     }
     const columns = scanColumns(options.columns, this.schema, this.layout.partitionBy);
     return readParquet(
-      this.#site.storage,
+      this.#tableFolder.storage,
       listed.map((file) => file.forScan()),
       columns,
       options,
@@ -115,9 +115,9 @@ export class ParquetTable implements Table {
         `Version ${number} of ${this.name} cannot be written to. RESTORE it first.`,
       );
     }
-    if (head) return ParquetTransaction.begin(this.#site, { kind: 'logged', state: head.state });
-    await refuseUnlessTable(this.#site);
-    return ParquetTransaction.begin(this.#site, {
+    if (head) return ParquetTransaction.begin(this.#tableFolder, { kind: 'logged', state: head.state });
+    await refuseUnlessTable(this.#tableFolder);
+    return ParquetTransaction.begin(this.#tableFolder, {
       kind: 'bare',
       // Files that are all about to be replaced are not worth checking.
       adoption: ({ replaced }) => this.#adoption(replaced.kind !== 'partitions' || replaced.test !== undefined),
@@ -155,7 +155,11 @@ export class ParquetTable implements Table {
 
   withLayout(layout: Layout): ParquetTable {
     const { version } = this.snapshot;
-    return new ParquetTable(this.#site, { ...version, definition: { ...version.definition, layout } }, this.#grows);
+    return new ParquetTable(
+      this.#tableFolder,
+      { ...version, definition: { ...version.definition, layout } },
+      this.#grows,
+    );
   }
 
   async repair(): Promise<void> {
@@ -165,22 +169,22 @@ export class ParquetTable implements Table {
   }
 
   history(): Promise<readonly HistoryEntry[]> {
-    return historyOf(this.#site, this.version ?? -1);
+    return historyOf(this.#tableFolder, this.version ?? -1);
   }
 
   async restore(to: TimeTravel): Promise<void> {
     const { head } = this.#writable();
-    const earlier = await versionAsOf(this.#site, head, to);
-    if (head) await restore(new Snapshot(this.#site, earlier), head.state);
+    const earlier = await versionAsOf(this.#tableFolder, head, to);
+    if (head) await restore(new Snapshot(this.#tableFolder, earlier), head.state);
   }
 
   async vacuum({ retainHours, dryRun }: Parameters<Table['vacuum']>[0]): Promise<readonly string[]> {
     this.#writable();
-    if (!dryRun) await settledHead(this.#site);
+    if (!dryRun) await settledHead(this.#tableFolder);
     const retainMs = retainHours === undefined ? RETENTION_MS : retainHours * MS_PER_HOUR;
-    const purged = await purge(this.#site, { retainMs, dryRun });
-    const orphans = await this.#site.index.orphans(Date.now() - RETENTION_MS);
-    if (!dryRun) await eachStored(orphans, (path) => this.#site.storage.delete(path));
+    const purged = await purge(this.#tableFolder, { retainMs, dryRun });
+    const orphans = await this.#tableFolder.index.orphans(Date.now() - RETENTION_MS);
+    if (!dryRun) await eachStored(orphans, (path) => this.#tableFolder.storage.delete(path));
     return [...purged, ...orphans];
   }
 

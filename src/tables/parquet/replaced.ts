@@ -28,13 +28,13 @@ const mustInspect = (file: FoundFile): boolean => file.folder.ambiguous || !hasP
 /** What a change takes out of the newest version, whose files are all in place. `began` is when its write started. */
 export async function removalFor(change: Change, newest: Snapshot, began: number): Promise<Removal> {
   const { replaced } = change;
-  const { site, version, partitioning } = newest;
+  const { tableFolder, version, partitioning } = newest;
   const repartitions = !samePartitioning(change.definition, version.definition);
   if (replaced.kind === 'files') return rearranged(replaced.files as readonly ListedFile[], newest, repartitions);
   if (repartitions && (replaced.kind === 'nothing' || replaced.test)) {
     throw new UnshuffleError(
       'PARTITIONS_MISMATCH',
-      `The partition columns of ${site.name} can change only when all of it is overwritten.`,
+      `The partition columns of ${tableFolder.name} can change only when all of it is overwritten.`,
     );
   }
   if (replaced.kind === 'nothing') return NO_REMOVAL;
@@ -51,7 +51,7 @@ export async function removalFor(change: Change, newest: Snapshot, began: number
   // A file that is moved or copied in may keep an old time.
   const overlooked = await Promise.all((change.readFrom ?? []).map((source) => source.overlooked?.(foreign) ?? []));
   const unread = overlooked.flat()[0] ?? foreign.find((file) => file.modified > began);
-  if (unread) throw conflict(site.name, `${unread.path} appeared after the table was read`);
+  if (unread) throw conflict(tableFolder.name, `${unread.path} appeared after the table was read`);
   return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
 }
 
@@ -79,7 +79,7 @@ function asRetired({ record, path, bytes, modified, place }: ListedFile): FileRe
 }
 
 async function rearranged(files: readonly ListedFile[], newest: Snapshot, repartitions: boolean): Promise<Removal> {
-  const { name, storage, location } = newest.site;
+  const { name, storage, location } = newest.tableFolder;
   await eachStored(files, async (file) => {
     const now = await storage.stat(joinPath(location, file.path));
     if (now?.bytes !== file.bytes || !sameStamp(now.stamp, file.place.stamp))

@@ -20,22 +20,22 @@ function freshPath(path: string): string {
 
 /** Commits an earlier version's files and definition on top of `current`. On local disk retired files are linked, not copied. */
 export async function restore(earlier: Snapshot, current: TableState): Promise<void> {
-  const { site, version, partitioning } = earlier;
+  const { tableFolder, version, partitioning } = earlier;
   const { listed, missing } = await survey(earlier);
   if (missing.length > 0) {
     throw new UnshuffleError(
       'FILE_NOT_FOUND',
-      `Version ${version.number} of ${site.name} cannot be restored: another program has deleted ${missing[0]}. Put it back first.`,
+      `Version ${version.number} of ${tableFolder.name} cannot be restored: another program has deleted ${missing[0]}. Put it back first.`,
     );
   }
-  const isInPlace = (file: ListedFile): boolean => file.place.path === joinPath(site.location, file.path);
+  const isInPlace = (file: ListedFile): boolean => file.place.path === joinPath(tableFolder.location, file.path);
   const spared = listed.filter(isInPlace).map((file) => file.path);
   const retired = listed.filter((file) => !isInPlace(file));
   await judgeLayout(earlier, retired);
-  const transaction = await ParquetTransaction.begin(site, { kind: 'logged', state: current });
+  const transaction = await ParquetTransaction.begin(tableFolder, { kind: 'logged', state: current });
   const stage = async (file: ListedFile, index: number): Promise<StagedFile> => {
     const localPath = joinPath(transaction.stagingFolder, String(index));
-    const local = await site.storage.localize([file.place]);
+    const local = await tableFolder.storage.localize([file.place]);
     const source = String(local.paths[0]);
     await link(source, localPath)
       .catch(() => copyFile(source, localPath))

@@ -1,18 +1,18 @@
 import { deleteFolder, eachMoved, eachStored, filesUnder } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import { isAbandoned } from '../write-ids.js';
+import type { ParquetFolder } from './folder.js';
 import type { Entry } from './format.js';
 import type { Head } from './log.js';
-import type { Site } from './site.js';
 
 /** How long replaced files are kept. */
 export const RETENTION_MS = 7 * 24 * 3_600_000;
 
 /** A commit's third step. It may be repeated, and run by several processes at once. */
-export async function finish(site: Site, head: Head): Promise<void> {
+export async function finish(tableFolder: ParquetFolder, head: Head): Promise<void> {
   const entry = head.pending.at(-1);
   if (!entry) return;
-  const { storage, log, location } = site;
+  const { storage, log, location } = tableFolder;
   await eachMoved(location, entry.added, (file, index) =>
     storage.move(log.stagedPath(entry.id, index), joinPath(location, file.path)),
   );
@@ -21,11 +21,11 @@ export async function finish(site: Site, head: Head): Promise<void> {
     // By name and size, not by time, which a copy of the folder does not keep.
     if ((await storage.stat(path))?.bytes === file.bytes) await storage.move(path, log.retiredPath(entry, index));
   });
-  await removeEmptiedFolders(site, entry);
-  await site.index.writeCheckpoint(head);
+  await removeEmptiedFolders(tableFolder, entry);
+  await tableFolder.index.writeCheckpoint(head);
 }
 
-async function removeEmptiedFolders({ storage, location }: Site, entry: Entry): Promise<void> {
+async function removeEmptiedFolders({ storage, location }: ParquetFolder, entry: Entry): Promise<void> {
   // Hadoop's checksum of a file is of no use without it.
   const foreign = entry.removed.filter((file) => file.schema === undefined || file.encoding !== undefined);
   await eachStored(foreign, ({ path }) => storage.delete(joinPath(location, folderOf(path), `.${nameOf(path)}.crc`)));
@@ -38,11 +38,11 @@ async function removeEmptiedFolders({ storage, location }: Site, entry: Entry): 
 }
 
 /** The newest version, once its files are all in place. No commit is made on top of one that is not. */
-export async function settledHead(site: Site): Promise<Head | undefined> {
+export async function settledHead(tableFolder: ParquetFolder): Promise<Head | undefined> {
   for (;;) {
-    const head = await site.log.head();
+    const head = await tableFolder.log.head();
     if (!head?.pending.length) return head;
-    await finish(site, head);
+    await finish(tableFolder, head);
   }
 }
 
@@ -53,16 +53,16 @@ export interface PurgeOptions {
 
 /** Deletes retired files that have expired and the staging of writers that died, and gives their paths. */
 export async function purge(
-  site: Site,
+  tableFolder: ParquetFolder,
   { retainMs, dryRun }: PurgeOptions = { retainMs: RETENTION_MS, dryRun: false },
 ): Promise<string[]> {
-  const { storage, log } = site;
+  const { storage, log } = tableFolder;
   const [staging, retired] = await Promise.all([storage.list(log.path('staging')), storage.list(log.path('retired'))]);
   const abandoned = staging.folders.filter(isAbandoned);
   const expired = retired.folders.filter((name) => Number.parseInt(name, 10) <= Date.now() - retainMs);
   if (abandoned.length + expired.length === 0) return [];
   // A writer may have committed just before it died, so the log is read only after it is known to be dead.
-  const head = dryRun ? await log.head() : await settledHead(site);
+  const head = dryRun ? await log.head() : await settledHead(tableFolder);
   const folders = [
     ...abandoned.filter((id) => id !== head?.pending.at(-1)?.id).map((id) => log.path('staging', id)),
     ...expired.map((name) => log.path('retired', name)),

@@ -4,11 +4,11 @@ import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
+import type { ParquetFolder } from './folder.js';
 import type { Entry, FileRecord, Naming } from './format.js';
 import type { Head } from './log.js';
 import type { LooseFiles } from './loose-files.js';
 import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
-import type { Site } from './site.js';
 import { type Walk, walkPartitions } from './walk.js';
 
 export interface Version {
@@ -18,7 +18,7 @@ export interface Version {
   readonly number: number;
   readonly definition: TableDefinition;
   readonly naming: Naming;
-  /** Set when these files, under the site's folder, are all that is read. */
+  /** Set when these files, under the table's folder, are all that is read. */
   readonly loose?: LooseFiles | undefined;
   /** Set when the folder is read as plain Parquet because its log is of no use. */
   readonly logDamage?: UnshuffleError | undefined;
@@ -42,7 +42,7 @@ export interface Findings {
   readonly damaged: readonly string[];
 }
 
-export function tableReplaced({ name }: Site): UnshuffleError {
+export function tableReplaced({ name }: ParquetFolder): UnshuffleError {
   return new UnshuffleError(
     'CONCURRENT_MODIFICATION',
     `${name} was dropped or replaced while it was in use. Try again.`,
@@ -54,12 +54,12 @@ export function tableReplaced({ name }: Site): UnshuffleError {
  * since has touched stood still during the listing, and the entries account for all the others.
  */
 export class Snapshot {
-  readonly site: Site;
+  readonly tableFolder: ParquetFolder;
   readonly version: Version;
   readonly partitioning: Partitioning;
 
-  constructor(site: Site, version: Version) {
-    this.site = site;
+  constructor(tableFolder: ParquetFolder, version: Version) {
+    this.tableFolder = tableFolder;
     this.version = version;
     this.partitioning = new Partitioning(version.definition, version.naming);
   }
@@ -88,7 +88,7 @@ export class Snapshot {
     for (const [path, { bytes, stamp, modified }] of listed) {
       if (moving.has(path)) continue;
       const record = records.get(path);
-      const place = { path: joinPath(this.site.location, path), bytes, stamp };
+      const place = { path: joinPath(this.tableFolder.location, path), bytes, stamp };
       const folder = folders.get(folderOf(path)) ?? this.#leafOf(path);
       files.push({ path, place, modified, folder, record: record?.bytes === bytes ? record : undefined });
     }
@@ -97,13 +97,13 @@ export class Snapshot {
     const missing = [...records.keys()].filter((path) => !listed.has(path) && !moving.has(path));
     if (missing.length > 0) await this.#checkSameTable();
     if (!selector && later.length === 0 && !this.version.loose)
-      this.site.inspections.keepOnly((path) => listed.has(path));
+      this.tableFolder.inspections.keepOnly((path) => listed.has(path));
     return { files: [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1)), missing, damaged };
   }
 
   /** Where files of this version are now. Each only ever moves from staged to in place to retired, so it is sought in that order. */
   async locate(files: readonly { path: string; bytes: number }[], known?: readonly Entry[]): Promise<FilePlace[]> {
-    const { log, storage, location } = this.site;
+    const { log, storage, location } = this.tableFolder;
     const unfinished = this.#unfinished();
     const staged = new Map(unfinished?.added.map((file, index) => [file.path, log.stagedPath(unfinished.id, index)]));
     const retiredBy = (entries: readonly Entry[]) =>
@@ -159,7 +159,7 @@ export class Snapshot {
   #walk(selector: PartitionSelector | undefined, signal: AbortSignal | undefined): Promise<Walk> | Walk {
     const { loose } = this.version;
     if (loose) return { leaves: [ROOT], files: new Map(loose.files) };
-    return walkPartitions(this.site, this.partitioning, selector, signal);
+    return walkPartitions(this.tableFolder, this.partitioning, selector, signal);
   }
 
   /** Commits delete the parts that they supersede. A newer head's records serve as well, since later entries are undone. */
@@ -167,7 +167,7 @@ export class Snapshot {
     folders: readonly string[] | undefined,
   ): Promise<{ records: Map<string, FileRecord>; damaged: string[] }> {
     for (let { head } = this.version; head; ) {
-      const { records, lost } = await this.site.index.records(head, folders);
+      const { records, lost } = await this.tableFolder.index.records(head, folders);
       const newer: Head | undefined = lost.length > 0 ? await this.#checkSameTable() : head;
       if (newer?.checkpoint?.version === head.checkpoint?.version)
         return { records, damaged: [...head.damaged, ...lost] };
@@ -184,14 +184,14 @@ export class Snapshot {
   async #laterEntries(): Promise<Entry[]> {
     const { head, number, loose, logDamage } = this.version;
     if (loose || logDamage) return [];
-    const entries = await this.site.log.entriesAfter(number, head?.state.version);
-    if (head && entries.some((entry) => entry.table !== head.state.table)) throw tableReplaced(this.site);
+    const entries = await this.tableFolder.log.entriesAfter(number, head?.state.version);
+    if (head && entries.some((entry) => entry.table !== head.state.table)) throw tableReplaced(this.tableFolder);
     return entries;
   }
 
   async #checkSameTable(): Promise<Head | undefined> {
-    const now = await this.site.log.head();
-    if (now?.state.table !== this.version.head?.state.table) throw tableReplaced(this.site);
+    const now = await this.tableFolder.log.head();
+    if (now?.state.table !== this.version.head?.state.table) throw tableReplaced(this.tableFolder);
     return now;
   }
 
@@ -201,14 +201,14 @@ export class Snapshot {
     const expected = this.partitioning.fields.map(({ name, type }) => `${name}=<${type.kind}>/`).join('');
     throw new UnshuffleError(
       'CONFLICTING_DIRECTORY_STRUCTURES',
-      `${joinPath(this.site.location, path)} is not where ${this.site.name} keeps its files, which is ${joinPath(this.site.location, expected)}. Move it there, or out of the folder.`,
+      `${joinPath(this.tableFolder.location, path)} is not where ${this.tableFolder.name} keeps its files, which is ${joinPath(this.tableFolder.location, expected)}. Move it there, or out of the folder.`,
     );
   }
 
   #expired(path: string): UnshuffleError {
     return new UnshuffleError(
       'VERSION_EXPIRED',
-      `Version ${this.version.number} of ${this.site.name} can no longer be read: ${path} was replaced and has been purged. Use a later version.`,
+      `Version ${this.version.number} of ${this.tableFolder.name} can no longer be read: ${path} was replaced and has been purged. Use a later version.`,
     );
   }
 }

@@ -2,7 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { diskError } from '../../storage/local.js';
 import { isLocal } from '../../storage/paths.js';
 import { newWriteId } from '../write-ids.js';
-import type { Site } from './site.js';
+import type { ParquetFolder } from './folder.js';
 
 /** The folder of one commit's new files, before they are moved into place. */
 export interface Staging {
@@ -12,7 +12,7 @@ export interface Staging {
   removeWork(): Promise<void>;
 }
 
-export async function openStaging({ log, location, environment }: Site): Promise<Staging> {
+export async function openStaging({ log, location, environment }: ParquetFolder): Promise<Staging> {
   const id = newWriteId();
   const workFolder = isLocal(location) ? log.path('staging', id, 'work') : environment.database.scratch.folder().path;
   const make = () => mkdir(workFolder, { recursive: true });

@@ -7,13 +7,13 @@ import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction } from '../table.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
+import type { ParquetFolder } from './folder.js';
 import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
 import { partitionToJson } from './listed-file.js';
 import type { Head } from './log.js';
 import { checkMovable } from './preflight.js';
 import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
-import type { Site } from './site.js';
 import { Snapshot, tableReplaced } from './snapshot.js';
 import { openStaging, type Staging } from './staging.js';
 
@@ -38,33 +38,33 @@ export interface Known extends Partial<Pick<Entry, 'found' | 'forgotten' | 'nami
 
 export class ParquetTransaction implements Transaction {
   readonly stagingFolder: string;
-  readonly #site: Site;
+  readonly #tableFolder: ParquetFolder;
   readonly #base: Base;
   readonly #staging: Staging;
   readonly #began = Date.now();
   /** While an entry may name the staged files, they are the table's and must stay. */
   #progress: 'staging' | 'committed' | 'finished' = 'staging';
 
-  private constructor(site: Site, base: Base, staging: Staging) {
-    this.#site = site;
+  private constructor(tableFolder: ParquetFolder, base: Base, staging: Staging) {
+    this.#tableFolder = tableFolder;
     this.#base = base;
     this.#staging = staging;
     this.stagingFolder = staging.workFolder;
   }
 
-  static async begin(site: Site, base: Base): Promise<ParquetTransaction> {
-    return new ParquetTransaction(site, base, await openStaging(site));
+  static async begin(tableFolder: ParquetFolder, base: Base): Promise<ParquetTransaction> {
+    return new ParquetTransaction(tableFolder, base, await openStaging(tableFolder));
   }
 
   async commit(change: Change, known: Known = {}): Promise<void> {
-    refuseLosingColumns(change, this.#site.name);
+    refuseLosingColumns(change, this.#tableFolder.name);
     const added = await this.#upload(change, known.added ?? describe(change));
     const base = await this.#startingState(change, known);
     for (;;) {
-      const head = await settledHead(this.#site);
+      const head = await settledHead(this.#tableFolder);
       await this.#checkRivals(change, base, head);
       const entry = await this.#nextEntry(change, { ...known, added }, base, head);
-      checkMovable(this.#site.location, entry);
+      checkMovable(this.#tableFolder.location, entry);
       await this.#checkStaged(added.length);
       if (!(await this.#append(entry))) continue;
       return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] });
@@ -72,7 +72,7 @@ export class ParquetTransaction implements Transaction {
   }
 
   async close(): Promise<void> {
-    const { log, storage, location } = this.#site;
+    const { log, storage, location } = this.#tableFolder;
     try {
       await this.#staging.removeWork();
       if (this.#progress !== 'committed') await deleteFolder(log.storage, log.path('staging', this.#staging.id));
@@ -86,7 +86,7 @@ export class ParquetTransaction implements Transaction {
   }
 
   #upload(change: Change, records: readonly FileRecord[]): Promise<FileRecord[]> {
-    const { storage, log } = this.#site;
+    const { storage, log } = this.#tableFolder;
     return eachMoved(log.location, change.added, async (file, index) => {
       const { bytes, modified, stamp } = await storage.upload(file.localPath, log.stagedPath(this.#staging.id, index));
       return { ...records[index], path: file.path, bytes, modified, stamp };
@@ -107,12 +107,12 @@ export class ParquetTransaction implements Transaction {
       added: [],
       changesRows: false,
     };
-    return (await this.#site.log.append(entry)) ? entry : undefined;
+    return (await this.#tableFolder.log.append(entry)) ? entry : undefined;
   }
 
   async #checkRivals(change: Change, base: TableState | undefined, head: Head | undefined): Promise<void> {
-    const { name, log } = this.#site;
-    if (base && base.table !== head?.state.table) throw tableReplaced(this.#site);
+    const { name, log } = this.#tableFolder;
+    if (base && base.table !== head?.state.table) throw tableReplaced(this.#tableFolder);
     if (!head || head.state.version === base?.version) return;
     if (!base) throw metadataChanged(`${name} was created by another writer`);
     if (change.readTable && (await log.entriesAfter(base.version)).some((entry) => entry.changesRows)) {
@@ -130,13 +130,13 @@ export class ParquetTransaction implements Transaction {
     base: TableState | undefined,
     head: Head | undefined,
   ): Promise<Entry> {
-    const { name, environment } = this.#site;
+    const { name, environment } = this.#tableFolder;
     const { operation } = change;
     let { schema, layout, properties } = change.definition;
     let removal = NO_REMOVAL;
     if (head && base) {
       const { version, definition: before, naming } = head.state;
-      const newest = new Snapshot(this.#site, { head, number: version, definition: before, naming });
+      const newest = new Snapshot(this.#tableFolder, { head, number: version, definition: before, naming });
       if (!known.found) removal = sparing(await removalFor(change, newest, this.#began), spared, name);
       const after = {
         schema,
@@ -163,13 +163,13 @@ export class ParquetTransaction implements Transaction {
 
   /** An entry must never name files that are gone, as they are if the table was dropped meanwhile. */
   async #checkStaged(count: number): Promise<void> {
-    const { storage, log, name } = this.#site;
+    const { storage, log, name } = this.#tableFolder;
     const { files } = await storage.list(log.path('staging', this.#staging.id));
     if (files.length < count) throw conflict(name, 'the files staged for it were deleted');
   }
 
   async #append(entry: Entry): Promise<boolean> {
-    const { log } = this.#site;
+    const { log } = this.#tableFolder;
     this.#progress = 'committed';
     try {
       if (await log.append(entry)) return true;
@@ -187,12 +187,12 @@ export class ParquetTransaction implements Transaction {
   /** The write has happened. To report it as failed now would invite a second one. */
   async #finish(head: Head): Promise<void> {
     try {
-      await finish(this.#site, head).catch(() => settledHead(this.#site));
+      await finish(this.#tableFolder, head).catch(() => settledHead(this.#tableFolder));
       this.#progress = 'finished';
-      await purge(this.#site).catch(() => {});
+      await purge(this.#tableFolder).catch(() => {});
     } catch (error) {
       process.emitWarning(
-        `The write to ${this.#site.name} is committed, but other programs will not see all of it until the next write or VACUUM. ${(error as Error).message}`,
+        `The write to ${this.#tableFolder.name} is committed, but other programs will not see all of it until the next write or VACUUM. ${(error as Error).message}`,
         { code: 'UNSHUFFLE_COMMIT_UNFINISHED' },
       );
     }

@@ -3,11 +3,11 @@ import { withBucket } from '../../hashing/index.js';
 import { isNested } from '../../values/types.js';
 import { inBatches, type ParquetFile, readParquet, type ScanColumn, scanColumns } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
-import type { Site } from './site.js';
+import type { ParquetFolder } from './folder.js';
 
 /** Gives each file's value from a query of `file_index` and one more column. A file with no rows has none. */
 async function askEachFile(
-  { storage, environment }: Site,
+  { storage, environment }: ParquetFolder,
   files: readonly ParquetFile[],
   columns: readonly ScanColumn[],
   query: (rowsSql: string) => string,
@@ -24,7 +24,7 @@ async function askEachFile(
 
 /** For each file, the one bucket that all its rows hash to; null if there are several, undefined if it has no rows. */
 export async function bucketsOfRows(
-  site: Site,
+  tableFolder: ParquetFolder,
   files: readonly ParquetFile[],
   { schema, layout }: TableDefinition,
   signal?: AbortSignal,
@@ -36,12 +36,12 @@ export async function bucketsOfRows(
   const query = (rows: string): string =>
     `SELECT file_index, CASE WHEN min(bucket) = max(bucket) THEN min(bucket) END
      FROM (${withBucket(rows, keys, count, 'bucket')}) GROUP BY file_index`;
-  return (await askEachFile(site, files, columns, query, signal)) as (number | null | undefined)[];
+  return (await askEachFile(tableFolder, files, columns, query, signal)) as (number | null | undefined)[];
 }
 
 /** Whether each file's rows ascend, NULLs first, by the layout's `sortBy`. */
 export async function areSorted(
-  site: Site,
+  tableFolder: ParquetFolder,
   files: readonly ParquetFile[],
   { schema, layout }: TableDefinition,
   signal?: AbortSignal,
@@ -58,5 +58,5 @@ export async function areSorted(
   const query = (rows: string): string =>
     `SELECT file_index, bool_and(row_number = 0 OR coalesce(row_before + 1 = row_number AND ${inOrder}, false))
      FROM (SELECT *, lag(row_number) OVER () AS row_before, ${previous.join(', ')} FROM (${rows})) GROUP BY file_index`;
-  return (await askEachFile(site, files, columns, query, signal)).map((answer) => answer !== false);
+  return (await askEachFile(tableFolder, files, columns, query, signal)).map((answer) => answer !== false);
 }

@@ -1,7 +1,7 @@
 import type { PartitionSelector } from '../../plan/source.js';
 import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
-import type { Storage, StoredFile } from '../../storage/storage.js';
+import type { FileStatus, Storage } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import { type PartitionFolder, type Partitioning, ROOT } from './partitioning.js';
 
@@ -17,7 +17,7 @@ export function isHidden(name: string): boolean {
 }
 
 /** Leaves out what Spark hides, and files that say they are still being written. */
-export function mayBeData({ name }: StoredFile): boolean {
+export function mayBeData({ name }: FileStatus): boolean {
   return !isHidden(name) && !/\.(_COPYING_|tmp|crc)$/.test(name);
 }
 
@@ -25,7 +25,7 @@ export interface Walk {
   /** The partition folders that were looked into. */
   readonly leaves: readonly PartitionFolder[];
   /** By relative path. It includes any Parquet files that lie where the partitioning allows none. */
-  readonly files: Map<string, StoredFile>;
+  readonly files: Map<string, FileStatus>;
 }
 
 interface Ground {
@@ -40,7 +40,7 @@ export async function walkPartitions(
   selector?: PartitionSelector,
   signal?: AbortSignal,
 ): Promise<Walk> {
-  const files = new Map<string, StoredFile>();
+  const files = new Map<string, FileStatus>();
   const misfits: string[] = [];
 
   const look = async (folder: PartitionFolder): Promise<PartitionFolder[]> => {
@@ -85,8 +85,8 @@ export async function walkAll(
   { storage, location }: Ground,
   folders: readonly string[],
   signal?: AbortSignal,
-): Promise<Map<string, StoredFile>> {
-  const files = new Map<string, StoredFile>();
+): Promise<Map<string, FileStatus>> {
+  const files = new Map<string, FileStatus>();
   const look = async (folder: string): Promise<string[]> => {
     const contents = await storage.list(joinPath(location, folder));
     for (const file of contents.files) if (mayBeData(file)) files.set(joinPath(folder, file.name), file);

@@ -3,7 +3,7 @@ import type { DataFile } from '../../plan/source.js';
 import { expandGlob, isGlob } from '../../storage/glob.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
-import type { Storage, StoredFile } from '../../storage/storage.js';
+import type { FileStatus, Storage } from '../../storage/storage.js';
 import { findField, type Schema, typeName } from '../../values/types.js';
 import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
 import { inferPartitionType, partitionTexts } from '../parquet/infer.js';
@@ -36,7 +36,7 @@ async function refuseUnfinished(storage: Storage, folders: readonly string[]): P
 
 async function filesMatching(storage: Storage, glob: string): Promise<Found> {
   const { root, folders } = await expandGlob(storage, glob);
-  const stored = new Map<string, StoredFile>();
+  const stored = new Map<string, FileStatus>();
   const searched = folders.map(({ path }) => path);
   for (const { path: folder, matched } of folders) {
     for (const match of matched.files) stored.set(joinPath(folder, match.name), match);

@@ -1,4 +1,3 @@
-import type { Database } from '../../duckdb/database.js';
 import { scalarSql } from '../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { NO_LAYOUT } from '../../plan/layout.js';
@@ -18,48 +17,47 @@ import { examineJson } from './json/read.js';
 import { type TextFormat, TextOptions } from './options.js';
 import { openRows, type Reader } from './reader.js';
 
-const MAX_READERS_KEPT = 64;
-
-/** Every action opens its sources anew, so a session remembers what it found in files that have not changed. */
-const remembered = new WeakMap<Database, Map<string, Reader>>();
-
 /** The files at one path, as one query reads them. */
 class TextFiles {
   readonly #query: ReadQuery;
   readonly #options: TextOptions;
   readonly #partitions: Schema;
   readonly #storage: Storage;
-  readonly #database: Database;
+  readonly #environment: TableEnvironment;
 
-  constructor(query: ReadQuery, options: TextOptions, partitions: Schema, storage: Storage, database: Database) {
+  constructor(
+    query: ReadQuery,
+    options: TextOptions,
+    partitions: Schema,
+    storage: Storage,
+    environment: TableEnvironment,
+  ) {
     this.#query = query;
     this.#options = options;
     this.#partitions = partitions;
     this.#storage = storage;
-    this.#database = database;
+    this.#environment = environment;
   }
 
   /** Goes through every row of the files, unless that has been done. */
   async examine(files: readonly TextFile[], signal?: AbortSignal): Promise<Reader> {
-    const [options, database] = [this.#options, this.#database];
+    const options = this.#options;
+    const { database, caches } = this.#environment;
     const declared = this.#query.schema?.filter(({ name }) => !findField(this.#partitions, name));
     const versions = files.map(({ location, bytes, stamp }) => [location, bytes, stamp]);
     const key = JSON.stringify([options, this.#query.options, declared, versions]);
-    const readers = remembered.get(database) ?? new Map<string, Reader>();
-    remembered.set(database, readers);
-    const known = readers.get(key);
+    const known = caches.textReaders.get(key);
     if (known) return known;
     const local = await this.#localize(files, signal);
     const examine = options.format === 'csv' ? examineCsv : examineJson;
     const reader = await examine(local.files, { options, declared, database, signal }).finally(local.release);
-    const [oldest] = readers.set(key, reader).keys();
-    if (oldest && readers.size > MAX_READERS_KEPT) readers.delete(oldest);
+    caches.textReaders.set(key, reader);
     return reader;
   }
 
   async read(files: readonly TextFile[], fields: Schema, reader: Reader, { signal }: ReadOptions): Promise<Read> {
     const local = await this.#localize(files, signal);
-    const rows = await openRows(local.files, reader.scanOf, this.#database).catch(async (error) => {
+    const rows = await openRows(local.files, reader.scanOf, this.#environment.database).catch(async (error) => {
       await local.release();
       throw error;
     });
@@ -104,7 +102,7 @@ export async function openText(query: ReadQuery, path: string, environment: Tabl
   if (files.length === 0 && !(await holdsAnything(location, environment)))
     throw new UnshuffleError('PATH_NOT_FOUND', `There is nothing at ${location}. Check the path.`);
 
-  const text = new TextFiles(query, options, partitions, storage, environment.database);
+  const text = new TextFiles(query, options, partitions, storage, environment);
   const whole = query.schema ? undefined : await text.examine(files);
   const stored = (query.schema ?? whole?.columns ?? []).filter(({ name }) => !findField(partitions, name));
   if (stored.length === 0) {

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
-import type { Storage, StoredFile } from '../../storage/storage.js';
+import type { FileStatus, Storage } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import { decode, encode, FORMAT_VERSION } from '../parquet/format.js';
 import { walkAll } from '../parquet/walk.js';
@@ -22,7 +22,7 @@ export interface Swap {
   readonly replaced: readonly string[];
 }
 
-export interface PlacedFile extends StoredFile {
+export interface PlacedFile extends FileStatus {
   readonly location: string;
 }
 

@@ -27,7 +27,7 @@ export interface Staged {
 }
 
 /** The rows of one file, as a range of the sorted lines. */
-interface Slice {
+interface LineRange {
   readonly folder: string;
   readonly piece: number;
   readonly start: number;
@@ -59,19 +59,19 @@ function folderFor(values: readonly ReturnType<typeof toScalar>[], keys: readonl
 }
 
 /** Cuts lines that are sorted by partition into files. */
-async function slicesOf(sorted: string, keys: readonly Column[], mostRows: number, job: Job): Promise<Slice[]> {
+async function rangesOf(sorted: string, keys: readonly Column[], mostRows: number, job: Job): Promise<LineRange[]> {
   const { database, settings } = job.environment;
   const mostFiles = settings.value('unshuffle.write.maxFiles');
   const selected = ['min(file_row_number)', 'count(*)', ...keys.map(({ sql }) => sql)].join(', ');
   const groups = await database.query(`SELECT ${selected} FROM ${sorted} GROUP BY ALL LIMIT ${mostFiles + 1}`, {
     signal: job.signal,
   });
-  const slices: Slice[] = [];
+  const ranges: LineRange[] = [];
   for (const [first, count, ...values] of groups) {
     const folder = folderFor(values.map(toScalar), keys, job.options.timeZone);
     const end = Number(first) + Number(count);
     for (let [start, piece] = [Number(first), 0]; start < end; start += mostRows, piece += 1) {
-      if (slices.push({ folder, piece, start, end: Math.min(end, start + mostRows) }) <= mostFiles) continue;
+      if (ranges.push({ folder, piece, start, end: Math.min(end, start + mostRows) }) <= mostFiles) continue;
       const cause =
         keys.length > 0
           ? `Partition by fewer values than ${job.partitionBy.join(', ')} has`
@@ -80,7 +80,7 @@ async function slicesOf(sorted: string, keys: readonly Column[], mostRows: numbe
       throw new UnshuffleError('TOO_MANY_FILES', message);
     }
   }
-  return slices;
+  return ranges;
 }
 
 /** Writes all the files to the job's folder. */
@@ -124,7 +124,7 @@ export async function stageFiles(job: Job): Promise<Staged[]> {
     const order = [...keys.map(({ sql }) => sql), 'file_index', 'file_row_number'].join(', ');
     await run(`COPY (FROM ${scan(paths)} ORDER BY ${order}) TO ${quoteText(sortedPath)} (ROW_GROUP_SIZE 16384)`);
     const sorted = scan([sortedPath]);
-    for (const { folder: into, piece, start, end } of await slicesOf(sorted, keys, limit > 0 ? limit : Infinity, job))
+    for (const { folder: into, piece, start, end } of await rangesOf(sorted, keys, limit > 0 ? limit : Infinity, job))
       await stage(into, 0, piece)(`FROM ${sorted} WHERE file_row_number >= ${start} AND file_row_number < ${end}`);
   }
   if (staged.length === 0 && keys.length === 0) await stage('', 0, 0)("SELECT '' AS line WHERE false");
