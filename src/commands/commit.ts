@@ -1,11 +1,12 @@
 import { hasCode, UnshuffleError } from '../errors/error.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
+import { optionValue } from '../settings/options.js';
 import { type FormatName, tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Replaced, StagedFile, Table, TableDefinition } from '../tables/table.js';
-import { type WriteOptions, writeFiles } from '../tables/write/index.js';
+import { writeFiles } from '../tables/write/index.js';
 import type { StatementContext } from './context.js';
 import { refuseNullPartitions } from './partitions.js';
 
@@ -35,16 +36,6 @@ export function madeByRival(name: string): UnshuffleError {
   return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
 }
 
-function fileSettings({ maxrecordsperfile: records, compression }: Options): Partial<WriteOptions> {
-  if (records !== undefined && !/^-?\d+$/.test(records)) {
-    throw new UnshuffleError('INVALID_OPTIONS', `maxRecordsPerFile cannot be '${records}'. It takes a whole number.`);
-  }
-  return {
-    maxRecordsPerFile: records === undefined ? undefined : Number(records),
-    compression: compression?.toLowerCase(),
-  };
-}
-
 function bucketsOf({ schema, layout: { bucketing } }: TableDefinition): RowBuckets | undefined {
   const positionOf = (column: string): number => schema.findIndex(({ name }) => name === column);
   return bucketing && { columns: bucketing.columns.map(positionOf), count: bucketing.count };
@@ -60,7 +51,8 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     : write.definition;
   const { schema, layout, properties } = definition;
   const settings = {
-    ...fileSettings(options),
+    maxRecordsPerFile: optionValue(options, 'maxRecordsPerFile'),
+    compression: optionValue(options, 'compression')?.toLowerCase(),
     schema,
     layout,
     format,

@@ -2,6 +2,7 @@ import { UnshuffleError, unsupported } from '../errors/error.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { schemaOf } from '../plan/logical.js';
 import type { Command, CreateTable } from '../plan/syntax/statement.js';
+import { checkOptions } from '../settings/options.js';
 import { pathOf } from '../tables/catalog/names.js';
 import { noTableAt } from '../tables/catalog/read.js';
 import { parseFormat } from '../tables/formats.js';
@@ -90,6 +91,8 @@ export async function createTable(command: CreateTable, context: StatementContex
     );
   }
   const folder = pathOf(command.table);
+  const format = command.format ?? folder?.format;
+  checkOptions(command.options, 'creating', format && parseFormat(format));
   if (folder)
     return createAt(pathDestination(folder.path), { ...command, format: command.format ?? folder.format }, context);
   const ifTaken = command.ifExists === 'replace' ? 'use' : command.ifExists;

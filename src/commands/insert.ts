@@ -3,19 +3,14 @@ import { didYouMean } from '../errors/suggest.js';
 import { type Attribute, literal } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
 import type { Command, Insert } from '../plan/syntax/statement.js';
+import { checkOptions } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Table } from '../tables/table.js';
 import { type Field, findField, type Schema } from '../values/types.js';
 import { assignColumns, checkByName, listed } from './columns.js';
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
-import {
-  fixedPartitions,
-  overwritesDynamically,
-  refuseReplaceWhere,
-  replaceWithin,
-  replaceWritten,
-} from './partitions.js';
+import { fixedPartitions, overwritesDynamically, replaceWithin, replaceWritten } from './partitions.js';
 
 function namedColumns(names: readonly string[], table: Table, fixed: Schema): Field[] {
   refuseDuplicates(names, 'the column list');
@@ -59,7 +54,7 @@ function destinations({ columns }: Insert, incoming: readonly Attribute[], table
 
 export async function insert(command: Insert, context: StatementContext): Promise<void> {
   const { overwrite, options } = command;
-  refuseReplaceWhere(options);
+  checkOptions(options, 'writing');
   const table = await context.catalog.table(command.table, { forWriting: true });
   const fixed = await fixedPartitions(command.partition, table, context);
   const query = await context.analyze(command.query);

@@ -1,11 +1,11 @@
-import { distance } from 'fastest-levenshtein';
-import { UnshuffleError, unsupported } from '../errors/error.js';
+import { UnshuffleError } from '../errors/error.js';
 import { cast } from '../functions/index.js';
 import { newAttribute } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Options } from '../plan/syntax/query.js';
 import type { DeclaredColumn, PartitionSpec } from '../plan/syntax/statement.js';
+import { optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import { partitionKey } from '../tables/partition-groups.js';
 import type { Replaced, StagedFile, Table } from '../tables/table.js';
@@ -92,30 +92,7 @@ export function replaceWritten(added: readonly StagedFile[]): Replaced {
   return { kind: 'partitions', test: (partition) => written.has(partitionKey(partition)) };
 }
 
-/** Unknown options are ignored, as in Spark, but ignoring this one would replace every partition. */
-function refuseMisspeltMode(options: Options): void {
-  const proper = 'partitionoverwritemode';
-  const isNear = (key: string): boolean => key.endsWith(proper) || distance(key, proper) <= 3;
-  const misspelt = proper in options ? undefined : Object.keys(options).find(isNear);
-  if (misspelt === undefined) return;
-  throw new UnshuffleError('INVALID_OPTIONS', `There is no option ${misspelt}. Did you mean partitionOverwriteMode?`);
-}
-
 export function overwritesDynamically(options: Options, { environment }: StatementContext): boolean {
-  refuseMisspeltMode(options);
-  const mode = options.partitionoverwritemode ?? environment.settings.value('spark.sql.sources.partitionOverwriteMode');
-  if (/^(static|dynamic)$/i.test(mode)) return /dynamic/i.test(mode);
-  throw new UnshuffleError(
-    'INVALID_OPTIONS',
-    `partitionOverwriteMode cannot be '${mode}'. It takes static or dynamic.`,
-  );
-}
-
-/** An overwrite that ignored this option would delete rows that it was meant to keep. */
-export function refuseReplaceWhere(options: Options): void {
-  if (options.replacewhere === undefined) return;
-  throw unsupported(
-    'The option replaceWhere',
-    'Use INSERT OVERWRITE ... PARTITION (...), or partitionOverwriteMode=dynamic.',
-  );
+  const mode = optionValue(options, 'partitionOverwriteMode');
+  return (mode ?? environment.settings.value('spark.sql.sources.partitionOverwriteMode')) === 'dynamic';
 }

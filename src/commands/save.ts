@@ -2,6 +2,7 @@ import { UnshuffleError } from '../errors/error.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { type LogicalPlan, outputOf, schemaOf } from '../plan/logical.js';
 import type { Save } from '../plan/syntax/statement.js';
+import { checkOptions } from '../settings/options.js';
 import { layoutClauses } from '../sql/index.js';
 import { pathOf } from '../tables/catalog/names.js';
 import { openTable, parseFormat } from '../tables/formats.js';
@@ -13,13 +14,7 @@ import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
-import {
-  overwritesDynamically,
-  partitionFields,
-  refuseReplaceWhere,
-  replaceWithin,
-  replaceWritten,
-} from './partitions.js';
+import { overwritesDynamically, partitionFields, replaceWithin, replaceWritten } from './partitions.js';
 
 /** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
@@ -142,7 +137,7 @@ async function saveTo(
 
 export async function save(command: Save, context: StatementContext): Promise<void> {
   const { target, mode, options, format } = command;
-  refuseReplaceWhere(options);
+  checkOptions(options, 'writing', format && parseFormat(format));
   const dynamic = overwritesDynamically(options, context);
   if ('path' in target) {
     const name = parseFormat(format ?? 'parquet');

@@ -1,5 +1,5 @@
 import { hasCode } from '../../errors/error.js';
-import { DEFINITIONS, FIXED } from '../../settings/definitions.js';
+import { FIXED_SETTINGS, SETTINGS } from '../../settings/names.js';
 import { type SettingKey, Settings } from '../../settings/settings.js';
 import type { Connection } from './connect/connection.js';
 import { UNREACHABLE } from './connect/failures.js';
@@ -23,7 +23,8 @@ export class ClusterSettings extends Settings {
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(given: Iterable<readonly [string, string]>) {
-    super(false, given);
+    super(false);
+    for (const [key, text] of given) this.set(key, text);
   }
 
   override text(key: string): string | undefined {
@@ -36,7 +37,7 @@ export class ClusterSettings extends Settings {
 
   async load(connection: Connection): Promise<void> {
     const chosen = await ask(connection, { getAll: {} });
-    const known = await ask(connection, { get: { keys: Object.keys({ ...DEFINITIONS, ...FIXED }) } });
+    const known = await ask(connection, { get: { keys: Object.keys({ ...SETTINGS, ...FIXED_SETTINGS }) } });
     this.#inherited = new Map([...chosen, ...known]);
     this.#defaults = new Map(Object.entries(OUR_DEFAULTS).filter(([key]) => !chosen.has(key)));
     await this.send(connection);
@@ -67,13 +68,9 @@ export class ClusterSettings extends Settings {
   }
 
   #agree(key: string, value: string | undefined): void {
-    if (value === undefined) {
-      this.reset(key);
-      this.#sent.delete(key);
-    } else {
-      this.set(key, value);
-      this.#sent.set(key, value);
-    }
+    this.accept(key, value);
+    if (value === undefined) this.#sent.delete(key);
+    else this.#sent.set(key, value);
   }
 
   async #sendChanges(connection: Connection, signal?: AbortSignal): Promise<void> {

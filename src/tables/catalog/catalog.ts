@@ -5,6 +5,7 @@ import type { Relation } from '../../plan/relation.js';
 import type { Source } from '../../plan/source.js';
 import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
 import type { TableName } from '../../plan/syntax/statement.js';
+import { checkOptions } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
 import { parseFormat } from '../formats.js';
 import type { Table, TableEnvironment } from '../table.js';
@@ -77,6 +78,7 @@ export class Catalog {
   }
 
   read(query: ReadQuery): Promise<Source[]> {
+    checkOptions(query.options, 'reading', parseFormat(query.format));
     return Promise.all(query.paths.map((path) => readPath(query, path, this.#environment)));
   }
 

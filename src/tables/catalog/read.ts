@@ -1,25 +1,10 @@
-import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { UnshuffleError } from '../../errors/error.js';
 import type { Source } from '../../plan/source.js';
-import type { Options, ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
+import type { ReadQuery } from '../../plan/syntax/query.js';
+import { timeTravelOf } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
 import { holdsAnything, openTable, parseFormat } from '../formats.js';
 import type { TableEnvironment } from '../table.js';
-
-/** Spark's options that choose files. Ignoring one would change the answer. */
-const FILE_FILTERS = [
-  'basepath',
-  'pathglobfilter',
-  'recursivefilelookup',
-  'modifiedbefore',
-  'modifiedafter',
-  'readchangefeed',
-];
-
-function timeTravelOf({ versionasof: version, timestampasof: timestamp }: Options): TimeTravel | undefined {
-  if (version === undefined) return timestamp === undefined ? undefined : { timestamp };
-  if (/^\d+$/.test(version) && timestamp === undefined) return { version: Number(version) };
-  throw new UnshuffleError('INVALID_TIME_TRAVEL_SPEC', 'Give either versionAsOf, a whole number, or timestampAsOf.');
-}
 
 /** Why a folder could not be opened as a table. */
 export async function noTableAt(
@@ -43,8 +28,6 @@ export async function readPath(query: ReadQuery, path: string, environment: Tabl
   const format = parseFormat(query.format);
   if (format === 'csv' || format === 'json')
     return (await import('../text/index.js')).openText(query, path, environment);
-  const filter = FILE_FILTERS.find((option) => !/^(false)?$/i.test(query.options[option] ?? ''));
-  if (filter) throw unsupported(`The option ${filter}`, "Read the table's own folder, and filter its rows.");
   const location = absolutePath(path);
   const declared = query.schema && { schema: query.schema };
   const table = await openTable(

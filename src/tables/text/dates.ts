@@ -1,4 +1,5 @@
 import { quoteText } from '../../duckdb/sql-text.js';
+import type { OptionName } from '../../settings/options.js';
 import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import type { TextOptions } from './options.js';
 import { SparkSql } from './spark-sql.js';
@@ -33,13 +34,13 @@ const ORDERS: readonly Order[] = [
   },
 ];
 
-const PATTERN_OPTIONS: Readonly<Partial<Record<DataType['kind'], string>>> = {
+const PATTERN_OPTIONS: Readonly<Partial<Record<DataType['kind'], OptionName>>> = {
   date: 'dateFormat',
   timestamp: 'timestampFormat',
   timestamp_ntz: 'timestampNTZFormat',
 };
 
-export const patternOption = (type: DataType): string | undefined => PATTERN_OPTIONS[type.kind];
+export const patternOption = (type: DataType): OptionName | undefined => PATTERN_OPTIONS[type.kind];
 
 /** The spelling that an option such as `dateFormat` gives to a type. */
 export function patternSpelling(type: DataType, options: TextOptions): Spelling | undefined {

@@ -1,29 +1,16 @@
-import { UnshuffleError, unsupported } from '../../errors/error.js';
+import { UnshuffleError } from '../../errors/error.js';
 import type { Options } from '../../plan/syntax/query.js';
 import { parseTimeZone } from '../../settings/definitions.js';
+import type { OptionName } from '../../settings/options.js';
 import type { Settings } from '../../settings/settings.js';
 
 export type TextFormat = 'csv' | 'json';
-
-const SHARED = 'path encoding charset dateFormat timestampFormat timestampNTZFormat timeZone compression multiLine';
-const CSV = 'header sep delimiter quote escape nullValue ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace inferSchema';
-const READING = 'mode locale samplingRatio mergeSchema';
-const WRITING = 'lineSep maxRecordsPerFile partitionOverwriteMode';
-
-/** Those that are implemented, and those that cannot change an answer here. */
-const KNOWN = {
-  reading: {
-    csv: `${SHARED} ${READING} ${CSV} comment skipRows nonDataRows enforceSchema maxColumns maxCharsPerColumn`,
-    json: `${SHARED} ${READING} primitivesAsString`,
-  },
-  writing: { csv: `${SHARED} ${WRITING} ${CSV} quoteAll emptyValue`, json: `${SHARED} ${WRITING} ignoreNullFields` },
-};
 
 export function invalidOption(name: string, value: string | undefined, wanted: string): UnshuffleError {
   return new UnshuffleError('INVALID_OPTIONS', `The option ${name} is ${JSON.stringify(value)}. Give ${wanted}.`);
 }
 
-/** A reader's or writer's options, checked as they are asked for. */
+/** A reader's or writer's options. Their names have been checked, and their values are as they are asked for. */
 export class TextOptions {
   readonly format: TextFormat;
   readonly timeZone: string;
@@ -31,14 +18,9 @@ export class TextOptions {
   readonly encoding: string;
   readonly #options: Options;
 
-  constructor(options: Options, purpose: keyof typeof KNOWN, format: TextFormat, settings: Settings) {
+  constructor(options: Options, format: TextFormat, settings: Settings) {
     this.#options = options;
     this.format = format;
-    const known = KNOWN[purpose][format].split(' ');
-    const other = Object.keys(options).find((key) => !known.some((name) => name.toLowerCase() === key));
-    if (other !== undefined) {
-      throw unsupported(`The option ${other} for ${purpose} ${format}`, `The options are ${known.sort().join(', ')}.`);
-    }
     const zone = this.text('timeZone');
     const timeZone = zone === undefined ? settings.value('spark.sql.session.timeZone') : parseTimeZone(zone);
     if (timeZone === undefined) throw invalidOption('timeZone', zone, 'a zone such as UTC or Europe/Paris');
@@ -51,24 +33,24 @@ export class TextOptions {
     }
   }
 
-  text(name: string): string | undefined {
+  text(name: OptionName): string | undefined {
     return this.#options[name.toLowerCase()];
   }
 
-  flag(name: string): boolean | undefined {
+  flag(name: OptionName): boolean | undefined {
     const text = this.text(name);
     if (text !== undefined && !/^(true|false)$/i.test(text)) throw invalidOption(name, text, 'true or false');
     return text === undefined ? undefined : text.toLowerCase() === 'true';
   }
 
-  count(name: string): number | undefined {
+  count(name: OptionName): number | undefined {
     const text = this.text(name);
     if (text !== undefined && !/^\d{1,15}$/.test(text)) throw invalidOption(name, text, 'a whole number');
     return text === undefined ? undefined : Number(text);
   }
 
   /** Empty if the option turns the feature off. */
-  character(name: string): string | undefined {
+  character(name: OptionName): string | undefined {
     const text = this.text(name)?.replace('\0', '');
     if (text !== undefined && !/^[!-~]?$/.test(text)) throw invalidOption(name, text, 'one ASCII character');
     return text;

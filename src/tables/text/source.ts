@@ -91,7 +91,7 @@ class TextFiles {
 /** With no schema given, every file is gone through now. With one, only those that a query reads, when it does. */
 export async function openText(query: ReadQuery, path: string, environment: TableEnvironment): Promise<Source> {
   const format = query.format.toLowerCase() as TextFormat;
-  const options = new TextOptions(query.options, 'reading', format, environment.settings);
+  const options = new TextOptions(query.options, format, environment.settings);
   const mode = options.text('mode') ?? 'FAILFAST';
   if (!/^(failfast|permissive)$/i.test(mode))
     throw unsupported(`The mode ${mode}`, 'Leave it out, and correct the rows that are reported.');

@@ -82,7 +82,7 @@ export async function saveText(
   environment: TableEnvironment,
 ): Promise<void> {
   const { format, mode, signal } = save;
-  const options = new TextOptions(save.options, 'writing', format, environment.settings);
+  const options = new TextOptions(save.options, format, environment.settings);
   const layout = changeLayout(NO_LAYOUT, save.layout);
   const refused = layout.bucketing
     ? 'bucketBy'
