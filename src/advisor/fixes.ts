@@ -2,6 +2,7 @@ import type { Layout } from '../plan/layout.js';
 import { layoutClauses, nameSql, quoteIdentifier, quoteString, typeSql } from '../sql/index.js';
 import { absolutePath, nameOf } from '../storage/index.js';
 import { DEFAULT_DATABASE } from '../tables/catalog/names.js';
+import { tableFormat } from '../tables/formats.js';
 import type { TableEnvironment } from '../tables/table.js';
 import type { DataType, Schema } from '../values/types.js';
 import { sizesOf } from './sizing.js';
@@ -51,7 +52,7 @@ export class Fixes {
     const sql = `OPTIMIZE ${sqlName(subject)}${zOrderBy.length > 0 ? ` ZORDER BY (${list(zOrderBy)})` : ''}`;
     const { format, layout } = subject.table;
     const clusterBy = zOrderBy.length > 0 ? zOrderBy : layout.clusterBy;
-    const sparkSql = format === 'delta' ? sql : this.#rewriteOnSpark(subject, { ...layout, clusterBy });
+    const sparkSql = tableFormat(format).isPlainFolder ? this.#rewriteOnSpark(subject, { ...layout, clusterBy }) : sql;
     return { summary, command: this.#optimize(subject, { '--zorder-by': zOrderBy }, [], sql), sql, sparkSql };
   }
 
@@ -127,7 +128,7 @@ export class Fixes {
   /** Spark cannot overwrite Parquet that it is reading, so it makes a second table, and keeps the first. */
   #rewriteOnSpark(subject: Subject, layout: Layout, items = '*'): string {
     const { place, table, bytes } = subject;
-    if (table.format === 'delta') return this.#replacement(subject, layout, items);
+    if (!tableFormat(table.format).isPlainFolder) return this.#replacement(subject, layout, items);
     const { partitionBy, bucketing, sortBy, clusterBy } = layout;
     const files = Math.max(1, Math.ceil(bytes / sizesOf(this.#environment.settings).target));
     // Without the hint, every task would write a file into every partition and bucket.

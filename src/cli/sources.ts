@@ -9,6 +9,7 @@ import {
   type Session,
   UnshuffleError,
 } from '../index.js';
+import { LOG_FOLDERS } from '../tables/formats.js';
 import { type DataType, type Field, findField, isIntegral, typeName } from '../values/types.js';
 import type { Action } from './run.js';
 
@@ -24,7 +25,7 @@ export const TEXT_FILE = /\.(csv|tsv|json|jsonl|ndjson)(\.gz)?$/i;
 function sampleFile(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
   const entries = readdirSync(path);
-  if (entries.includes('_delta_log') || entries.includes('_unshuffle')) return path;
+  if (LOG_FOLDERS.some((name) => entries.includes(name))) return path;
   const visible = entries.filter((entry) => !/^[._]/.test(entry));
   const name = visible.find((entry) => /\.parquet$|=/i.test(entry)) ?? visible[0];
   return name === undefined ? path : sampleFile(join(path, name));
@@ -37,8 +38,6 @@ export function formatOf(path: string, { sourceFormat }: SourceFlags = {}): stri
   const extension = textExtension(path);
   return sourceFormat ?? (extension === undefined ? 'parquet' : extension.includes('json') ? 'json' : 'csv');
 }
-
-export const isTextFormat = (format: string): boolean => format === 'csv' || format === 'json';
 
 export function readerFor(spark: Session, path: string, flags: SourceFlags = {}): DataFrameReader {
   const format = formatOf(path, flags);

@@ -1,8 +1,8 @@
-import { hasCode, UnshuffleError } from '../errors/error.js';
+import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
 import { optionValue } from '../settings/options.js';
-import { type FormatName, tableFormat } from '../tables/formats.js';
+import { tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Replaced, StagedFile, Table, TableDefinition } from '../tables/table.js';
@@ -14,7 +14,7 @@ import { refuseNullPartitions } from './partitions.js';
 export interface Target {
   readonly name: string;
   readonly location: string;
-  readonly format: FormatName;
+  readonly format: string;
   /** Opened before the query was analysed, so that a commit in between counts as a conflict. */
   readonly table?: Table | undefined;
 }
@@ -60,8 +60,10 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     onProgress,
     activity: `writing ${name}`,
   };
-  const atLeastOneFile = format === 'parquet' && operation !== 'APPEND';
-  const transaction = await (table ? table.begin() : (await tableFormat(format)).create(location, environment));
+  const { create, isPlainFolder, title } = tableFormat(format);
+  if (!create) throw unsupported(`Writing the ${title} table ${name}`, 'Write its rows to a Parquet table.');
+  const atLeastOneFile = isPlainFolder && operation !== 'APPEND';
+  const transaction = await (table ? table.begin() : create(location, environment));
   try {
     const { stagingFolder } = transaction;
     const stage = async (rows: RowSource) => ({
@@ -71,7 +73,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     const { written, readFrom } = plan
       ? await context.withRows(plan, stage, bucketsOf(definition))
       : { written: [], readFrom: [] };
-    if (format === 'parquet') refuseNullPartitions(written, definition);
+    if (isPlainFolder) refuseNullPartitions(written, definition);
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;

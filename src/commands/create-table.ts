@@ -5,7 +5,7 @@ import type { Command, CreateTable } from '../plan/syntax/statement.js';
 import { checkOptions } from '../settings/options.js';
 import { pathOf } from '../tables/catalog/names.js';
 import { noTableAt } from '../tables/catalog/read.js';
-import { parseFormat } from '../tables/formats.js';
+import { isTextFormat, parseFormat, tableFormat } from '../tables/formats.js';
 import { sameLayout } from '../tables/layout/change.js';
 import type { Table } from '../tables/table.js';
 import { findField, type Schema, sameType, typeName } from '../values/types.js';
@@ -36,7 +36,7 @@ async function nameFolder(
   const { columns, options } = command;
   const format = parseFormat(command.format ?? 'parquet');
   const layout = sameLayout(command.layout, NO_LAYOUT) ? undefined : command.layout;
-  if (format === 'csv' || format === 'json') {
+  if (isTextFormat(format)) {
     if (layout?.bucketing) throw unsupported(`Bucketing a ${format} table`, 'Use parquet.');
     await context.catalog.source({ ...place, format, options, declared: { schema: columns } });
     await register(format, { schema: columns }, options);
@@ -44,7 +44,11 @@ async function nameFolder(
   }
   const defined = columns && define({ schema: columns, layout: command.layout }, format, context);
   const declared = { schema: defined?.schema, layout: layout && (defined?.layout ?? layout) };
-  const { table } = await openTarget({ ...place, declared }, format === 'delta' ? format : undefined, context);
+  const { table } = await openTarget(
+    { ...place, declared },
+    tableFormat(format).isPlainFolder ? undefined : format,
+    context,
+  );
   if (!table) return false;
   if (table.version !== undefined) checkAgainstLog(columns ?? [], table);
   else if (!columns) define({ schema: table.schema, layout: layout ?? table.layout }, format, context);
@@ -107,9 +111,9 @@ export async function adopt(command: Extract<Command, { kind: 'adopt' }>, contex
   const { place, register } = (await namedDestination(table, { path, ifTaken: 'error' }, context)) as Destination;
   const target = await openTarget(place, undefined, context);
   if (!target.table) throw await noTableAt(place.location, 'parquet', environment);
-  if (target.format === 'parquet') {
-    const { adoptFolder } = await import('../tables/parquet/index.js');
-    await adoptFolder(place.location, environment, { ...command.known, name: place.name, signal });
-  }
+  const { adopt: findLayout, title } = tableFormat(target.format);
+  if (!findLayout && Object.values(command.known).some(Boolean))
+    throw unsupported(`Giving the layout of a ${title} table`, 'Leave it out: its log holds it.');
+  await findLayout?.(place.location, environment, { ...command.known, name: place.name, signal });
   await register(target.format);
 }

@@ -1,6 +1,6 @@
 import type { Layout } from '../plan/layout.js';
 import type { DeclaredColumn } from '../plan/syntax/statement.js';
-import type { FormatName } from '../tables/formats.js';
+import { tableFormat } from '../tables/formats.js';
 import { checkLayout, checkSchema } from '../tables/layout/check.js';
 import type { TableDefinition } from '../tables/table.js';
 import { findField } from '../values/types.js';
@@ -17,13 +17,13 @@ export function define(
     readonly layout: Layout;
     readonly properties?: TableDefinition['properties'] | undefined;
   },
-  format: FormatName,
+  format: string,
   { environment }: StatementContext,
 ): TableDefinition {
   const { schema, properties = {} } = given;
   checkSchema(schema);
   const layout = checkLayout(given.layout, schema, format, environment.settings);
-  if (format !== 'parquet') return { schema, layout, properties };
+  if (!tableFormat(format).isPlainFolder) return { schema, layout, properties };
   const partitions = partitionFields({ schema, layout });
   const stored = schema.filter(({ name }) => !findField(partitions, name)).map(({ notNull: _, ...field }) => field);
   return { schema: [...stored, ...partitions], layout, properties };

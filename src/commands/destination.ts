@@ -3,7 +3,7 @@ import type { TableName } from '../plan/syntax/statement.js';
 import { absolutePath } from '../storage/index.js';
 import { checkName, type Identifier, splitName } from '../tables/catalog/names.js';
 import { alreadyExists, type Place, type View } from '../tables/catalog/warehouse.js';
-import { openTable, parseFormat } from '../tables/formats.js';
+import { isTextFormat, openTable, parseFormat } from '../tables/formats.js';
 import type { OpenOptions, Table } from '../tables/table.js';
 import { madeByRival, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
@@ -33,11 +33,7 @@ export interface Destination {
   /** Whether the name is in use. A path has none. */
   readonly taken: boolean;
   /** Records the name, if it is new or now stands for another folder. */
-  register(
-    format: NonNullable<Place['format']>,
-    declared?: OpenOptions['declared'],
-    options?: Place['options'],
-  ): Promise<void>;
+  register(format: string, declared?: OpenOptions['declared'], options?: Place['options']): Promise<void>;
 }
 
 export function pathDestination(path: string): Destination {
@@ -96,7 +92,7 @@ export async function openTarget(
 ): Promise<Target> {
   const { name, location, declared } = place;
   const format = formatName === undefined ? place.format : parseFormat(formatName);
-  if (format === 'csv' || format === 'json') {
+  if (isTextFormat(format)) {
     throw unsupported(
       `Writing the ${format} table ${name}`,
       `Use parquet or delta, or save the ${format} files to a path.`,

@@ -5,7 +5,7 @@ import type { Save } from '../plan/syntax/statement.js';
 import { checkOptions } from '../settings/options.js';
 import { layoutClauses } from '../sql/index.js';
 import { pathOf } from '../tables/catalog/names.js';
-import { openTable, parseFormat } from '../tables/formats.js';
+import { isTextFormat, openTable, parseFormat, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import { findField, type Schema, sameType } from '../values/types.js';
@@ -20,7 +20,8 @@ import { overwritesDynamically, partitionFields, replaceWithin, replaceWritten }
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
   const merges = options.mergeschema?.toLowerCase() === 'true';
   const schema = [...table.schema, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
-  const option = mode === 'overwrite' && table.format === 'delta' ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
+  const option =
+    mode === 'overwrite' && !tableFormat(table.format).isPlainFolder ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
   checkByName(
     incoming,
     schema,
@@ -60,7 +61,7 @@ function replacedDefinition(
 ): TableDefinition {
   const { layout: change, options } = command;
   // Other engines share a Delta table, and like them we change its columns only when asked to.
-  const keepsColumns = table?.format === 'delta' && options.overwriteschema?.toLowerCase() !== 'true';
+  const keepsColumns = table && !tableFormat(format).isPlainFolder && options.overwriteschema?.toLowerCase() !== 'true';
   const schema = keepsColumns ? keptSchema(command, table, incoming) : incoming;
   const kept = table?.layout ?? NO_LAYOUT;
   const layout = changeLayout(kept, change);
@@ -141,7 +142,7 @@ export async function save(command: Save, context: StatementContext): Promise<vo
   const dynamic = overwritesDynamically(options, context);
   if ('path' in target) {
     const name = parseFormat(format ?? 'parquet');
-    if (name === 'parquet' || name === 'delta') return saveTo(pathDestination(target.path), command, dynamic, context);
+    if (!isTextFormat(name)) return saveTo(pathDestination(target.path), command, dynamic, context);
     const { saveText } = await import('../tables/text/index.js');
     return saveText(
       async (work) => context.withRows(await context.analyze(command.query), work),

@@ -64,7 +64,8 @@ export interface Source {
   /** How plans and notes refer to it: a table's name, or a folder's path. */
   readonly name: string;
   readonly location: string;
-  readonly format: 'parquet' | 'delta' | 'csv' | 'json';
+  /** Its name. What a format can do is in `tables/formats.ts`. */
+  readonly format: string;
   /** Every column, partition columns too, in the order that `SELECT *` gives them. */
   readonly schema: Schema;
   readonly layout: Layout;

@@ -8,7 +8,7 @@ import { planRegistration, type Registration, unregister } from '../engines/spar
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { TableName } from '../plan/syntax/statement.js';
-import { isFormat } from '../tables/formats.js';
+import { isFormat, tableFormat } from '../tables/formats.js';
 import { bucketOfFileName } from '../tables/layout/names.js';
 import { PUBLISH, publicationKey, trustedLayout } from '../tables/publications.js';
 import type { Table } from '../tables/table.js';
@@ -74,11 +74,11 @@ async function registrationOf({ table, name, location }: Target, signal?: AbortS
   return { name, location, format: table.format, schema: table.schema, layout, fileCount: files.length };
 }
 
-/** Notes in the table's log which layout a catalog relies on, or that it relies on none. Delta has no need: Spark reads its log. */
+/** Notes in the table's log which layout a catalog relies on, or that it relies on none. There is no need where Spark reads the log. */
 async function record({ table, server, name }: Target, relied: string | undefined): Promise<void> {
   const key = publicationKey(server, name.join('.').replace(/^(spark_catalog\.)?(default\.)?/i, ''));
   const { [key]: recorded, ...others } = table.properties;
-  if (table.format === 'delta' || recorded === relied) return;
+  if (!tableFormat(table.format).isPlainFolder || recorded === relied) return;
   const properties = relied === undefined ? others : { ...others, [key]: relied };
   const definition = { schema: table.schema, layout: table.layout, properties };
   const transaction = await table.begin();

@@ -1,29 +1,38 @@
 import { UnshuffleError } from '../errors/error.js';
-import type { Source } from '../plan/source.js';
 import { joinPath } from '../storage/index.js';
+import { DELTA } from './delta/table-format.js';
+import { PARQUET } from './parquet/table-format.js';
 import type { OpenOptions, Table, TableEnvironment, TableFormat } from './table.js';
 
-export type FormatName = Table['format'];
+/** Every format that has a log. */
+export const TABLE_FORMATS: readonly TableFormat[] = [PARQUET, DELTA];
 
-export const LOG_FOLDERS: Readonly<Record<FormatName, string>> = { parquet: '_unshuffle', delta: '_delta_log' };
+export const LOG_FOLDERS: readonly string[] = TABLE_FORMATS.map(({ logFolder }) => logFolder);
 
-export async function tableFormat(name: FormatName): Promise<TableFormat> {
-  return name === 'delta'
-    ? (await import('./delta/index.js')).deltaFormat
-    : (await import('./parquet/index.js')).parquetFormat;
-}
+const TEXT_FORMATS = ['csv', 'json'] as const;
 
-const FORMATS = ['parquet', 'delta', 'csv', 'json'] as const;
+export const FORMAT_NAMES: readonly string[] = [...TABLE_FORMATS.map(({ name }) => name), ...TEXT_FORMATS];
 
 export function isFormat(text: string): boolean {
-  return FORMATS.some((format) => format === text.toLowerCase());
+  return FORMAT_NAMES.includes(text.toLowerCase());
+}
+
+export function isTextFormat(name: string | undefined): name is (typeof TEXT_FORMATS)[number] {
+  return TEXT_FORMATS.some((format) => format === name);
 }
 
 /** Reads a format's name as a user gave it. */
-export function parseFormat(text: string): Source['format'] {
-  const name = FORMATS.find((format) => format === text.toLowerCase());
-  if (name) return name;
-  throw new UnshuffleError('DATA_SOURCE_NOT_FOUND', `There is no format '${text}'. Use one of ${FORMATS.join(', ')}.`);
+export function parseFormat(text: string): string {
+  if (isFormat(text)) return text.toLowerCase();
+  throw new UnshuffleError(
+    'DATA_SOURCE_NOT_FOUND',
+    `There is no format '${text}'. Use one of ${FORMAT_NAMES.join(', ')}.`,
+  );
+}
+
+/** What a format can do. Any other name, such as `csv` or a cluster's `orc`, is a plain folder of files as Parquet is. */
+export function tableFormat(name: string | undefined): TableFormat {
+  return TABLE_FORMATS.find((format) => format.name === name) ?? PARQUET;
 }
 
 export async function holdsAnything(folder: string, environment: TableEnvironment): Promise<boolean> {
@@ -32,17 +41,20 @@ export async function holdsAnything(folder: string, environment: TableEnvironmen
 }
 
 export async function hasLogFolder(location: string, environment: TableEnvironment): Promise<boolean> {
-  const found = Object.values(LOG_FOLDERS).map((name) => holdsAnything(joinPath(location, name), environment));
+  const found = LOG_FOLDERS.map((name) => holdsAnything(joinPath(location, name), environment));
   return (await Promise.all(found)).includes(true);
 }
 
-/** A folder with a Delta log is always opened as Delta: read as plain Parquet it would bring deleted rows back. */
+/** A folder whose log decides its files is always opened by that log: read as plain Parquet it would bring deleted rows back. */
 export async function openTable(
   location: string,
-  options: OpenOptions & { readonly format?: FormatName | undefined },
+  options: OpenOptions & { readonly format?: string | undefined },
   environment: TableEnvironment,
 ): Promise<Table | undefined> {
-  const isDelta =
-    options.format === 'delta' || (await holdsAnything(joinPath(location, LOG_FOLDERS.delta), environment));
-  return (await tableFormat(isDelta ? 'delta' : 'parquet')).open(location, options, environment);
+  const asked = tableFormat(options.format);
+  const others = asked.isPlainFolder ? TABLE_FORMATS.filter(({ isPlainFolder }) => !isPlainFolder) : [];
+  const logged = await Promise.all(
+    others.map(({ logFolder }) => holdsAnything(joinPath(location, logFolder), environment)),
+  );
+  return (others[logged.indexOf(true)] ?? asked).open(location, options, environment);
 }

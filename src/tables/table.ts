@@ -1,7 +1,9 @@
 import type { Database } from '../duckdb/database.js';
+import type { UnshuffleError } from '../errors/error.js';
 import type { Layout } from '../plan/layout.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
 import type { TimeTravel } from '../plan/syntax/query.js';
+import type { KnownLayout } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
 import type { Storage } from '../storage/storage.js';
 import type { Scalar } from '../values/scalars.js';
@@ -85,9 +87,8 @@ export interface HistoryEntry {
   readonly filesRemoved: number;
 }
 
-/** One version of a Parquet or Delta table. */
+/** One version of a table, in any format that has a log. */
 export interface Table extends Source, TableDefinition {
-  readonly format: 'parquet' | 'delta';
   /** Absent for a folder with no log. */
   readonly version: number | undefined;
   begin(): Promise<Transaction>;
@@ -109,9 +110,30 @@ export interface OpenOptions {
   readonly forWriting?: boolean | undefined;
 }
 
+/** What a format can do. Code outside its folder asks this, and never compares its name. `formats.ts` lists them. */
 export interface TableFormat {
+  /** As in `USING` and `format()`. */
+  readonly name: string;
+  /** For messages. */
+  readonly title: string;
+  readonly logFolder: string;
+  readonly hasBuckets: boolean;
+  /**
+   * Whether other programs read a table by listing its folder, and not through its log. Folder names must then hold the
+   * partition values, and a Spark catalog must be told the columns and layout. Otherwise other engines share the log.
+   */
+  readonly isPlainFolder: boolean;
+  /** The error for a folder that holds something, but no table of this format. */
+  notFound(location: string): UnshuffleError;
   /** Undefined if the folder is missing or holds no table yet. */
   open(location: string, options: OpenOptions, environment: TableEnvironment): Promise<Table | undefined>;
-  /** Begins a table's first commit. Refuses a folder that holds anything else. */
-  create(location: string, environment: TableEnvironment): Promise<Transaction>;
+  /** Begins a table's first commit, and refuses a folder that holds anything else. Absent if we only read the format. */
+  create?(location: string, environment: TableEnvironment): Promise<Transaction>;
+  /** Finds and records the layout of a folder that Spark wrote. Absent if the format's log always holds it. */
+  adopt?(location: string, environment: TableEnvironment, options: AdoptOptions): Promise<unknown>;
+}
+
+export interface AdoptOptions extends KnownLayout {
+  readonly name?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
 }

@@ -1,6 +1,7 @@
 import { scansOf } from '../../physical/lineage.js';
 import { columnTest } from '../../physical/pruning/bounds.js';
 import type { Layout } from '../../plan/layout.js';
+import { tableFormat } from '../../tables/formats.js';
 import { ParquetTable } from '../../tables/parquet/parquet-table.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import { findField, isFloating, isNested } from '../../values/types.js';
@@ -82,7 +83,7 @@ function bucketMove(keys: readonly TableKey[], count: number, study: Study): Mov
   const suited = keys.filter(
     ({ subject, columns }) =>
       mayChange(subject, study) &&
-      subject.table.format === 'parquet' &&
+      tableFormat(subject.table.format).hasBuckets &&
       study.columns.distinct(subject, columns) >= count * VALUES_PER_BUCKET,
   );
   return new Map(

@@ -1,6 +1,7 @@
 import { scansOf } from '../../physical/lineage.js';
 import { nodesOf } from '../../physical/plan.js';
 import type { Layout } from '../../plan/layout.js';
+import { tableFormat } from '../../tables/formats.js';
 import { counted, grouped } from '../../text/amounts.js';
 import { formatBytes } from '../../text/bytes.js';
 import { MICROS_PER_DAY } from '../../values/calendar.js';
@@ -88,7 +89,8 @@ function whyLeftAlone(subject: Subject, uses: Uses, study: Study): string {
   if (isTooSmall(subject, study)) return `At ${formatBytes(bytes)} it is too small for a layout to pay.`;
   if (isLoose(subject)) return 'It is read as loose files. Make it a table with `unshuffle write`, and ask again.';
   const isShuffled = joins.some(({ keys }) => keys.some((key) => key.subject === subject && key.shuffled));
-  if (isShuffled && table.format === 'delta') return 'A Delta table has no buckets. A Parquet copy could have them.';
+  const { hasBuckets, title } = tableFormat(table.format);
+  if (isShuffled && !hasBuckets) return `A ${title} table has no buckets. A Parquet copy could have them.`;
   if (joins.length > 0 && !isShuffled) return 'Its layout already spares these queries the shuffle.';
   const times = statementsOf([...joins, ...filters]).length;
   if (times === 0) return 'No query joins, groups or filters it by a stored column.';

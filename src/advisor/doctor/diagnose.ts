@@ -2,6 +2,7 @@ import { checkTableName } from '../../dataframe/arguments.js';
 import type { Substitute } from '../../engines/sandbox.js';
 import type { Session } from '../../session/session.js';
 import { CATALOG } from '../../tables/catalog/names.js';
+import { isTextFormat } from '../../tables/formats.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import { proposedSource } from '../proposed-source.js';
 import { beginStudy, type Study } from '../study.js';
@@ -34,7 +35,7 @@ function unreadable(table: string, reason: string): Finding {
 async function surveyWarehouse({ sandbox, subjects }: Study, { onProgress }: DoctorOptions): Promise<Finding[]> {
   const { warehouse } = sandbox.catalog;
   const named = (await Promise.all((await warehouse.databases()).map((database) => warehouse.list(database)))).flat();
-  const places = named.filter((place) => place.kind === 'table' && place.format !== 'csv' && place.format !== 'json');
+  const places = named.filter((place) => place.kind === 'table' && !isTextFormat(place.format));
   const findings: Finding[] = [];
   for (const [index, { id, name }] of places.entries()) {
     onProgress?.({ activity: `listing ${name}`, fraction: index / places.length });

@@ -7,6 +7,7 @@ import type { Bucketing, Layout } from '../../plan/layout.js';
 import type { Note, NoteCode } from '../../plan/notes.js';
 import type { Settings } from '../../settings/settings.js';
 import { typeSql } from '../../sql/index.js';
+import { tableFormat } from '../../tables/formats.js';
 import { formatBytes } from '../../text/bytes.js';
 import { type DataType, findField, isFloating, sameType } from '../../values/types.js';
 import { bucketCountFor, bucketedLayout } from '../sizing.js';
@@ -74,7 +75,11 @@ function matchingLayout({ own, other }: Shuffle, subject: Subject, study: Study)
   const columns = partner
     ? partner.columns.map((column) => own.columns[other.columns.indexOf(column)])
     : [...new Set(own.columns)].filter((column) => column !== undefined);
-  if (subject.table.format === 'delta' || columns.length === 0 || !columns.every((column) => column !== undefined))
+  if (
+    !tableFormat(subject.table.format).hasBuckets ||
+    columns.length === 0 ||
+    !columns.every((column) => column !== undefined)
+  )
     return undefined;
   const count = partner?.count ?? own.bucketing?.count ?? bucketCountFor(subject, study.sizes);
   const { layout } = subject.table;

@@ -1,4 +1,5 @@
 import type { Layout } from '../../plan/layout.js';
+import { tableFormat } from '../../tables/formats.js';
 import { partitionKey } from '../../tables/partition-groups.js';
 import { counted, grouped } from '../../text/amounts.js';
 import { formatBytes } from '../../text/bytes.js';
@@ -42,7 +43,7 @@ function keepingOnly(partitionBy: readonly string[], { table }: Subject): Layout
   const dropped = layout.partitionBy.filter((column) => !partitionBy.includes(column));
   if (layout.sortBy.length > 0) return { ...layout, partitionBy };
   if (partitionBy.length === 0 && !layout.bucketing) return { ...layout, partitionBy, clusterBy: dropped };
-  return { ...layout, partitionBy, sortBy: format === 'delta' ? [] : dropped };
+  return { ...layout, partitionBy, sortBy: tableFormat(format).hasBuckets ? dropped : [] };
 }
 
 /** Keeps the coarsest partition columns, for as long as they leave files of a fair size. */

@@ -1,3 +1,4 @@
+import { tableFormat } from '../../tables/formats.js';
 import { groupsBy } from '../../tables/partition-groups.js';
 import { formatBytes } from '../../text/bytes.js';
 import { keyId, keyUses, statementsOf } from '../keys.js';
@@ -15,7 +16,7 @@ export async function repeatedShuffles(queries: readonly WorkloadQuery[], study:
   const shuffles = keyUses(queries, subjects)
     .flatMap(({ query, keys }) => keys.map((key) => ({ ...key, query })))
     .filter(({ shuffled, subject: { table, bytes } }) => {
-      const canBucket = table.format === 'parquet' && !table.layout.bucketing;
+      const canBucket = tableFormat(table.format).hasBuckets && !table.layout.bucketing;
       return shuffled && canBucket && bytes >= settings.value('unshuffle.advisor.minTableSize');
     });
   const repeats = groupsBy(shuffles, keyId)

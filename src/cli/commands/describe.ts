@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Schema, Session } from '../../index.js';
+import { isTextFormat } from '../../tables/formats.js';
 import { escapeControls } from '../../text/control-characters.js';
 import { typeName } from '../../values/types.js';
 import { examples, formatOption } from '../flags.js';
 import { reportJson } from '../json-text.js';
 import { type Action, withSession } from '../run.js';
 import { runStatement } from '../script.js';
-import { formatOf, isTextFormat, readerFor } from '../sources.js';
+import { formatOf, readerFor } from '../sources.js';
 import { layoutText, sizeText, tableDetail } from '../table-detail.js';
 import { findTarget, targetSql } from '../targets.js';
 import { print } from '../terminal.js';

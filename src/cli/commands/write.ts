@@ -8,9 +8,10 @@ import {
   UnshuffleError,
   type WriteMode,
 } from '../../index.js';
+import { FORMAT_NAMES, isTextFormat, TABLE_FORMATS } from '../../tables/formats.js';
 import { addLayoutFlags, examples, keyAndValue, type LayoutFlags } from '../flags.js';
 import { type Action, withSession } from '../run.js';
-import { formatOf, isTextFormat, readerFor, readToFit, type SourceFlags, TEXT_FILE } from '../sources.js';
+import { formatOf, readerFor, readToFit, type SourceFlags, TEXT_FILE } from '../sources.js';
 import { summaryText, tableDetail } from '../table-detail.js';
 import { checkTableName, findTarget, type Target, targetOf, targetSql } from '../targets.js';
 import { print, safeLines } from '../terminal.js';
@@ -110,15 +111,12 @@ export function addWrite(program: Command): void {
         .default('error'),
     )
     .option('--drop-layout', 'on overwrite, forget the parts of the layout that no flag names')
-    .addOption(new Option('--table-format <format>', "the target's format").choices(['parquet', 'delta']))
     .addOption(
-      new Option('--source-format <format>', "if the files' extension does not tell").choices([
-        'parquet',
-        'delta',
-        'csv',
-        'json',
-      ]),
+      new Option('--table-format <format>', "the target's format").choices(
+        TABLE_FORMATS.flatMap(({ name, create }) => (create ? [name] : [])),
+      ),
     )
+    .addOption(new Option('--source-format <format>', "if the files' extension does not tell").choices(FORMAT_NAMES))
     .option('--schema <ddl>', "the source's columns, as in 'id BIGINT, city STRING'")
     .option('--option <key=value>', "an option of the source's reader, such as sep=';'; may be repeated", keyAndValue)
     .option(

@@ -2,6 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import type { TableName } from '../../plan/syntax/statement.js';
 import { quoteIdentifier, quoteString } from '../../sql/quote.js';
+import { tableFormat } from '../../tables/formats.js';
 import { sameLayout } from '../../tables/layout/change.js';
 import { findField, type Schema, typeName } from '../../values/types.js';
 import { type CatalogTable, describeTable, filesIn } from './catalog.js';
@@ -14,7 +15,7 @@ export interface Registration {
   readonly name: TableName;
   /** As the cluster reaches it. */
   readonly location: string;
-  readonly format: 'parquet' | 'delta';
+  readonly format: string;
   readonly schema: Schema;
   readonly layout: Layout;
   readonly fileCount: number;
@@ -30,7 +31,7 @@ const isAt = (table: CatalogTable, location: string): boolean => plainPath(table
 
 function isCurrent(table: CatalogTable, { format, schema, layout }: Registration): boolean {
   if (table.format !== format) return false;
-  if (format === 'delta') return true;
+  if (!tableFormat(format).isPlainFolder) return true;
   const sameColumns = table.columns.every(({ name, type }) => {
     const field = findField(schema, name);
     return field && typeName(field.type) === type;
@@ -42,18 +43,18 @@ function createSql({ name, location, format, schema, layout }: Registration): st
   const list = (names: readonly string[]) => `(${names.map(quoteIdentifier).join(', ')})`;
   const { partitionBy, bucketing, sortBy } = layout;
   const definition = [
-    `(${columnsSql(schema)}) USING parquet`,
+    `(${columnsSql(schema)}) USING ${format}`,
     partitionBy.length > 0 && `PARTITIONED BY ${list(partitionBy)}`,
     bucketing && `CLUSTERED BY ${list(bucketing.columns)}`,
     sortBy.length > 0 && `SORTED BY ${list(sortBy)}`,
     bucketing && `INTO ${bucketing.count} BUCKETS`,
   ];
-  const clauses = format === 'delta' ? 'USING delta' : definition.filter(Boolean).join(' ');
+  const clauses = tableFormat(format).isPlainFolder ? definition.filter(Boolean).join(' ') : `USING ${format}`;
   return `CREATE TABLE ${qualifiedName(name)} ${clauses} LOCATION ${quoteString(location)}`;
 }
 
 async function checkVisible(cluster: Cluster, { location, format, fileCount }: Registration, action: Action) {
-  if (format === 'delta') return;
+  if (!tableFormat(format).isPlainFolder) return;
   const seen = await filesIn(cluster, location.replace(/[\\*?[\]{}]/g, '\\$&'), format, action);
   if (seen && seen.length >= fileCount) return;
   throw new UnshuffleError(
@@ -74,7 +75,7 @@ export async function planRegistration(
   const existing = await describeTable(cluster, name, action);
   const table = qualifiedName(name);
   // Until it is repaired, a partitioned table has no rows.
-  const partitioned = format === 'parquet' && layout.partitionBy.length > 0;
+  const partitioned = tableFormat(format).isPlainFolder && layout.partitionBy.length > 0;
   const refresh = [...(partitioned ? [`MSCK REPAIR TABLE ${table} SYNC PARTITIONS`] : []), `REFRESH TABLE ${table}`];
   if (!existing) {
     const database = name.length > 1 ? [`CREATE DATABASE IF NOT EXISTS ${qualifiedName(name.slice(0, -1))}`] : [];

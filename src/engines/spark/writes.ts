@@ -59,7 +59,7 @@ async function folderPartitions(cluster: Cluster, path: string, format: string, 
 /** Spark deletes what it overwrites before it checks what is to replace it, so that is checked here first. */
 function checkReplacement(schema: Schema, layout: Layout, format: string, settings: Settings): void {
   if (format === 'parquet') checkSchema(schema);
-  checkLayout(layout, schema, format === 'delta' ? 'delta' : 'parquet', settings);
+  checkLayout(layout, schema, format, settings);
 }
 
 function refuseOtherLayout(target: string): never {

@@ -3,7 +3,7 @@ import type { Layout } from '../layout.js';
 import type { ExprSyntax } from './expression.js';
 import type { Options, Query, SqlQuery, TimeTravel } from './query.js';
 
-/** `t`, `db.t`, `spark_catalog.db.t`, or a folder as `['parquet', path]` or `['delta', path]`. */
+/** `t`, `db.t`, `spark_catalog.db.t`, or a folder as `[format, path]`. */
 export type TableName = readonly string[];
 
 /** `PARTITION (year = 2019, region)`: a column without a value is dynamic. */

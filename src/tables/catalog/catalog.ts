@@ -7,7 +7,7 @@ import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
 import type { TableName } from '../../plan/syntax/statement.js';
 import { checkOptions } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
-import { parseFormat } from '../formats.js';
+import { isTextFormat, parseFormat } from '../formats.js';
 import type { Table, TableEnvironment } from '../table.js';
 import { CATALOG, DEFAULT_DATABASE, displayName, pathOf, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
@@ -50,7 +50,7 @@ export class Catalog {
   async relation(name: TableName, asOf?: TimeTravel, database?: string): Promise<Relation | undefined> {
     const named = await this.resolve(name, database);
     if (!named) return undefined;
-    if (asOf && (named.kind === 'view' || isText(named))) {
+    if (asOf && (named.kind === 'view' || isTextFormat(named.format))) {
       throw unsupported(`Time travel on ${named.name}`, 'Only Parquet and Delta tables have versions.');
     }
     if (named.kind === 'view') {
@@ -63,7 +63,7 @@ export class Catalog {
 
   /** Undefined only for a name in the warehouse that is free. */
   async source(place: Place, asOf?: TimeTravel): Promise<Source | undefined> {
-    if (!isText(place)) return this.#open(place, { asOf });
+    if (!isTextFormat(place.format)) return this.#open(place, { asOf });
     const { format = '', location, declared, options } = place;
     return readPath(
       { kind: 'read', format, paths: [], schema: declared?.schema, options },
@@ -121,8 +121,4 @@ export class Catalog {
     if (table || (place.id && place.entry?.kind !== 'external')) return table;
     throw await noTableAt(place.location, place.format ?? 'parquet', this.#environment);
   }
-}
-
-function isText({ format }: Place): boolean {
-  return format === 'csv' || format === 'json';
 }

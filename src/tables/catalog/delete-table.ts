@@ -13,7 +13,7 @@ export async function deleteTable(folder: string, storage: Storage): Promise<voi
   const doomed = files.filter(({ name }) => TABLE_FILE.test(name));
   await eachStored(doomed, ({ name }) => storage.delete(joinPath(folder, name)));
   for (const name of folders) {
-    if (Object.values(LOG_FOLDERS).includes(name)) await deleteFolder(storage, joinPath(folder, name));
+    if (LOG_FOLDERS.includes(name)) await deleteFolder(storage, joinPath(folder, name));
     else if (parsePartitionFolder(name)) await deleteTable(joinPath(folder, name), storage);
   }
   await storage.deleteFolderIfEmpty(folder);

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
 import { parseType, typeSql } from '../../sql/index.js';
+import { FORMAT_NAMES } from '../formats.js';
 
 const FORMAT_VERSION = 1;
 
@@ -13,7 +14,7 @@ const ENTRY = v.variant('kind', [
     kind: v.literal('external'),
     /** Relative when inside the warehouse, so that it moves with it. */
     location: v.string(),
-    format: v.picklist(['parquet', 'delta', 'csv', 'json']),
+    format: v.picklist(FORMAT_NAMES),
     options: v.record(v.string(), v.string()),
     schema: v.optional(
       v.pipe(v.array(v.object({ name: v.string(), type: v.pipe(v.string(), v.transform(parseType)) })), v.readonly()),

@@ -14,7 +14,7 @@ export interface Identifier {
 
 /** Spark's rule, which also keeps every name one step of a path inside the warehouse. */
 export function isValidName(name: string): boolean {
-  return /^\w{1,200}$/.test(name) && !Object.values(LOG_FOLDERS).includes(name.toLowerCase());
+  return /^\w{1,200}$/.test(name) && !LOG_FOLDERS.includes(name.toLowerCase());
 }
 
 export function checkName(name: string): string {

@@ -1,10 +1,9 @@
 import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
-import type { Source } from '../../plan/source.js';
 import type { Options } from '../../plan/syntax/query.js';
 import { isLocal, joinPath } from '../../storage/index.js';
-import { hasLogFolder, holdsAnything, openTable } from '../formats.js';
+import { hasLogFolder, holdsAnything, isTextFormat, openTable } from '../formats.js';
 import { refuseDroppingPublished } from '../publications.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
 import { deleteTable } from './delete-table.js';
@@ -21,7 +20,7 @@ export interface Place {
   readonly entry?: Entry | undefined;
   readonly location: string;
   /** Absent when the folder tells. */
-  readonly format?: Source['format'] | undefined;
+  readonly format?: string | undefined;
   readonly declared?: OpenOptions['declared'];
   readonly options: Options;
 }
@@ -73,7 +72,7 @@ export class Warehouse {
 
   async open(place: Place, purpose: Purpose = {}): Promise<Table | undefined> {
     const { id, entry, name, location, format, declared } = place;
-    if (format === 'csv' || format === 'json') {
+    if (isTextFormat(format)) {
       throw unsupported(
         `This statement on the ${format} table ${name}`,
         'Copy it to Parquet with CREATE TABLE ... AS SELECT.',

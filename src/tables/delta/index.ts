@@ -1,6 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { filterByPartition } from '../partition-groups.js';
-import type { Table, TableFormat } from '../table.js';
+import type { OpenOptions, Table, TableEnvironment, Transaction } from '../table.js';
 import { definitionOf } from './definition.js';
 import { type DeltaFile, filesOf } from './files.js';
 import type { DeltaFolder } from './folder.js';
@@ -50,17 +50,18 @@ async function checkVacant({ location, storage }: DeltaFolder): Promise<void> {
   );
 }
 
-/** Delta Lake tables, by the published protocol. */
-export const deltaFormat: TableFormat = {
-  async open(location, { name, asOf }, environment) {
-    const folder = { location, storage: await environment.storageFor(location), environment };
-    const snapshot = await (asOf ? snapshotAsOf(folder, asOf) : latestSnapshot(folder));
-    return snapshot && toTable(folder, snapshot, name);
-  },
+export async function openDelta(
+  location: string,
+  { name, asOf }: OpenOptions,
+  environment: TableEnvironment,
+): Promise<Table | undefined> {
+  const folder = { location, storage: await environment.storageFor(location), environment };
+  const snapshot = await (asOf ? snapshotAsOf(folder, asOf) : latestSnapshot(folder));
+  return snapshot && toTable(folder, snapshot, name);
+}
 
-  async create(location, environment) {
-    const folder = { location, storage: await environment.storageFor(location), environment };
-    await checkVacant(folder);
-    return beginTransaction(folder, undefined);
-  },
-};
+export async function createDelta(location: string, environment: TableEnvironment): Promise<Transaction> {
+  const folder = { location, storage: await environment.storageFor(location), environment };
+  await checkVacant(folder);
+  return beginTransaction(folder, undefined);
+}

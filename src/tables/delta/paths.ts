@@ -1,8 +1,9 @@
 import { unescape as unescapeUrl } from 'node:querystring';
 import { absolutePath } from '../../storage/index.js';
 import type { Add, Remove } from './actions.js';
+import { DELTA } from './table-format.js';
 
-export const LOG_FOLDER = '_delta_log';
+export const LOG_FOLDER = DELTA.logFolder;
 
 const ABSOLUTE = /^(\/|[a-z][a-z0-9+.-]*:\/)/i;
 

@@ -3,6 +3,7 @@ import { didYouMean } from '../../errors/suggest.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Settings } from '../../settings/settings.js';
 import { type DataType, type Field, findField, isNested, type Schema, sameName, typeName } from '../../values/types.js';
+import { tableFormat } from '../formats.js';
 
 function typesWithin(type: DataType): DataType[] {
   if (!isNested(type)) return [type];
@@ -102,10 +103,14 @@ function checkBucketCount(count: number, settings: Settings): void {
 }
 
 /** Checks that a layout suits a schema, and gives it with its columns spelt as the schema spells them. */
-export function checkLayout(layout: Layout, schema: Schema, format: 'parquet' | 'delta', settings: Settings): Layout {
+export function checkLayout(layout: Layout, schema: Schema, format: string, settings: Settings): Layout {
   const { bucketing } = layout;
-  if (bucketing && format === 'delta') {
-    throw unsupported('Bucketing a Delta table', 'Use clusterBy (CLUSTER BY), or write Parquet to keep the buckets.');
+  const { hasBuckets, title } = tableFormat(format);
+  if (bucketing && !hasBuckets) {
+    throw unsupported(
+      `Bucketing a ${title} table`,
+      'Use clusterBy (CLUSTER BY), or write Parquet to keep the buckets.',
+    );
   }
   if (bucketing) checkBucketCount(bucketing.count, settings);
   if (bucketing?.columns.length === 0) throw new UnshuffleError('INVALID_LAYOUT', 'Name a column to bucket by.');

@@ -2,6 +2,7 @@ import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import { folderOf } from '../../storage/index.js';
+import { tableFormat } from '../formats.js';
 import { changeLayout, sameLayout } from '../layout/change.js';
 import { checkLayout } from '../layout/check.js';
 import { filterByPartition } from '../partition-groups.js';
@@ -43,7 +44,7 @@ async function listPieces(
   return mapConcurrently(ordered, { concurrency: database.concurrency, signal }, async (file) => {
     const { partition, bucket, bytes, deletedRows, sorted, tags } = file;
     // Other programs read a Parquet table's values from its folders' names, and `month=01` is not `month=1` to all of them.
-    const folder = table.format === 'parquet' ? folderOf(file.path) : undefined;
+    const folder = tableFormat(table.format).isPlainFolder ? folderOf(file.path) : undefined;
     const rows = file.rows ?? (await countRows(file));
     return { folder, partition, bucket, bytes, rows, deletedRows, sorted, tags, file };
   });

@@ -3,6 +3,7 @@ import { sumOf } from '../../collections/lists.js';
 import type { RunOptions } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { folderOf } from '../../storage/index.js';
+import { tableFormat } from '../formats.js';
 import type { RowSource } from '../row-source.js';
 import type { StagedFile } from '../table.js';
 import { nameFiles } from '../write/data-files.js';
@@ -60,7 +61,7 @@ export class FileRewriter implements Rewriter {
     );
     return replace(
       pieces,
-      files.map((file) => pieceOf(file, options.format === 'parquet')),
+      files.map((file) => pieceOf(file, tableFormat(options.format).isPlainFolder)),
     );
   }
 

@@ -2,20 +2,10 @@ import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Layout } from '../../plan/layout.js';
 import { findField } from '../../values/types.js';
-import type { TableEnvironment } from '../table.js';
+import type { AdoptOptions, TableEnvironment } from '../table.js';
 import { cannotAdopt, findBucketing, findSortOrder, hasBucketIds } from './find-layout.js';
 import { openParquet } from './open.js';
 import type { ParquetTable } from './parquet-table.js';
-
-export interface AdoptOptions {
-  /** How messages refer to the table. */
-  readonly name?: string | undefined;
-  /** What the user knows of the layout. It is verified too, and the rest is worked out. */
-  readonly bucketBy?: readonly string[] | undefined;
-  readonly buckets?: number | undefined;
-  readonly sortBy?: readonly string[] | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
 
 /** Works out a folder's bucketing and order, verifies them against every row, and logs them. No data file changes. */
 export async function adoptFolder(

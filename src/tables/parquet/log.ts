@@ -4,8 +4,9 @@ import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
 import type { FileStatus, Storage } from '../../storage/storage.js';
 import { type Checkpoint, checkpoint, decode, type Entry, encode, entry, type TableState } from './format.js';
+import { PARQUET } from './table-format.js';
 
-export const LOG_FOLDER = '_unshuffle';
+export const LOG_FOLDER = PARQUET.logFolder;
 
 /** The newest version. */
 export interface Head {

@@ -11,7 +11,7 @@ export interface WriteOptions extends ActionOptions {
   readonly schema: Schema;
   readonly layout: Layout;
   readonly stagingFolder: string;
-  readonly format: 'parquet' | 'delta';
+  readonly format: string;
   /** By default, `spark.sql.files.maxRecordsPerFile`. */
   readonly maxRecordsPerFile?: number | undefined;
   /** Roughly the size at which a file is ended and another begun. */

@@ -1,5 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { compareScalars, type Scalar } from '../../values/scalars.js';
+import { tableFormat } from '../formats.js';
 import { NULL_PARTITION, parsePartitionText, partitionFolder, partitionText } from '../layout/names.js';
 import type { Column, Group, Job } from './job.js';
 
@@ -40,7 +41,7 @@ export function place(group: Group, { partitionColumns, format, environment }: J
       const advice = 'Partition by something shorter, or bucket by this column.';
       throw refusal(column, text ?? 'NULL', `makes a folder name of over ${LONGEST_NAME_BYTES} bytes. ${advice}`);
     }
-    if (text !== null && format === 'parquet') {
+    if (text !== null && tableFormat(format).isPlainFolder) {
       checkReadsBack(column, value, text, timeZone);
       if (text === '' || text === NULL_PARTITION) hidden.push([column.name, text]);
     }
