@@ -13,8 +13,8 @@ import { expressionsOf, inputsOf, subqueryPlansOf } from '../plan/plan-tree.js';
 import type { PartitionSelector } from '../plan/source.js';
 import type { Scalar } from '../values/scalars.js';
 import { isNested } from '../values/types.js';
+import { columnName, plainSql } from './duckdb/sql.js';
 import type { Run } from './run.js';
-import { columnName, plainSql } from './sql.js';
 
 /** A fault in an expression is left for the query itself to meet, if it ever evaluates it. */
 export async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | undefined> {

@@ -1,11 +1,10 @@
-import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { sumOf } from '../collections/lists.js';
-import { toScalar } from '../duckdb/scalars.js';
 import { hasCode } from '../errors/error.js';
 import { describePlan, operator } from '../physical/describe.js';
 import { notesOn } from '../physical/notes.js';
 import type { Physical } from '../physical/plan.js';
 import { planPhysical } from '../physical/planner.js';
+import type { Consumer } from '../physical/stages/graph.js';
 import { type Explanation, explanationOf, type Operator } from '../plan/explanation.js';
 import { type LogicalPlan, type NotedPlan, schemaOf } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
@@ -13,31 +12,56 @@ import { optimize } from '../rules/index.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Scalar } from '../values/scalars.js';
 import type { Rows } from '../values/values.js';
-import { adapt } from './adaptive/adapt.js';
-import { narrowGroupings } from './adaptive/narrow-groupings.js';
+import { adapt, withNarrowGroupings } from './adaptive/adapt.js';
+import type { Batch } from './executor.js';
 import { listFiles } from './listing.js';
-import { rowReader } from './results.js';
 import { rowSourceOf } from './row-source.js';
 import { type Run, type RunContext, startRun } from './run.js';
 import { withSubqueryValues } from './scalar-subqueries.js';
-import { byPosition } from './sql.js';
-import { prepareStage } from './stages/prepare.js';
-import { describeStage, runTasks } from './stages/schedule.js';
-import { streamStage } from './stages/stream.js';
-import type { Stage } from './stages/task.js';
+import { prepareStage } from './schedule.js';
+import { StageRun } from './stage-run.js';
 
-/** Does some work in a run of its own. If DuckDB runs out of memory, it is done once more, with less memory. */
-async function inRun<T>(context: RunContext, work: (run: Run) => Promise<T>, lowMemory = false): Promise<T> {
-  const run = startRun(context, lowMemory);
-  try {
-    return await work(run);
-  } catch (error) {
-    if (lowMemory || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
-  } finally {
-    await run.close();
+/**
+ * Does some work in a run of its own, which lasts while its results are in use. This is the one place that handles
+ * running out of memory: if no result has left yet, the work is planned and done once more, to use less.
+ */
+async function* resultsOf<T>(context: RunContext, work: (run: Run) => AsyncIterable<T>): AsyncGenerator<T> {
+  for (const lowMemory of [false, true]) {
+    const run = startRun(context, lowMemory);
+    let hasBegun = false;
+    try {
+      for await (const result of work(run)) {
+        hasBegun = true;
+        yield result;
+      }
+      return;
+    } catch (error) {
+      if (lowMemory || hasBegun || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
+    } finally {
+      await run.close();
+    }
   }
-  return inRun(context, work, true);
 }
+
+/** The same, for work that has one result. */
+async function inRun<T, R>(
+  context: RunContext,
+  work: (run: Run) => Promise<T>,
+  use: (result: T) => Promise<R> | R,
+): Promise<R> {
+  async function* once(run: Run): AsyncGenerator<T> {
+    yield await work(run);
+  }
+  const results = resultsOf(context, once);
+  try {
+    return await use((await results.next()).value);
+  } finally {
+    await results.return(undefined);
+  }
+}
+
+const resultOf = <T>(context: RunContext, work: (run: Run) => Promise<T>): Promise<T> =>
+  inRun(context, work, (result) => result);
 
 function optimized(plan: LogicalPlan, run: Run): LogicalPlan {
   const result = optimize(plan);
@@ -45,120 +69,86 @@ function optimized(plan: LogicalPlan, run: Run): LogicalPlan {
   return result.plan;
 }
 
-async function fetchChunks(stage: Stage, run: Run): Promise<DuckDBDataChunk[]> {
-  const results = await runTasks(stage, run, (sql, options) =>
-    run.database.chunks(byPosition(sql, stage.root.output), options),
-  );
-  return results.flat();
-}
-
-const scalarsOf = (chunks: readonly DuckDBDataChunk[]): Scalar[][] =>
-  chunks.flatMap((chunk) => chunk.getRows().map((row) => row.map(toScalar)));
-
 /** Takes an optimised plan as far as its final physical form, running whatever that depends on. */
 async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
   const valued = await withSubqueryValues(plan, async (subquery) => {
-    const stage = await prepareStage(await finalPlan(subquery, run), 'other', run);
-    const started = performance.now();
-    const rows = scalarsOf(await fetchChunks(stage, run));
-    run.subqueries.push(
-      operator('Subquery', '', [
-        describeStage(stage, { rows: rows.length, milliseconds: performance.now() - started }, run),
-      ]),
-    );
+    const stage = await lastStage(subquery, 'other', run);
+    const rows = (await collect(stage)).flatMap((batch) => batch.scalars());
+    run.subqueries.push(operator('Subquery', '', [stage.describe(rows.length)]));
     return rows;
   });
   await listFiles(valued, run);
-  return adapt(run.settings.value('spark.sql.adaptive.enabled') ? await narrowGroupings(valued, run) : valued, run);
+  return adapt(await withNarrowGroupings(valued, run), run);
 }
 
-function collectChunks(plan: LogicalPlan, context: RunContext): Promise<DuckDBDataChunk[]> {
-  return inRun(context, async (run) =>
-    fetchChunks(await prepareStage(await finalPlan(optimized(plan, run), run), 'other', run), run),
-  );
+async function lastStage(plan: LogicalPlan, consumer: Consumer, run: Run): Promise<StageRun> {
+  return new StageRun(await prepareStage(await finalPlan(plan, run), consumer, run), run);
+}
+
+async function collect(stage: StageRun): Promise<Batch[]> {
+  return (await stage.all((executor, attempt) => executor.collect(attempt))).flat();
+}
+
+function collectBatches(plan: LogicalPlan, context: RunContext): Promise<Batch[]> {
+  return resultOf(context, async (run) => collect(await lastStage(optimized(plan, run), 'other', run)));
 }
 
 export async function collectRows(plan: LogicalPlan, context: RunContext): Promise<Rows> {
   const schema = schemaOf(plan);
-  return { schema, rows: (await collectChunks(plan, context)).flatMap(rowReader(schema)) };
+  return { schema, rows: (await collectBatches(plan, context)).flatMap((batch) => batch.rows(schema)) };
 }
 
 export async function evaluate(plan: LogicalPlan, context: RunContext): Promise<Scalar[][]> {
-  return scalarsOf(await collectChunks(plan, context));
+  return (await collectBatches(plan, context)).flatMap((batch) => batch.scalars());
 }
 
-export async function* streamRows(plan: LogicalPlan, context: RunContext, lowMemory = false): AsyncGenerator<Rows> {
+export function streamRows(plan: LogicalPlan, context: RunContext): AsyncGenerator<Rows> {
   const schema = schemaOf(plan);
-  const read = rowReader(schema);
-  const run = startRun(context, lowMemory);
-  let hasBegun = false;
-  try {
-    const stage = await prepareStage(await finalPlan(optimized(plan, run), run), 'stream', run);
-    for await (const chunk of streamStage(stage, run)) {
-      hasBegun = true;
-      yield { schema, rows: read(chunk) };
+  return resultsOf(context, async function* (run) {
+    let isEmpty = true;
+    for await (const batch of (await lastStage(optimized(plan, run), 'stream', run)).stream()) {
+      isEmpty = false;
+      yield { schema, rows: batch.rows(schema) };
     }
-    if (!hasBegun) yield { schema, rows: [] };
-    return;
-  } catch (error) {
-    if (lowMemory || hasBegun || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
-  } finally {
-    await run.close();
-  }
-  yield* streamRows(plan, context, true);
+    if (isEmpty) yield { schema, rows: [] };
+  });
 }
 
-/** Runs a plan up to its last stage, and hands that to a writer. */
+/** Runs a plan up to its last stage, and hands that to a writer. The writer is never called twice. */
 export async function withRows<T>(
   plan: LogicalPlan,
   context: RunContext,
-  work: (rows: RowSource) => Promise<T>,
+  write: (rows: RowSource) => Promise<T>,
   wanted?: RowBuckets,
 ): Promise<T> {
-  const run = startRun(context);
-  try {
-    return await work(await rowSourceOf(plan, await finalPlan(optimized(plan, run), run), wanted, run));
-  } finally {
-    await run.close();
-  }
+  const prepare = async (run: Run): Promise<RowSource> =>
+    rowSourceOf(plan, await finalPlan(optimized(plan, run), run), wanted, run);
+  return inRun(context, prepare, write);
 }
 
-function distinctNotes(notes: readonly Note[]): Note[] {
-  return [...new Map(notes.map((note) => [note.cause, note])).values()];
+function explanation(tree: Operator, physical: Physical, given: readonly Note[], run: Run): Explanation {
+  const notes = [...given, ...run.notes, ...notesOn(physical, run.settings)];
+  return explanationOf(tree, [...new Map(notes.map((note) => [note.cause, note])).values()], run.profiled === true);
 }
 
 /** The first plan, which follows Spark's rules. It lists files but reads no rows. */
 export function explainPlan({ plan, notes }: NotedPlan, context: RunContext): Promise<Explanation> {
-  return inRun(context, async (run) => {
+  return resultOf(context, async (run) => {
     const logical = optimized(plan, run);
     await listFiles(logical, run);
     const physical = planPhysical(logical, run);
-    const tree = describePlan(physical, {
-      facts: run,
-      ran: false,
-      planSubquery: (subquery) => planPhysical(subquery, run),
-    });
-    return explanationOf(tree, distinctNotes([...notes, ...run.notes, ...notesOn(physical, run.settings)]), false);
+    const tree = describePlan(physical, { facts: run, planSubquery: (subquery) => planPhysical(subquery, run) });
+    return explanation(tree, physical, notes, run);
   });
 }
 
 /** Runs a query, drops its rows, and describes what ran. */
 export function explainRun({ plan, notes }: NotedPlan, context: RunContext): Promise<Explanation> {
-  return inRun(context, async (run) => {
+  return resultOf({ ...context, profiled: true }, async (run) => {
     const physical = await finalPlan(optimized(plan, run), run);
-    const stage = await prepareStage(physical, 'other', run);
-    const started = performance.now();
-    const counts = await runTasks(stage, run, async (sql, options) => {
-      let rows = 0;
-      for await (const chunk of run.database.stream(sql, options)) rows += chunk.rowCount;
-      return rows;
-    });
-    const ran = describeStage(
-      stage,
-      { rows: sumOf(counts, (rows) => rows), milliseconds: performance.now() - started },
-      run,
-    );
-    const tree: Operator = { ...ran, children: [...ran.children, ...run.subqueries] };
-    return explanationOf(tree, distinctNotes([...notes, ...run.notes, ...notesOn(physical, run.settings)]), true);
+    const stage = new StageRun(await prepareStage(physical, 'other', run), run);
+    const counts = await stage.all((executor, attempt) => executor.count(attempt));
+    const ran = stage.describe(sumOf(counts, (rows) => rows));
+    return explanation({ ...ran, children: [...ran.children, ...run.subqueries] }, physical, notes, run);
   });
 }

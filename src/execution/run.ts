@@ -2,7 +2,7 @@ import type { Database } from '../duckdb/database.js';
 import type { ScratchFolder } from '../duckdb/scratch.js';
 import { anySignal } from '../errors/abort.js';
 import type { FunctionContext } from '../functions/index.js';
-import type { ScanFiles, Stored, StoredRows } from '../physical/plan.js';
+import type { MaterializedRows, MaterializedStage, ScanFiles } from '../physical/plan.js';
 import type { Facts } from '../physical/planner.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { Operator } from '../plan/explanation.js';
@@ -13,7 +13,7 @@ import type { Settings } from '../settings/settings.js';
 
 /** A DataFrame's cached rows, good for as long as the files that they came from are the same. */
 export interface CachedRows {
-  readonly rows: StoredRows;
+  readonly rows: MaterializedRows;
   readonly inputs: string;
   readonly folder: ScratchFolder;
 }
@@ -24,22 +24,22 @@ export interface RunContext extends ActionOptions {
   readonly settings: Settings;
   readonly functions: FunctionContext;
   readonly cache: Map<object, CachedRows>;
+  /** Whether to find out which of DuckDB's operators run, for EXPLAIN ANALYZE. */
+  readonly profiled?: boolean | undefined;
   /** By column, where ANALYZE has counted them in exactly these files. */
   distinctValues(source: Source, files: readonly DataFile[]): Promise<ReadonlyMap<string, number>>;
 }
 
 /** One execution of one plan: what has been learned so far, and the scratch files that it has made. */
 export interface Run extends RunContext, Facts {
-  /** Set on a second attempt, after DuckDB ran out of memory: every exchange goes to disk and every join merges. */
-  readonly lowMemory: boolean;
   readonly scans: Map<Scan, ScanFiles>;
-  readonly stored: Map<LogicalPlan, Stored>;
+  readonly materialized: Map<LogicalPlan, MaterializedStage>;
   readonly unbroadcastable: Set<LogicalPlan>;
   readonly notes: Note[];
   /** The scalar subqueries that ran first, so that their values could prune. */
   readonly subqueries: Operator[];
   /** Makes some rows the first time that this run asks for them. */
-  once(key: object, make: () => Promise<StoredRows>): Promise<StoredRows>;
+  once(key: object, make: () => Promise<MaterializedRows>): Promise<MaterializedRows>;
   /** An empty folder that lasts for the run. */
   folder(): string;
   close(): Promise<void>;
@@ -47,13 +47,15 @@ export interface Run extends RunContext, Facts {
 
 export function startRun(context: RunContext, lowMemory = false): Run {
   const scans = new Map<Scan, ScanFiles>();
-  const made = new Map<object, Promise<StoredRows>>();
+  const made = new Map<object, Promise<MaterializedRows>>();
   const folders: ScratchFolder[] = [];
   return {
     ...context,
+    memory: context.database.memory,
+    concurrency: context.database.concurrency,
     lowMemory,
     scans,
-    stored: new Map(),
+    materialized: new Map(),
     unbroadcastable: new Set(),
     notes: [],
     subqueries: [],
@@ -81,4 +83,8 @@ export function startRun(context: RunContext, lowMemory = false): Run {
 /** The same run, for work that another signal may also stop. */
 export function until(signal: AbortSignal, run: Run): Run {
   return { ...run, signal: anySignal(run.signal, signal) };
+}
+
+export function reportProgress(run: Run, fraction: number): void {
+  run.onProgress?.({ activity: 'running the query', fraction });
 }

@@ -15,7 +15,6 @@ import { DATETIME_FUNCTIONS } from './datetime/index.js';
 import type { CallContext, FunctionContext, ScalarFunction } from './definition.js';
 import { GENERATORS, type GeneratorFunction } from './generators.js';
 import { JSON_FUNCTIONS } from './json/index.js';
-import { KEY_CODE_FUNCTIONS } from './key-codes.js';
 import { BITWISE_FUNCTIONS } from './math/bitwise.js';
 import { ELEMENTARY_FUNCTIONS } from './math/elementary.js';
 import { ROUNDING_FUNCTIONS } from './math/rounding.js';
@@ -49,7 +48,7 @@ export const FAMILIES: Readonly<Record<string, readonly Entry[]>> = {
   ],
   Windows: RANKING_FUNCTIONS,
   Generators: GENERATORS,
-  Miscellaneous: [...MISCELLANEOUS_FUNCTIONS, ...KEY_CODE_FUNCTIONS],
+  Miscellaneous: MISCELLANEOUS_FUNCTIONS,
 };
 
 export const ENTRIES: ReadonlyMap<string, Entry> = new Map(

@@ -15,7 +15,6 @@ export { commonType } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
 export { registerJavaScriptFunctions } from './javascript.js';
-export { UNSEEN_KEY } from './key-codes.js';
 export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';
 

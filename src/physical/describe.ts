@@ -24,8 +24,11 @@ import { type RuntimeFilter, runtimeFilters } from './runtime-filters.js';
 
 export interface DescribeOptions {
   readonly facts: Facts;
-  /** Whether the plan is one that ran. It then holds every step itself; a first plan only implies its sorts and partial aggregates. */
-  readonly ran: boolean;
+  /**
+   * Given for a plan that ran, to say what each operator ran as. Such a plan holds every step itself;
+   * a first plan only implies its sorts and partial aggregates.
+   */
+  ranAs?(plan: Physical, planned: Operator): Operator;
   planSubquery(plan: LogicalPlan): Physical;
 }
 
@@ -106,7 +109,9 @@ function aggregateText({ groups, aggregates, groupingSets }: Aggregate, partial:
   return `keys=[${listText(groups.map((group) => group.value))}], functions=[${functions.join(', ')}]${sets}`;
 }
 
-function nameAndDetail(plan: Exclude<Physical, { kind: 'scan' | 'stored' }>): readonly [string, string] {
+function nameAndDetail(
+  plan: Exclude<Physical, { kind: 'scan' | 'materialized' | 'stage' }>,
+): readonly [string, string] {
   switch (plan.kind) {
     case 'range':
       return ['Range', `(${plan.start}, ${plan.end}, step=${plan.step})`];
@@ -189,13 +194,15 @@ function withImpliedSteps(parent: Physical, child: Physical, described: Operator
 
 /** A physical plan in Spark's vocabulary. */
 export function describePlan(root: Physical, options: DescribeOptions): Operator {
-  const { facts, ran } = options;
+  const { facts, ranAs } = options;
+  const ran = ranAs !== undefined;
   const planned = ran ? [] : joinsOf(root).flatMap((join) => runtimeFilters(join, facts.settings));
   const describe = (plan: Physical): Operator => {
-    if (plan.kind === 'stored') return plan.ran;
+    if (plan.kind === 'materialized') return plan.ran;
+    if (plan.kind === 'stage') return describe(plan.stage.root);
     // Picking and renaming columns is no work, and only clutters a plan.
     const onlyRenames = plan.kind === 'project' && plan.items.every(({ value }) => value.kind === 'attribute');
-    if (onlyRenames && plan.input.kind !== 'stored') return describe(plan.input);
+    if (onlyRenames && plan.input.kind !== 'materialized') return describe(plan.input);
     if (plan.kind === 'scan') return describeScan(plan, planned, ran);
     const children = childrenOf(plan).map((child) =>
       ran ? describe(child) : withImpliedSteps(plan, child, describe(child), facts),
@@ -203,7 +210,8 @@ export function describePlan(root: Physical, options: DescribeOptions): Operator
     const subqueries = expressionsIn(plan)
       .flatMap(subqueryPlansOf)
       .map((subquery) => operator('Subquery', '', [describePlan(options.planSubquery(subquery), options)]));
-    return operator(...nameAndDetail(plan), [...children, ...subqueries]);
+    const described = operator(...nameAndDetail(plan), [...children, ...subqueries]);
+    return ranAs?.(plan, described) ?? described;
   };
   return describe(root);
 }

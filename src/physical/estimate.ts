@@ -2,7 +2,7 @@ import { sumOf } from '../collections/lists.js';
 import type { Attribute } from '../plan/expression.js';
 import type { DataFile, Source } from '../plan/source.js';
 import type { DataType, Schema } from '../values/types.js';
-import type { StoredFile } from './plan.js';
+import type { MaterializedFile } from './plan.js';
 
 export interface Estimate {
   /** Spark's figure, which picks the first plan's joins: file sizes, scaled by row width, with no credit for filters. */
@@ -73,7 +73,7 @@ export function estimateScan(
   };
 }
 
-export function measure(files: readonly StoredFile[], output: readonly Attribute[]): Estimate {
+export function measure(files: readonly MaterializedFile[], output: readonly Attribute[]): Estimate {
   const rows = sumOf(files, (file) => file.rows);
   const bytes = Math.max(rows * rowWidth(output), rows && sumOf(files, (file) => file.bytes));
   return { plannedBytes: bytes, rows, bytes };

@@ -5,6 +5,7 @@ import type { DataFile } from '../plan/source.js';
 import type { Estimate } from './estimate.js';
 import type { JoinKey } from './join-keys.js';
 import type { Partitioning } from './partitioning.js';
+import type { Scatter, Stage } from './stages/graph.js';
 
 interface Properties {
   readonly output: readonly Attribute[];
@@ -51,7 +52,7 @@ export interface FileScan extends Properties, ScanFiles {
   readonly awaited?: readonly Expr[] | undefined;
 }
 
-export interface StoredFile {
+export interface MaterializedFile {
   readonly path: string;
   readonly rows: number;
   readonly bytes: number;
@@ -60,16 +61,24 @@ export interface StoredFile {
 }
 
 /** Rows already computed, in scratch files whose columns are `f0`, `f1`, .... */
-export interface StoredRows {
-  readonly files: readonly StoredFile[];
+export interface MaterializedRows {
+  readonly files: readonly MaterializedFile[];
   /** What ran to make them. */
   readonly ran: Operator;
 }
 
-export interface Stored extends Properties, StoredRows {
-  readonly kind: 'stored';
+export interface MaterializedStage extends Properties, MaterializedRows {
+  readonly kind: 'materialized';
   /** The filtered scan that gave the rows, and would give them again. */
   readonly filtered?: Physical | undefined;
+}
+
+/** The rows of a stage that has yet to run. Once it has, a `MaterializedStage` takes this place. */
+export interface StageInput extends Properties {
+  readonly kind: 'stage';
+  readonly stage: Stage;
+  /** Its tasks' rows are put together, left in their partitions, or spread over new ones. */
+  readonly movement: 'gather' | 'none' | Scatter;
 }
 
 export const SIDES = ['left', 'right'] as const;
@@ -123,7 +132,8 @@ export type Shared = Over<logical.Shared> & { readonly origin: logical.Shared };
 
 export type Physical =
   | FileScan
-  | Stored
+  | StageInput
+  | MaterializedStage
   | ((logical.Range | logical.Values | logical.Local) & Properties)
   | Over<logical.Filter>
   | Over<logical.Project>
@@ -153,6 +163,10 @@ export function withChildren(plan: Physical, children: readonly Physical[]): Phy
   return first && 'input' in plan ? { ...plan, input: first } : plan;
 }
 
+export function mapChildren(plan: Physical, change: (child: Physical) => Physical): Physical {
+  return withChildren(plan, childrenOf(plan).map(change));
+}
+
 /** Every node, parents before children. */
 export function nodesOf(plan: Physical): Physical[] {
   const nodes: Physical[] = [];
@@ -165,6 +179,10 @@ export function nodesOf(plan: Physical): Physical[] {
 }
 
 export const joinsOf = (plan: Physical): Join[] => nodesOf(plan).filter((node) => node.kind === 'join');
+
+/** Whether a plan gives only some of the rows that it was written over. An earlier stage's may have been filtered too. */
+export const isFiltered = (plan: Physical): boolean =>
+  nodesOf(plan).some(({ kind }) => kind === 'filter' || kind === 'materialized');
 
 /** Whether a node moves rows by the hash of some keys. */
 export const isShuffled = ({ kind, partitioning }: Physical): boolean =>

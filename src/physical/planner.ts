@@ -19,16 +19,29 @@ import { estimateRows, estimateScan, measure, reshaped } from './estimate.js';
 import { clustered, exchange, gathered } from './exchanges.js';
 import { planJoin } from './joins.js';
 import { clusterKey, hashPartitioning, type Partitioning, projected, SINGLE, UNKNOWN } from './partitioning.js';
-import { type FileScan, type Physical, type ScanFiles, SIDES, type Stored, type StoredRows } from './plan.js';
+import {
+  type FileScan,
+  type MaterializedRows,
+  type MaterializedStage,
+  type Physical,
+  type ScanFiles,
+  SIDES,
+} from './plan.js';
 import { FILTERED, scanSelectivity } from './selectivity.js';
 
 /** All that planning knows of the world. Adaptive execution adds to it and plans again. */
 export interface Facts {
   readonly settings: Settings;
   readonly functions: FunctionContext;
+  /** The budget, in bytes. */
+  readonly memory: number;
+  /** How many tasks run at once. */
+  readonly concurrency: number;
+  /** Set on a second attempt, after running out of memory: every exchange goes to disk, and every join goes by windows of keys. */
+  readonly lowMemory: boolean;
   filesOf(scan: Scan): ScanFiles;
   /** Parts of the plan that have been computed already. */
-  readonly stored: ReadonlyMap<LogicalPlan, Stored>;
+  readonly materialized: ReadonlyMap<LogicalPlan, MaterializedStage>;
   /** Join inputs that proved too large or too slow to broadcast. */
   readonly unbroadcastable: ReadonlySet<LogicalPlan>;
 }
@@ -36,12 +49,12 @@ export interface Facts {
 /** A guess at the share of rows that is left after grouping. */
 const GROUPED = 0.25;
 
-export function storedPlan(
-  rows: StoredRows,
+export function materializedPlan(
+  rows: MaterializedRows,
   output: readonly Attribute[],
   partitioning: Partitioning = UNKNOWN,
-): Stored {
-  return { kind: 'stored', ...rows, output, partitioning, estimate: measure(rows.files, output) };
+): MaterializedStage {
+  return { kind: 'materialized', ...rows, output, partitioning, estimate: measure(rows.files, output) };
 }
 
 export function projectPlan(input: Physical, items: readonly Named[]): Physical {
@@ -106,8 +119,8 @@ function planLimit(plan: Limit, facts: Facts): Physical {
 /** Chooses each join's strategy, and adds an exchange wherever an input's partitioning falls short. */
 export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
   const { settings } = facts;
-  const stored = facts.stored.get(plan);
-  if (stored) return stored;
+  const materialized = facts.materialized.get(plan);
+  if (materialized) return materialized;
   const constant = (rows: number) => ({
     output: outputOf(plan),
     partitioning: UNKNOWN,

@@ -4,14 +4,14 @@ import { substitute } from '../plan/plan-building.js';
 import type { Settings } from '../settings/settings.js';
 import type { JoinKey } from './join-keys.js';
 import { canReplicate } from './join-selection.js';
-import { type Origin, originsOf } from './lineage.js';
+import { type Origin, originsOf, scansOf } from './lineage.js';
 import {
   childrenOf,
   expressionsIn,
   type FileScan,
+  isFiltered,
   type Join,
   type KeyFilter,
-  nodesOf,
   otherSide,
   type Physical,
   SIDES,
@@ -72,9 +72,7 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
   const isBroadcast = join[from].kind === 'broadcast';
   const dropsUnmatched = join.origin.type === 'semi' || canReplicate(join.origin.type, target);
   if (!dropsUnmatched || join.origin.nullAware || !(isBroadcast || isRowWise(source))) return [];
-  const isFiltered = nodesOf(source).some(
-    (node) => node.kind === 'filter' || node.kind === 'stored' || (node.kind === 'scan' && node.filters.length > 0),
-  );
+  const isNarrowed = isFiltered(source) || scansOf(source).some((scan) => scan.filters.length > 0);
 
   const isWorthIt = ({ scan }: Origin): boolean =>
     scan.listed.length > 1 && (isBroadcast || source.estimate.rows <= scan.estimate.rows);
@@ -87,7 +85,7 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
   const plain = traced.flatMap(({ scan, column, key }): RuntimeFilter[] => {
     const { partitionBy, bucketing } = scan.origin.source.layout;
     if (partitionBy.includes(column)) {
-      return isBroadcast || isFiltered ? [{ scan, prunes: 'partitions', columns: [column], from, keys: [key] }] : [];
+      return isBroadcast || isNarrowed ? [{ scan, prunes: 'partitions', columns: [column], from, keys: [key] }] : [];
     }
     if (!scan.bucketed || bucketing?.columns[0] !== column) return [];
     const keys = bucketing.columns.flatMap(

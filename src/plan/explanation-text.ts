@@ -1,9 +1,22 @@
 import { formatBytes } from '../text/bytes.js';
 import { escapeControls } from '../text/control-characters.js';
-import type { Explanation, Metrics, Operator } from './explanation.js';
+import type { ExecutorUse, Explanation, Metrics, Operator } from './explanation.js';
 import type { Note } from './notes.js';
 
-export function formatMetrics({ rows, files, filesSkipped, bytes, tasks, milliseconds }: Metrics): string {
+function formatExecutor({ name, tasks, reason }: ExecutorUse, isAlone: boolean): string {
+  const count = isAlone ? '' : ` for ${tasks} ${tasks === 1 ? 'task' : 'tasks'}`;
+  return `executor: ${name}${count}${reason ? ` because ${escapeControls(reason)}` : ''}`;
+}
+
+export function formatMetrics({
+  rows,
+  files,
+  filesSkipped,
+  bytes,
+  tasks,
+  milliseconds,
+  executors = [],
+}: Metrics): string {
   return [
     rows !== undefined && `rows: ${rows}`,
     files !== undefined && `files read: ${files}`,
@@ -11,14 +24,27 @@ export function formatMetrics({ rows, files, filesSkipped, bytes, tasks, millise
     bytes !== undefined && `bytes: ${formatBytes(bytes)}`,
     tasks !== undefined && `tasks: ${tasks}`,
     milliseconds !== undefined && `time: ${Math.round(milliseconds)} ms`,
+    ...executors.map((use) => formatExecutor(use, executors.length === 1)),
   ]
     .filter(Boolean)
     .join(', ');
 }
 
-function treeLines({ name, detail, metrics, children }: Operator, lead: string, indent: string): string[] {
+function treeLines(
+  { name, detail, duckdb, metrics, reasons, children }: Operator,
+  lead: string,
+  indent: string,
+): string[] {
   const measured = metrics && formatMetrics(metrics);
-  const line = [name, escapeControls(detail), measured && `(${measured})`].filter(Boolean).join(' ');
+  const line = [
+    name,
+    escapeControls(detail),
+    duckdb && `[DuckDB: ${duckdb.join(', ')}]`,
+    measured && `(${measured})`,
+    reasons && `-- ${reasons.join('; ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
   return [
     lead + line,
     ...children.flatMap((child, i) =>

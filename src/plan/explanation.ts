@@ -1,5 +1,13 @@
 import type { Note } from './notes.js';
 
+/** Some of a stage's tasks, and what ran them. */
+export interface ExecutorUse {
+  readonly name: 'duckdb' | 'kernel';
+  readonly tasks: number;
+  /** Why it was not the kernel. */
+  readonly reason?: string | undefined;
+}
+
 /** What was measured at an operator. A figure that could not be measured there is absent. */
 export interface Metrics {
   readonly rows?: number;
@@ -8,6 +16,7 @@ export interface Metrics {
   readonly bytes?: number;
   readonly tasks?: number;
   readonly milliseconds?: number;
+  readonly executors?: readonly ExecutorUse[];
 }
 
 /** One line of a plan, in Spark's vocabulary. */
@@ -15,7 +24,11 @@ export interface Operator {
   /** `FileScan`, `Exchange`, `BroadcastHashJoin` and so on. */
   readonly name: string;
   readonly detail: string;
+  /** In a final plan, the operators in DuckDB's profile that did this one's work, such as `HASH_JOIN`. */
+  readonly duckdb?: readonly string[] | undefined;
   readonly metrics?: Metrics | undefined;
+  /** At the top of a stage that ran: why it was or was not cut into tasks. */
+  readonly reasons?: readonly string[] | undefined;
   readonly children: readonly Operator[];
 }
 

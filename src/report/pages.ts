@@ -128,7 +128,7 @@ function noteCard({ code, cause, fix }: Note): Html {
 /** What `unshuffle explain --format html` writes. `sql` is shown above the plan. */
 export function explanationPage({ plan, notes, analyzed, joinShuffles }: Explanation, sql?: string): string {
   const operators = operatorsOf(plan);
-  const total = (figure: keyof Metrics, name?: string): number =>
+  const total = (figure: Exclude<keyof Metrics, 'executors'>, name?: string): number =>
     sumOf(operators, (one) => (!name || one.name === name ? (one.metrics?.[figure] ?? 0) : 0));
   const measured: Figures = [
     ['Rows', grouped(plan.metrics?.rows ?? 0)],

@@ -17,12 +17,12 @@ function movementOf(operator: Operator): readonly [tone: string, label: string] 
 export function planDiagram(plan: Operator): Html {
   const slowest = Math.max(1, ...operatorsOf(plan).map(({ metrics }) => metrics?.milliseconds ?? 0));
   const draw = (operator: Operator): Html => {
-    const { name, detail, metrics, children } = operator;
+    const { name, detail, duckdb, metrics, reasons, children } = operator;
     const [tone, label] = movementOf(operator) ?? [];
     const time = metrics?.milliseconds;
     return html`<li><div class="node ${tone}"><b>${name}</b>${label && html`<span class="badge">${label}</span>`}<small>${detail}</small>${
-      metrics && html`<div>${formatMetrics(metrics)}</div>`
-    }${time !== undefined && html`<div class="time"><i style="width:${Math.round((100 * time) / slowest)}%"></i></div>`}</div>${
+      duckdb && html`<small>DuckDB: ${duckdb.join(', ')}</small>`
+    }${metrics && html`<div>${formatMetrics(metrics)}</div>`}${reasons && html`<small>${reasons.join('; ')}</small>`}${time !== undefined && html`<div class="time"><i style="width:${Math.round((100 * time) / slowest)}%"></i></div>`}</div>${
       children.length > 0 && html`<ul>${children.map(draw)}</ul>`
     }</li>`;
   };

@@ -43,11 +43,12 @@ describe('the final plan', () => {
     expect(tasksOf(await analyze(sql, { 'spark.sql.adaptive.coalescePartitions.enabled': 'false' }))).toBe(4);
   });
 
-  it('merges sorted buckets in windows of keys, with no sort', async () => {
+  it('hashes sorted buckets a window of keys at a time, with no sort, and does not call that a merge', async () => {
     const ran = await analyze('SELECT /*+ MERGE(a) */ * FROM a JOIN b USING (k)', {
       'spark.sql.adaptive.advisoryPartitionSizeInBytes': '1kb',
     });
-    expect(namesIn(ran).filter((name) => /Join|Exchange|Sort/.test(name))).toEqual(['SortMergeJoin']);
+    expect(namesIn(ran).filter((name) => /Join|Exchange|Sort/.test(name))).toEqual(['ShuffledHashJoin']);
+    expect(ran.plan.reasons).toContain('joined a window of sorted keys at a time');
     expect(ran.plan.metrics.rows).toBe(2000);
     expect(tasksOf(ran)).toBeGreaterThan(12);
   });

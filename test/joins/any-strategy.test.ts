@@ -131,7 +131,7 @@ it('gives the rows of the plain query under any layout, strategy and memory limi
   expect([...seen]).toEqual(
     expect.arrayContaining([
       'BroadcastHashJoin',
-      'SortMergeJoin',
+      'Sort',
       'ShuffledHashJoin',
       'BroadcastNestedLoopJoin',
       'CartesianProduct',

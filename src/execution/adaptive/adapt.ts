@@ -1,18 +1,19 @@
+import { broadcastSide, smallSide } from '../../physical/adaptive/broadcast.js';
+import { narrowGroupings } from '../../physical/adaptive/narrow-groupings.js';
 import { type Join, otherSide, type Physical, type Side } from '../../physical/plan.js';
-import { planPhysical, storedPlan } from '../../physical/planner.js';
+import { materializedPlan, planPhysical } from '../../physical/planner.js';
+import { WHOLE } from '../../physical/stages/graph.js';
 import { type Join as LogicalJoin, type LogicalPlan, outputOf } from '../../plan/logical.js';
 import { expressionsOf, inputsOf, outerReferences, subqueryPlansOf } from '../../plan/plan-tree.js';
-import { storeLocalRows } from '../local-rows.js';
+import { storeLocalRows } from '../duckdb/local-rows.js';
+import { countRows } from '../duckdb/probes.js';
+import { pruneByKeys } from '../duckdb/prune.js';
+import { unlessItFails } from '../listing.js';
 import type { Run } from '../run.js';
 import { broadcastIfSmall, measureBroadcast } from './broadcast.js';
-import { pruneByKeys } from './prune.js';
 import { sharedRows } from './shared.js';
 
-function broadcastSide(join: Join): Side | undefined {
-  return join.build && join[join.build].kind === 'broadcast' ? join.build : undefined;
-}
-
-/** Settles a join's small side first, since what it holds decides the strategy and what the large side may skip. */
+/** Settles a join's small side and then its large one, planning again after each thing learned. */
 async function adaptJoin(origin: LogicalJoin, run: Run): Promise<void> {
   const replan = (): Join => planPhysical(origin, run) as Join;
   const adapted = new Set<Side>();
@@ -22,10 +23,9 @@ async function adaptJoin(origin: LogicalJoin, run: Run): Promise<void> {
   };
   const first = replan();
   if (first.strategy === 'LateralJoin') return adaptSide('left');
-  const smaller = first.left.estimate.bytes < first.right.estimate.bytes ? 'left' : 'right';
-  const small = broadcastSide(first) ?? smaller;
+  const small = smallSide(first);
   await adaptSide(small);
-  if (!broadcastSide(replan())) await broadcastIfSmall(replan(), run);
+  await broadcastIfSmall(replan(), run);
 
   const measured = new Set<Side>();
   const measure = async (): Promise<void> => {
@@ -42,7 +42,7 @@ async function adaptJoin(origin: LogicalJoin, run: Run): Promise<void> {
 }
 
 async function adaptJoins(plan: LogicalPlan, run: Run): Promise<void> {
-  if (run.stored.has(plan)) return;
+  if (run.materialized.has(plan)) return;
   if (plan.kind === 'join') return adaptJoin(plan, run);
   for (const input of inputsOf(plan)) await adaptJoins(input, run);
 }
@@ -50,14 +50,28 @@ async function adaptJoins(plan: LogicalPlan, run: Run): Promise<void> {
 /** Stores the user's rows, and what is shared, wherever they stand: even in a subquery, which is otherwise left to DuckDB. */
 async function storeInputs(plan: LogicalPlan, run: Run): Promise<void> {
   if (plan.kind === 'local') {
-    run.stored.set(plan, storedPlan(await run.once(plan.data, () => storeLocalRows(plan.data, run)), plan.output));
+    run.materialized.set(
+      plan,
+      materializedPlan(await run.once(plan.data, () => storeLocalRows(plan.data, run)), plan.output),
+    );
   } else if (plan.kind === 'shared' && outerReferences(plan).length === 0) {
     const rows = await sharedRows(plan, run, async () => void (await adapt(plan.input, run)));
-    run.stored.set(plan, storedPlan(rows, outputOf(plan)));
+    run.materialized.set(plan, materializedPlan(rows, outputOf(plan)));
   } else {
     for (const child of [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)])
       await storeInputs(child, run);
   }
+}
+
+/** Counts the rows of the filters that might narrow a grouping, and gives the plan that uses those which do. */
+export async function withNarrowGroupings(plan: LogicalPlan, run: Run): Promise<LogicalPlan> {
+  const counts = new Map<LogicalPlan, number | undefined>();
+  for (const filter of narrowGroupings(plan, counts, run).uncounted)
+    counts.set(filter, await unlessItFails(countRows(planPhysical(filter, run), WHOLE, run), run));
+  if (counts.size === 0) return plan;
+  const narrowed = narrowGroupings(plan, counts, run);
+  for (const [scan, files] of narrowed.scans) run.scans.set(scan, files);
+  return narrowed.plan;
 }
 
 /** Runs the parts of a plan whose size or content bears on the rest, and gives the plan that those facts lead to. */

@@ -1,17 +1,16 @@
 import { sumOf } from '../../collections/lists.js';
 import { operator } from '../../physical/describe.js';
 import { listText } from '../../physical/expression-text.js';
-import type { StoredRows } from '../../physical/plan.js';
+import type { MaterializedRows } from '../../physical/plan.js';
 import { planPhysical } from '../../physical/planner.js';
+import { fragmentOf, operatorsOf } from '../../physical/stages/inline.js';
 import { outputOf, type Shared } from '../../plan/logical.js';
 import type { Run } from '../run.js';
-import { prepareStage } from '../stages/prepare.js';
-import { leavesOf } from '../stages/statement.js';
-import { storeStage } from '../stages/store.js';
+import { prepareStage, storeStage } from '../schedule.js';
 
 /** Names every file that a plan reads, so that a change to any table it reads is a change to this. */
 function inputsOf({ input }: Shared, run: Run): string {
-  const scans = leavesOf(planPhysical(input, run), new Map(), run).filter((leaf) => leaf.kind === 'scan');
+  const scans = operatorsOf(fragmentOf(planPhysical(input, run), run)).filter((leaf) => leaf.kind === 'scan');
   const files = scans.map(({ origin, listed }) => [
     origin.source.location,
     listed.map((file) => [file.path, file.bytes, file.modified]),
@@ -20,12 +19,12 @@ function inputsOf({ input }: Shared, run: Run): string {
 }
 
 /** The rows of a shared plan: computed once for the run or, for `cache()`, once until its tables change. */
-export function sharedRows(plan: Shared, run: Run, adaptInput: () => Promise<void>): Promise<StoredRows> {
-  const compute = async (folder: string): Promise<StoredRows> => {
+export function sharedRows(plan: Shared, run: Run, adaptInput: () => Promise<void>): Promise<MaterializedRows> {
+  const compute = async (folder: string): Promise<MaterializedRows> => {
     await adaptInput();
     return storeStage(await prepareStage(planPhysical(plan.input, run), 'other', run), run, { folder });
   };
-  const scanned = ({ files, ran }: StoredRows, isFresh: boolean): StoredRows => ({
+  const scanned = ({ files, ran }: MaterializedRows, isFresh: boolean): MaterializedRows => ({
     files,
     ran: operator('InMemoryTableScan', `[${listText(outputOf(plan))}]`, isFresh ? [ran] : [], {
       rows: sumOf(files, (file) => file.rows),

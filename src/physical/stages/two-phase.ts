@@ -1,12 +1,11 @@
-import { inPhases } from '../../physical/aggregates.js';
-import { estimateRows, reshaped } from '../../physical/estimate.js';
-import { exchange } from '../../physical/exchanges.js';
-import { projected, UNKNOWN } from '../../physical/partitioning.js';
-import type { Aggregate, Limit, Physical } from '../../physical/plan.js';
-import { projectPlan } from '../../physical/planner.js';
 import { passThrough } from '../../plan/plan-building.js';
-import type { Run } from '../run.js';
-import { chooseSlicing } from './slicing.js';
+import { inPhases } from '../aggregates.js';
+import { estimateRows, reshaped } from '../estimate.js';
+import { exchange } from '../exchanges.js';
+import { projected, UNKNOWN } from '../partitioning.js';
+import type { Aggregate, Limit, Physical } from '../plan.js';
+import { type Facts, projectPlan } from '../planner.js';
+import { placeRegion } from './executor.js';
 
 /** A guess at the share of rows left by a partial aggregate. Most groupings off the bucket key have few groups. */
 const PARTIALLY_GROUPED = 0.01;
@@ -14,9 +13,9 @@ const PARTIALLY_GROUPED = 0.01;
 function splitAggregate(
   plan: Aggregate,
   input: Physical,
-  run: Run,
+  facts: Facts,
 ): { partial: Physical; whole: Physical } | undefined {
-  const phases = plan.groupingSets ? undefined : inPhases(plan.aggregates, run.functions);
+  const phases = plan.groupingSets ? undefined : inPhases(plan.aggregates, facts.functions);
   if (!phases) return undefined;
   const groups = plan.groups.map(({ attribute }) => passThrough(attribute));
   const columnsOf = (items: readonly { readonly attribute: Aggregate['output'][number] }[]) =>
@@ -53,9 +52,9 @@ function splitLimit(plan: Limit, input: Physical): { partial: Physical; whole: P
 }
 
 /** Does as much of an aggregate or limit as it can within the tasks beneath its exchange, so that few rows cross it. */
-export function inTwoPhases(plan: Physical, run: Run): Physical {
+export function inTwoPhases(plan: Physical, facts: Facts): Physical {
   if ((plan.kind !== 'aggregate' && plan.kind !== 'limit') || plan.input.kind !== 'exchange') return plan;
   const { input } = plan.input;
-  const split = plan.kind === 'aggregate' ? splitAggregate(plan, input, run) : splitLimit(plan, input);
-  return split && chooseSlicing(split.partial, 'statement', run).kind !== 'whole' ? split.whole : plan;
+  const split = plan.kind === 'aggregate' ? splitAggregate(plan, input, facts) : splitLimit(plan, input);
+  return split && placeRegion(split.partial, 'statement', facts).split.kind !== 'whole' ? split.whole : plan;
 }

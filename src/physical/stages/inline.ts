@@ -1,9 +1,10 @@
-import { canHash } from '../../physical/join-selection.js';
-import { scansOf } from '../../physical/lineage.js';
-import { childrenOf, joinsOf, type Physical, withChildren } from '../../physical/plan.js';
-import { planPhysical } from '../../physical/planner.js';
 import type { LogicalPlan } from '../../plan/logical.js';
-import type { Run } from '../run.js';
+import { subqueryPlansOf } from '../../plan/plan-tree.js';
+import { canHash } from '../join-selection.js';
+import { scansOf } from '../lineage.js';
+import { expressionsIn, mapChildren, nodesOf, type Physical } from '../plan.js';
+import { type Facts, planPhysical } from '../planner.js';
+import type { Fragment } from './graph.js';
 import { bytesOf } from './payoff.js';
 import { isShuffleJoin } from './region.js';
 
@@ -24,7 +25,7 @@ export function inlineExchange(parent: Physical | undefined, exchange: Physical,
 
 /** Leaves the order of joins and their build sides to DuckDB, so that the plan claims none. */
 export function withoutBuildSides(plan: Physical): Physical {
-  const rebuilt = withChildren(plan, childrenOf(plan).map(withoutBuildSides));
+  const rebuilt = mapChildren(plan, withoutBuildSides);
   return rebuilt.kind === 'join' ? { ...rebuilt, build: undefined } : rebuilt;
 }
 
@@ -34,11 +35,11 @@ const NEGLIGIBLE = 16;
 /** Puts small tables' filters back in place of their stored rows. DuckDB orders joins badly if it cannot see which sides are filtered. */
 export function withFiltersShown(root: Physical): Physical {
   const bytesRead = (plan: Physical): number => bytesOf(scansOf(plan));
-  const mostBytes = bytesRead(root) / NEGLIGIBLE;
+  const maxBytes = bytesRead(root) / NEGLIGIBLE;
   const show = (plan: Physical): Physical =>
-    plan.kind === 'stored' && plan.filtered && bytesRead(plan.filtered) <= mostBytes
+    plan.kind === 'materialized' && plan.filtered && bytesRead(plan.filtered) <= maxBytes
       ? plan.filtered
-      : withChildren(plan, childrenOf(plan).map(show));
+      : mapChildren(plan, show);
   return show(root);
 }
 
@@ -46,20 +47,24 @@ export function withFiltersShown(root: Physical): Physical {
 export function inlinePlan(plan: Physical, parent?: Physical): Physical {
   if (plan.kind === 'exchange') return inlineExchange(parent, plan, inlinePlan(plan.input));
   if (plan.kind === 'shared') return inlinePlan(plan.input);
-  return withoutMerging(
-    withChildren(
-      plan,
-      childrenOf(plan).map((child) => inlinePlan(child, plan)),
-    ),
-  );
+  return withoutMerging(mapChildren(plan, (child) => inlinePlan(child, plan)));
 }
 
-export function planSubquery(plan: LogicalPlan, run: Run): Physical {
-  return withoutBuildSides(inlinePlan(planPhysical(plan, run)));
+/** A plan with its subqueries, however deep, planned to run inside its statement. */
+export function fragmentOf(root: Physical, facts: Facts): Fragment {
+  const subqueries = new Map<LogicalPlan, Physical>();
+  const visit = (plan: Physical): void => {
+    for (const subquery of nodesOf(plan).flatMap(expressionsIn).flatMap(subqueryPlansOf)) {
+      if (subqueries.has(subquery)) continue;
+      const physical = withoutBuildSides(inlinePlan(planPhysical(subquery, facts)));
+      subqueries.set(subquery, physical);
+      visit(physical);
+    }
+  };
+  visit(root);
+  return { root, subqueries };
 }
 
-/** Whether we, rather than DuckDB, should decide how one statement's joins are built. */
-export function directsJoins(root: Physical): boolean {
-  const joins = joinsOf(root);
-  return joins.some((join) => join.hinted) || (joins.length > 0 && joins.every((join) => join.build !== undefined));
-}
+/** Every operator of a fragment, those of its subqueries too. */
+export const operatorsOf = ({ root, subqueries }: Fragment): Physical[] =>
+  [root, ...subqueries.values()].flatMap(nodesOf);

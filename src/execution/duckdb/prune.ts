@@ -3,14 +3,14 @@ import { duckType, scalarSql } from '../../duckdb/sql-text.js';
 import { withBucket } from '../../hashing/index.js';
 import type { Join, Physical, ScanFiles } from '../../physical/plan.js';
 import { beneathMovement, type RuntimeFilter, runtimeFilters } from '../../physical/runtime-filters.js';
+import { WHOLE } from '../../physical/stages/graph.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import type { Scalar } from '../../values/scalars.js';
 import { findField } from '../../values/types.js';
 import { unlessItFails } from '../listing.js';
 import type { Run } from '../run.js';
-import { columnName, plainSql } from '../sql.js';
-import { queryOver } from '../stages/statement.js';
-import { WHOLE } from '../stages/task.js';
+import { queryOver } from './probes.js';
+import { columnName, plainSql } from './sql.js';
 
 /** A side with more distinct keys than this is no use for pruning partitions. */
 const MAX_KEYS = 100_000;

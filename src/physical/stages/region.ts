@@ -1,7 +1,7 @@
 import { isDeterministic } from '../../functions/index.js';
-import { canReplicate } from '../../physical/join-selection.js';
-import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../../physical/plan.js';
 import { hasSubquery } from '../../plan/expression-tree.js';
+import { canReplicate } from '../join-selection.js';
+import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../plan.js';
 
 /** Whether a node's inputs are stages of their own. */
 function isBoundary(plan: Physical): boolean {
@@ -24,6 +24,7 @@ function needsRowsTogether(plan: Physical): boolean {
 
 /** The operators between a stage's root and the exchanges beneath it. */
 export interface Region {
+  readonly root: Physical;
   readonly operators: readonly Physical[];
   /** Where its rows come from, leaving out broadcast sides. */
   readonly inputs: readonly Physical[];
@@ -44,6 +45,7 @@ export function surveyRegion(root: Physical): Region {
   };
   visit(root);
   return {
+    root,
     operators,
     inputs,
     broadcasts,

@@ -8,15 +8,15 @@ import {
   compileWindow,
 } from '../../functions/index.js';
 import type { Aggregate, Join, Physical, Side } from '../../physical/plan.js';
+import type { Leaf } from '../../physical/stages/graph.js';
 import { type Attribute, type Expr, literal, type SortKey, type Subquery } from '../../plan/expression.js';
 import { conjunctsOf, predicate, sameExpr } from '../../plan/expression-tree.js';
 import type { Generate, JoinType, LogicalPlan, Named, Values } from '../../plan/logical.js';
 import { BIGINT, INT } from '../../values/types.js';
-import { columnName, selectList } from '../sql.js';
-import type { Leaf } from './task.js';
+import { columnName, selectList } from './sql.js';
 
 /** What differs from one task to the next. */
-export interface TaskInputs {
+export interface TaskContext {
   readonly timeZone: string;
   /** Whether to keep to operators that can spill all that they hold. */
   readonly lowMemory: boolean;
@@ -25,7 +25,7 @@ export interface TaskInputs {
   planSubquery(plan: LogicalPlan): Physical;
 }
 
-type Context = TaskInputs & CompileContext;
+type Context = TaskContext & CompileContext;
 
 const JOINS: Readonly<Record<JoinType, string>> = {
   inner: 'INNER',
@@ -136,14 +136,15 @@ function compileSubquery({ test, values, plan }: Subquery, context: Context): st
 function compile(plan: Physical, context: Context): string {
   switch (plan.kind) {
     case 'scan':
-    case 'stored':
+    case 'materialized':
       return context.leafSql(plan);
     case 'range':
       return `FROM range(${[plan.start, plan.end, plan.step].map((bound) => scalarSql(bound, BIGINT))}) r(${columnName(plan.attribute)})`;
     case 'values':
       return compileValues(plan, context);
     case 'local':
-      throw new Error('Local rows must be stored before they are compiled');
+    case 'stage':
+      throw new Error('Local rows and earlier stages must be materialized before they are compiled');
     case 'filter':
       return `FROM (${compileFirstRows(plan.input, plan.predicate, context) ?? compile(plan.input, context)}) WHERE ${compileCondition(plan.predicate, context)}`;
     case 'project':
@@ -176,8 +177,8 @@ function compile(plan: Physical, context: Context): string {
   }
 }
 
-/** One task's share of a plan as a DuckDB query, whose columns are named after their attributes. */
-export function compilePlan(plan: Physical, inputs: TaskInputs): string {
-  const context: Context = { ...inputs, subquery: (subquery) => compileSubquery(subquery, context) };
+/** One task of a plan as a DuckDB query, whose columns are named after their attributes. */
+export function compilePlan(plan: Physical, task: TaskContext): string {
+  const context: Context = { ...task, subquery: (subquery) => compileSubquery(subquery, context) };
   return compile(plan, context);
 }

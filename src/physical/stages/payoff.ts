@@ -1,5 +1,6 @@
 import { sumOf } from '../../collections/lists.js';
-import { type Join, nodesOf, type Physical } from '../../physical/plan.js';
+import { isFiltered, type Join, type Physical } from '../plan.js';
+import type { Facts } from '../planner.js';
 import { isShuffleJoin, type Region } from './region.js';
 
 /** Guesses at what a filter leaves run high, and within one statement DuckDB uses it to thin the other tables too. */
@@ -26,16 +27,21 @@ function heldBytes(plan: Physical): number {
   return plan.kind === 'window' || (plan.kind === 'aggregate' && !plan.partial) ? plan.estimate.bytes : 0;
 }
 
-const isFiltered = (plan: Physical): boolean =>
-  nodesOf(plan).some(({ kind }) => kind === 'filter' || kind === 'stored');
+export function needsJoinOrder({ operators }: Region): boolean {
+  const joins = operators.filter(({ kind }) => kind === 'join');
+  return joins.length > MAX_FILTERED_JOINS && joins.some(isFiltered);
+}
+
+/** The input that one task's hash tables may hold. A table takes about twice its rows' size. */
+export function hashTableBudget({ memory, concurrency }: Facts): number {
+  return memory / concurrency / 3;
+}
 
 /**
  * The hash tables and sorts that tasks would keep within the cache, less what tasks add: writing out each unbucketed side,
  * and building each broadcast side again.
  */
 export function sparedBytes({ operators, inputs, broadcasts }: Region, partitions: number): number {
-  const joins = operators.filter(({ kind }) => kind === 'join');
-  if (joins.length > MAX_FILTERED_JOINS && joins.some(isFiltered)) return 0;
   const held = sumOf(operators, (plan) => heldBytes(plan) * (isFiltered(plan) ? TRUST_IN_FILTERED : 1));
   const exchanged = bytesOf(inputs.filter(({ kind }) => kind === 'exchange'));
   return held - exchanged - Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);

@@ -10,13 +10,13 @@ import {
   mapValue,
   structValue,
 } from '@duckdb/node-api';
-import { duckType, quoteText } from '../duckdb/sql-text.js';
-import { operator } from '../physical/describe.js';
-import type { StoredRows } from '../physical/plan.js';
-import type { Datum, LocalData } from '../values/local-data.js';
-import type { DataType } from '../values/types.js';
-import type { Run } from './run.js';
-import { storedFile } from './stages/store.js';
+import { duckType, quoteText } from '../../duckdb/sql-text.js';
+import { operator } from '../../physical/describe.js';
+import type { MaterializedRows } from '../../physical/plan.js';
+import type { Datum, LocalData } from '../../values/local-data.js';
+import type { DataType } from '../../values/types.js';
+import type { Run } from '../run.js';
+import { materializedFile } from './store.js';
 
 const ROWS_PER_CHUNK = 2048;
 
@@ -51,7 +51,7 @@ function toDuck(datum: Datum | undefined, type: DataType): DuckDBValue {
 }
 
 /** Writes the user's rows to a scratch file, where any DuckDB instance can read them. */
-export function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<StoredRows> {
+export function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<MaterializedRows> {
   const columns = schema.length > 0 ? schema : [{ name: 'present', type: { kind: 'boolean' } as const }];
   return run.database.withConnection({ signal: run.signal }, async (connection) => {
     await connection.run(`CREATE TEMP TABLE given (${columns.map(({ type }, i) => `f${i} ${duckType(type)}`)})`);
@@ -68,6 +68,6 @@ export function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<S
       `COPY given TO ${quoteText(`${run.folder()}/rows.parquet`)} (FORMAT parquet, RETURN_STATS)`,
     );
     const ran = operator('LocalTableScan', `[${schema.map(({ name }) => name).join(', ')}]`, [], { rows: rows.length });
-    return { files: (await written.getRows()).map(storedFile), ran };
+    return { files: (await written.getRows()).map(materializedFile), ran };
   });
 }

@@ -1,6 +1,6 @@
-import { compileExpr } from '../functions/index.js';
-import type { Attribute, Expr } from '../plan/expression.js';
-import type { Run } from './run.js';
+import { compileExpr } from '../../functions/index.js';
+import type { Attribute, Expr } from '../../plan/expression.js';
+import type { Run } from '../run.js';
 
 export const columnName = ({ id }: Attribute): string => `c${id}`;
 

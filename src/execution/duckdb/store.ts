@@ -1,0 +1,49 @@
+import type { DuckDBValue } from '@duckdb/node-api';
+import type { Database } from '../../duckdb/database.js';
+import { quoteText } from '../../duckdb/sql-text.js';
+import { withBucket } from '../../hashing/index.js';
+import { rowWidth } from '../../physical/estimate.js';
+import type { MaterializedFile, Physical } from '../../physical/plan.js';
+import type { Scatter } from '../../physical/stages/graph.js';
+import type { Attribute } from '../../plan/expression.js';
+import type { StoreTarget } from '../executor.js';
+
+const [MIN_GROUP_ROWS, MAX_GROUP_ROWS] = [2048, 122_880];
+/** Room for a dictionary is cleared for every column of every file, however few its rows. */
+const MAX_DICTIONARY_VALUES = 1024;
+
+/** Reads a row of COPY's RETURN_STATS. */
+export function materializedFile([path, rows, bytes]: readonly DuckDBValue[]): MaterializedFile {
+  const partition = /\/partition=(\d+)\/[^/]+$/.exec(String(path))?.[1];
+  return {
+    path: String(path),
+    rows: Number(rows),
+    bytes: Number(bytes),
+    bucket: partition === undefined ? undefined : Number(partition),
+  };
+}
+
+function scattered(sql: string, output: readonly Attribute[], { keys, count, bucketed }: Scatter): string {
+  const columns = keys.map(({ id, type }) => ({ sql: `f${output.findIndex((column) => column.id === id)}`, type }));
+  if (bucketed) return withBucket(sql, columns, count, 'partition');
+  return `SELECT *, (hash(${columns.map((column) => column.sql).join(', ')}) % ${count})::INTEGER AS partition FROM (${sql})`;
+}
+
+/** A statement that writes the rows of a plan's SELECT to scratch files. */
+export function copySql(
+  select: string,
+  { output, estimate }: Physical,
+  { path, scatter, maxRows }: StoreTarget,
+  { memory, threads }: Database,
+): string {
+  // Every open file buffers a row group.
+  const width = Math.max(rowWidth(output), estimate.bytes / Math.max(1, estimate.rows));
+  const groupRows = Math.round(
+    Math.min(MAX_GROUP_ROWS, Math.max(MIN_GROUP_ROWS, memory / threads / 16 / width / (scatter ? 4 : 1))),
+  );
+  const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${MAX_DICTIONARY_VALUES}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
+  const rows = maxRows === undefined ? select : `${select} LIMIT ${maxRows}`;
+  return scatter
+    ? `COPY (${scattered(rows, output, scatter)}) TO ${quoteText(path)} (${format}, PARTITION_BY (partition))`
+    : `COPY (${rows}) TO ${quoteText(path)} (${format}, USE_TMP_FILE false)`;
+}

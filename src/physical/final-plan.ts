@@ -1,0 +1,74 @@
+// The plan that ran. It keeps Spark's name for an operator only where that is true.
+import { sumOf } from '../collections/lists.js';
+import type { ExecutorUse, Operator } from '../plan/explanation.js';
+import { describePlan, operator, partitioningText } from './describe.js';
+import type { Partitioning } from './partitioning.js';
+import type { Join, MaterializedRows, Physical } from './plan.js';
+import type { Facts } from './planner.js';
+import type { ReadyStage } from './stages/graph.js';
+import { reasonText } from './stages/reasons.js';
+
+/** What was measured while a stage ran. */
+export interface Measurements {
+  readonly rows: number;
+  readonly milliseconds: number;
+  /** One for each task that ran. */
+  readonly uses: readonly Omit<ExecutorUse, 'tasks'>[];
+  /** For each task that DuckDB profiled, what did the work of each operator. */
+  readonly profiles: readonly ReadonlyMap<Physical, readonly string[]>[];
+}
+
+const RANGE_JOINS = ['IE_JOIN', 'PIECEWISE_MERGE_JOIN'];
+/** The operators that a profile shows, unless DuckDB found a way to do without them. */
+const PROFILED: readonly Physical['kind'][] = ['join', 'aggregate', 'window', 'sort'];
+
+function joinName({ strategy }: Join, duckdb: readonly string[]): string {
+  if (strategy === 'LateralJoin') return strategy;
+  const isBroadcast = strategy.startsWith('Broadcast');
+  if (duckdb.includes('HASH_JOIN')) return isBroadcast ? 'BroadcastHashJoin' : 'ShuffledHashJoin';
+  if (duckdb.some((name) => RANGE_JOINS.includes(name))) return isBroadcast ? 'BroadcastRangeJoin' : 'RangeJoin';
+  return isBroadcast ? 'BroadcastNestedLoopJoin' : 'CartesianProduct';
+}
+
+/** The name that is true of an operator which only DuckDB ran. */
+function nameOnDuckDB(plan: Physical, planned: string, duckdb: readonly string[]): string {
+  if (duckdb.length === 0) return PROFILED.includes(plan.kind) ? 'OptimizedAway' : planned;
+  if (plan.kind === 'join') return joinName(plan, duckdb);
+  return plan.kind === 'window' && !duckdb.some((name) => name.endsWith('WINDOW')) ? 'HashAggregate' : planned;
+}
+
+function executorsOf(uses: Measurements['uses']): ExecutorUse[] {
+  return (['kernel', 'duckdb'] as const).flatMap((name) => {
+    const own = uses.filter((use) => use.name === name);
+    const reason = own.find((use) => use.reason)?.reason;
+    return own.length > 0 ? [{ name, tasks: own.length, ...(reason && { reason }) }] : [];
+  });
+}
+
+export function describeStage(stage: ReadyStage, measured: Measurements, facts: Facts): Operator {
+  const { rows, milliseconds, uses, profiles } = measured;
+  const { root, split, inlined, subqueries } = stage;
+  const isAllProfiled = profiles.length === uses.length;
+  const ran = describePlan(root, {
+    facts,
+    planSubquery: (plan) => subqueries.get(plan) as Physical,
+    ranAs(plan, planned) {
+      const duckdb = [...new Set(profiles.flatMap((profile) => profile.get(plan) ?? []))];
+      const name = isAllProfiled ? nameOnDuckDB(plan, planned.name, duckdb) : planned.name;
+      return { ...planned, name, ...(duckdb.length > 0 && { duckdb }) };
+    },
+  });
+  const windows = split.kind === 'partitions' && split.windows ? ['joined a window of sorted keys at a time'] : [];
+  const reasons = [...new Set([split.reason, ...inlined].flatMap((reason) => reasonText(reason) ?? [])), ...windows];
+  return {
+    ...ran,
+    metrics: { ...ran.metrics, rows, tasks: uses.length, milliseconds, executors: executorsOf(uses) },
+    ...(reasons.length > 0 && { reasons }),
+  };
+}
+
+/** Shows a stage's rows as having passed through an exchange. */
+export function exchanged({ files, ran }: MaterializedRows, partitioning: Partitioning): MaterializedRows {
+  const metrics = { rows: sumOf(files, (file) => file.rows), bytes: sumOf(files, (file) => file.bytes) };
+  return { files, ran: operator('Exchange', partitioningText(partitioning), [ran], metrics) };
+}

@@ -1,0 +1,98 @@
+import { newAttribute } from '../../plan/expression.js';
+import { passThrough } from '../../plan/plan-building.js';
+import { expressionText } from '../expression-text.js';
+import { isSortedBy, mergeKeyOf } from '../ordering.js';
+import { hashPartitioning, keyValue, UNKNOWN } from '../partitioning.js';
+import { type Exchange, mapChildren, type Physical, type StageInput } from '../plan.js';
+import { type Facts, projectPlan } from '../planner.js';
+import { type Placement, placeRegion } from './executor.js';
+import { type Consumer, isLeaf, type PartitionSplit, type Stage } from './graph.js';
+import { inlineExchange, inlinePlan, withoutMerging } from './inline.js';
+import type { Reason } from './reasons.js';
+import { isShuffleJoin } from './region.js';
+import { inTwoPhases } from './two-phase.js';
+
+/** What cutting one stage works with, and the reasons that it gathers. */
+interface Cut {
+  readonly facts: Facts;
+  readonly inlined: Reason[];
+}
+
+function stageInput(stage: Stage, movement: StageInput['movement'], partitioning = UNKNOWN): StageInput {
+  const { output, estimate } = stage.root;
+  return { kind: 'stage', stage, movement, output, partitioning, estimate };
+}
+
+/** A plan as part of a larger statement: itself, or a stage of its own if it is better run in tasks. */
+function asInput(plan: Physical, cut: Cut): Physical {
+  const placement = placeRegion(plan, 'statement', cut.facts);
+  if (placement.split.kind !== 'whole') return stageInput(cutStage(plan, placement, cut.facts), 'gather');
+  cut.inlined.push(placement.split.reason);
+  return asStatement(plan, undefined, cut);
+}
+
+/** Makes a plan one statement, cutting off whatever must run before it. */
+function asStatement(plan: Physical, parent: Physical | undefined, cut: Cut): Physical {
+  if (plan.kind === 'exchange') return inlineExchange(parent, plan, asInput(plan.input, cut));
+  if (plan.kind === 'join' && plan.strategy === 'LateralJoin')
+    return { ...plan, left: asInput(plan.left, cut), right: inlinePlan(plan.right) };
+  const hasOwnStages = plan.kind === 'union' || (plan.kind === 'join' && plan.strategy === 'CartesianProduct');
+  return withoutMerging(
+    mapChildren(plan, (child) => (hasOwnStages ? asInput(child, cut) : asStatement(child, plan, cut))),
+  );
+}
+
+/** A stage that writes an exchange's rows out by partition. A computed key is stored too, so that a window can seek by it. */
+function scattered({ input, partitioning }: Exchange, { count, bucketed }: PartitionSplit, facts: Facts): StageInput {
+  const values = partitioning.kind === 'hash' ? partitioning.keys.flatMap(([key]) => (key ? [keyValue(key)] : [])) : [];
+  const items = values.map((value) =>
+    value.kind === 'attribute'
+      ? passThrough(value)
+      : { attribute: newAttribute(expressionText(value), value.type), value },
+  );
+  const computed = items.filter(({ value }) => value.kind !== 'attribute');
+  const source = computed.length > 0 ? projectPlan(input, [...input.output.map(passThrough), ...computed]) : input;
+  const keys = items.map((item) => item.attribute);
+  const stage = cutStage(source, placeRegion(source, 'other', facts), facts);
+  return stageInput(stage, { keys, count, bucketed }, hashPartitioning(keys, count));
+}
+
+/** An input with each partition in order of its merge key: itself, if its files already are. */
+function sorted(input: Physical, split: PartitionSplit): Physical {
+  const key = mergeKeyOf(input);
+  if (!key || (input.kind === 'scan' && key.kind === 'attribute' && isSortedBy(input, key.name))) return input;
+  const keys = [{ expr: keyValue(key), descending: false, nullsFirst: true }];
+  const { output, partitioning, estimate } = input;
+  const stage: Stage = {
+    root: { kind: 'sort', input, keys, output, partitioning, estimate },
+    executor: { name: 'duckdb' },
+    split: { ...split, reason: 'sortsPartitions', windows: false, apart: true },
+    inlined: [],
+  };
+  return stageInput(stage, 'none', partitioning);
+}
+
+/** The region's joins stay as planned. Each executor matches rows in its own way. */
+function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physical {
+  if (plan.kind === 'broadcast') return asStatement(plan, undefined, cut);
+  if (plan.kind !== 'exchange' && !isLeaf(plan)) {
+    const rebuilt = mapChildren(plan, (child) => asPartitioned(child, split, cut));
+    // Short of memory, each window builds from its own smaller side, whatever a hint says.
+    return cut.facts.lowMemory && isShuffleJoin(rebuilt) ? { ...rebuilt, build: undefined } : rebuilt;
+  }
+  const input = plan.kind === 'exchange' ? scattered(plan, split, cut.facts) : plan;
+  return split.windows ? sorted(input, split) : input;
+}
+
+function cutStage(plan: Physical, { executor, split }: Placement, facts: Facts): Stage {
+  const cut: Cut = { facts, inlined: [] };
+  const root = split.kind === 'partitions' ? asPartitioned(plan, split, cut) : asStatement(plan, undefined, cut);
+  return { root, executor, split, inlined: cut.inlined };
+}
+
+/** Cuts a plan into a graph of stages, and gives the last. */
+export function planStages(plan: Physical, consumer: Consumer, facts: Facts): Stage {
+  const phased = (node: Physical): Physical => inTwoPhases(mapChildren(node, phased), facts);
+  const root = phased(plan);
+  return cutStage(root, placeRegion(root, consumer, facts), facts);
+}

@@ -1,0 +1,97 @@
+import type { Mode } from '../../duckdb/database.js';
+import type { Attribute } from '../../plan/expression.js';
+import type { LogicalPlan } from '../../plan/logical.js';
+import type { Note } from '../../plan/notes.js';
+import type { DataFile } from '../../plan/source.js';
+import type { Scalar } from '../../values/scalars.js';
+import type { FileScan, MaterializedFile, MaterializedStage, Physical } from '../plan.js';
+import type { Reason } from './reasons.js';
+
+/**
+ * Who takes a stage's rows: a larger statement that could as well compute them itself, a stream to the user,
+ * a writer of the very buckets that they are in, or anything else.
+ */
+export type Consumer = 'statement' | 'stream' | 'buckets' | 'other';
+
+export interface ExecutorChoice {
+  readonly name: 'duckdb';
+  /** Why no faster executor can run the stage. */
+  readonly reason?: string | undefined;
+}
+
+export interface PartitionSplit {
+  readonly kind: 'partitions';
+  readonly reason: Reason;
+  readonly count: number;
+  /** Whether tables' buckets set the partitions. */
+  readonly bucketed: boolean;
+  /** Whether each partition is sorted, and joined a window of keys at a time. */
+  readonly windows: boolean;
+  /** Whether even small partitions have a task each. */
+  readonly apart: boolean;
+}
+
+/** How a stage is cut into tasks. */
+export type Split =
+  | { readonly kind: 'whole'; readonly reason: Reason }
+  | PartitionSplit
+  /** By batches of one scan's files, to bound how many are open or fetched at once. */
+  | { readonly kind: 'files'; readonly reason: Reason; readonly scan: FileScan; readonly maxBytes: number };
+
+/** Operators that run together. The `stage` leaves of its root are the stages that must run first, so it is the root of a graph. */
+export interface Stage {
+  readonly root: Physical;
+  readonly executor: ExecutorChoice;
+  readonly split: Split;
+  /** For each region that stays in this stage instead of being one of its own, why. */
+  readonly inlined: readonly Reason[];
+}
+
+/** How to spread rows over partitions. To meet a table's buckets they take Spark's hash, and otherwise DuckDB's, which is faster. */
+export interface Scatter {
+  readonly keys: readonly Attribute[];
+  readonly count: number;
+  readonly bucketed: boolean;
+}
+
+/** An operator that reads files. */
+export type Leaf = FileScan | MaterializedStage;
+export type LeafFile = DataFile | MaterializedFile;
+
+/** The part of a leaf that one task reads. */
+export interface TaskInput {
+  readonly files: readonly LeafFile[];
+  /** An estimate, in memory. */
+  readonly bytes: number;
+  /** A window of the leaf's merge key: from `low`, up to but without `high`. The window with no `low` has the NULLs. */
+  readonly keys?: { readonly low: Scalar | undefined; readonly high: Scalar | undefined } | undefined;
+  /** The rows at these positions in each file. */
+  readonly rows?: { readonly from: number; readonly to: number } | undefined;
+}
+
+/** A stage's operators over part of its rows. It reads all of any leaf that is not among its inputs. */
+export interface Task {
+  readonly inputs: ReadonlyMap<Leaf, TaskInput>;
+  /** Set when the task is exactly this one partition. */
+  readonly bucket?: number | undefined;
+}
+
+/** Operators with nothing left to run first, and the plans of the subqueries among their expressions. */
+export interface Fragment {
+  readonly root: Physical;
+  readonly subqueries: ReadonlyMap<LogicalPlan, Physical>;
+}
+
+/** A stage whose inputs have run, cut into tasks by their real sizes. */
+export interface ReadyStage extends Stage, Fragment {
+  readonly tasks: readonly Task[];
+  /** How DuckDB runs any task that falls to it. */
+  readonly mode: Mode;
+  readonly notes: readonly Note[];
+}
+
+export const WHOLE: Task = { inputs: new Map() };
+
+export const isLeaf = (plan: Physical): plan is Leaf => plan.kind === 'scan' || plan.kind === 'materialized';
+
+export const filesOf = (leaf: Leaf, task: Task): readonly LeafFile[] => (task.inputs.get(leaf) ?? leaf).files;

@@ -1,0 +1,50 @@
+import { hasSubquery } from '../../plan/expression-tree.js';
+import { expressionsIn, joinsOf, nodesOf, type Physical } from '../plan.js';
+import type { Facts } from '../planner.js';
+import { isLeaf, type PartitionSplit, type ReadyStage, type Stage, WHOLE } from './graph.js';
+import { fragmentOf, withFiltersShown, withoutBuildSides } from './inline.js';
+import { bytesOf } from './payoff.js';
+import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './region.js';
+import { splitSkewedTasks } from './skew.js';
+import { coalesceTasks, fileTasks, partitionTasks } from './tasks.js';
+
+/** Whether we, rather than DuckDB, should decide how one statement's joins are built. */
+function directsJoins(root: Physical): boolean {
+  if (nodesOf(root).some((node) => expressionsIn(node).some(hasSubquery))) return false;
+  const joins = joinsOf(root);
+  return joins.some((join) => join.hinted) || (joins.length > 0 && joins.every((join) => join.build !== undefined));
+}
+
+function byPartition(root: Physical, split: PartitionSplit, facts: Facts): Pick<ReadyStage, 'tasks' | 'notes'> {
+  const { operators, inputs, broadcasts } = surveyRegion(root);
+  const partitions = partitionTasks(inputs.filter(isLeaf), split.count);
+  // A stage has at least one task, since an aggregate over no rows still gives one.
+  if (partitions.length === 0) return { tasks: [WHOLE], notes: [] };
+  if (split.windows) return { tasks: partitions, notes: [] };
+  const { tasks, notes } = splitSkewedTasks(
+    partitions,
+    operators.some(isShuffleJoin) ? splittableInputs(root) : [],
+    facts,
+  );
+  return { tasks: split.apart ? tasks : coalesceTasks(tasks, bytesOf(broadcasts), facts), notes };
+}
+
+/** Cuts a stage into tasks, once each `stage` leaf has given way to its rows. Windows of keys await samples: see `cutWindows`. */
+export function planTasks(stage: Stage, facts: Facts): ReadyStage {
+  const { root, split } = stage;
+  const ready = { ...stage, ...fragmentOf(root, facts), tasks: [WHOLE], notes: [] };
+  switch (split.kind) {
+    case 'files':
+      return { ...ready, mode: 'task', tasks: fileTasks(split.scan, split.maxBytes) };
+    case 'partitions':
+      return { ...ready, mode: mostRowsMatch(root) ? 'matching task' : 'task', ...byPartition(root, split, facts) };
+    case 'whole':
+      if (directsJoins(root)) return { ...ready, mode: 'directed' };
+      return { ...ready, mode: 'whole', root: withoutBuildSides(withFiltersShown(root)) };
+  }
+}
+
+/** The rows after which a stage need begin no more tasks. Under a LIMIT with no order, any tasks' rows will do. */
+export function enoughRows({ root }: Stage): number {
+  return (root.kind === 'limit' && root.partial && root.keys.length === 0 && root.count) || Number.POSITIVE_INFINITY;
+}

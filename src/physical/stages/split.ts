@@ -1,0 +1,99 @@
+import { sumOf } from '../../collections/lists.js';
+import { isLocal } from '../../storage/index.js';
+import { MB } from '../../text/bytes.js';
+import { greatestCommonDivisor } from '../partitioning.js';
+import type { Physical } from '../plan.js';
+import type { Facts } from '../planner.js';
+import type { Consumer, PartitionSplit, Split } from './graph.js';
+import { buildBytes, bytesOf, hashTableBudget, needsJoinOrder, sparedBytes } from './payoff.js';
+import type { Reason } from './reasons.js';
+import { isShuffleJoin, type Region, reducesRows, splittableInputs } from './region.js';
+import { findsSkew } from './skew.js';
+import { coalesces, MAX_PINNED_FILES, partitionTasks } from './tasks.js';
+
+/** Under this size, a statement for each bucket costs a writer more than telling their rows apart again. */
+const MIN_WRITTEN_BUCKET = MB;
+
+const whole = (reason: Reason): Split => ({ kind: 'whole', reason });
+const countOf = ({ partitioning }: Physical): number => (partitioning.kind === 'hash' ? partitioning.count : 1);
+const scansIn = ({ inputs }: Region) => inputs.filter((input) => input.kind === 'scan');
+
+function isWrittenApart({ inputs }: Region, consumer: Consumer): boolean {
+  return consumer === 'buckets' && bytesOf(inputs) >= MIN_WRITTEN_BUCKET * Math.max(...inputs.map(countOf));
+}
+
+/** A task for each partition of a region whose inputs are all partitioned alike. Any buckets among them set the count. */
+export function byPartition(region: Region, consumer: Consumer, reason: Reason, facts: Facts): PartitionSplit {
+  const scans = scansIn(region);
+  const bucketed = scans.length > 0;
+  const count = (bucketed ? scans : region.inputs).map(countOf).reduce(greatestCommonDivisor);
+  const apart = (bucketed && isWrittenApart(region, consumer)) || !coalesces(facts);
+  return { kind: 'partitions', reason, count, bucketed, windows: false, apart };
+}
+
+function byFiles({ root }: Region, consumer: Consumer, { settings, concurrency }: Facts): Split {
+  const [scan] = splittableInputs(root);
+  if (scan?.kind !== 'scan') return whole('unkeyed');
+  const maxBytes = isLocal(scan.origin.source.location)
+    ? Number.POSITIVE_INFINITY
+    : settings.value('unshuffle.s3.cacheSize') / (4 * concurrency);
+  if (sumOf(scan.files, (file) => file.bytes) > maxBytes)
+    return { kind: 'files', reason: 'remoteFiles', scan, maxBytes };
+  const isTooMany = consumer === 'stream' && scan.files.length > MAX_PINNED_FILES;
+  return isTooMany ? { kind: 'files', reason: 'manyFiles', scan, maxBytes } : whole('unkeyed');
+}
+
+/** A split that settings, a hint or a lack of memory demand, whatever it costs. */
+function forcedSplit(region: Region, consumer: Consumer, facts: Facts): Split | undefined {
+  const { settings, lowMemory } = facts;
+  const joins = region.operators.filter(isShuffleJoin);
+  const merges = joins.filter((join) => join.strategy === 'SortMergeJoin');
+  const isHinted = merges.some((join) => join.hinted);
+  const isFixed = joins.length > 0 && !settings.value('spark.sql.adaptive.enabled');
+  if (!lowMemory && !isHinted && !isFixed) return undefined;
+  const split = byPartition(region, consumer, lowMemory ? 'lowMemory' : isHinted ? 'mergeHint' : 'notAdaptive', facts);
+  const windows = (lowMemory ? joins : merges).length > 0;
+  if (split.bucketed || !coalesces(facts)) return { ...split, windows };
+  const advisory = settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
+  const wanted = Math.ceil(bytesOf(region.inputs) / Math.max(1, Math.min(advisory * 4, hashTableBudget(facts))));
+  return { ...split, windows, count: Math.max(1, Math.min(split.count, wanted)) };
+}
+
+/** Whether DuckDB gains from running bucket by bucket, where nothing demands it. */
+function splitByCost(region: Region, consumer: Consumer, facts: Facts): Split {
+  const { root, inputs, operators } = region;
+  const split = (reason: Reason): PartitionSplit => byPartition(region, consumer, reason, facts);
+  const { count } = split('paysOff');
+  const joins = operators.filter(isShuffleJoin);
+  const scans = scansIn(region);
+  const total = bytesOf(inputs);
+  const advisory = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
+  const tasks = partitionTasks(scans, count);
+
+  if (joins.some((join) => join.strategy === 'SortMergeJoin') && buildBytes(region) / count > hashTableBudget(facts))
+    return { ...split('largeBuckets'), windows: true };
+  if ((joins.length > 0 ? buildBytes(region) : total) > facts.memory / 2) return split('wouldSpill');
+  if (findsSkew(tasks, splittableInputs(root), facts)) return split('skew');
+  if (!coalesces(facts)) return split('notCoalesced');
+  if (total <= advisory) return whole('small');
+  if (scans.some(({ origin }) => !isLocal(origin.source.location))) return split('remoteBuckets');
+  // Writing out a side over half the size of the bucketed ones, or every row of the result, costs more than the buckets save.
+  if (total - bytesOf(scans) > bytesOf(scans) / 2 || (consumer === 'statement' && !reducesRows(root)))
+    return whole('exchangeCostsMore');
+  if (tasks.length < facts.concurrency) return whole('fewBuckets');
+  if (isWrittenApart(region, consumer)) return split('writesBuckets');
+  if (consumer === 'stream') return split('streams');
+  if (needsJoinOrder(region)) return whole('joinOrder');
+  return sparedBytes(region, count) > advisory ? split('paysOff') : whole('fitsCache');
+}
+
+/** How DuckDB is to run a region. */
+export function splitForDuckDB(region: Region, consumer: Consumer, facts: Facts): Split {
+  if (region.hasSubquery) return whole('subquery');
+  if (!region.isKeyed && !isWrittenApart(region, consumer)) return byFiles(region, consumer, facts);
+  if (!region.inputs.every((input) => input.partitioning.kind === 'hash')) return whole('unpartitioned');
+  const forced = forcedSplit(region, consumer, facts);
+  if (forced) return forced;
+  // With no layout to exploit, DuckDB's own partitioning, which spills by itself, beats writing the rows out.
+  return scansIn(region).length === 0 ? whole('unbucketed') : splitByCost(region, consumer, facts);
+}
