@@ -8,6 +8,7 @@ import {
 import { UnshuffleError } from '../errors/error.js';
 import { MB } from '../text/bytes.js';
 import { translateError } from './errors.js';
+import { onExit, stopForExit } from './exit.js';
 import { Scratch } from './scratch.js';
 import { keepByteOrderMarks } from './text-decoding.js';
 
@@ -80,6 +81,11 @@ export class Database {
   readonly #prepare: DatabaseOptions['prepare'];
   readonly #instances = new Map<Mode, Promise<DuckDBInstance>>();
   readonly #releases = new Set<() => Promise<void>>();
+  readonly #running = new Set<DuckDBConnection>();
+  readonly #offExit = onExit(() => {
+    stopForExit([...this.#running]);
+    this.scratch.closeSync();
+  });
   #closed = false;
 
   constructor({ memory, threads, prepare }: DatabaseOptions) {
@@ -133,6 +139,7 @@ export class Database {
   }
 
   async close(): Promise<void> {
+    const wasOpen = !this.#closed;
     this.#closed = true;
     await Promise.all([...this.#releases].map((release) => release()));
     for (const opened of await Promise.allSettled(this.#instances.values())) {
@@ -140,6 +147,7 @@ export class Database {
     }
     this.#instances.clear();
     await this.scratch.close();
+    if (wasOpen) this.#offExit();
   }
 
   #checkUsable(signal: AbortSignal | undefined): void {
@@ -178,12 +186,15 @@ export class Database {
     const guard = async <T>(call: () => Promise<T>): Promise<T> => {
       this.#checkUsable(signal);
       try {
+        this.#running.add(connection);
         const result = call();
         running = result;
         await result;
       } catch (error) {
         this.#checkUsable(signal);
         throw translateError(error);
+      } finally {
+        this.#running.delete(connection);
       }
       // An interrupted stream ends as if it were complete.
       this.#checkUsable(signal);

@@ -56,25 +56,42 @@ export function duckType(type: DataType): string {
   }
 }
 
+/** A constant as text that `fromText` reads. */
+function toText(value: NonNullable<Scalar>, type: DataType): string {
+  switch (type.kind) {
+    case 'binary':
+      return Buffer.from(value as Uint8Array).toString('hex');
+    case 'decimal':
+      return formatDecimal(value as bigint, type.scale);
+    case 'date':
+      return formatDate(value as number).replace(/^\+/, '');
+    default:
+      return Object.is(value, -0) && (type.kind === 'double' || type.kind === 'float') ? '-0.0' : String(value);
+  }
+}
+
+function fromText(sql: string, type: DataType): string {
+  switch (type.kind) {
+    case 'binary':
+      return `from_hex(${sql})`;
+    case 'timestamp':
+      return `make_timestamptz(${sql}::BIGINT)`;
+    case 'timestamp_ntz':
+      return `make_timestamp(${sql}::BIGINT)`;
+    default:
+      return `${sql}::${duckType(type)}`;
+  }
+}
+
 /** A constant of exactly its Spark type's DuckDB type. */
 export function scalarSql(value: Scalar, type: DataType): string {
   if (value === null) return `NULL::${duckType(type)}`;
-  switch (type.kind) {
-    case 'boolean':
-      return String(value);
-    case 'string':
-      return `${quoteText(value as string)}::VARCHAR`;
-    case 'binary':
-      return `from_hex('${Buffer.from(value as Uint8Array).toString('hex')}')`;
-    case 'decimal':
-      return `'${formatDecimal(value as bigint, type.scale)}'::${duckType(type)}`;
-    case 'date':
-      return `'${formatDate(value as number).replace(/^\+/, '')}'::DATE`;
-    case 'timestamp':
-      return `make_timestamptz('${value}'::BIGINT)`;
-    case 'timestamp_ntz':
-      return `make_timestamp('${value}'::BIGINT)`;
-    default:
-      return `'${Object.is(value, -0) && (type.kind === 'double' || type.kind === 'float') ? '-0.0' : value}'::${duckType(type)}`;
-  }
+  return type.kind === 'boolean' ? String(value) : fromText(quoteText(toText(value, type)), type);
+}
+
+/** A list of constants, sent as one text: DuckDB's parser takes 10 KB for each value that it sees. */
+export function scalarListSql(values: readonly Scalar[], type: DataType): string {
+  // Through UTF-8, as any SQL goes, because DuckDB's JSON refuses half a surrogate pair.
+  const texts = values.map((value) => (value === null ? null : Buffer.from(toText(value, type)).toString()));
+  return `list_transform(from_json(${quoteText(JSON.stringify(texts))}, '["VARCHAR"]'), lambda item: ${fromText('item', type)})`;
 }

@@ -1,9 +1,10 @@
-const sourcesOf = new WeakMap<AbortSignal, readonly AbortSignal[]>();
+import { setMaxListeners } from 'node:events';
 
-/** Aborts when any of these does. Node's own holds its sources weakly, so a timeout among them may be collected and never fire. */
+/** Aborts when any of these does. Any number of tasks may listen to it. */
 export function anySignal(...signals: readonly (AbortSignal | undefined)[]): AbortSignal {
   const sources = signals.filter((signal) => signal !== undefined);
-  const combined = AbortSignal.any(sources);
-  sourcesOf.set(combined, sources);
+  // Node holds the sources weakly, so a timeout among them could be collected and never fire.
+  const combined = Object.assign(AbortSignal.any(sources), { sources });
+  setMaxListeners(0, combined);
   return combined;
 }

@@ -1,11 +1,12 @@
 import { duckType, scalarSql } from '../duckdb/sql-text.js';
 import type { Call, Expr, Lambda, SortKey } from '../plan/expression.js';
-import { hasSubquery, termsOf } from '../plan/expression-tree.js';
+import { hasSubquery, someExpr, termsOf } from '../plan/expression-tree.js';
 import { castSql } from './casts/cast-sql.js';
 import { canFail, entryOf, isDeterministic } from './catalogue.js';
 import type { Argument, CompileContext, SqlContext } from './definition.js';
 import { type Exits, exitsBeforeBranch, exitsBeforeTerm, exitUnless, guardValues } from './guarded-subqueries.js';
 import { connectiveSql } from './operators/logic.js';
+import { isLongInList, longInListSql } from './operators/long-in-lists.js';
 import { orderingKey } from './operators/ordering.js';
 import { once, type Shared, share, when } from './sql.js';
 
@@ -28,7 +29,7 @@ function termsIn(call: Call, name: 'and' | 'or', context: Context): [Expr, Conte
 
 const shared = (expr: Expr, context: Context): Shared => ({
   sql: compileExpr(expr, context),
-  staysOutside: () => hasSubquery(expr) || !isDeterministic(expr),
+  staysOutside: () => hasSubquery(expr) || !isDeterministic(expr) || someExpr(expr, isLongInList),
 });
 
 function bodySql({ parameters, body }: Lambda, values: readonly string[], context: Context): string {
@@ -55,6 +56,10 @@ function callSql(call: Call, context: Context): string {
       canFail: canFail(term),
     }));
     return connectiveSql(name, terms);
+  }
+  if (isLongInList(call)) {
+    const [value] = guardValues(args.slice(0, 1), context.exits) as [Expr];
+    return longInListSql(compileExpr(value, context), call, context.parameters !== undefined);
   }
   const { timeZone } = context;
   const cast: SqlContext['cast'] = (sql, from, to, mode = 'ansi') =>
@@ -103,7 +108,7 @@ export function compileExpr(expr: Expr, context: Context): string {
     case 'lambda':
       throw new TypeError('A lambda stands only as an argument');
     case 'subquery':
-      return context.subquery(guardValues(expr, context.exits));
+      return context.subquery({ ...expr, values: guardValues(expr.values, context.exits) });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Case, type Expr, literal, type Subquery } from '../plan/expression.js';
+import { type Case, type Expr, literal } from '../plan/expression.js';
 import { hasSubquery, predicate } from '../plan/expression-tree.js';
 import { BOOLEAN } from '../values/types.js';
 import { canFail, isDeterministic } from './catalogue.js';
@@ -22,13 +22,12 @@ export function exitUnless(condition: Expr): Expr {
  * DuckDB computes the left side of `IN (subquery)` for every row, ahead of the expression around it. So that
  * `n <> 0 AND 10 / n IN (...)` does not fail, that side repeats the conditions that lead to it.
  */
-export function guardValues(subquery: Subquery, exits: Exits | undefined): Subquery {
-  if (!exits || !subquery.values.some(canFail)) return subquery;
+export function guardValues(values: readonly Expr[], exits: Exits | undefined): readonly Expr[] {
+  if (!exits || !values.some(canFail)) return values;
   const conditions = exits().filter((exit) => isDeterministic(exit) && !hasSubquery(exit));
-  if (conditions.length === 0) return subquery;
-  const values = subquery.values.map((value): Expr => {
+  if (conditions.length === 0) return values;
+  return values.map((value): Expr => {
     const branches = conditions.map((when) => ({ when, result: literal(null, value.type) }));
     return { kind: 'case', branches, otherwise: value, type: value.type };
   });
-  return { ...subquery, values };
 }

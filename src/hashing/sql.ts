@@ -13,6 +13,8 @@ export function hashSql(args: readonly HashKey[]): string {
   return args.length === 0 ? `${SEED}` : `${HASH_FUNCTION}(${args.map(({ sql }) => sql).join(', ')})`;
 }
 
+const MAX_PROJECTED_COLUMNS = 100;
+
 // DuckDB's integers do not wrap, so 32-bit words are held in BIGINT and masked.
 // Signed products are the quickest to check for overflow.
 const masked = (sql: string): string => `(${sql} & 4294967295)`;
@@ -47,10 +49,17 @@ function wordsOf({ sql, type }: HashKey): string[] | undefined {
 /**
  * All the columns of a SELECT, and last each row's bucket, an INTEGER. Integer keys are hashed in plain SQL, which runs
  * on every core; a projection for each step keeps DuckDB from computing a step twice. `columnName` must need no quotes.
+ * Each projection allocates a vector for each of the SELECT's columns, so give their number where it may be large.
  */
-export function withBucket(selectSql: string, keys: readonly HashKey[], count: number, columnName: string): string {
+export function withBucket(
+  selectSql: string,
+  keys: readonly HashKey[],
+  count: number,
+  columnName: string,
+  width = 0,
+): string {
   const keyWords = keys.map(wordsOf);
-  if (keys.length === 0 || !keyWords.every((words) => words !== undefined)) {
+  if (keys.length === 0 || width > MAX_PROJECTED_COLUMNS || !keyWords.every((words) => words !== undefined)) {
     return `SELECT *, (${hashSql(keys)} % ${count} + ${count}) % ${count} AS ${columnName} FROM (${selectSql})`;
   }
   const hash = `${columnName}_hash`;

@@ -26,6 +26,7 @@ import type { Table, TableEnvironment } from '../../tables/table.js';
 import type { LocalData } from '../../values/local-data.js';
 import { type Schema, STRING } from '../../values/types.js';
 import type { Rows } from '../../values/values.js';
+import { DroppedStreams } from '../dropped-streams.js';
 import type { Engine } from '../engine.js';
 import type { Sandbox } from '../sandbox.js';
 import { InFlight } from './in-flight.js';
@@ -46,6 +47,7 @@ export class EmbeddedEngine implements Engine {
   readonly #catalog: Catalog;
   readonly #cache = new Map<object, CachedRows>();
   readonly #inFlight: InFlight;
+  readonly #dropped = new DroppedStreams();
 
   /** The engine of a sandbox has a `parent`, and closes with it. */
   constructor(warehouse: string, database: Database, settings: Settings, parent?: EmbeddedEngine) {
@@ -73,7 +75,11 @@ export class EmbeddedEngine implements Engine {
     });
   }
 
-  async *stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
+  stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
+    return this.#dropped.watch(this.#stream(statement, options));
+  }
+
+  async *#stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
     const { first, rest } = await this.#act(options, async (context) => {
       const begun = await this.#begin(statement, context);
       if (!('plan' in begun)) return { first: localRows(begun), rest: undefined };

@@ -1,5 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { Database } from '../../duckdb/database.js';
+import { sweepScratch } from '../../duckdb/scratch.js';
 import { registerJavaScriptFunctions } from '../../functions/index.js';
 import { registerHashFunctions } from '../../hashing/index.js';
 import { Settings } from '../../settings/settings.js';
@@ -20,6 +21,7 @@ const DEFAULT_MEMORY_SHARE = 0.75;
 export async function openEmbedded({ warehouse, memory, threads, conf }: EmbeddedOptions): Promise<Engine> {
   const settings = new Settings();
   for (const [key, value] of Object.entries(conf)) settings.set(key, value);
+  await sweepScratch();
   const database = new Database({
     memory:
       memory ??

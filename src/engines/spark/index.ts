@@ -8,6 +8,7 @@ import type { Command, Statement } from '../../plan/syntax/statement.js';
 import { isQueryText } from '../../sql/script.js';
 import { type Schema, STRING } from '../../values/types.js';
 import type { Rows } from '../../values/values.js';
+import { DroppedStreams } from '../dropped-streams.js';
 import type { Engine } from '../engine.js';
 import { type Action, Cluster, gather } from './cluster.js';
 import { Connection } from './connect/connection.js';
@@ -25,6 +26,7 @@ export class SparkEngine implements Engine {
   readonly settings: ClusterSettings;
   readonly cluster: Cluster;
   readonly #connection: Connection;
+  readonly #dropped = new DroppedStreams();
   readonly #closing = new AbortController();
 
   private constructor(endpoint: Endpoint, conf: Readonly<Record<string, string>>) {
@@ -51,10 +53,14 @@ export class SparkEngine implements Engine {
   }
 
   collect(statement: Statement, options: ActionOptions): Promise<Rows> {
-    return gather(this.stream(statement, options));
+    return gather(this.#stream(statement, options));
   }
 
-  async *stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
+  stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
+    return this.#dropped.watch(this.#stream(statement, options));
+  }
+
+  async *#stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {
     const action = await this.#begin(options);
     if (statement.kind === 'sql') yield* this.#sql(statement, action);
     else if (statement.kind !== 'query') yield await this.#command(statement, action).then(() => NO_ROWS);

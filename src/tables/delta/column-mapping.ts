@@ -1,4 +1,5 @@
 import { rename } from 'node:fs/promises';
+import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { quoteName, quotePath, quoteText } from '../../duckdb/sql-text.js';
 import { type DataType, sameType } from '../../values/types.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
@@ -59,10 +60,14 @@ export async function toPhysicalNames(
     return `${value} AS ${quoteName(physicalName(column, 'name'))}`;
   });
   const codec = settings.value('spark.sql.parquet.compression.codec');
+  const dictionaries = dictionaryLimit(
+    stored.map((column) => ({ type: dataType(column.type) })),
+    database,
+  );
   await database.query(
     `COPY (SELECT ${values.join(', ')} FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false) staged)
      TO ${quoteText(`${localPath}.mapped`)}
-     (FORMAT parquet, COMPRESSION ${codec === 'none' ? 'uncompressed' : codec}, FIELD_IDS {${fieldIds(stored).join(', ')}})`,
+     (FORMAT parquet, COMPRESSION ${codec === 'none' ? 'uncompressed' : codec}, ${dictionaries}, FIELD_IDS {${fieldIds(stored).join(', ')}})`,
   );
   await rename(`${localPath}.mapped`, localPath);
 }

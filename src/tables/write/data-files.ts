@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { RunOptions } from '../../duckdb/database.js';
+import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { quoteName, quoteText } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { dataFileName, PARTITION_FOOTER_KEY } from '../layout/names.js';
@@ -23,9 +24,7 @@ const EXTENSIONS = new Map([
   ['none', 'parquet'],
 ]);
 
-/** DuckDB joins and groups by a dictionary's entries, rather than row by row, while it has fewer than 20,000. */
-const MAX_DICTIONARY_VALUES = 19_999;
-/** Half DuckDB's usual, so that a sorted key which repeats a few times fits such a dictionary. */
+/** Half DuckDB's usual, so that a sorted key which repeats a few times fits a dictionary. */
 const SORTED_GROUP_ROWS = 61_440;
 
 export function extensionOf({ compression }: Job): string {
@@ -54,7 +53,7 @@ export function fileOptions(job: Job, footer?: string, fileBytes?: number): stri
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
     // Bloom filters cost a seventh of the time to finish a file, and buckets and bounds already find a key.
     'WRITE_BLOOM_FILTER false',
-    `DICTIONARY_SIZE_LIMIT ${MAX_DICTIONARY_VALUES}`,
+    dictionaryLimit(job.dataColumns, job.environment.database),
     ...(job.sortColumns.length > 0 ? [`ROW_GROUP_SIZE ${SORTED_GROUP_ROWS}`] : []),
     ...(fileBytes === undefined ? [] : [`FILE_SIZE_BYTES ${Math.ceil(fileBytes)}`]),
     ...(metadata.length > 0 ? [`KV_METADATA {${metadata.map((pair) => pair.map(quoteText).join(': '))}}`] : []),

@@ -16,13 +16,18 @@ export function workingBytes({ memory, threads }: Database): number {
 /** Files that are read once are not worth compressing. Each open file holds a row group in memory. */
 export function scratchCopy(
   copy: Omit<Copy, 'options'>,
-  { openFiles, rowBytes = GUESSED_ROW_BYTES }: { readonly openFiles: number; readonly rowBytes?: number },
+  {
+    openFiles,
+    rowBytes = GUESSED_ROW_BYTES,
+    lowMemory = false,
+  }: { readonly openFiles: number; readonly rowBytes?: number; readonly lowMemory?: boolean },
   database: Database,
 ): Copy {
   return {
     ...copy,
     options: [
-      'COMPRESSION uncompressed',
+      // Uncompressed, each column of strings keeps a buffer of 256 KB.
+      `COMPRESSION ${lowMemory ? 'lz4' : 'uncompressed'}`,
       'DICTIONARY_SIZE_LIMIT 256',
       'WRITE_BLOOM_FILTER false',
       `ROW_GROUP_SIZE_BYTES ${Math.ceil(rowGroupBytes(database) * Math.min(1, 2 / openFiles))}`,

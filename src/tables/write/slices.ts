@@ -52,7 +52,9 @@ function selectForSlices(input: string, slices: number, job: Job): string {
   const { layout, aligned, bucketColumns, partitionColumns } = job;
   const sql = job.numbersRows ? `SELECT *, row_number() OVER () AS ${POSITION} FROM (${input})` : input;
   const bucketed = (column: string): string =>
-    layout.bucketing && !aligned ? withBucket(sql, bucketColumns, layout.bucketing.count, column) : sql;
+    layout.bucketing && !aligned
+      ? withBucket(sql, bucketColumns, layout.bucketing.count, column, job.schema.length)
+      : sql;
   if (slices === 1) return bucketed(BUCKET);
   if (isBucketEach(slices, job)) return bucketed(SLICE);
   const keys = [...partitionColumns.map((column) => column.sql), ...(layout.bucketing ? [BUCKET] : [])];
@@ -75,7 +77,7 @@ export async function cutIntoSlices(job: Job, under: string, share: Share): Prom
         under,
         splitBy: count > 1 ? [SLICE] : [],
       };
-      return copyToParquet(scratchCopy(copy, { openFiles: count }, database), database, run);
+      return copyToParquet(scratchCopy(copy, { openFiles: count, lowMemory: job.lowMemory }, database), database, run);
     });
     return job.aligned ? files.map((file) => ({ ...file, keys: [part.bucket ?? 0] })) : files;
   });

@@ -36,7 +36,11 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
   const range = borders.map(([border]) => `(${key} >= from_hex('${border}'))::INTEGER`).join(' + ');
   const copy = { select: `SELECT *, ${range} AS key_range FROM ${readScratch(files)}`, under, splitBy: ['key_range'] };
   const ranges = groupByKey(
-    await copyToParquet(scratchCopy(copy, { openFiles: count, rowBytes }, database), database, run),
+    await copyToParquet(
+      scratchCopy(copy, { openFiles: count, rowBytes, lowMemory: job.lowMemory }, database),
+      database,
+      run,
+    ),
   );
   for (const inRange of ranges.values()) {
     if (ranges.size === 1) yield inRange;
@@ -64,7 +68,7 @@ export async function sortIntoRuns(
   let start = 0;
   for await (const files of rangesThatFit(slice.files, { keys, under, rowBytes, job, run })) {
     const select = `SELECT *, ${start} + row_number() OVER () - 1 AS ${RANK} FROM (SELECT * FROM ${readScratch(files)}${orderBy})`;
-    const copy = scratchCopy({ select, under, splitBy: [] }, { openFiles: 1 }, database);
+    const copy = scratchCopy({ select, under, splitBy: [] }, { openFiles: 1, lowMemory: job.lowMemory }, database);
     const sorted = await copyToParquet({ ...copy, options: [...copy.options, 'ROW_GROUP_SIZE 16384'] }, database, run);
     runs.push(...sorted.map((file) => ({ ...file, start })));
     start += rowsIn(sorted);

@@ -1,0 +1,93 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/session.js';
+
+const OPEN = `
+  const { Session } = await import(${JSON.stringify(new URL('../../dist/index.js', import.meta.url))});
+  const open = (options) => Session.open({ warehouse: process.env.TMPDIR + '/warehouse', ...options });
+  const ENDLESS = 'SELECT max(id % 7) FROM range(1000000000000000)';
+  /** Resolves once the query has been running for a while. */
+  const begin = (spark, sql = ENDLESS) => new Promise((resolve) => spark.execute(sql, [], { onProgress: () => setTimeout(resolve, 100) }));`;
+
+/** Runs a program with a temporary folder of its own. */
+function start(program, folder = tempFolder(), env = {}) {
+  const file = join(tempFolder(), 'program.mjs');
+  writeFileSync(file, OPEN + program);
+  const child = spawn(process.execPath, ['--expose-gc', file], { env: { ...process.env, TMPDIR: folder, ...env } });
+  onTestFinished(() => child.kill('SIGKILL'));
+  return child;
+}
+
+async function run(program, folder = tempFolder(), env = {}) {
+  const child = start(program, folder, env);
+  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+  return { code, output: output.trim(), errors, scratch: scratchIn(folder) };
+}
+
+const scratchIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('unshuffle-'));
+
+describe('during a query', () => {
+  test.each([
+    ['process.exit()', 'process.exit(3)', 3],
+    ['an uncaught exception', "setTimeout(() => { throw new Error('mine'); })", 1],
+    [
+      'process.exit() with more queries waiting for a thread',
+      'for (let i = 0; i < 6; i++) spark.execute(ENDLESS); setTimeout(() => process.exit(3), 100)',
+      3,
+    ],
+  ])('%s ends the process', async (_, ending, code) => {
+    expect(await run(`const spark = await open(); await begin(spark); ${ending}`)).toMatchObject({ code, scratch: [] });
+  });
+
+  test('process.exit() ends a process whose query is waiting for a JavaScript function', async () => {
+    const sql = 'SELECT max(hash(string(id))) FROM range(1000000000000000)';
+    const { scratch } = await run(`await begin(await open(), '${sql}'); process.exit(3)`);
+    expect(scratch).toEqual([]);
+  });
+});
+
+test("opening a session sweeps a killed process's scratch files, and no others", async () => {
+  const folder = tempFolder();
+  const holder = `await (await open()).range(9).cache().count(); console.log('ready'); setInterval(() => {}, 1000);`;
+  const alive = start(holder, folder);
+  await once(alive.stdout, 'data');
+  const [inUse] = scratchIn(folder);
+  const killed = start(holder, folder);
+  await once(killed.stdout, 'data');
+  killed.kill('SIGKILL');
+  await once(killed, 'exit');
+  const left = scratchIn(folder).find((name) => name !== inUse);
+  mkdirSync(join(folder, 'unshuffle-backup'));
+  symlinkSync(join(folder, left), join(folder, 'unshuffle-linked'));
+  const { scratch } = await run('await open()', folder);
+  expect(scratch).toEqual([inUse, 'unshuffle-backup', 'unshuffle-linked'].sort());
+});
+
+test('an iterator that is dropped ends its query, and one that is kept does not', async () => {
+  const { output } = await run(`
+    const { readdirSync } = await import('node:fs');
+    const spark = await open();
+    const files = () => readdirSync(process.env.TMPDIR, { recursive: true }).filter((name) => name.endsWith('.parquet'));
+    const rows = () => spark.createDataFrame(Array.from({ length: 5000 }, (_, id) => ({ id })))[Symbol.asyncIterator]();
+    const kept = rows();
+    await kept.next();
+    await (async () => { for (let i = 0; i < 3; i++) await rows().next(); })();
+    while (files().length !== 1) { gc(); await new Promise((resolve) => setTimeout(resolve, 10)); }
+    let count = 1;
+    for await (const _ of kept) count += 1;
+    console.log(count);`);
+  expect(output).toBe('5000');
+});
+
+test('many threads and many sessions print no warning', async () => {
+  const program = `
+    const spark = await open({ threads: 16, memory: '2GB' });
+    for (let i = 0; i < 12; i++) await open();
+    await spark.range(1000).write.bucketBy(32, 'id').saveAsTable('a');
+    await spark.table('a').write.bucketBy(32, 'id').saveAsTable('b');`;
+  expect(await run(program, tempFolder(), { UV_THREADPOOL_SIZE: '18' })).toMatchObject({ code: 0, errors: '' });
+});
