@@ -2,6 +2,7 @@ import { UnshuffleError } from '../errors/error.js';
 import { type FunctionContext, resolveScalar, storeAssign } from '../functions/index.js';
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
+import { nameSql, quoteString, typeSql } from '../sql/index.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import { type DataType, type Field, findField, INT, type Schema, STRING, sameName, typeName } from '../values/types.js';
 
@@ -61,4 +62,10 @@ export function checkByName(incoming: Schema, schema: Schema, table: string, adv
       `\`${name}\` is ${typeName(type)}, but ${typeName(stored)} in ${table}. Give it the same fields in the same order, with named_struct.`,
     );
   }
+}
+
+/** A column as CREATE TABLE declares it. */
+export function columnSql({ name, type, maxLength, notNull, comment }: Field): string {
+  const notes = `${notNull ? ' NOT NULL' : ''}${comment === undefined ? '' : ` COMMENT ${quoteString(comment)}`}`;
+  return `${nameSql(name)} ${maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`}${notes}`;
 }

@@ -1,14 +1,13 @@
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
-import { optionValue } from '../settings/options.js';
+import { invalidOptions, optionValue } from '../settings/options.js';
 import { tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
-import type { Replaced, StagedFile, Table, TableDefinition } from '../tables/table.js';
+import type { Replaced, StagedFile, Table, TableDefinition, Txn } from '../tables/table.js';
 import { writeFiles } from '../tables/write/index.js';
 import type { StatementContext } from './context.js';
-import { refuseNullPartitions } from './partitions.js';
 
 /** A table, or where one is to be made. */
 export interface Target {
@@ -36,6 +35,13 @@ export function madeByRival(name: string): UnshuffleError {
   return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
 }
 
+function txnOf(options: Options): Txn | undefined {
+  const [appId, version] = [optionValue(options, 'txnAppId'), optionValue(options, 'txnVersion')];
+  if (appId !== undefined && version !== undefined) return { appId, version };
+  if (appId === undefined && version === undefined) return undefined;
+  throw invalidOptions('txnAppId and txnVersion go together. Give both, or neither.');
+}
+
 function bucketsOf({ schema, layout: { bucketing } }: TableDefinition): RowBuckets | undefined {
   const positionOf = (column: string): number => schema.findIndex(({ name }) => name === column);
   return bucketing && { columns: bucketing.columns.map(positionOf), count: bucketing.count };
@@ -46,6 +52,8 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   const { name, location, format, table } = target;
   const { operation, plan, options = {} } = write;
   const { environment, signal, onProgress } = context;
+  const txn = txnOf(options);
+  if (txn && table?.hasCommitted(txn)) return;
   const definition = table
     ? keepPublications({ name, operation, before: table, after: write.definition }, environment.settings)
     : write.definition;
@@ -73,7 +81,6 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     const { written, readFrom } = plan
       ? await context.withRows(plan, stage, bucketsOf(definition))
       : { written: [], readFrom: [] };
-    if (isPlainFolder) refuseNullPartitions(written, definition);
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;
@@ -87,6 +94,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
       replaced,
       readTable: readFrom.length > 0,
       readFrom,
+      txn,
     });
   } catch (error) {
     if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;

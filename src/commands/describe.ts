@@ -6,12 +6,14 @@ import type { Inspection } from '../plan/syntax/statement.js';
 import { quoteIdentifier } from '../sql/index.js';
 import { CATALOG } from '../tables/catalog/names.js';
 import { partitionKey } from '../tables/partition-groups.js';
+import { COMMENT } from '../tables/properties.js';
 import { formatBytes } from '../text/bytes.js';
 import type { Datum, LocalData } from '../values/local-data.js';
 import { arrayOf, BIGINT, findField, INT, mapOf, type Schema, STRING, TIMESTAMP, typeName } from '../values/types.js';
 import type { StatementContext } from './context.js';
 import { result } from './results.js';
 import { isManaged, type Subject, subjectOf, type TableSubject } from './subject.js';
+import { tableOptions, tableProperties } from './table-options.js';
 
 type Of<Kind> = Extract<Inspection, { kind: Kind }>;
 type Fact = readonly [label: string, value: string | number | undefined];
@@ -19,10 +21,10 @@ type Fact = readonly [label: string, value: string | number | undefined];
 const COLUMNS = { col_name: STRING, data_type: STRING, comment: STRING };
 
 const columnRows = (schema: Schema): Datum[][] =>
-  schema.map(({ name, type, maxLength }) => [
+  schema.map(({ name, type, maxLength, comment }) => [
     name,
     maxLength === undefined ? typeName(type) : `varchar(${maxLength})`,
-    null,
+    comment ?? null,
   ]);
 
 function section(title: string, names: readonly string[], schema: Schema): Datum[][] {
@@ -43,20 +45,27 @@ async function measure(source: Source, { signal }: StatementContext) {
   };
 }
 
+function pairsText(pairs: Readonly<Record<string, string>>): string | undefined {
+  const texts = Object.entries(pairs).map(([key, value]) => `${key}=${value}`);
+  return texts.length > 0 ? `[${texts.join(', ')}]` : undefined;
+}
+
 async function tableFacts({ named, source }: TableSubject, context: StatementContext): Promise<Fact[]> {
   const { bucketing, sortBy } = source.layout;
   const { files, bytes, rows } = await measure(source, context);
   const list = (names: readonly string[]): string => `[${names.map(quoteIdentifier).join(', ')}]`;
-  const properties = Object.entries(source.properties ?? {}).map(([key, value]) => `${key}=${value}`);
+  const { [COMMENT]: comment, ...properties } = tableProperties(named, source);
   return [
     ['Type', isManaged(named) ? 'MANAGED' : 'EXTERNAL'],
     ['Provider', source.format],
     ['Num Buckets', bucketing?.count],
     ['Bucket Columns', bucketing && list(bucketing.columns)],
     ['Sort Columns', bucketing || sortBy.length > 0 ? list(sortBy) : undefined],
-    ['Table Properties', properties.length > 0 ? `[${properties.join(', ')}]` : undefined],
+    ['Comment', comment],
+    ['Table Properties', pairsText(properties)],
     ['Statistics', `${bytes} bytes${rows === undefined ? '' : `, ${rows} rows`}`],
     ['Location', source.location],
+    ['Storage Properties', pairsText(tableOptions(named, source))],
     ['Num Files', files],
     ['Size', formatBytes(bytes)],
     ['Version', source.version],
@@ -122,7 +131,7 @@ export async function describeDetail({ table }: Of<'describeDetail'>, context: S
     ['numFiles', BIGINT, long(files)],
     ['sizeInBytes', BIGINT, long(bytes)],
     ['numRows', BIGINT, long(rows)],
-    ['properties', mapOf(STRING, STRING), Object.entries(source.properties ?? {})],
+    ['properties', mapOf(STRING, STRING), Object.entries(tableProperties(named, source))],
   ] as const;
   return { schema: columns.map(([name, type]) => ({ name, type })), rows: [columns.map(([, , value]) => value)] };
 }

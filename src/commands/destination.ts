@@ -1,12 +1,14 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
+import type { Options } from '../plan/syntax/query.js';
 import type { TableName } from '../plan/syntax/statement.js';
 import { absolutePath } from '../storage/index.js';
 import { checkName, type Identifier, splitName } from '../tables/catalog/names.js';
 import { alreadyExists, type Place, type View } from '../tables/catalog/warehouse.js';
 import { isTextFormat, openTable, parseFormat } from '../tables/formats.js';
-import type { OpenOptions, Table } from '../tables/table.js';
+import type { OpenOptions, Table, TableDefinition } from '../tables/table.js';
 import { madeByRival, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
+import { tableProperties } from './table-options.js';
 
 /** A name that is about to be given to a table or view, and what has it now. */
 export interface Claim {
@@ -32,9 +34,15 @@ export interface Destination {
   readonly place: Place;
   /** Whether the name is in use. A path has none. */
   readonly taken: boolean;
-  /** Records the name, if it is new or now stands for another folder. */
-  register(format: string, declared?: OpenOptions['declared'], options?: Place['options']): Promise<void>;
+  /** Records the name, if it is new, stands for another folder, or is described anew. */
+  register(format: string, description?: Description): Promise<void>;
 }
+
+/** What a CREATE TABLE said that the catalog has to keep. */
+type Description = OpenOptions['declared'] & {
+  readonly options: Options;
+  readonly properties?: TableDefinition['properties'];
+};
 
 export function pathDestination(path: string): Destination {
   return {
@@ -74,11 +82,17 @@ export async function namedDestination(
         ? { kind: 'table', name: named.name, location, options: {}, ...(!external && { id, entry: named.entry }) }
         : named,
     taken: taken && !moved,
-    async register(format, declared, options = {}) {
-      if (taken && !moved && !declared && !named.declared) return;
+    async register(format, description) {
+      const isKnown = taken && !moved;
+      if (isKnown && !description && !named.declared) return;
+      // After a write the log has the columns and the layout, and the entry keeps the rest.
+      const kept = isKnown
+        ? { options: named.options, properties: tableProperties(named, undefined) }
+        : { options: {} };
+      const { options, ...rest } = description ?? kept;
       const entry = external
-        ? ({ kind: 'external', location, format, options, ...declared } as const)
-        : ({ kind: 'managed' } as const);
+        ? ({ kind: 'external', location, format, options, ...rest } as const)
+        : ({ kind: 'managed', ...(Object.keys(options).length > 0 && { options }) } as const);
       await context.catalog.warehouse.register(id, entry, named.entry !== undefined);
     },
   };
@@ -99,13 +113,16 @@ export async function openTarget(
     );
   }
   const table = await openTable(location, { name, declared, forWriting: true }, context.environment);
-  if (table && format && table.format !== format) {
-    throw new UnshuffleError(
-      'TABLE_FORMAT_MISMATCH',
-      `${name} is a ${table.format} table and cannot be written as ${format}. Use format ${table.format}, or another folder.`,
-    );
-  }
+  if (table) checkFormat(table, format);
   return { name, location, table, format: table?.format ?? format ?? 'parquet' };
+}
+
+export function checkFormat({ name, format }: Table, asked: string | undefined): void {
+  if (asked === undefined || asked === format) return;
+  throw new UnshuffleError(
+    'TABLE_FORMAT_MISMATCH',
+    `${name} is a ${format} table and cannot be written as ${asked}. Use format ${format}, or another folder.`,
+  );
 }
 
 /** The refusal of a new table whose folder already holds one. */

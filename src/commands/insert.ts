@@ -1,16 +1,18 @@
-import { UnshuffleError } from '../errors/error.js';
+import { UnshuffleError, unsupported } from '../errors/error.js';
 import { didYouMean } from '../errors/suggest.js';
 import { type Attribute, literal } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
 import type { Command, Insert } from '../plan/syntax/statement.js';
-import { checkOptions } from '../settings/options.js';
+import { checkOptions, optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Table } from '../tables/table.js';
 import { type Field, findField, type Schema } from '../values/types.js';
 import { assignColumns, checkByName, listed } from './columns.js';
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
+import { checkFormat } from './destination.js';
 import { fixedPartitions, overwritesDynamically, replaceWithin, replaceWritten } from './partitions.js';
+import { refuseTwoPaths, tableOptions } from './table-options.js';
 
 function namedColumns(names: readonly string[], table: Table, fixed: Schema): Field[] {
   refuseDuplicates(names, 'the column list');
@@ -53,9 +55,14 @@ function destinations({ columns }: Insert, incoming: readonly Attribute[], table
 }
 
 export async function insert(command: Insert, context: StatementContext): Promise<void> {
-  const { overwrite, options } = command;
-  checkOptions(options, 'writing');
-  const table = await context.catalog.table(command.table, { forWriting: true });
+  const { overwrite } = command;
+  checkOptions(command.options, 'writing');
+  if (overwrite && optionValue(command.options, 'overwriteSchema'))
+    throw unsupported('overwriteSchema with insertInto', "It keeps the table's columns. Use saveAsTable.");
+  const { place, table } = await context.catalog.placeAndTable(command.table, { forWriting: true });
+  checkFormat(table, command.format);
+  refuseTwoPaths(table.location, command.options.path);
+  const options = { ...tableOptions(place, table), ...command.options };
   const fixed = await fixedPartitions(command.partition, table, context);
   const query = await context.analyze(command.query);
   const incoming = outputOf(query);

@@ -1,3 +1,4 @@
+import { unsupported } from '../errors/error.js';
 import type { Command } from '../plan/syntax/statement.js';
 import type { LocalData } from '../values/local-data.js';
 import { STRING } from '../values/types.js';
@@ -12,6 +13,13 @@ type Of<Kind> = Extract<Command, { kind: Kind }>;
 export async function addColumns(command: Of<'addColumns'>, context: StatementContext): Promise<void> {
   const table = await context.catalog.table(command.table);
   const { layout, properties } = table;
+  const required = command.columns.find(({ notNull }) => notNull);
+  if (required && (await table.list(undefined, context.signal)).files.some(({ rows }) => rows !== 0)) {
+    throw unsupported(
+      `Adding the NOT NULL column \`${required.name}\` to a table that has rows`,
+      'They would hold NULL in it. Leave NOT NULL out.',
+    );
+  }
   const definition = define(
     { schema: [...table.schema, ...command.columns], layout, properties },
     table.format,

@@ -7,12 +7,12 @@ import type { StatementContext } from './context.js';
 type Of<Kind> = Extract<Command, { kind: Kind }>;
 
 export async function createDatabase(
-  { name, ifNotExists }: Of<'createDatabase'>,
+  { name, ifNotExists, comment }: Of<'createDatabase'>,
   { catalog }: StatementContext,
 ): Promise<void> {
   if (isFormat(name))
     throw unsupported(`A database named ${name}`, `${name}.\`path\` names a folder, so choose another name.`);
-  if ((await catalog.warehouse.createDatabase(checkName(name))) || ifNotExists) return;
+  if ((await catalog.warehouse.createDatabase(checkName(name), comment)) || ifNotExists) return;
   throw new UnshuffleError(
     'SCHEMA_ALREADY_EXISTS',
     `The database \`${name}\` exists. Add IF NOT EXISTS, or choose another name.`,

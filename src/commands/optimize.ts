@@ -1,7 +1,9 @@
 import type { Optimize } from '../plan/syntax/statement.js';
+import { checkOptions } from '../settings/options.js';
 import type { LocalData } from '../values/local-data.js';
 import { BIGINT, type Schema } from '../values/types.js';
 import type { StatementContext } from './context.js';
+import { tableOptions } from './table-options.js';
 
 const REPORT: Schema = [
   'files_before',
@@ -15,12 +17,14 @@ const REPORT: Schema = [
 /** Runs OPTIMIZE. Its one row counts the files of the partitions that it covered. */
 export async function optimize(command: Optimize, context: StatementContext): Promise<LocalData> {
   const { optimizeTable } = await import('../tables/optimize/index.js');
-  const table = await context.catalog.table(command.table);
+  checkOptions(command.options, 'optimizing');
+  const { place, table } = await context.catalog.placeAndTable(command.table);
   const { where } = command;
   const { before, after, removed, added } = await optimizeTable(
     table,
     {
       ...command,
+      options: { ...tableOptions(place, table), ...command.options },
       keep: where && ((partitions) => context.filterPartitions(table, where, partitions)),
       signal: context.signal,
       onProgress: context.onProgress,

@@ -4,7 +4,7 @@ import { newAttribute } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Options } from '../plan/syntax/query.js';
-import type { DeclaredColumn, PartitionSpec } from '../plan/syntax/statement.js';
+import type { PartitionSpec } from '../plan/syntax/statement.js';
 import { optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import { partitionKey } from '../tables/partition-groups.js';
@@ -20,19 +20,8 @@ export interface FixedPartition extends Field {
   readonly value: Scalar;
 }
 
-export function partitionFields({ schema, layout }: Pick<Table, 'schema' | 'layout'>): DeclaredColumn[] {
+export function partitionFields({ schema, layout }: Pick<Table, 'schema' | 'layout'>): Field[] {
   return layout.partitionBy.flatMap((name) => findField(schema, name) ?? []);
-}
-
-export function refuseNullPartitions(added: readonly StagedFile[], table: Pick<Table, 'schema' | 'layout'>): void {
-  const broken = partitionFields(table).find(
-    ({ notNull }, depth) => notNull && added.some(({ partition }) => partition[depth] === null),
-  );
-  if (!broken) return;
-  throw new UnshuffleError(
-    'NOT_NULL_ASSERT_VIOLATION',
-    `The column \`${broken.name}\` is NOT NULL, so nothing was written. Fix or drop those rows.`,
-  );
 }
 
 /** As in Spark, the value goes through its text, so `year = '2019'` and `code = 7` both work. */

@@ -2,23 +2,24 @@ import { UnshuffleError } from '../errors/error.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { type LogicalPlan, outputOf, schemaOf } from '../plan/logical.js';
 import type { Save } from '../plan/syntax/statement.js';
-import { checkOptions } from '../settings/options.js';
+import { checkOptions, invalidOptions, optionValue } from '../settings/options.js';
 import { layoutClauses } from '../sql/index.js';
 import { pathOf } from '../tables/catalog/names.js';
-import { isTextFormat, openTable, parseFormat, tableFormat } from '../tables/formats.js';
+import { isTextFormat, openTable, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
 import type { Table, TableDefinition } from '../tables/table.js';
-import { findField, type Schema, sameType } from '../values/types.js';
+import { type Field, findField, type Schema, sameType } from '../values/types.js';
 import { assignColumns, checkByName, listed } from './columns.js';
 import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
 import { overwritesDynamically, partitionFields, replaceWithin, replaceWritten } from './partitions.js';
+import { formatOf, refuseTwoPaths, tableOptions } from './table-options.js';
 
 /** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
-  const merges = options.mergeschema?.toLowerCase() === 'true';
+  const merges = optionValue(options, 'mergeSchema');
   const schema = [...table.schema, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
   const option =
     mode === 'overwrite' && !tableFormat(table.format).isPlainFolder ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
@@ -39,18 +40,31 @@ function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Sc
 function appendedDefinition(command: Save, table: Table, incoming: Schema, context: StatementContext): TableDefinition {
   if (!sameLayout(changeLayout(table.layout, command.layout), table.layout)) {
     const advice =
-      table.version === undefined
-        ? 'If it is bucketed, take it on with `unshuffle adopt` first.'
-        : 'Change it with OPTIMIZE, or overwrite the whole table.';
+      command.mode === 'overwrite'
+        ? 'To replace the whole table, give the option partitionOverwriteMode=static.'
+        : table.version === undefined
+          ? 'If it is bucketed, take it on with `unshuffle adopt` first.'
+          : 'Change it with OPTIMIZE, or overwrite the whole table.';
     throw new UnshuffleError(
       'TABLE_LAYOUT_MISMATCH',
-      `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and rows that are added keep that layout: give none. ${advice}`,
+      `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and ${command.mode === 'overwrite' ? 'a dynamic overwrite keeps' : 'rows that are added keep'} that layout: give none. ${advice}`,
+    );
+  }
+  if (command.mode === 'overwrite' && optionValue(command.options, 'overwriteSchema')) {
+    throw invalidOptions(
+      'A dynamic overwrite keeps the columns. Leave out overwriteSchema, or give partitionOverwriteMode=static.',
     );
   }
   const schema = keptSchema(command, table, incoming);
   return schema.length > table.schema.length
     ? define({ schema, layout: table.layout, properties: table.properties }, table.format, context)
     : table;
+}
+
+/** A column that outlives an overwrite keeps what was declared of it. */
+function withDeclarations(field: Field, table: Table | undefined): Field {
+  const { maxLength, ...declared } = findField(table?.schema ?? [], field.name) ?? field;
+  return { ...declared, ...field, ...(field.type.kind === 'string' && maxLength !== undefined && { maxLength }) };
 }
 
 function replacedDefinition(
@@ -60,9 +74,12 @@ function replacedDefinition(
   context: StatementContext,
 ): TableDefinition {
   const { layout: change, options } = command;
-  // Other engines share a Delta table, and like them we change its columns only when asked to.
-  const keepsColumns = table && !tableFormat(format).isPlainFolder && options.overwriteschema?.toLowerCase() !== 'true';
-  const schema = keepsColumns ? keptSchema(command, table, incoming) : incoming;
+  // Where other engines share the log, we change the columns as they do: only when asked to.
+  const replacesColumns = optionValue(options, 'overwriteSchema') ?? tableFormat(format).isPlainFolder;
+  const schema =
+    table && !replacesColumns
+      ? keptSchema(command, table, incoming)
+      : incoming.map((field) => withDeclarations(field, table));
   const kept = table?.layout ?? NO_LAYOUT;
   const layout = changeLayout(kept, change);
   const inherited = [
@@ -107,19 +124,16 @@ export function byName(query: LogicalPlan, { schema }: TableDefinition, { functi
   return assignColumns(query, schema, ({ name }) => findField(outputOf(query), name), functions);
 }
 
-async function saveTo(
-  { place, taken, register }: Destination,
-  command: Save,
-  dynamic: boolean,
-  context: StatementContext,
-): Promise<void> {
+async function saveTo({ place, taken, register }: Destination, given: Save, context: StatementContext): Promise<void> {
+  const opened = await openTarget(place, given.format, context);
+  const command = { ...given, options: { ...tableOptions(place, opened.table), ...given.options } };
   const { mode, options } = command;
-  const opened = await openTarget(place, command.format, context);
   if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place, opened.table);
   if (opened.table && mode === 'ignore') return register(opened.format);
   const query = await context.analyze(command.query);
   const incoming = schemaOf(query);
-  const keepsRows = mode === 'append' || (dynamic && Boolean(opened.table?.layout.partitionBy.length));
+  const isPartitioned = Boolean(opened.table?.layout.partitionBy.length || command.layout.partitionBy?.length);
+  const keepsRows = mode === 'append' || (isPartitioned && overwritesDynamically(options, context));
   const target = keepsRows && !place.declared ? await withPartitionTypes(opened, incoming, context) : opened;
   const { table } = target;
   const definition =
@@ -137,23 +151,23 @@ async function saveTo(
 }
 
 export async function save(command: Save, context: StatementContext): Promise<void> {
-  const { target, mode, options, format } = command;
-  checkOptions(options, 'writing', format && parseFormat(format));
-  const dynamic = overwritesDynamically(options, context);
-  if ('path' in target) {
-    const name = parseFormat(format ?? 'parquet');
-    if (!isTextFormat(name)) return saveTo(pathDestination(target.path), command, dynamic, context);
-    const { saveText } = await import('../tables/text/index.js');
-    return saveText(
-      async (work) => context.withRows(await context.analyze(command.query), work),
-      { ...command, path: target.path, format: name, dynamic, signal: context.signal },
-      context.environment,
-    );
+  const { target, mode, options } = command;
+  const folder = 'table' in target ? pathOf(target.table) : undefined;
+  const format = formatOf(command.format, folder);
+  if (folder) return save({ ...command, format, target: { path: folder.path } }, context);
+  checkOptions(options, 'writing', format);
+  if ('table' in target) {
+    const ifTaken = mode === 'error' || mode === 'ignore' ? mode : 'use';
+    const destination = await namedDestination(target.table, { path: options.path, ifTaken }, context);
+    return destination && saveTo(destination, command, context);
   }
-  const folder = pathOf(target.table);
-  if (folder) return save({ ...command, format: format ?? folder.format, target: folder }, context);
-  const ifTaken = mode === 'error' || mode === 'ignore' ? mode : 'use';
-  const destination = await namedDestination(target.table, { path: options.path, ifTaken }, context);
-  // As in Spark, the session's overwrite mode does not reach saveAsTable. Asking for it by option does.
-  if (destination) await saveTo(destination, command, dynamic && 'partitionoverwritemode' in options, context);
+  refuseTwoPaths(target.path, options.path);
+  if (!isTextFormat(format)) return saveTo(pathDestination(target.path), command, context);
+  const { saveText } = await import('../tables/text/index.js');
+  const dynamic = overwritesDynamically(options, context);
+  return saveText(
+    async (work) => context.withRows(await context.analyze(command.query), work),
+    { ...command, path: target.path, format, dynamic, signal: context.signal },
+    context.environment,
+  );
 }

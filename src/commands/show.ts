@@ -1,16 +1,19 @@
 import { UnshuffleError } from '../errors/error.js';
 import { functionNames } from '../functions/index.js';
-import type { DeclaredColumn, Inspection } from '../plan/syntax/statement.js';
-import { layoutClauses, nameSql, quoteString, typeSql } from '../sql/index.js';
+import type { Inspection } from '../plan/syntax/statement.js';
+import { layoutClauses, nameSql, quoteString } from '../sql/index.js';
 import { CATALOG } from '../tables/catalog/names.js';
 import type { View } from '../tables/catalog/warehouse.js';
 import { partitionFolder } from '../tables/layout/names.js';
+import { COMMENT } from '../tables/properties.js';
 import type { LocalData } from '../values/local-data.js';
 import { BOOLEAN, STRING } from '../values/types.js';
+import { columnSql } from './columns.js';
 import type { StatementContext } from './context.js';
 import { fixedPartitions, partitionFields, within } from './partitions.js';
 import { matching, result } from './results.js';
 import { isManaged, subjectOf, type TableSubject } from './subject.js';
+import { tableOptions, tableProperties } from './table-options.js';
 
 type Of<Kind> = Extract<Inspection, { kind: Kind }>;
 
@@ -19,9 +22,6 @@ const column = (name: string, values: readonly string[]): LocalData =>
     { [name]: STRING },
     values.map((value) => [value]),
   );
-
-const columnTypeSql = ({ type, maxLength, notNull }: DeclaredColumn): string =>
-  (maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`) + (notNull ? ' NOT NULL' : '');
 
 export async function showTables(
   { database, pattern, viewsOnly }: Of<'showTables'>,
@@ -81,13 +81,15 @@ function pairsClause(words: string, pairs: Readonly<Record<string, string>>): st
 }
 
 function tableStatement(name: string, { named, source, schema }: TableSubject): string[] {
-  const ownKeys = Object.entries(source.properties ?? {}).filter(([key]) => !key.startsWith('unshuffle.'));
+  const { [COMMENT]: comment, ...properties } = tableProperties(named, source);
+  const ownKeys = Object.entries(properties).filter(([key]) => !key.startsWith('unshuffle.'));
   return [
-    `CREATE TABLE ${name} (\n${schema.map((field) => `  ${nameSql(field.name)} ${columnTypeSql(field)}`).join(',\n')})`,
+    `CREATE TABLE ${name} (\n${schema.map((field) => `  ${columnSql(field)}`).join(',\n')})`,
     `USING ${source.format}`,
-    ...pairsClause('OPTIONS', named.options),
+    ...pairsClause('OPTIONS', tableOptions(named, source)),
     // SQL can say SORTED BY only of buckets.
     ...layoutClauses(source.layout.bucketing ? source.layout : { ...source.layout, sortBy: [] }),
+    ...(comment === undefined ? [] : [`COMMENT ${quoteString(comment)}`]),
     ...(isManaged(named) ? [] : [`LOCATION ${quoteString(source.location)}`]),
     ...pairsClause('TBLPROPERTIES', Object.fromEntries(ownKeys)),
   ];

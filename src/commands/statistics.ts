@@ -12,6 +12,7 @@ import type { TableEnvironment } from '../tables/table.js';
 import type { LocalData } from '../values/local-data.js';
 import { type Field, findField, INT, isNested, STRING, typeName } from '../values/types.js';
 import type { StatementContext } from './context.js';
+import { fixedPartitions } from './partitions.js';
 
 const ColumnStatistics = v.object({
   name: v.string(),
@@ -88,11 +89,13 @@ async function measureColumn(source: Source, field: Field, context: StatementCon
 
 /** Sizes and row counts always come from the files, so listing them (which checks any new ones) is all that a plain ANALYZE needs. */
 export async function analyzeTable(
-  { table, columns = [] }: Extract<Command, { kind: 'analyzeTable' }>,
+  { table, partition = [], columns = [] }: Extract<Command, { kind: 'analyzeTable' }>,
   context: StatementContext,
 ): Promise<void> {
   const { environment, catalog, signal } = context;
   const source = await catalog.table(table);
+  // The figures are the whole table's, which covers any partition of it.
+  await fixedPartitions(partition, source, context);
   const fields =
     columns === 'all'
       ? source.schema.filter(({ type }) => !isNested(type))
@@ -119,13 +122,13 @@ export async function describeColumn(
   context: StatementContext,
 ): Promise<LocalData> {
   const source = await context.catalog.table(table);
-  const { name, type } = columnNamed(source, column);
+  const { name, type, comment } = columnNamed(source, column);
   const { files } = await source.list(undefined, context.signal);
   const found = (await loadStatistics(source, files, context.environment)).find((each) => each.name === name);
   const facts = {
     col_name: name,
     data_type: typeName(type),
-    comment: null,
+    comment,
     min: found?.min,
     max: found?.max,
     num_nulls: found?.nulls,

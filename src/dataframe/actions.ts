@@ -130,7 +130,7 @@ export class Actions<T> implements AsyncIterable<T> {
       truncate = true,
       vertical,
       ...options
-    }: ShowOptions = typeof style === 'object' ? optionsOf(style) : { truncate: style };
+    }: ShowOptions = typeof style === 'object' ? optionsOf(style, 'truncate', 'vertical') : { truncate: style };
     const { schema, rows } = await this.#run(this.limited(checkCount(count, 0, 'A number of rows') + 1), options);
     const timeZone = this.engine.settings.value('spark.sql.session.timeZone');
     const width = truncate === true ? 20 : Number(truncate);
@@ -144,7 +144,7 @@ export class Actions<T> implements AsyncIterable<T> {
    * @example expect((await fares.explanation()).joinShuffles).toBe(0);
    */
   explanation(given: OrSignal<ExplainOptions> = {}): Promise<Explanation> {
-    const { analyze = false, ...options } = optionsOf(given);
+    const { analyze = false, ...options } = optionsOf(given, 'analyze');
     return this.engine.explain(this.query, { ...options, analyze });
   }
 

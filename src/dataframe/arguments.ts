@@ -12,7 +12,21 @@ export type OptionValue = string | number | bigint | boolean;
 /** An action's options, or just its signal. */
 export type OrSignal<T extends ActionOptions = ActionOptions> = T | AbortSignal;
 
-export function optionsOf<T extends ActionOptions>(given: OrSignal<T>): T {
+/** Refuses a name that a method does not take. The compiler catches only those in a literal, and only in TypeScript. */
+export function checkKeys<T extends object>(given: T, ...names: readonly (keyof T & string)[]): T {
+  const unknown = Object.entries(given).find(
+    ([key, value]) => value !== undefined && !names.some((name) => name === key),
+  );
+  if (!unknown) return given;
+  throw invalidArgument(`There is no option \`${unknown[0]}\` here. The options are ${names.join(', ')}.`);
+}
+
+/** An action's options, which may have `others` beside those of every action. */
+export function optionsOf<T extends ActionOptions>(given: OrSignal<T>, ...others: readonly (keyof T & string)[]): T {
+  return checkKeys(objectOf(given), ...others, 'signal', 'onProgress');
+}
+
+export function objectOf<T extends ActionOptions>(given: OrSignal<T>): T {
   if (given instanceof AbortSignal) return { signal: given } as T;
   if (typeof given === 'object' && given !== null) return given;
   throw invalidArgument(`Options come as an object of names and values, not ${describeValue(given)}.`);

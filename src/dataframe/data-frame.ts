@@ -1,7 +1,16 @@
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Query, SetQuery } from '../plan/syntax/query.js';
 import { Actions } from './actions.js';
-import { checkCount, checkNames, checkText, describeValue, flatten, invalidArgument, type Many } from './arguments.js';
+import {
+  checkCount,
+  checkKeys,
+  checkNames,
+  checkText,
+  describeValue,
+  flatten,
+  invalidArgument,
+  type Many,
+} from './arguments.js';
 import { extendChain } from './chains.js';
 import { Column, type ColumnOrName, columnExpr, columnExprs, sortKeys, valueExpr } from './column.js';
 import { type Aggregate, GroupedData } from './grouped.js';
@@ -221,7 +230,8 @@ export class DataFrame<T = Row> extends Actions<T> {
     other: DataFrame<unknown>,
     options: { readonly allowMissingColumns?: boolean } | boolean = {},
   ): DataFrame<T> {
-    const allowMissingColumns = typeof options === 'boolean' ? options : (options.allowMissingColumns ?? false);
+    const allowMissingColumns =
+      typeof options === 'boolean' ? options : (checkKeys(options, 'allowMissingColumns').allowMissingColumns ?? false);
     return this.#union(other, { allowMissingColumns });
   }
 

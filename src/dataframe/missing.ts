@@ -1,5 +1,5 @@
 import type { Query } from '../plan/syntax/query.js';
-import { checkCount, checkNames, invalidArgument } from './arguments.js';
+import { checkCount, checkKeys, checkNames, invalidArgument } from './arguments.js';
 import { valueExpr } from './column.js';
 import { isRecord } from './values/input.js';
 
@@ -38,7 +38,11 @@ export class MissingValues<Frame> {
   /** @example rides.na.drop({ subset: ['driver_id', 'fare'] }) */
   drop(options: DropOptions | 'any' | 'all' = {}): Frame {
     if (Array.isArray(options)) throw invalidArgument("Name the columns as in drop({ subset: ['fare'] }).");
-    const { how = 'any', thresh, subset }: DropOptions = typeof options === 'string' ? { how: options } : options;
+    const {
+      how = 'any',
+      thresh,
+      subset,
+    }: DropOptions = typeof options === 'string' ? { how: options } : checkKeys(options, 'how', 'thresh', 'subset');
     if (how !== 'any' && how !== 'all') throw invalidArgument("how must be 'any' or 'all'.");
     const columns = checkNames([subset ?? []], 'drop');
     if (subset !== undefined && columns.length === 0) throw invalidArgument('subset must name at least one column.');

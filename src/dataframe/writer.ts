@@ -12,6 +12,7 @@ import {
   type Many,
   type OptionValue,
   type OrSignal,
+  objectOf,
   optionsOf,
   toOptions,
 } from './arguments.js';
@@ -115,7 +116,7 @@ export class DataFrameWriter {
   }
 
   async #save(target: Save['target'], given: OrSignal<SaveOptions>): Promise<void> {
-    const { signal, onProgress, mode, format, partitionBy, ...options } = optionsOf(given);
+    const { signal, onProgress, mode, format, partitionBy, ...options } = objectOf(given);
     const step = LAYOUT_STEPS.find((name) => name in options);
     if (step) throw invalidArgument(`${step} is a step and not an option: write.${step}(...).`);
     let writer = this.options(options as Record<string, OptionValue>);
@@ -159,14 +160,16 @@ export class DataFrameWriter {
     name: string,
     given: boolean | OrSignal<ActionOptions & { readonly overwrite?: boolean }> = {},
   ): Promise<void> {
-    const { mode, layout, options } = this.#settings;
+    const { mode, format, layout, options } = this.#settings;
+    if (mode === 'ignore')
+      throw invalidArgument("insertInto needs a table that exists, so it has no mode 'ignore'. Use saveAsTable.");
     if (Object.keys(layout).length > 0)
       throw invalidArgument("insertInto keeps the table's layout. To change it, use saveAsTable.");
     const { overwrite = mode === 'overwrite', ...action } =
-      typeof given === 'boolean' ? { overwrite: given } : optionsOf(given);
+      typeof given === 'boolean' ? { overwrite: given } : optionsOf(given, 'overwrite');
     const table = checkTableName(name);
     await this.#engine.collect(
-      { kind: 'insert', table, overwrite, partition: [], options, query: this.#query },
+      { kind: 'insert', table, overwrite, partition: [], format, options, query: this.#query },
       action,
     );
   }

@@ -27,6 +27,8 @@ import { RuntimeConfig } from './conf.js';
 import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
 import type { Publication, PublishOptions } from './publish.js';
 
+const PUBLISH_OPTIONS = ['remote', 'as', 'location', 'replace'] as const;
+
 /** An object for `:name` markers, or an array for `?` markers. Values are never pasted into the text. */
 export type SqlParameters = Readonly<Record<string, ColumnOrValue>> | readonly ColumnOrValue[];
 
@@ -137,7 +139,7 @@ export class Session {
    * @example await spark.adopt('/data/spark/rides', 'rides');
    */
   async adopt(folder: string, name: string, options: KnownLayout & ActionOptions = {}): Promise<void> {
-    const { bucketBy, buckets, sortBy, ...action } = options;
+    const { bucketBy, buckets, sortBy, ...action } = optionsOf(options, 'bucketBy', 'buckets', 'sortBy');
     const known = {
       bucketBy: bucketBy && checkNames([bucketBy], 'bucketBy'),
       buckets: buckets === undefined ? undefined : checkCount(buckets, 1, 'buckets'),
@@ -152,12 +154,12 @@ export class Session {
    * @example await spark.publish('rides', { remote: 'sc://spark.internal:15002' });
    */
   async publish(table: string, options: PublishOptions = {}): Promise<Publication> {
-    return (await import('./publish.js')).publish(this.engine, table, options);
+    return (await import('./publish.js')).publish(this.engine, table, optionsOf(options, ...PUBLISH_OPTIONS));
   }
 
   /** Takes a published table out of the cluster's catalog, and leaves its files. Give the options that it was published with. */
   async withdraw(table: string, options: PublishOptions = {}): Promise<void> {
-    await (await import('./publish.js')).withdraw(this.engine, table, options);
+    await (await import('./publish.js')).withdraw(this.engine, table, optionsOf(options, ...PUBLISH_OPTIONS));
   }
 
   /** Cancels what is running, and removes scratch files. `await using` calls it too. */

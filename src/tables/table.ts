@@ -55,6 +55,12 @@ export type Replaced =
   /** A rearrangement of exactly these files, which changes no rows. It fails if one of them is gone or changed. */
   | { readonly kind: 'files'; readonly files: readonly TableFile[] };
 
+/** The options `txnAppId` and `txnVersion`. A table takes each application's versions once, in rising order. */
+export interface Txn {
+  readonly appId: string;
+  readonly version: number;
+}
+
 export interface Change {
   /** For DESCRIBE HISTORY: `CREATE`, `APPEND`, `OVERWRITE`, `OPTIMIZE` and so on. */
   readonly operation: string;
@@ -65,6 +71,8 @@ export interface Change {
   readonly readTable: boolean;
   /** The table as the query read it. A file that came too late for that must not be replaced. */
   readonly readFrom?: readonly Source[];
+  /** If a rival has committed it meanwhile, the commit fails with `METADATA_CHANGED`. */
+  readonly txn?: Txn | undefined;
 }
 
 export interface Transaction {
@@ -91,6 +99,8 @@ export interface HistoryEntry {
 export interface Table extends Source, TableDefinition {
   /** Absent for a folder with no log. */
   readonly version: number | undefined;
+  /** Whether the application has committed this version or a later one. */
+  hasCommitted(txn: Txn): boolean;
   begin(): Promise<Transaction>;
   /** Newest first. */
   history(): Promise<readonly HistoryEntry[]>;

@@ -60,6 +60,9 @@ export interface Field {
   readonly type: DataType;
   /** The n of a table's VARCHAR(n) column. Writes keep to it; to a query the column is a STRING. */
   readonly maxLength?: number | undefined;
+  /** Only ever declared, on a table's column or in a schema. A query's columns have neither this nor a comment. */
+  readonly notNull?: boolean | undefined;
+  readonly comment?: string | undefined;
 }
 
 export type Schema = readonly Field[];

@@ -275,9 +275,9 @@ test("a save's options may name the format, but not the buckets", async () => {
   await fails(one('1 id').saveAsTable('no_buckets', { bucketBy: 'id' }), 'INVALID_ARGUMENT', 'write.bucketBy(');
 });
 
-test('as in Spark, a Parquet table enforces NOT NULL on its partition columns alone', async () => {
+test('a Parquet table enforces NOT NULL on its partition columns', async () => {
   const spark = await openSession();
-  await spark.execute('CREATE TABLE t (a INT NOT NULL, p INT NOT NULL) USING parquet PARTITIONED BY (p)');
+  await spark.execute('CREATE TABLE t (a INT, p INT NOT NULL) USING parquet PARTITIONED BY (p)');
   await spark.execute('INSERT INTO t VALUES (NULL, 1)');
   await spark.execute('ALTER TABLE t ADD COLUMNS (b INT)');
   for (const write of [

@@ -216,7 +216,7 @@ describe('a log', () => {
 
   test('from a newer version is refused', async () => {
     const { spark, folder } = await setUp();
-    writeFileSync(logFiles(folder, /^log/)[0].replace('0.json', '1.json'), '{"formatVersion": 2}');
+    writeFileSync(logFiles(folder, /^log/)[0].replace('0.json', '1.json'), '{"formatVersion": 3}');
     await expect(idsOf(spark, 't')).rejects.toMatchObject({ code: 'UNSUPPORTED_TABLE_VERSION' });
   });
 

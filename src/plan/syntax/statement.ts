@@ -1,4 +1,4 @@
-import type { Field, Schema } from '../../values/types.js';
+import type { Schema } from '../../values/types.js';
 import type { Layout } from '../layout.js';
 import type { ExprSyntax } from './expression.js';
 import type { Options, Query, SqlQuery, TimeTravel } from './query.js';
@@ -44,17 +44,14 @@ export type Inspection =
   | { readonly kind: 'showCreateTable'; readonly table: TableName }
   | { readonly kind: 'showFunctions'; readonly pattern?: string | undefined };
 
-/** A Parquet table enforces `notNull` only on partition columns. */
-export interface DeclaredColumn extends Field {
-  readonly notNull?: boolean;
-}
-
 export interface CreateTable {
   readonly kind: 'createTable';
   readonly table: TableName;
   readonly ifExists: 'error' | 'ignore' | 'replace';
+  /** `REPLACE TABLE`, without `CREATE OR`. */
+  readonly mustExist?: true;
   /** With any typed columns of PARTITIONED BY at the end. */
-  readonly columns?: readonly DeclaredColumn[] | undefined;
+  readonly columns?: Schema | undefined;
   readonly format?: string | undefined;
   readonly layout: Layout;
   readonly location?: string | undefined;
@@ -70,6 +67,8 @@ export interface Insert {
   readonly overwrite: boolean;
   readonly partition: PartitionSpec;
   readonly columns?: readonly string[] | 'byName' | undefined;
+  /** What a writer's `format()` said that the table is. */
+  readonly format?: string | undefined;
   readonly options: Options;
   readonly query: Query;
 }
@@ -120,7 +119,12 @@ export type Command =
   | { readonly kind: 'truncate'; readonly table: TableName; readonly partition: PartitionSpec }
   | { readonly kind: 'addColumns'; readonly table: TableName; readonly columns: Schema }
   | { readonly kind: 'alterClustering'; readonly table: TableName; readonly clusterBy: readonly string[] }
-  | { readonly kind: 'createDatabase'; readonly name: string; readonly ifNotExists: boolean }
+  | {
+      readonly kind: 'createDatabase';
+      readonly name: string;
+      readonly ifNotExists: boolean;
+      readonly comment?: string | undefined;
+    }
   | { readonly kind: 'dropDatabase'; readonly name: string; readonly ifExists: boolean; readonly cascade: boolean }
   | { readonly kind: 'use'; readonly database: string }
   /** MSCK REPAIR, RECOVER PARTITIONS and REFRESH. */
@@ -128,6 +132,7 @@ export type Command =
   | {
       readonly kind: 'analyzeTable';
       readonly table: TableName;
+      readonly partition?: PartitionSpec;
       readonly columns?: readonly string[] | 'all' | undefined;
     }
   | { readonly kind: 'restore'; readonly table: TableName; readonly to: TimeTravel }

@@ -3,7 +3,8 @@ import type { Position } from '../../plan/syntax/expression.js';
 import type { Options } from '../../plan/syntax/query.js';
 import type { Command, CreateTable, LayoutChange } from '../../plan/syntax/statement.js';
 import type { DataType, Field } from '../../values/types.js';
-import { errorAt } from '../errors.js';
+import { errorAt, refuse } from '../errors.js';
+import type { Token } from '../tokens.js';
 
 /** One of the clauses that may come in any order, named as it is written. */
 interface Clause<Parts> {
@@ -15,6 +16,7 @@ interface Clause<Parts> {
 interface TableParts
   extends LayoutChange,
     Partial<Pick<CreateTable, 'format' | 'location' | 'options' | 'properties'>> {
+  readonly comment?: string;
   readonly partitionColumns?: readonly { readonly name: string; readonly type: DataType | null }[];
 }
 
@@ -24,8 +26,35 @@ export function mergeClauses<Parts extends object>(clauses: readonly Clause<Part
   return Object.assign({}, ...clauses.map(({ parts }) => parts));
 }
 
-export function toOptions(pairs: readonly (readonly [string, string])[]): Options {
-  return Object.fromEntries(pairs.map(([key, value]) => [key.toLowerCase(), value]));
+type Pairs = readonly (readonly [string, string])[];
+
+export function toProperties(pairs: Pairs, at: Position): CreateTable['properties'] {
+  const [repeated] = pairs.find(([key], i) => pairs.findIndex(([other]) => other === key) < i) ?? [];
+  if (repeated !== undefined) throw errorAt('DUPLICATE_KEY', `${repeated} is given twice. Keep one.`, at);
+  return Object.fromEntries(pairs);
+}
+
+export function toOptions(pairs: Pairs, at: Position): Options {
+  return toProperties(
+    pairs.map(([key, value]) => [key.toLowerCase(), value]),
+    at,
+  );
+}
+
+/** A table keeps these for its columns, and has nowhere to keep them for what is inside one. */
+export function refuseNestedNotes(type: readonly Token[], at: Position): void {
+  for (const [index, { key }] of type.entries()) {
+    const next = type[index + 1];
+    const isLength = ['VARCHAR', 'CHAR', 'CHARACTER'].includes(key) && next?.key === '(';
+    const isNote = (key === 'NOT' && next?.key === 'NULL') || (key === 'COMMENT' && next?.kind === 'string');
+    if (!isLength && !isNote) continue;
+    const what = key === 'NOT' ? 'NOT NULL' : key;
+    refuse(
+      `${what} inside a column's type`,
+      at,
+      isLength ? 'Use STRING.' : 'Leave it out, or give it to the whole column.',
+    );
+  }
 }
 
 export function ifExistsOf(replace: unknown, ifNotExists: unknown, at: Position): CreateTable['ifExists'] {
@@ -36,7 +65,7 @@ export function ifExistsOf(replace: unknown, ifNotExists: unknown, at: Position)
 }
 
 export function createTable(
-  head: Pick<CreateTable, 'table' | 'ifExists' | 'columns' | 'query'>,
+  head: Pick<CreateTable, 'table' | 'ifExists' | 'mustExist' | 'columns' | 'query'>,
   clauses: readonly Clause<TableParts>[],
 ): CreateTable {
   const { partitionColumns = [], bucketing, sortBy = [], clusterBy = [], ...parts } = mergeClauses(clauses);
@@ -44,7 +73,8 @@ export function createTable(
   const partitionBy = partitionColumns.map(({ name }) => name);
   const layout: Layout = { partitionBy, bucketing: bucketing ?? undefined, sortBy, clusterBy };
   const columns = typed.length > 0 ? [...(head.columns ?? []), ...typed] : head.columns;
-  const { format, options = {}, properties = {}, location = options.path } = parts;
+  const { format, options = {}, comment, location = options.path } = parts;
+  const properties = { ...parts.properties, ...(comment !== undefined && { comment }) };
   return { kind: 'createTable', ...head, columns, format, layout, location, options, properties };
 }
 

@@ -10,7 +10,7 @@ import { intervalType, rangeInterval, textInterval, unitNamed, unitsInterval } f
 import { literal, numberLiteral, stringValue, typedLiteral } from '../build/literals.js';
 import { call, chain, connect, membersOf, negateIf } from '../build/operators.js';
 import { organize, sample, setOperations, withTables } from '../build/queries.js';
-import { createTable, ifExistsOf, mergeClauses, setCommand, toOptions } from '../build/statements.js';
+import { createTable, ifExistsOf, mergeClauses, refuseNestedNotes, setCommand, toOptions, toProperties } from '../build/statements.js';
 import { namedType } from '../build/types.js';
 import { errorAt, refuse } from '../errors.js';
 }}

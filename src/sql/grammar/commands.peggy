@@ -12,9 +12,9 @@ Maintenance
   / "TRUNCATE TABLE" table:QualifiedName partition:PartitionSpec { return { kind: 'truncate', table, partition }; }
   / "MSCK"? "REPAIR TABLE" table:QualifiedName (("ADD" / "DROP" / "SYNC") "PARTITIONS")? { return { kind: 'refresh', table }; }
   / "REFRESH" "TABLE"? table:Target { return { kind: 'refresh', table }; }
-  / "ANALYZE TABLE" table:QualifiedName PartitionSpec "COMPUTE STATISTICS" "NOSCAN"?
+  / "ANALYZE TABLE" table:QualifiedName partition:PartitionSpec "COMPUTE STATISTICS" "NOSCAN"?
     columns:("FOR ALL COLUMNS" { return 'all'; } / "FOR COLUMNS" @Name|1.., ","|)? {
-      return { kind: 'analyzeTable', table, columns: columns ?? undefined };
+      return { kind: 'analyzeTable', table, ...(partition.length > 0 && { partition }), columns: columns ?? undefined };
     }
   / "RESTORE" "TABLE"? table:Target "TO"? to:TimeTravel { return { kind: 'restore', table, to }; }
   / "VACUUM" table:Target hours:("RETAIN" @Quantity "HOURS")? dryRun:"DRY RUN"? {
@@ -42,8 +42,8 @@ DatabaseWord = "DATABASE" / "SCHEMA" / "NAMESPACE"
 DatabaseName = "SPARK_CATALOG ."? @Name
 
 Database
-  = "CREATE" DatabaseWord ifNotExists:"IF NOT EXISTS"? name:DatabaseName Comment? DatabaseOption? {
-      return { kind: 'createDatabase', name, ifNotExists: ifNotExists !== null };
+  = "CREATE" DatabaseWord ifNotExists:"IF NOT EXISTS"? name:DatabaseName comment:Comment? DatabaseOption? {
+      return { kind: 'createDatabase', name, ifNotExists: ifNotExists !== null, comment: comment ?? undefined };
     }
   / "DROP" DatabaseWord ifExists:"IF EXISTS"? name:DatabaseName cascade:("CASCADE" { return true; } / "RESTRICT"? { return false; }) {
       return { kind: 'dropDatabase', name, ifExists: ifExists !== null, cascade };

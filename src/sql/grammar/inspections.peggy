@@ -31,6 +31,8 @@ Show
     }
   / ("DATABASES" / "SCHEMAS" / "NAMESPACES") pattern:Pattern { return { kind: 'showDatabases', pattern }; }
   / "COLUMNS" ("FROM" / "IN") table:QualifiedName database:(("FROM" / "IN") @DatabaseName)? {
+      if (database !== null && table.length > 1 && table.at(-2).toLowerCase() !== database.toLowerCase())
+        throw errorAt('SHOW_COLUMNS_WITH_CONFLICT_NAMESPACE', 'Two databases are named. Keep one.', here());
       return { kind: 'showColumns', table: database === null ? table : [database, table.at(-1)] };
     }
   / "PARTITIONS" table:Target partition:PartitionSpec { return { kind: 'showPartitions', table, partition }; }

@@ -1,10 +1,13 @@
 // Statements that make, fill and lay out tables and views.
 
 CreateTable
-  = replace:("CREATE" @"OR REPLACE"? / "REPLACE") "EXTERNAL"? "TABLE" ifNotExists:"IF NOT EXISTS"? table:QualifiedName
+  = replace:("CREATE" @"OR REPLACE"? / "REPLACE") external:"EXTERNAL"? "TABLE" ifNotExists:"IF NOT EXISTS"? table:QualifiedName
     columns:(!("(" ("SELECT" / "WITH" / "(")) @Columns)? clauses:TableClause* query:("AS"? @Query)? {
       const ifExists = ifExistsOf(replace, ifNotExists, here());
-      return createTable({ table, ifExists, columns: columns ?? undefined, query: query ?? undefined }, clauses);
+      const head = { table, ifExists, columns: columns ?? undefined, query: query ?? undefined };
+      const command = createTable({ ...head, ...(token().key === 'REPLACE' && { mustExist: true }) }, clauses);
+      if (external && command.location === undefined) refuse('EXTERNAL without a LOCATION', here(), 'Give one, or DROP TABLE would delete the files.');
+      return command;
     }
 
 Columns = "(" @Column|1.., ","| ")"
@@ -12,12 +15,11 @@ Columns = "(" @Column|1.., ","| ")"
 Column
   = Name ("CHAR" / "CHARACTER") "(" { refuse('A CHAR column, which Spark pads with spaces,', here(), 'Use STRING.'); }
   / ("CONSTRAINT" Name ("PRIMARY" / "FOREIGN" / "CHECK" / "UNIQUE") / "PRIMARY KEY" / "FOREIGN KEY") { refuse('A constraint', here()); }
-  / name:Name ":"? typed:ColumnType Comment? "NOT NULL" Comment? ColumnOption? { return { name, ...typed, notNull: true }; }
-  / name:Name ":"? typed:ColumnType Comment? ColumnOption? { return { name, ...typed }; }
+  / name:Name ":"? typed:ColumnType notes:FieldNotes ColumnOption? { return { name, ...typed, ...notes }; }
 
 ColumnType
   = "VARCHAR (" maxLength:Count ")" Collation? { return { type: namedType('STRING', [], here()), maxLength }; }
-  / type:Type { return { type }; }
+  / type:Type { refuseNestedNotes(tokens.slice(range().start, range().end), here()); return { type }; }
 
 ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES" / "FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }
 
@@ -28,8 +30,8 @@ TableClause
   / Clustering
   / OptionsClause
   / "LOCATION" path:Text { return { name: 'LOCATION', parts: { location: path }, at: here() }; }
-  / "TBLPROPERTIES" pairs:Properties { return { name: 'TBLPROPERTIES', parts: { properties: Object.fromEntries(pairs) }, at: here() }; }
-  / Comment { return { name: 'COMMENT', parts: {}, at: here() }; }
+  / "TBLPROPERTIES" pairs:Properties { return { name: 'TBLPROPERTIES', parts: { properties: toProperties(pairs, here()) }, at: here() }; }
+  / comment:Comment { return { name: 'COMMENT', parts: { comment }, at: here() }; }
   / ("LIKE" / "ROW FORMAT" / "SKEWED BY" / "STORED BY" / "DEFAULT COLLATION") { refuse(`CREATE TABLE ... ${words()}`, here()); }
 
 PartitionColumn
@@ -48,7 +50,7 @@ Descending = "DESC" { refuse('A descending sort within buckets', here(), 'Spark 
 
 Clustering = "CLUSTER BY" clusterBy:("NONE" { return []; } / Names) { return { name: 'CLUSTER BY', parts: { clusterBy }, at: here() }; }
 
-OptionsClause = "OPTIONS" pairs:Properties { return { name: 'OPTIONS', parts: { options: toOptions(pairs) }, at: here() }; }
+OptionsClause = "OPTIONS" pairs:Properties { return { name: 'OPTIONS', parts: { options: toOptions(pairs, here()) }, at: here() }; }
 
 Properties = "(" @(@PropertyKey "="? @PropertyValue)|1.., ","| ")"
 

@@ -17,7 +17,9 @@ StructType
 
 Field = name:Name ":"? type:Type ("NOT NULL" / Comment)* { return { name, type }; }
 
-Comment = "COMMENT" Text
+FieldNotes = notes:("NOT NULL" { return { notNull: true }; } / comment:Comment { return { comment }; })|..2| { return Object.assign({}, ...notes); }
+
+Comment = "COMMENT" @Text
 
 Collation = "COLLATE" Name { refuse('COLLATE', here()); }
 

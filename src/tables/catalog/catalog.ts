@@ -84,12 +84,16 @@ export class Catalog {
 
   /** A Parquet or Delta table that must exist. */
   async table(name: TableName, purpose?: Purpose): Promise<Table> {
+    return (await this.placeAndTable(name, purpose)).table;
+  }
+
+  async placeAndTable(name: TableName, purpose?: Purpose): Promise<{ place: Place; table: Table }> {
     const named = await this.resolve(name);
     if (named?.kind === 'view') {
       throw new UnshuffleError('EXPECT_TABLE_NOT_VIEW', `${named.name} is a view, and this statement needs a table.`);
     }
     const table = named && (await this.#open(named, purpose));
-    if (table) return table;
+    if (named && table) return { place: named, table };
     throw await this.notFound(name);
   }
 

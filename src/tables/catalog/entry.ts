@@ -1,24 +1,33 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
 import { parseType, typeSql } from '../../sql/index.js';
-import { FORMAT_NAMES } from '../formats.js';
+import { FORMAT_NAMES, isTextFormat } from '../formats.js';
+import { optionsGuardRows } from '../properties.js';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
 const names = v.pipe(v.array(v.string()), v.readonly());
 
+const texts = v.record(v.string(), v.string());
+const column = v.object({
+  name: v.string(),
+  type: v.pipe(v.string(), v.transform(parseType)),
+  maxLength: v.optional(v.number()),
+  notNull: v.optional(v.boolean()),
+  comment: v.optional(v.string()),
+});
+
 const ENTRY = v.variant('kind', [
-  v.object({ kind: v.literal('database') }),
-  v.object({ kind: v.literal('managed') }),
+  v.object({ kind: v.literal('database'), comment: v.optional(v.string()) }),
+  v.object({ kind: v.literal('managed'), options: v.optional(texts) }),
   v.object({
     kind: v.literal('external'),
     /** Relative when inside the warehouse, so that it moves with it. */
     location: v.string(),
     format: v.picklist(FORMAT_NAMES),
-    options: v.record(v.string(), v.string()),
-    schema: v.optional(
-      v.pipe(v.array(v.object({ name: v.string(), type: v.pipe(v.string(), v.transform(parseType)) })), v.readonly()),
-    ),
+    options: texts,
+    properties: v.optional(texts),
+    schema: v.optional(v.pipe(v.array(column), v.readonly())),
     layout: v.optional(
       v.object({
         partitionBy: names,
@@ -36,9 +45,19 @@ const ENTRY = v.variant('kind', [
 /** What the catalog keeps about one name. */
 export type Entry = v.InferOutput<typeof ENTRY>;
 
+/** Version 2 is only for an entry with a guarantee that a release of version 1 would silently drop. */
+function versionNeeded(entry: Entry): number {
+  const limitsWrites =
+    entry.kind === 'external' &&
+    !isTextFormat(entry.format) &&
+    entry.schema?.some(({ notNull, maxLength }) => notNull || maxLength !== undefined);
+  return limitsWrites || ('options' in entry && optionsGuardRows(entry.options ?? {})) ? 2 : 1;
+}
+
 export function encodeEntry(entry: Entry): Uint8Array {
-  const schema = 'schema' in entry ? entry.schema?.map(({ name, type }) => ({ name, type: typeSql(type) })) : undefined;
-  return Buffer.from(`${JSON.stringify({ formatVersion: FORMAT_VERSION, ...entry, schema }, null, 2)}\n`);
+  const schema =
+    'schema' in entry ? entry.schema?.map((field) => ({ ...field, type: typeSql(field.type) })) : undefined;
+  return Buffer.from(`${JSON.stringify({ formatVersion: versionNeeded(entry), ...entry, schema }, null, 2)}\n`);
 }
 
 export function decodeEntry(content: Uint8Array, path: string): Entry {
@@ -46,7 +65,7 @@ export function decodeEntry(content: Uint8Array, path: string): Entry {
   try {
     const json = JSON.parse(Buffer.from(content).toString());
     formatVersion = json.formatVersion;
-    if (formatVersion === FORMAT_VERSION) return v.parse(ENTRY, json);
+    if (formatVersion === 1 || formatVersion === FORMAT_VERSION) return v.parse(ENTRY, json);
   } catch {
     // Reported below, with the path.
   }

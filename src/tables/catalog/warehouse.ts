@@ -63,6 +63,7 @@ export class Warehouse {
       return { kind: 'view', name, id, query, columns: entry.columns, database: `${CATALOG}.${entry.database}` };
     }
     const place = { kind: 'table', name, id, entry, location: managedFolder(warehouse, id), options: {} } as const;
+    if (entry?.kind === 'managed') return { ...place, options: entry.options ?? {} };
     if (entry?.kind !== 'external') return place;
     const { format, options, schema, layout } = entry;
     const isAbsolute = entry.location.startsWith('/') || !isLocal(entry.location);
@@ -156,8 +157,10 @@ export class Warehouse {
   }
 
   /** False if it exists. */
-  async createDatabase(database: string): Promise<boolean> {
-    return !(await this.databases()).includes(database) && this.#registry.add({ database }, { kind: 'database' });
+  async createDatabase(database: string, comment?: string): Promise<boolean> {
+    return (
+      !(await this.databases()).includes(database) && this.#registry.add({ database }, { kind: 'database', comment })
+    );
   }
 
   async dropDatabase(database: string): Promise<void> {

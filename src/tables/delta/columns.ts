@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as v from 'valibot';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import type { DeclaredColumn } from '../../plan/syntax/statement.js';
 import {
   arrayOf,
   type DataType,
@@ -114,6 +113,22 @@ export function toField(column: Column, mapping: Mapping = 'none'): Field {
   return { name: physicalName(column, mapping), type: dataType(column.type, mapping) };
 }
 
+/** A table's own column, with what was declared of it. */
+export function toDeclaredField(column: Column): Field {
+  const { comment } = column.metadata;
+  return {
+    ...toField(column),
+    ...(!column.nullable && { notNull: true }),
+    ...(typeof comment === 'string' && { comment }),
+  };
+}
+
+/** The reverse of `toDeclaredField`: a field that does not say NOT NULL, or has no comment, takes that away from its column. */
+export function withDeclarations(column: Column, { notNull, comment }: Field): Column {
+  const { comment: _, ...metadata } = column.metadata;
+  return { ...column, nullable: !notNull, metadata: comment === undefined ? metadata : { ...metadata, comment } };
+}
+
 function fieldsWithin(type: ColumnType): readonly Column[] {
   if (typeof type === 'string') return [];
   if (type.type === 'struct') return allColumns(type.fields);
@@ -133,18 +148,15 @@ export interface Evolution {
 }
 
 /** The columns for a schema. Those that the table already has keep their physical names, constraints and comments. */
-export function evolveColumns(
-  old: readonly Column[],
-  schema: readonly DeclaredColumn[],
-  evolution: Evolution,
-): Column[] {
+export function evolveColumns(old: readonly Column[], schema: readonly Field[], evolution: Evolution): Column[] {
   const dropped = old.find((column) => !schema.some((field) => sameName(field.name, column.name)));
   if (dropped && evolution.keepsFiles) throw cannotMerge(`lose the column \`${dropped.name}\``);
   return schema.map((field) => {
     const kept = old.find((column) => sameName(column.name, field.name));
     const type = evolveType(kept?.type, field, evolution);
-    if (field.notNull && evolution.keepsFiles) throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
-    const nullable = !field.notNull && (kept?.nullable ?? true);
+    if (field.notNull && evolution.keepsFiles && (kept?.nullable ?? true))
+      throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
+    const nullable = kept?.nullable ?? true;
     const limit = field.maxLength === undefined ? {} : { __CHAR_VARCHAR_TYPE_STRING: `varchar(${field.maxLength})` };
     if (kept && (typeof type !== 'string' || sameType(dataType(kept.type), field.type)))
       return {

@@ -1,10 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import { sameName } from '../../values/types.js';
+import { type Field, sameName } from '../../values/types.js';
+import { COMMENT } from '../properties.js';
 import type { TableDefinition } from '../table.js';
 import type { Action, Metadata, Protocol } from './actions.js';
-import { allColumns, type Column, columnId, evolveColumns, formatColumns, physicalName, toField } from './columns.js';
+import {
+  allColumns,
+  type Column,
+  columnId,
+  evolveColumns,
+  formatColumns,
+  physicalName,
+  toDeclaredField,
+  withDeclarations,
+} from './columns.js';
 import { isEnabled, mappingOf, withFeatures } from './features.js';
 import { checkSettable, MAPPING_MODE, MAX_COLUMN_ID, SORT_BY } from './properties.js';
 import type { Snapshot } from './snapshot.js';
@@ -36,18 +46,19 @@ export function checkClusteringKnown(shape: Shape): void {
 
 export function definitionOf(shape: Shape): TableDefinition {
   const { [SORT_BY]: sortedBy = '[]', ...properties } = shape.metadata.configuration;
+  const { description } = shape.metadata;
   const sortBy = (JSON.parse(sortedBy) as string[]).map(
     (name) => shape.columns.find((column) => physicalName(column, shape.mapping) === name)?.name,
   );
   return {
-    schema: shape.columns.map((column) => toField(column)),
+    schema: shape.columns.map(toDeclaredField),
     layout: {
       partitionBy: columnsNamed(shape, shape.metadata.partitionColumns).map((column) => column.name),
       // Another writer may have dropped one of the columns.
       sortBy: sortBy.every((name) => name !== undefined) ? sortBy : [],
       clusterBy: clusteringColumns(shape),
     },
-    properties,
+    properties: typeof description === 'string' ? { ...properties, [COMMENT]: description } : properties,
   };
 }
 
@@ -65,7 +76,7 @@ function changedProperties(before: Shape | undefined, { properties }: TableDefin
   const configuration: Record<string, string> = { ...current?.metadata.configuration };
   for (const key of Object.keys(old)) if (!(key in properties) && !key.startsWith('delta.')) delete configuration[key];
   for (const [key, value] of Object.entries(properties)) {
-    if (value === old[key]) continue;
+    if (value === old[key] || key === COMMENT) continue;
     checkSettable(key, value);
     configuration[key] = value;
   }
@@ -108,19 +119,22 @@ export function reshape(definition: TableDefinition, { base, current, keepsFiles
   const old = (!remapped && current?.columns) || [];
   let lastId = Math.max(Number(configuration[MAX_COLUMN_ID] ?? 0), ...allColumns(old).map(columnId));
   const evolved = evolveColumns(old, schema, { keepsFiles, nextId: isMapped ? () => ++lastId : undefined });
-  const columns = named?.columns ?? evolved;
+  const columns = named?.columns ?? evolved.map((column, index) => withDeclarations(column, schema[index] as Field));
   if (isMapped) configuration[MAX_COLUMN_ID] = String(lastId);
   const physicalNames = (names: readonly string[]): string[] =>
     columnsNamed({ columns }, names).map((column) => physicalName(column, isMapped ? 'name' : 'none'));
   if (layout.sortBy.length > 0) configuration[SORT_BY] = JSON.stringify(physicalNames(layout.sortBy));
   else delete configuration[SORT_BY];
 
+  const description = definition.properties[COMMENT];
+  const isDescribedAnew = description !== (base && definitionOf(base).properties[COMMENT]);
   const metadata: Metadata = {
     ...(current?.metadata ?? {
       id: randomUUID(),
       format: { provider: 'parquet', options: {} },
       createdTime: Date.now(),
     }),
+    ...(isDescribedAnew && { description }),
     schemaString: current && isDeepStrictEqual(columns, old) ? current.metadata.schemaString : formatColumns(columns),
     partitionColumns: columnsNamed({ columns }, layout.partitionBy).map((column) => column.name),
     configuration,

@@ -10,6 +10,8 @@ import { LOG_FOLDER } from './paths.js';
 import { restore } from './restore.js';
 import { readFiles } from './scan.js';
 import { latestSnapshot, type Snapshot } from './snapshot.js';
+import { hasCommitted } from './state.js';
+import { DELTA } from './table-format.js';
 import { beginTransaction, STAGING } from './transaction.js';
 import { vacuum } from './vacuum.js';
 
@@ -20,7 +22,7 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
     ...definition,
     name,
     location: folder.location,
-    format: 'delta',
+    format: DELTA.name,
     version: snapshot.version,
     async list(selector) {
       const files = filesOf(snapshot, timeZone);
@@ -29,6 +31,7 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
       return { files: kept, bucketed: false, notes: [] };
     },
     read: (files, options) => readFiles(folder, snapshot, files as readonly DeltaFile[], options),
+    hasCommitted: (txn) => hasCommitted(snapshot, txn),
     begin: () => beginTransaction(folder, snapshot),
     history: async () => (await readHistory(folder, await listLog(folder))).reverse(),
     restore: (to) => restore(folder, snapshot, to),

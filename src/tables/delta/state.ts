@@ -1,3 +1,4 @@
+import type { Txn } from '../table.js';
 import type { Action, Add, Domain, Metadata, Protocol, Remove } from './actions.js';
 import { fileKey } from './paths.js';
 
@@ -13,6 +14,10 @@ export interface LogState {
   readonly domains: ReadonlyMap<string, Domain>;
   /** The latest `txn` action of each application. */
   readonly applications: ReadonlyMap<string, Action>;
+}
+
+export function hasCommitted(state: Pick<LogState, 'applications'> | undefined, { appId, version }: Txn): boolean {
+  return Number(state?.applications.get(appId)?.txn?.version) >= version;
 }
 
 /** Applies commits to a copy of a state. */

@@ -17,6 +17,7 @@ import { addMaker, type DeltaFile, filesOf } from './files.js';
 import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
 import { fileKey, LOG_FOLDER, logPath } from './paths.js';
 import type { Snapshot } from './snapshot.js';
+import { hasCommitted } from './state.js';
 
 /** Names work in progress within `_delta_log`, where no reader takes it for data. */
 export const STAGING = '_staging-';
@@ -52,7 +53,7 @@ class DeltaTransaction implements Transaction {
 
   async commit(change: Change): Promise<void> {
     const base = this.#base;
-    const { definition, replaced } = change;
+    const { definition, replaced, txn } = change;
     checkLayout(definition.layout, definition.schema, 'delta', this.#folder.environment.settings);
     const repartitions = !isDeepStrictEqual(
       definition.layout.partitionBy,
@@ -68,6 +69,11 @@ class DeltaTransaction implements Transaction {
         this.#mayBeCommitted = mayBeCommitted;
       },
       actionsOn: async (current): Promise<Action[]> => {
+        if (txn && hasCommitted(current, txn))
+          throw new UnshuffleError(
+            'METADATA_CHANGED',
+            conflict(this.#folder.location, 'This same write landed').message,
+          );
         const removed = this.#removedFrom(current, change);
         const keepsFiles = removed.length < (current?.files.size ?? 0);
         if (repartitions && keepsFiles)
@@ -79,6 +85,7 @@ class DeltaTransaction implements Transaction {
         prepared ??= { shape, adds: await this.#upload(change, shape, dataChange) };
         return [
           ...shapeActions(current, shape),
+          ...(txn ? [{ txn: { ...txn, lastUpdated: Date.now() } }] : []),
           ...removed.map((add) => removal(add, dataChange)),
           ...prepared.adds.map((add) => ({ add })),
         ];

@@ -1,6 +1,7 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
+import { optionValue } from '../../settings/options.js';
 import { folderOf } from '../../storage/index.js';
 import { tableFormat } from '../formats.js';
 import { changeLayout, sameLayout } from '../layout/change.js';
@@ -82,7 +83,18 @@ export async function optimizeTable(
     const stagingFolder = transaction?.stagingFolder ?? '';
     const maxRecordsPerFile = Number.isFinite(limits.rows) ? limits.rows : 0;
     const activity = `optimizing ${name}`;
-    const options = { schema, layout, stagingFolder, format, maxRecordsPerFile, activity, signal, onProgress };
+    const compression = optionValue(request.options, 'compression')?.toLowerCase();
+    const options = {
+      schema,
+      layout,
+      stagingFolder,
+      format,
+      compression,
+      maxRecordsPerFile,
+      activity,
+      signal,
+      onProgress,
+    };
     const workshop = { source: table, options, environment };
     const rewriter = transaction ? new FileRewriter(workshop, limits) : estimator(workshop, limits);
 

@@ -3,8 +3,8 @@ import { didYouMean } from '../../errors/suggest.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Layout } from '../../plan/layout.js';
 import type { Optimize } from '../../plan/syntax/statement.js';
-import { parseBytes } from '../../text/bytes.js';
-import { findField, isNested, type Schema, sameName, typeName } from '../../values/types.js';
+import { invalidOptions, optionValue } from '../../settings/options.js';
+import { findField, isNested, type Schema, typeName } from '../../values/types.js';
 import { refuseDuplicates } from '../layout/check.js';
 import type { PartitionTest } from '../partition-groups.js';
 import type { TableEnvironment } from '../table.js';
@@ -21,20 +21,10 @@ const MAX_AXES = 16;
 /** DuckDB holds about a quarter of `bytesEach` for every file that a statement reads, outside its memory limit. */
 const INPUTS = { fewest: 500, most: 20_000, bytesEach: 80_000 };
 
-function invalidOption(message: string): UnshuffleError {
-  return new UnshuffleError('INVALID_OPTIONS', message);
-}
-
 export function limitsOf(options: OptimizeRequest['options'], { settings, database }: TableEnvironment): Limits {
-  let bytes: number | undefined = settings.value('unshuffle.optimize.targetFileSize');
-  let rows = settings.value('spark.sql.files.maxRecordsPerFile');
-  for (const [name, text] of Object.entries(options)) {
-    if (sameName(name, 'targetFileSize')) bytes = parseBytes(text);
-    else if (sameName(name, 'maxRecordsPerFile')) rows = /^\s*-?\d+\s*$/.test(text) ? Number(text) : Number.NaN;
-    else throw invalidOption(`OPTIMIZE has no option ${name}. It takes targetFileSize and maxRecordsPerFile.`);
-  }
-  if (bytes === undefined || bytes < 1) throw invalidOption('targetFileSize takes a size above zero, such as 128MB.');
-  if (Number.isNaN(rows)) throw invalidOption('maxRecordsPerFile takes a whole number, or 0 for no limit.');
+  const bytes = optionValue(options, 'targetFileSize') ?? settings.value('unshuffle.optimize.targetFileSize');
+  const rows = optionValue(options, 'maxRecordsPerFile') ?? settings.value('spark.sql.files.maxRecordsPerFile');
+  if (bytes < 1) throw invalidOptions('targetFileSize takes a size above zero, such as 128MB.');
   const affordable = Math.floor(database.memory / database.concurrency / INPUTS.bytesEach);
   return {
     bytes,

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { eachStored } from '../../storage/many.js';
 import { folderOf } from '../../storage/paths.js';
 import { groupsBy } from '../partition-groups.js';
-import { type Checkpoint, decode, encode, type FileRecord, FORMAT_VERSION, part } from './format.js';
+import { type Checkpoint, decode, encode, encodeState, type FileRecord, FORMAT_VERSION, part } from './format.js';
 import type { Head, Log } from './log.js';
 
 const MAX_RECENT_FILES = 128;
@@ -109,7 +109,7 @@ export class FileIndex {
       else delete shards[key];
     });
 
-    const { formatVersion, table, version, time, definition, naming } = head.state;
+    const { formatVersion, table, version, time, definition, naming, transactions } = head.state;
     const checkpoint = {
       formatVersion,
       table,
@@ -117,12 +117,13 @@ export class FileIndex {
       time,
       definition,
       naming,
+      transactions,
       shards,
       recent: [...recent.values()],
     };
     const path = this.#log.checkpointPath(version);
-    if (head.damaged.includes(path)) await storage.put(path, encode(checkpoint));
-    else if (!(await storage.putIfAbsent(path, encode(checkpoint)))) return this.#deleteParts(written);
+    if (head.damaged.includes(path)) await storage.put(path, encodeState(checkpoint));
+    else if (!(await storage.putIfAbsent(path, encodeState(checkpoint)))) return this.#deleteParts(written);
     this.#forgetAllBut(checkpoint);
     await this.#dropOldCheckpoints();
   }

@@ -23,11 +23,15 @@ export function samePartitioning(a: TableDefinition, b: TableDefinition): boolea
   return JSON.stringify(typed(a.layout.partitionBy, a)) === JSON.stringify(typed(b.layout.partitionBy, b));
 }
 
+const declarations = ({ schema }: TableDefinition): string =>
+  JSON.stringify(schema.map(({ notNull, maxLength, comment }) => [notNull, maxLength, comment]));
+
 /** Whether files written for one suit the other. */
 export function sameShape(a: TableDefinition, b: TableDefinition): boolean {
   return (
     schemaFingerprint(a) === schemaFingerprint(b) &&
     layoutFingerprint(a) === layoutFingerprint(b) &&
+    declarations(a) === declarations(b) &&
     samePartitioning(a, b) &&
     String(a.layout.clusterBy) === String(b.layout.clusterBy)
   );

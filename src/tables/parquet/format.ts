@@ -1,8 +1,13 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
 import type { DataType, Schema } from '../../values/types.js';
+import { optionsGuardRows, optionsIn } from '../properties.js';
+import type { Txn } from '../table.js';
+import { withComments, withCommentsAsProperties } from './comments.js';
 
+/** Of every file but the entries and checkpoints of a table that needs a later one. */
 export const FORMAT_VERSION = 1;
+const NEWEST_FORMAT_VERSION = 2;
 
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const names = v.pipe(v.array(v.string()), v.readonly());
@@ -49,6 +54,7 @@ const definition = v.pipe(
     const used = [...layout.partitionBy, ...(layout.bucketing?.columns ?? []), ...layout.sortBy];
     return used.every((name) => columns.has(name.toLowerCase()));
   }),
+  v.transform(withComments),
 );
 
 /** How far a partition folder's name can be trusted. */
@@ -93,13 +99,15 @@ const fileRecord = v.object({
 });
 
 const state = {
-  formatVersion: v.literal(FORMAT_VERSION),
+  formatVersion: v.picklist([FORMAT_VERSION, NEWEST_FORMAT_VERSION]),
   /** Tells a table from an earlier one in the same folder. */
   table: v.string(),
   version: count,
   time: count,
   definition,
   naming,
+  /** The last version that each application committed. */
+  transactions: v.optional(list(v.object({ appId: v.string(), version: count }))),
 };
 
 export const entry = v.object({
@@ -134,6 +142,24 @@ export type Entry = v.InferOutput<typeof entry>;
 export type Checkpoint = v.InferOutput<typeof checkpoint>;
 export type TableState = Pick<Entry, keyof typeof state>;
 
+/** Version 2 is for a table with a guarantee that a release of version 1 would silently drop. It never goes back to 1. */
+export function withFormatVersion(next: Entry): Entry {
+  const { schema, layout, properties } = next.definition;
+  const isGuarded =
+    next.transactions !== undefined ||
+    schema.some(({ name, notNull }) => notNull && !layout.partitionBy.includes(name)) ||
+    optionsGuardRows(optionsIn(properties));
+  return isGuarded ? { ...next, formatVersion: NEWEST_FORMAT_VERSION } : next;
+}
+
+export function hasCommitted(state: TableState | undefined, txn: Txn): boolean {
+  return state?.transactions?.some(({ appId, version }) => appId === txn.appId && version >= txn.version) ?? false;
+}
+
+export function encodeState(value: Entry | Checkpoint): Uint8Array {
+  return encode({ ...value, definition: withCommentsAsProperties(value.definition) });
+}
+
 export function encode(value: object): Uint8Array {
   return Buffer.from(JSON.stringify(value));
 }
@@ -150,10 +176,10 @@ export function decode<S extends v.GenericSchema>(
   } catch {
     return undefined;
   }
-  if (typeof json?.formatVersion === 'number' && json.formatVersion > FORMAT_VERSION) {
+  if (typeof json?.formatVersion === 'number' && json.formatVersion > NEWEST_FORMAT_VERSION) {
     throw new UnshuffleError(
       'UNSUPPORTED_TABLE_VERSION',
-      `${path} is in format version ${json.formatVersion}, and this release reads up to ${FORMAT_VERSION}. Upgrade unshuffle to a newer version.`,
+      `${path} is in format version ${json.formatVersion}, and this release reads up to ${NEWEST_FORMAT_VERSION}. Upgrade unshuffle to a newer version.`,
     );
   }
   const parsed = v.safeParse(shape, json, { abortEarly: true });

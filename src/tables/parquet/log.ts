@@ -3,7 +3,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
 import type { FileStatus, Storage } from '../../storage/storage.js';
-import { type Checkpoint, checkpoint, decode, type Entry, encode, entry, type TableState } from './format.js';
+import { type Checkpoint, checkpoint, decode, type Entry, encodeState, entry, type TableState } from './format.js';
 import { PARQUET } from './table-format.js';
 
 export const LOG_FOLDER = PARQUET.logFolder;
@@ -103,7 +103,7 @@ export class Log {
 
   /** The commit itself. False if a rival took the version. */
   append(next: Entry): Promise<boolean> {
-    return this.storage.putIfAbsent(this.#entryPath(next.version), encode(next));
+    return this.storage.putIfAbsent(this.#entryPath(next.version), encodeState(next));
   }
 
   /** Newest first, with the contents of those that are sound. */

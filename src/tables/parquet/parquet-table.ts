@@ -6,9 +6,10 @@ import type { TimeTravel } from '../../plan/syntax/query.js';
 import { eachStored } from '../../storage/many.js';
 import type { Schema } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
-import type { HistoryEntry, Table, TableDefinition } from '../table.js';
+import type { HistoryEntry, Table, TableDefinition, Txn } from '../table.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
+import { hasCommitted } from './format.js';
 import { historyOf, versionAsOf } from './history.js';
 import type { ListedFile } from './listed-file.js';
 import { checkReadable, judgeLayout, type Survey, schemaToHold, survey, toListing } from './listing.js';
@@ -105,6 +106,10 @@ export class ParquetTable implements Table {
       columns,
       options,
     );
+  }
+
+  hasCommitted(txn: Txn): boolean {
+    return hasCommitted(this.snapshot.version.head?.state, txn);
   }
 
   async begin(): Promise<ParquetTransaction> {

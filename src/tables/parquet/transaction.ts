@@ -5,12 +5,21 @@ import { isLocal } from '../../storage/paths.js';
 import { type Field, findField } from '../../values/types.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import { keepPublications } from '../publications.js';
-import type { Change, StagedFile, TableDefinition, Transaction } from '../table.js';
+import type { Change, StagedFile, TableDefinition, Transaction, Txn } from '../table.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
-import { type Entry, type FileRecord, FORMAT_VERSION, type Naming, type TableState } from './format.js';
+import {
+  type Entry,
+  type FileRecord,
+  FORMAT_VERSION,
+  hasCommitted,
+  type Naming,
+  type TableState,
+  withFormatVersion,
+} from './format.js';
 import { partitionToJson } from './listed-file.js';
 import type { Head } from './log.js';
+import { checkNotNull } from './not-null.js';
 import { checkMovable } from './preflight.js';
 import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
@@ -58,12 +67,14 @@ export class ParquetTransaction implements Transaction {
 
   async commit(change: Change, known: Known = {}): Promise<void> {
     refuseLosingColumns(change, this.#tableFolder.name);
+    // A rearrangement or a RESTORE adds no new rows.
+    if (change.replaced.kind !== 'files' && !known.added) await checkNotNull(change, this.#tableFolder.environment);
     const added = await this.#upload(change, known.added ?? describe(change));
     const base = await this.#startingState(change, known);
     for (;;) {
       const head = await settledHead(this.#tableFolder);
       await this.#checkRivals(change, base, head);
-      const entry = await this.#nextEntry(change, { ...known, added }, base, head);
+      const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added }, base, head));
       checkMovable(this.#tableFolder.location, entry);
       await this.#checkStaged(added.length);
       if (!(await this.#append(entry))) continue;
@@ -98,7 +109,7 @@ export class ParquetTransaction implements Transaction {
     const base = this.#base;
     if (base.kind === 'logged') return base.state;
     if (base.kind === 'nothing' || known.found) return undefined;
-    const entry: Entry = {
+    const entry = withFormatVersion({
       ...nextState(undefined),
       ...NO_REMOVAL,
       ...(await base.adoption(change)),
@@ -106,7 +117,7 @@ export class ParquetTransaction implements Transaction {
       operation: 'ADOPT',
       added: [],
       changesRows: false,
-    };
+    });
     return (await this.#tableFolder.log.append(entry)) ? entry : undefined;
   }
 
@@ -115,6 +126,8 @@ export class ParquetTransaction implements Transaction {
     if (base && base.table !== head?.state.table) throw tableReplaced(this.#tableFolder);
     if (!head || head.state.version === base?.version) return;
     if (!base) throw metadataChanged(`${name} was created by another writer`);
+    if (change.txn && hasCommitted(head.state, change.txn))
+      throw metadataChanged(`Another writer made this write to ${name}`);
     if (change.readTable && (await log.entriesAfter(base.version)).some((entry) => entry.changesRows)) {
       throw conflict(name, 'its rows changed after this write read them');
     }
@@ -147,7 +160,7 @@ export class ParquetTransaction implements Transaction {
     }
     const timeZone = environment.settings.value('spark.sql.session.timeZone');
     return {
-      ...nextState(head?.state),
+      ...nextState(head?.state, change.txn),
       id: this.#staging.id,
       operation,
       definition: { schema, layout, properties },
@@ -203,9 +216,11 @@ function metadataChanged(cause: string): UnshuffleError {
   return new UnshuffleError('METADATA_CHANGED', `${cause}. Nothing was written; try again.`);
 }
 
-function nextState(previous: TableState | undefined): Omit<TableState, 'definition' | 'naming'> {
+function nextState(previous: TableState | undefined, txn?: Txn): Omit<TableState, 'definition' | 'naming'> {
+  const others = previous?.transactions?.filter(({ appId }) => appId !== txn?.appId);
   return {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: previous?.formatVersion ?? FORMAT_VERSION,
+    transactions: txn ? [...(others ?? []), txn] : others,
     table: previous?.table ?? randomUUID(),
     version: (previous?.version ?? -1) + 1,
     time: Math.max(Date.now(), previous?.time ?? 0),
