@@ -19,6 +19,7 @@ const recordLimit = count(0, Number.MIN_SAFE_INTEGER);
 /** The settings that we implement. */
 export const SETTINGS = {
   'spark.sql.session.timeZone': timeZone,
+  'spark.sql.parquet.binaryAsString': flag(false),
   'spark.sql.shuffle.partitions': count(200, 1),
   'spark.sql.autoBroadcastJoinThreshold': size('10MB'),
   'spark.sql.maxBroadcastTableSize': size('8GB'),
@@ -102,7 +103,6 @@ export const FIXED_SETTINGS: Readonly<Record<string, string>> = {
   'spark.sql.optimizer.scalarSubqueryUseSingleJoin': 'true',
   'spark.sql.orderByOrdinal': 'true',
   'spark.sql.orderingAwareLimitOffset': 'true',
-  'spark.sql.parquet.binaryAsString': 'false',
   'spark.sql.parquet.datetimeRebaseModeInRead': 'corrected',
   'spark.sql.parquet.datetimeRebaseModeInWrite': 'corrected',
   'spark.sql.parquet.fieldId.read.enabled': 'false',

@@ -2,20 +2,12 @@ import { copyFileSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openSession, sharedSession, tempFolder } from '../support/session.js';
-import { at, dataFilesIn, duck, filesIn, idsOf, rowsOf, spoil, writeParquet } from './support.js';
+import { at, dataFilesIn, duck, failure, filesIn, folderOf, idsOf, rowsOf, spoil } from './support.js';
 
 const { spark, warehouse } = await sharedSession();
 
-/** A folder of files, each from one of DuckDB's queries. */
-async function folderOf(files, options?) {
-  const folder = tempFolder();
-  for (const [path, select] of Object.entries(files)) await writeParquet(join(folder, path), select, options);
-  return folder;
-}
-
 const typesOf = async (from) =>
   (await spark.execute(`DESCRIBE SELECT * FROM ${from}`)).map((row) => `${row.col_name} ${row.data_type}`);
-const failure = (code, ...named) => ({ code, message: expect.stringMatching(named.join('.*')) });
 
 describe('files that differ', () => {
   const narrow = "SELECT 1 AS id, 1.5::FLOAT AS x, 1.5::DECIMAL(3,1) AS d, {'a': 1} AS s, [1] AS l";
@@ -44,7 +36,7 @@ describe('files that differ', () => {
 
   test.each([
     ["'one'", 'string'],
-    ['1.5::DOUBLE', 'double'],
+    ['1.5::FLOAT', 'float'],
   ])('name the file and column when BIGINT meets %s', async (value, type) => {
     const folder = await folderOf({
       'a.parquet': 'SELECT 1::BIGINT AS amount',
@@ -74,7 +66,7 @@ describe('types that Spark lacks', () => {
     ]);
   });
 
-  test.each(["TIME '10:30:00'", 'INTERVAL 1 DAY', "['2026-03-14 10:30:00.123456789'::TIMESTAMP_NS]"])(
+  test.each(['INTERVAL 1 DAY', "['2026-03-14 10:30:00.123456789'::TIMESTAMP_NS]"])(
     'are refused by name otherwise: %s',
     async (value) => {
       const folder = await folderOf({ 'a.parquet': `SELECT 1 AS id, ${value} AS odd` });

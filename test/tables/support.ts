@@ -4,7 +4,9 @@ import { mkdirSync, readdirSync, statSync, utimesSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
+import { expect } from 'vitest';
 import { sorted } from '../support/rows.js';
+import { tempFolder } from '../support/session.js';
 
 export const rowsOf = async (spark, sql) => sorted(await spark.execute(sql));
 
@@ -31,6 +33,18 @@ export async function writeParquet(path, select, options = '') {
   mkdirSync(dirname(path), { recursive: true });
   await duck(`COPY (${select}) TO '${path.replaceAll("'", "''")}' (FORMAT parquet ${options})`);
 }
+
+/** A folder of files, each from one of DuckDB's queries. */
+export async function folderOf(files, options?) {
+  const folder = tempFolder();
+  for (const [path, select] of Object.entries(files)) await writeParquet(join(folder, path), select, options);
+  return folder;
+}
+
+/** A fresh copy of one folder of files that other programs wrote. `foreign/make.py` makes those of `arrow`. */
+export const sample = (name, archive = 'hard-inputs') => join(unpack(`foreign/${archive}.tar.gz`, tempFolder()), name);
+
+export const failure = (code, ...named) => ({ code, message: expect.stringMatching(named.join('.*')) });
 
 /** Relative paths of a folder's files. */
 export const filesIn = (folder) =>

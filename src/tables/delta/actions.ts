@@ -40,7 +40,8 @@ const Metadata = v.object({
   name: v.nullish(v.string()),
   description: v.nullish(v.string()),
   format: v.object({ provider: v.literal('parquet'), options: v.nullish(textMap<string>(), {}) }),
-  schemaString: v.string(),
+  /** A table's first commit may leave it out. */
+  schemaString: v.nullish(v.string(), '{"type":"struct","fields":[]}'),
   partitionColumns: v.nullish(v.array(v.string()), []),
   createdTime: v.nullish(v.number()),
   configuration: v.nullish(textMap<string>(), {}),

@@ -2,27 +2,27 @@ import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
 import { isLocal } from '../../storage/index.js';
-import { MICROS_PER_DAY } from '../../values/calendar.js';
-import { type Field, typeName } from '../../values/types.js';
-import { type Footer, type ParquetFile, readFooters, readParquet, type ScanColumn } from '../files/index.js';
+import {
+  type Footer,
+  footerEncoding,
+  type ParquetFile,
+  readFooters,
+  readParquet,
+  type ScanColumn,
+  whyUnreadable,
+} from '../files/index.js';
 import { renameFields } from './column-mapping.js';
-import { type Column, columnId, dataType, toField } from './columns.js';
+import { type Column, columnId, dataType, physicalName, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
 import type { DeltaFile } from './files.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
 import { maskedBatches } from './masks.js';
 import { resolvePath } from './paths.js';
 
-/** From 1900 on, Spark's two calendars agree. */
-const YEAR_1900 = { days: -25_566, micros: -25_566n * MICROS_PER_DAY };
-
-/** DuckDB plans far better for files that are known to be alike, which is worth reading this many footers to learn. */
-const FOOTERS_WORTH_READING = 512;
-
 function placeOf({ location, environment }: DeltaFolder, file: DeltaFile): ParquetFile {
   const { bytes, partition } = file;
   const footer = environment.caches.deltaFooters.get(file.add);
-  const encoding = file.encoding ?? (footer && { id: footer.encoding, schema: footer.schema, native: false });
+  const encoding = file.encoding ?? (footer && footerEncoding(footer));
   return { path: resolvePath(location, file.add.path), bytes, stamp: String(file.modified), partition, encoding };
 }
 
@@ -57,24 +57,20 @@ async function learnFooters(folder: DeltaFolder, files: readonly DeltaFile[], si
   }
 }
 
-/** Refuses dates in Spark's legacy calendar. Only files whose statistics allow for such a date have their footers read. */
-async function checkCalendar(
+function checkReadable(
   folder: DeltaFolder,
   files: readonly DeltaFile[],
-  dated: ReadonlyMap<string, Field>,
-  signal: AbortSignal | undefined,
-) {
-  const mayBeOld = (file: DeltaFile, name: string): boolean => {
-    const { min, nulls } = file.bounds(name) ?? {};
-    if (min === undefined || min === null) return nulls === undefined || nulls !== file.rows;
-    return typeof min === 'bigint' ? min < YEAR_1900.micros : Number(min) < YEAR_1900.days;
-  };
-  const suspects = files.filter((file) => !file.isOurs && [...dated.keys()].some((name) => mayBeOld(file, name)));
-  await learnFooters(folder, suspects, signal);
-  for (const file of suspects) {
-    for (const [name, field] of dated) {
-      const reason = folder.environment.caches.deltaFooters.get(file.add)?.unreadable?.[field.name.toLowerCase()];
-      if (reason) throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${name}\` in ${file.path}: ${reason}.`);
+  columns: readonly Column[],
+  shape: Shape,
+): void {
+  for (const file of files) {
+    const footer = folder.environment.caches.deltaFooters.get(file.add);
+    if (!footer?.details) continue;
+    for (const column of columns) {
+      // The log's schema asks for microseconds.
+      const reason = whyUnreadable(footer, physicalName(column, shape.mapping), true);
+      if (reason)
+        throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${column.name}\` in ${file.path}: ${reason}.`);
     }
   }
 }
@@ -97,22 +93,15 @@ export async function readFiles(
   const columns = columnsNamed(shape, options.columns);
   const scanned = columns.map((column) => scanColumn(column, shape));
   if (options.relocate) await checkPresent(folder, files);
-  const dated = columns.filter(
-    (column, index) =>
-      scanned[index]?.kind === 'stored' && /\b(date|timestamp)\b/.test(typeName(dataType(column.type))),
-  );
-  await checkCalendar(
-    folder,
-    files,
-    new Map(dated.map((column) => [column.name, toField(column, shape.mapping)])),
-    options.signal,
-  );
-  if (files.length <= FOOTERS_WORTH_READING)
+  // Only its footer tells whether another program's file has false bounds, or dates in Spark's legacy calendar.
+  const stored = columns.filter((_, index) => scanned[index]?.kind === 'stored');
+  if (stored.length > 0)
     await learnFooters(
       folder,
       files.filter((file) => !file.encoding),
       options.signal,
     );
+  checkReadable(folder, files, stored, shape);
 
   const values = columns.map(
     ({ type }, index) => `${renameFields(`f${index}`, dataType(type, shape.mapping), dataType(type))} AS f${index}`,

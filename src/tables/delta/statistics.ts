@@ -1,8 +1,9 @@
 import type { ColumnBounds } from '../../plan/source.js';
-import { formatDate, formatTimestamp } from '../../values/calendar.js';
-import type { Scalar } from '../../values/scalars.js';
-import { type DataType, decimal, type Field, isFloating, isIntegral } from '../../values/types.js';
+import { formatDate, formatTimestamp, MICROS_PER_DAY } from '../../values/calendar.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
+import { type DataType, decimal, type Field, isFloating, isIntegral, isNested } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
+import { LAST_CHARACTER } from '../files/index.js';
 import { parsePartitionText } from '../layout/names.js';
 import { parseExactJson } from './actions.js';
 
@@ -17,7 +18,6 @@ export interface Statistics {
 
 type Side = 'min' | 'max';
 
-const LAST_CHARACTER = '\u{10FFFF}';
 const EXACT_IN_A_DOUBLE = 10n ** 15n;
 /** Wide enough for any number that a writer prints for a decimal. */
 const ANY_DECIMAL = decimal(120, 60);
@@ -55,9 +55,24 @@ function readBound(json: unknown, type: DataType, side: Side, exact: boolean): S
   const value = parsePartitionText(text, type, 'UTC');
   if (exact) return value;
   // NaN is the largest value, but Parquet's own statistics, which some writers copy, leave it out.
-  if (isFloating(type)) return side === 'max' || Number.isNaN(value) ? undefined : value;
-  const isTimestamp = type.kind === 'timestamp' || type.kind === 'timestamp_ntz';
-  return isTimestamp && typeof value === 'bigint' ? value + (side === 'max' ? 999n : -999n) : value;
+  if (isFloating(type)) {
+    // The column may have been FLOAT when the file was written, and a FLOAT's 0.7 is less than a DOUBLE's.
+    return side === 'max' || typeof value !== 'number' || Number.isNaN(value)
+      ? undefined
+      : Math.min(value, Math.fround(value));
+  }
+  if (typeof value !== 'bigint' || (type.kind !== 'timestamp' && type.kind !== 'timestamp_ntz')) return value;
+  const slack = timestampSlack(text, type);
+  return side === 'max' ? value + slack : value - slack;
+}
+
+/** How many microseconds a timestamp may be off by. All are cut to milliseconds. */
+function timestampSlack(text: string, { kind }: DataType): bigint {
+  if (kind === 'timestamp_ntz' || text.endsWith('Z')) return 999n;
+  // With no zone, it is in the writer's.
+  if (!/:\d\d(\.\d+)?[+-]\d\d/.test(text)) return MICROS_PER_DAY;
+  // Spark has left out the seconds of an offset, which some zones had until 1972.
+  return text < '1973' ? 60_000_000n : 999n;
 }
 
 export interface StatisticsOrigin {
@@ -68,16 +83,16 @@ export interface StatisticsOrigin {
 
 export function readBounds(statistics: Statistics, { name, type }: Field, origin: StatisticsOrigin): ColumnBounds {
   const count = statistics.nullCount?.[name];
-  let nulls = typeof count === 'string' ? Number(count) : undefined;
+  // Some writers copy Parquet's count for a list or map, which takes in empty ones and NULL elements.
+  let nulls = typeof count === 'string' && (origin.exact || !isNested(type)) ? Number(count) : undefined;
   // Once rows are deleted, a count of NULLs tells only whether there were none or nothing else.
   if (nulls && (origin.deletedRows > 0 || statistics.tightBounds === false)) {
     nulls = count === statistics.numRecords ? nulls - origin.deletedRows : undefined;
   }
-  return {
-    min: readBound(statistics.minValues?.[name], type, 'min', origin.exact),
-    max: readBound(statistics.maxValues?.[name], type, 'max', origin.exact),
-    nulls,
-  };
+  const min = readBound(statistics.minValues?.[name], type, 'min', origin.exact);
+  const max = readBound(statistics.maxValues?.[name], type, 'max', origin.exact);
+  // Bounds that were copied from a footer have that footer's faults.
+  return min !== undefined && max !== undefined && compareScalars(min, max) > 0 ? { nulls } : { min, max, nulls };
 }
 
 /** Undefined for a value that not every reader would parse. */

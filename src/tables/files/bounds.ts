@@ -3,6 +3,9 @@ import type { Scalar } from '../../values/scalars.js';
 import type { DataType } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
 
+/** After a prefix, it makes a bound on all the text that starts with it. */
+export const LAST_CHARACTER = '\u{10FFFF}';
+
 /** Minimum, maximum and count of NULLs, each null if unknown. */
 export type BoundsJson = readonly [string | null, string | null, number | null];
 

@@ -2,36 +2,16 @@ import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Database } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import type { Storage } from '../../storage/storage.js';
-import type { Schema } from '../../values/types.js';
-import { PARTITION_FOOTER_KEY } from '../layout/names.js';
-import { type BoundsJson, boundsToJson } from './bounds.js';
 import { fingerprint } from './fingerprint.js';
-import { type ChunkStatistics, footerBounds } from './footer-bounds.js';
-import { type FooterColumn, footerColumns, withSparkIntervals } from './footer-schema.js';
-import { inexactColumns } from './inexact-values.js';
+import { type Footer, type ParsedFooter, type Shape, summarize } from './footer.js';
+import type { Chunk } from './footer-bounds.js';
+import { footerColumns } from './footer-schema.js';
 import { type FilePlace, pathListSql } from './scan.js';
-
-/** What a Parquet file says of itself. */
-export interface Footer {
-  readonly rows: number;
-  /** Files with the same columns share one object. A column of an unsupported type is an unreadable STRING. */
-  readonly schema: Schema;
-  /** The same only for files whose Parquet schemas are the same. */
-  readonly encoding: string;
-  /** By lower-case column name. */
-  readonly bounds: Readonly<Record<string, BoundsJson>>;
-  /** Why a column's values cannot be read exactly, by lower-case column name. */
-  readonly unreadable?: Readonly<Record<string, string>> | undefined;
-  /** Partition values that the folder's name cannot hold, by column. */
-  readonly partition?: Readonly<Record<string, string>> | undefined;
-}
-
-/** Bounds are kept for this many leading columns. */
-export const COLUMNS_WITH_BOUNDS = 64;
+import { checkValues } from './value-checks.js';
+import { refinementBy, writerTypes } from './writer-schemas.js';
 
 const FILES_PER_STATEMENT = 256;
 const BYTES_PER_STATEMENT = 2 ** 30;
-const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
 
 /**
  * JSON text crosses into JavaScript far faster than nested values do. The sort gathers the files, which come a chunk
@@ -40,11 +20,16 @@ const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
 const footerSql = (paths: readonly string[]): string => `
   SELECT parquet_file_metadata[1].file_name, parquet_file_metadata[1].num_rows,
     to_json([{name: e.name, physical: e.type, repetition: e.repetition_type, children: e.num_children,
-      converted: e.converted_type, duck: e.duckdb_type} FOR e IN parquet_schema]),
-    to_json([json_array(c.column_id, c.row_group_num_rows, c.stats_min_value, c.stats_max_value, c.stats_null_count,
-      c.stats_nan_count) FOR c IN parquet_metadata IF c.column_id < ${COLUMNS_WITH_BOUNDS}]),
+      converted: e.converted_type, logical: e.logical_type, duck: e.duckdb_type} FOR e IN parquet_schema]),
+    to_json([{leaf: c.column_id, "values": c.num_values, nulls: c.stats_null_count, nans: c.stats_nan_count,
+      min: coalesce(c.stats_min_value, c.stats_min), max: coalesce(c.stats_max_value, c.stats_max),
+      deprecated: c.stats_min_value IS NULL AND c.stats_min IS NOT NULL OR c.stats_max_value IS NULL AND c.stats_max IS NOT NULL,
+      maxIsExact: c.max_is_exact, bytes: c.total_uncompressed_size,
+      isByteStreamSplit: contains(c.encodings, 'BYTE_STREAM_SPLIT')} FOR c IN parquet_metadata]),
     to_json([[try(decode(p.key)), try(decode(p.value))] FOR p IN parquet_kv_metadata
-      IF regexp_matches(p.key::VARCHAR, '^(unshuffle|org.apache.spark)')])
+      IF regexp_matches(p.key::VARCHAR, '^(unshuffle|org.apache.spark|ARROW:schema$|pandas$)')]),
+    to_json({createdBy: coalesce(parquet_file_metadata[1].created_by, ''),
+      columnOrders: coalesce(parquet_file_metadata[1].column_orders, [])})
   FROM (FROM parquet_full_metadata(${pathListSql(paths)}) ORDER BY parquet_file_metadata[1].file_name)`;
 
 /** Reads footers, in the order of `files`. A file that is not whole Parquet is an error that names it. */
@@ -65,9 +50,10 @@ export async function readFooters(
           throw namingFile(error, batch, local.paths);
         });
         const rowByPath = new Map(rows.map(([path, ...row]) => [path, row.map((value) => String(value ?? '[]'))]));
-        const parsed = local.paths.map((path) => parseFooter(path, rowByPath.get(path) ?? [], shapes));
-        const inexact = await inexactColumns(parsed, database, stop);
-        return parsed.map((footer, index) => summarize(footer, inexact[index] ?? []));
+        const parsed: ParsedFooter[] = [];
+        for (const path of local.paths) parsed.push(await parseFooter(path, rowByPath.get(path) ?? [], shapes));
+        const findings = await checkValues(parsed, database, stop);
+        return parsed.map((footer) => summarize(footer, findings.get(footer) ?? []));
       } finally {
         await local.release();
       }
@@ -105,55 +91,26 @@ function namingFile(error: unknown, files: readonly FilePlace[], localPaths: rea
   );
 }
 
-interface Shape {
-  readonly columns: readonly FooterColumn[];
-  readonly schema: Schema;
-  readonly encoding: string;
-}
-
-interface ParsedFooter extends Shape {
-  readonly localPath: string;
-  readonly rows: number;
-  readonly chunks: readonly ChunkStatistics[];
-  readonly metadata: ReadonlyMap<string, string>;
-}
-
-function parseFooter(localPath: string, row: readonly string[], shapes: Map<string, Shape>): ParsedFooter {
-  const [rows, elements = '', chunks = '', pairs = ''] = row;
+async function parseFooter(
+  localPath: string,
+  row: readonly string[],
+  shapes: Map<string, Shape>,
+): Promise<ParsedFooter> {
+  const [rows, elements = '', chunks = '', pairs = '', provenance = ''] = row;
   const metadata = new Map<string, string>(JSON.parse(pairs));
-  const key = elements + metadata.get(SPARK_SCHEMA_KEY);
+  const meant = await writerTypes(metadata);
+  const key = elements + JSON.stringify([...meant]);
   let shape = shapes.get(key);
   if (!shape) {
-    const columns = withSparkIntervals(footerColumns(JSON.parse(elements)), metadata.get(SPARK_SCHEMA_KEY));
+    const columns = footerColumns(JSON.parse(elements), refinementBy(meant));
     const schema = columns.map(({ name, type }) => ({ name, type }));
     shape = { columns, schema, encoding: fingerprint(JSON.stringify(columns)) };
     shapes.set(key, shape);
   }
-  return { ...shape, localPath, rows: Number(rows), chunks: JSON.parse(chunks), metadata };
-}
-
-function summarize(footer: ParsedFooter, inexact: readonly (readonly [string, string])[]): Footer {
-  const unreadable = new Map(inexact.map(([name, reason]) => [name.toLowerCase(), reason]));
-  const chunksByLeaf: ChunkStatistics[][] = [];
-  for (const chunk of footer.chunks) {
-    chunksByLeaf[chunk[0]] ??= [];
-    chunksByLeaf[chunk[0]]?.push(chunk);
+  const byLeaf: Chunk[][] = [];
+  for (const chunk of JSON.parse(chunks) as Chunk[]) {
+    byLeaf[chunk.leaf] ??= [];
+    byLeaf[chunk.leaf]?.push(chunk);
   }
-  const bounds: [string, BoundsJson][] = [];
-  for (const column of footer.columns) {
-    const key = column.name.toLowerCase();
-    if (column.foreignType) unreadable.set(key, `its type, ${column.foreignType}, is not supported`);
-    const chunks = chunksByLeaf[column.leaf];
-    const known = chunks && !unreadable.has(key) && footerBounds(column, chunks);
-    if (known) bounds.push([key, boundsToJson(known, column.type)]);
-  }
-  const partition = footer.metadata.get(PARTITION_FOOTER_KEY);
-  return {
-    rows: footer.rows,
-    schema: footer.schema,
-    encoding: footer.encoding,
-    bounds: Object.fromEntries(bounds),
-    unreadable: unreadable.size > 0 ? Object.fromEntries(unreadable) : undefined,
-    partition: partition ? JSON.parse(partition) : undefined,
-  };
+  return { ...shape, ...JSON.parse(provenance), localPath, rows: Number(rows), chunks: byLeaf, metadata };
 }

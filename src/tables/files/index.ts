@@ -1,13 +1,23 @@
-export { type BoundsJson, boundsFromJson, boundsToJson, scalarFromJson, scalarToJson } from './bounds.js';
+export {
+  type BoundsJson,
+  boundsFromJson,
+  boundsToJson,
+  LAST_CHARACTER,
+  scalarFromJson,
+  scalarToJson,
+} from './bounds.js';
+export { conversionOf } from './conversions.js';
 export { fingerprint } from './fingerprint.js';
-export { COLUMNS_WITH_BOUNDS, type Footer, inBatches, readFooters } from './footers.js';
+export { COLUMNS_WITH_BOUNDS, detailsOf, type Footer, whyUnreadable } from './footer.js';
+export { inBatches, readFooters } from './footers.js';
 export {
   type Encoding,
   type FilePlace,
   fileNotFound,
+  footerEncoding,
   type ParquetFile,
   readParquet,
   type ScanColumn,
   scanColumns,
 } from './scan.js';
-export { widenSchema } from './widen.js';
+export { widenSchema, withoutVoid } from './widen.js';

@@ -6,6 +6,9 @@ import { diskError } from '../../storage/local.js';
 import type { Storage } from '../../storage/storage.js';
 import type { Scalar } from '../../values/scalars.js';
 import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../values/types.js';
+import { groupsBy } from '../partition-groups.js';
+import { type Conversion, conversionOf } from './conversions.js';
+import type { Footer } from './footer.js';
 
 /** Where a file is just now. */
 export interface FilePlace {
@@ -28,6 +31,11 @@ export interface Encoding {
   readonly schema: Schema;
   /** Whether we wrote it. Other writers leave NaN out of min and max; ours writes none for a column that holds one. */
   readonly native: boolean;
+  readonly details?: Footer['details'];
+}
+
+export function footerEncoding({ encoding, schema, details }: Footer): Encoding {
+  return { id: encoding, schema, native: false, details };
 }
 
 /** A column in the files, found by name without regard to case. It is NULL in a file that lacks it. */
@@ -97,38 +105,92 @@ export function pathListSql(paths: readonly string[]): string {
   return `[${paths.map(quotePath).join(', ')}]`;
 }
 
+/** A file in the list that a scan was given. */
+interface Input extends ParquetFile {
+  readonly localPath: string;
+  readonly index: number;
+  /** One for each stored column. */
+  readonly conversions: readonly (Conversion | undefined)[];
+  /** The same for files whose conversions are. */
+  readonly group: string;
+}
+
+function inputsOf(paths: readonly string[], files: readonly ParquetFile[], stored: readonly StoredColumn[]): Input[] {
+  const known = new Map<string, Pick<Input, 'conversions' | 'group'>>();
+  return files.map((file, index) => {
+    const { encoding } = file;
+    const key = `${encoding?.id} ${JSON.stringify(encoding?.details)}`;
+    let found = known.get(key);
+    if (!found) {
+      const conversions = stored.map((column) =>
+        encoding?.native === false ? conversionOf(column, encoding) : undefined,
+      );
+      found = { conversions, group: conversions.map((each) => each && each.duck + each.sql('value', 'path')).join() };
+      known.set(key, found);
+    }
+    return { ...file, ...found, localPath: String(paths[index]), index };
+  });
+}
+
+function selectSql(values: readonly string[], fileIndex: string, rowNumber: string, options: ScanOptions): string {
+  const list = values.map((value, index) => `${value} AS f${index}`);
+  if (options.fileIndexes) list.push(`${fileIndex}::BIGINT AS file_index`);
+  if (options.rowNumbers) list.push(`${rowNumber}::BIGINT AS row_number`);
+  return `SELECT ${list.join(', ') || 'true AS present'}`;
+}
+
+/** Files whose values need different conversions are scanned apart. */
 function scanSql(
   paths: readonly string[],
   files: readonly ParquetFile[],
   columns: readonly ScanColumn[],
-  { fileIndexes, rowNumbers }: ScanOptions,
+  options: ScanOptions,
 ): string {
-  const select = (values: readonly string[], fileIndex: string, rowNumber: string): string => {
-    const list = values.map((value, index) => `${value} AS f${index}`);
-    if (fileIndexes) list.push(`${fileIndex}::BIGINT AS file_index`);
-    if (rowNumbers) list.push(`${rowNumber}::BIGINT AS row_number`);
-    return `SELECT ${list.join(', ') || 'true AS present'}`;
-  };
   if (files.length === 0) {
     const nulls = columns.map((column) => scalarSql(null, column.type));
-    return `${select(nulls, 'NULL', 'NULL')} WHERE false`;
+    return `${selectSql(nulls, 'NULL', 'NULL', options)} WHERE false`;
   }
-
   const stored = [
     ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
   ];
+  const groups = groupsBy(inputsOf(paths, files, stored), (input) => input.group);
+  const selects = groups.map((group) => {
+    const fileIndex = groups.length === 1 ? 'file_index' : byFile(group.map(({ index }) => index));
+    const { values, from } = groupSql(group, columns, stored);
+    return `${selectSql(values, fileIndex, 'file_row_number', options)} FROM ${from}`;
+  });
+  return selects.length === 1 ? String(selects[0]) : `SELECT * FROM (${selects.join(' UNION ALL ')})`;
+}
+
+function groupSql(
+  files: readonly [Input, ...Input[]],
+  columns: readonly ScanColumn[],
+  stored: readonly StoredColumn[],
+): { values: string[]; from: string } {
+  const [{ conversions }] = files;
+  const isConverted = conversions.some(Boolean);
+  const path = isConverted
+    ? `(${quoteText(JSON.stringify(files.map((file) => file.path)))}::JSON ->> file_index::BIGINT)`
+    : '';
   const direct = canReadDirectly(files, stored);
   const values = columns.map((column) => {
     if (column.kind === 'partition') return partitionSql(files, column.depth, column.type);
-    if (direct) return `file.${quoteName(column.name)}::${duckType(column.type)}`;
-    const alias = `s${stored.findIndex(({ name }) => name === column.name)}`;
+    const index = stored.findIndex(({ name }) => name === column.name);
+    let value = direct ? `file.${quoteName(column.name)}` : `s${index}`;
     // Under `schema=`, DuckDB pushes a struct's field into the scan by position and so reads the wrong one. CASE stops that.
-    return isNested(column.type) ? `CASE WHEN ${alias} IS NOT NULL THEN ${alias} END` : alias;
+    if (!direct && isNested(column.type)) value = `(CASE WHEN ${value} IS NOT NULL THEN ${value} END)`;
+    const conversion = conversions[index];
+    return direct || conversion ? `${conversion?.sql(value, path) ?? value}::${duckType(column.type)}` : value;
   });
-  const parameters = [pathListSql(paths), 'hive_partitioning=false'];
-  if (!direct) parameters.push(`schema=${schemaSql(stored)}`);
+  const parameters = [pathListSql(files.map((file) => file.localPath)), 'hive_partitioning=false'];
+  if (!direct) parameters.push(`schema=${schemaSql(stored, conversions)}`);
   if (!files.every((file) => file.encoding?.native)) parameters.push('can_have_nan=true');
-  return `${select(values, 'file_index', 'file_row_number')} FROM read_parquet(${parameters.join(', ')}) AS file`;
+  return { values, from: `read_parquet(${parameters.join(', ')}) AS file` };
+}
+
+/** One long literal binds far faster than a list of short ones. */
+function byFile(numbers: readonly (number | undefined)[]): string {
+  return `('[${numbers.join(',')}]'::INTEGER[])[file_index::BIGINT + 1]`;
 }
 
 /** Without `schema=`, the first file's columns stand for all, and one of them may hide a column that DuckDB adds. */
@@ -145,9 +207,10 @@ function canReadDirectly(files: readonly ParquetFile[], columns: readonly Stored
 }
 
 /** Renaming every column keeps users' names from hiding DuckDB's `file_index` and `file_row_number`. */
-function schemaSql(columns: readonly StoredColumn[]): string {
+function schemaSql(columns: readonly StoredColumn[], conversions: Input['conversions']): string {
   const entries = columns.map(
-    ({ name, fieldId, type }, index) => [fieldId ?? quoteText(name), `s${index}`, duckType(type)] as const,
+    ({ name, fieldId, type }, index) =>
+      [fieldId ?? quoteText(name), `s${index}`, conversions[index]?.duck ?? duckType(type)] as const,
   );
   // DuckDB needs at least one.
   if (entries.length === 0) entries.push(["''", 's0', 'INTEGER']);
@@ -157,7 +220,7 @@ function schemaSql(columns: readonly StoredColumn[]): string {
   return `MAP {${texts.join(', ')}}`;
 }
 
-/** A constant where all the files agree, else a lookup by file. One long literal binds far faster than a list of short ones. */
+/** A constant where all the files agree, else a lookup by file. */
 function partitionSql(files: readonly ParquetFile[], depth: number, type: DataType): string {
   const positions = new Map<Scalar, number>();
   const positionByFile = files.map((file) => {
@@ -168,5 +231,5 @@ function partitionSql(files: readonly ParquetFile[], depth: number, type: DataTy
   });
   const values = [...positions.keys()].map((value) => scalarSql(value, type));
   if (values.length === 1) return String(values[0]);
-  return `[${values.join(', ')}][('[${positionByFile.join(',')}]'::INTEGER[])[file_index::BIGINT + 1]]`;
+  return `[${values.join(', ')}][${byFile(positionByFile)}]`;
 }

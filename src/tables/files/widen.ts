@@ -5,9 +5,12 @@ import {
   DOUBLE,
   decimal,
   type Field,
+  findField,
   INTEGRAL_DIGITS,
+  innerTypes,
   isFloating,
   isIntegral,
+  isNested,
   MAX_PRECISION,
   mapOf,
   type Schema,
@@ -15,12 +18,15 @@ import {
   structOf,
   typeName,
 } from '../../values/types.js';
+import { type Footer, schemaOfValues } from './footer.js';
 
-/** Kinds that a table may give to a stored kind without changing the stored number. */
+/** Kinds that a table may give to a stored kind without changing what is stored. A scan checks that of text and of DOUBLE. */
 const STORED_AS: Readonly<Record<string, string>> = {
   year_month_interval: 'int',
   day_time_interval: 'bigint',
-  void: 'int',
+  bigint: 'day_time_interval',
+  string: 'binary',
+  double: 'bigint',
   timestamp: 'timestamp_ntz',
   timestamp_ntz: 'timestamp',
 };
@@ -30,16 +36,58 @@ export interface Widening {
   readonly stated: boolean;
   /** Whether columns and struct fields that only the file has are taken in. */
   readonly grow: boolean;
+  readonly binaryAsString: boolean;
+  /** Columns whose values come from folders, whatever the files hold. */
+  readonly except?: Schema;
 }
 
-/** The narrowest schema that holds every value of both. `path` names the file in an error. */
-export function widenSchema(known: Schema, file: Schema, path: string, widening: Widening): Schema {
-  const widened = widenFields(known, file, widening);
-  if ('fields' in widened) return widened.fields;
-  throw new UnshuffleError(
-    'CANNOT_MERGE_SCHEMAS',
-    `${path} ${widened.conflict}. Rewrite the file to match the others, or move it out of the folder.`,
-  );
+export interface Sample {
+  /** For messages. */
+  readonly path: string;
+  readonly footer: Footer;
+}
+
+/** The narrowest schema that holds `known` and every value of the files, in the order given. */
+export function widenSchema(known: Schema, files: readonly Sample[], widening: Widening): Schema {
+  const samples = new Map<string, Sample>();
+  for (const file of files) {
+    const { encoding, details, rows, describedBy } = file.footer;
+    const key = `${encoding} ${rows === 0} ${describedBy} ${JSON.stringify(details)}`;
+    if (!samples.has(key)) samples.set(key, file);
+  }
+  const takesText = (column: string): boolean => widening.binaryAsString && !findField(known, column);
+  let schema = known;
+  for (const { path, footer } of samples.values()) {
+    const stored = schemaOfValues(footer, takesText).filter(({ name }) => !findField(widening.except ?? [], name));
+    const widened = widenFields(schema, stored, widening);
+    if ('conflict' in widened) {
+      const message = `${path} ${widened.conflict}. Rewrite the file to match the others, or move it out of the folder.`;
+      throw new UnshuffleError('CANNOT_MERGE_SCHEMAS', message);
+    }
+    schema = widened.fields;
+  }
+  // Where no file has a value, the type that a writer gave is better than none.
+  return schema.map((field, index) => {
+    if (index < known.length) return field;
+    const given = [...samples.values()].map(({ footer }) => findField(footer.schema, field.name)?.type);
+    return { ...field, type: given.reduce<DataType>(withoutVoid, field.type) };
+  });
+}
+
+/** A type with each VOID in it replaced by what another type has in that place. */
+export function withoutVoid(type: DataType, other: DataType | undefined): DataType {
+  if (type.kind === 'void') return other ?? type;
+  if (!isNested(type) || type.kind !== other?.kind) return type;
+  if (type.kind === 'struct') {
+    const others = other.kind === 'struct' ? other.fields : [];
+    return structOf(
+      type.fields.map((field) => ({ ...field, type: withoutVoid(field.type, findField(others, field.name)?.type) })),
+    );
+  }
+  const [first, second] = innerTypes(other);
+  return type.kind === 'array'
+    ? arrayOf(withoutVoid(type.element, first))
+    : mapOf(withoutVoid(type.key, first), withoutVoid(type.value, second));
 }
 
 /** DuckDB matches names in files without regard to case only for ASCII letters. */
@@ -60,8 +108,10 @@ function widenFields(known: Schema, file: Schema, widening: Widening): { fields:
     const type = held ? widenType(held.type, field.type, widening) : field.type;
     if (!type) {
       const elsewhere = typeName(held?.type ?? field.type);
+      const isText = [elsewhere, typeName(field.type)].sort().join() === 'binary,string';
+      const hint = isText ? '. If it is text, set spark.sql.parquet.binaryAsString to true' : '';
       return {
-        conflict: `has the column ${field.name} as ${typeName(field.type)}, where the table has ${elsewhere}, and no type holds both`,
+        conflict: `has the column ${field.name} as ${typeName(field.type)}, where the table has ${elsewhere}, and no type holds both${hint}`,
       };
     }
     fields.set(key, { name: field.name, ...held, type });
@@ -85,6 +135,8 @@ function widenType(known: DataType, file: DataType, widening: Widening): DataTyp
     const widened = widenFields(known.fields, file.fields, widening);
     return 'fields' in widened ? structOf(widened.fields) : undefined;
   }
+  // pandas turns an integer column into DOUBLE on any day that it has a NULL. A stated BIGINT stays one.
+  if (!widening.stated && [known.kind, file.kind].sort().join() === 'bigint,double') return DOUBLE;
   return widenNumber(known, file);
 }
 

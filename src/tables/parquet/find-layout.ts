@@ -3,7 +3,7 @@ import { hashSql } from '../../hashing/index.js';
 import type { Bucketing } from '../../plan/layout.js';
 import { nameOf } from '../../storage/paths.js';
 import { type Field, isNested } from '../../values/types.js';
-import { readParquet, scanColumns } from '../files/index.js';
+import { readParquet, scanColumns, whyUnreadable } from '../files/index.js';
 import { bucketOfFileName } from '../layout/names.js';
 import type { ListedFile } from './listed-file.js';
 import type { Snapshot } from './snapshot.js';
@@ -78,9 +78,9 @@ export async function findBucketing(
 const describe = ({ columns, count }: Bucketing): string => `${count} buckets by ${columns.join(', ')}`;
 
 function storedColumns({ version, partitioning }: Snapshot, files: readonly ListedFile[]): string[] {
-  const unreadable = new Set(files.flatMap((file) => Object.keys(file.footer?.unreadable ?? {})));
+  const isReadable = ({ name }: Field): boolean => !files.some(({ footer }) => footer && whyUnreadable(footer, name));
   const usable = (field: Field): boolean =>
-    !partitioning.fields.includes(field) && !isNested(field.type) && !unreadable.has(field.name.toLowerCase());
+    !partitioning.fields.includes(field) && !isNested(field.type) && isReadable(field);
   return version.definition.schema.filter(usable).map((field) => field.name);
 }
 

@@ -83,14 +83,11 @@ async function dataFiles(
 }
 
 /** Files with more columns come first, so that the order of columns does not depend on the files' random names. */
-function mergedSchema(tableFolder: ParquetFolder, files: readonly DataFile[]): Schema {
-  const samples = new Map<Schema, string>();
-  for (const { footer, path } of files) if (footer && !samples.has(footer.schema)) samples.set(footer.schema, path);
-  let merged: Schema = [];
-  for (const [schema, path] of [...samples].sort(([a], [b]) => b.length - a.length)) {
-    merged = widenSchema(merged, schema, joinPath(tableFolder.location, path), { stated: false, grow: true });
-  }
-  return merged;
+function mergedSchema({ location, environment }: ParquetFolder, files: readonly DataFile[]): Schema {
+  const samples = files.flatMap(({ path, footer }) => (footer ? { path: joinPath(location, path), footer } : []));
+  samples.sort((a, b) => b.footer.schema.length - a.footer.schema.length);
+  const binaryAsString = environment.settings.value('spark.sql.parquet.binaryAsString');
+  return widenSchema([], samples, { stated: false, grow: true, binaryAsString });
 }
 
 /** The texts, other than NULL, that each partition column takes. */

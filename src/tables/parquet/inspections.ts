@@ -36,6 +36,13 @@ interface Subject {
 }
 
 const texts = v.optional(dictionary(v.string()));
+const details = v.object({
+  leaves: v.optional(v.pipe(v.array(v.string()), v.readonly())),
+  empty: v.optional(v.pipe(v.array(v.number()), v.readonly())),
+  falseBounds: v.optional(v.boolean()),
+  tooFine: v.optional(v.boolean()),
+  unreadable: v.optional(v.string()),
+});
 const stored = v.object({
   formatVersion: v.literal(FORMAT_VERSION),
   schemas: v.array(fields),
@@ -50,7 +57,8 @@ const stored = v.object({
           schema: v.number(),
           encoding: v.string(),
           bounds,
-          unreadable: texts,
+          details: v.optional(dictionary(details)),
+          describedBy: v.optional(v.picklist(['arrow', 'spark'])),
           partition: texts,
         }),
       ),
@@ -72,7 +80,12 @@ export class Inspections {
   }
 
   /** Reads the footers of those that are new or changed. */
-  async of(files: readonly Subject[], environment: TableEnvironment, signal?: AbortSignal): Promise<Inspection[]> {
+  async of(
+    files: readonly Subject[],
+    environment: TableEnvironment,
+    signal?: AbortSignal,
+    { store = true } = {},
+  ): Promise<Inspection[]> {
     if (files.length === 0) return [];
     this.#loaded ??= this.#load(environment).catch(() => {});
     await this.#loaded;
@@ -92,7 +105,7 @@ export class Inspections {
       found.set(file, inspection);
       this.#known.set(file.path, inspection);
     }
-    if (fresh.length >= (isLocal(this.#location) ? FOOTERS_WORTH_STORING : 1)) await this.store(environment);
+    if (store && fresh.length >= (isLocal(this.#location) ? FOOTERS_WORTH_STORING : 1)) await this.store(environment);
     return files.map((file) => found.get(file) as Inspection);
   }
 
@@ -143,7 +156,8 @@ export class Inspections {
     }
   }
 
+  /** Releases that learn other things of a file use another name, and so never believe each other. */
   #path({ warehouse }: TableEnvironment): string {
-    return joinPath(warehouse, '.checked', `${fingerprint(this.#location)}.json`);
+    return joinPath(warehouse, '.checked', `${fingerprint(this.#location)}-2.json`);
   }
 }

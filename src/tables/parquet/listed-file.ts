@@ -1,11 +1,12 @@
 import type { ColumnBounds } from '../../plan/source.js';
-import type { Scalar } from '../../values/scalars.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
 import { type Field, findField, type Schema, sameType, structOf } from '../../values/types.js';
 import {
   boundsFromJson,
   type Encoding,
   type FilePlace,
   type Footer,
+  footerEncoding,
   type ParquetFile,
   scalarToJson,
 } from '../files/index.js';
@@ -14,6 +15,10 @@ import type { FileRecord } from './format.js';
 import type { Inspection } from './inspections.js';
 import type { PartitionFolder } from './partitioning.js';
 import type { FoundFile } from './snapshot.js';
+
+/** How a record's `encoding` starts if the file can be read without a look at its footer, and if only its bounds can be believed. */
+const PLAIN = 'plain:';
+export const CHECKED = 'checked:';
 
 export interface Columns {
   readonly all: Schema;
@@ -35,6 +40,8 @@ export class ListedFile implements TableFile {
   readonly record: FileRecord | undefined;
   /** Present where the log does not vouch for the file. */
   readonly inspection: Inspection | undefined;
+  /** Present with an inspection, or once it was needed to read the file. */
+  footer: Footer | undefined;
   place: FilePlace;
   bucket: number | undefined;
   sorted = false;
@@ -50,12 +57,19 @@ export class ListedFile implements TableFile {
     this.tags = found.record?.tags;
     this.partition = partition;
     this.inspection = inspection;
+    this.footer = inspection?.footer;
     this.rows = this.#facts?.rows;
     this.#columns = columns;
   }
 
-  get footer(): Footer | undefined {
-    return this.inspection?.footer;
+  /** Whether the log's record of another program's file leaves open how to read it. */
+  get needsFooter(): boolean {
+    return !this.footer && this.record?.encoding?.startsWith(PLAIN) === false;
+  }
+
+  /** Whether it holds values that are not read, or not in full. */
+  get hasUnreadValues(): boolean {
+    return Object.values(this.footer?.details ?? {}).some(({ unreadable, tooFine }) => unreadable || tooFine);
   }
 
   /** Whether it holds columns that the table does not show. */
@@ -68,7 +82,11 @@ export class ListedFile implements TableFile {
     const key = column.toLowerCase();
     const field = findField(this.#columns.stored, column);
     const json = known && Object.hasOwn(known, key) ? known[key] : undefined;
-    return json && field && boundsFromJson(json, field.type);
+    const bounds = json && field && boundsFromJson(json, field.type);
+    if (!bounds || !this.needsFooter || this.record?.encoding?.startsWith(CHECKED)) return bounds;
+    // The record is from before footers were checked for false bounds.
+    const { min = null, max = null, nulls } = bounds;
+    return field.type.kind === 'decimal' || (max !== null && compareScalars(min, max) > 0) ? { nulls } : bounds;
   }
 
   forScan(): ParquetFile {
@@ -79,7 +97,7 @@ export class ListedFile implements TableFile {
   toRecord(partitionFields: readonly Field[], layout: string | undefined): FileRecord {
     const { path, bytes, modified, rows, bucket, sorted, tags } = this;
     const identity = { path, bytes, modified, stamp: this.place.stamp };
-    if (this.footer?.unreadable || this.hasUndeclaredColumns) return identity;
+    if (this.hasUnreadValues || this.hasUndeclaredColumns) return identity;
     return {
       ...identity,
       rows,
@@ -94,10 +112,10 @@ export class ListedFile implements TableFile {
 
   get #encoding(): Encoding | undefined {
     const { footer, record } = this;
-    if (footer) return { id: footer.encoding, schema: footer.schema, native: false };
+    if (footer) return footerEncoding(footer);
     if (record?.schema !== this.#columns.fingerprint) return undefined;
     return {
-      id: record.encoding ?? record.schema,
+      id: record.encoding?.replace(PLAIN, '') ?? record.schema,
       schema: this.#columns.stored,
       native: record.encoding === undefined,
     };
@@ -105,10 +123,11 @@ export class ListedFile implements TableFile {
 
   #learnt(footer: Footer): Partial<FileRecord> {
     const { stored, fingerprint } = this.#columns;
+    const isSame = sameType(structOf(footer.schema), structOf(stored));
     return {
       bounds: footer.bounds,
-      schema: sameType(structOf(footer.schema), structOf(stored)) ? fingerprint : undefined,
-      encoding: footer.encoding,
+      schema: isSame ? fingerprint : undefined,
+      encoding: (isSame && !footer.details ? PLAIN : CHECKED) + footer.encoding,
     };
   }
 

@@ -3,8 +3,8 @@ import type { Note } from '../../plan/notes.js';
 import type { Listing, PartitionSelector } from '../../plan/source.js';
 import { joinPath, nameOf } from '../../storage/paths.js';
 import { sameStamp } from '../../storage/storage.js';
-import { findField, type Schema } from '../../values/types.js';
-import { widenSchema } from '../files/index.js';
+import type { Schema } from '../../values/types.js';
+import { whyUnreadable, widenSchema } from '../files/index.js';
 import { bucketOfFileName } from '../layout/names.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { Inspection } from './inspections.js';
@@ -59,16 +59,29 @@ export async function survey(
 
 /** The schema that holds all of these files. Only with `grow` does it gain columns. */
 export function schemaToHold(snapshot: Snapshot, files: readonly ListedFile[], grow: boolean): Schema {
-  let { schema } = snapshot.version.definition;
-  const seen = new Set<Schema>();
-  for (const { footer, path } of files) {
-    if (!footer || seen.has(footer.schema)) continue;
-    seen.add(footer.schema);
-    const stored = footer.schema.filter(({ name }) => !findField(snapshot.partitioning.fields, name));
+  const { tableFolder, version, partitioning } = snapshot;
+  const samples = files.flatMap(({ path, footer }) =>
+    footer ? { path: joinPath(tableFolder.location, path), footer } : [],
+  );
+  if (samples.length === 0) return version.definition.schema;
+  const binaryAsString = tableFolder.environment.settings.value('spark.sql.parquet.binaryAsString');
+  return widenSchema(version.definition.schema, samples, {
+    stated: true,
+    grow,
+    binaryAsString,
+    except: partitioning.fields,
+  });
+}
 
-    schema = widenSchema(schema, stored, joinPath(snapshot.tableFolder.location, path), { stated: true, grow });
-  }
-  return schema;
+/** Reads the footers that say how to read some files, where the log has not made that needless. */
+export async function learnFooters(
+  { tableFolder }: Snapshot,
+  files: readonly ListedFile[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const unknown = files.filter((file) => file.needsFooter);
+  const inspections = await tableFolder.inspections.of(unknown, tableFolder.environment, signal, { store: false });
+  for (const [index, file] of unknown.entries()) file.footer = inspections[index]?.footer;
 }
 
 /** Gives each file its bucket and order: from the log where that speaks of this layout, else from the file's rows. */
@@ -87,6 +100,7 @@ export async function judgeLayout(
 
   const unjudged = others.filter((file) => inspectionOf.get(file)?.verdict?.layout !== layout);
   if (unjudged.length > 0) {
+    for (const file of unjudged) file.footer ??= inspectionOf.get(file)?.footer;
     const scans = unjudged.map((file) => file.forScan());
     const buckets = await bucketsOfRows(tableFolder, scans, version.definition, signal);
     const sorted = await areSorted(tableFolder, scans, version.definition, signal);
@@ -148,15 +162,22 @@ export function toListing({ tableFolder, version }: Snapshot, { listed, missing,
   return { files: listed, bucketed: bucketing !== undefined && strays.length === 0, notes };
 }
 
-/** Refuses a column whose values in some file would not come out exactly. */
-export function checkReadable(files: readonly ListedFile[], columns: readonly string[], location: string): void {
+/** Refuses a column whose values in some file would not come out exactly. With `truncates`, microseconds are exact enough. */
+export function checkReadable(
+  files: readonly ListedFile[],
+  columns: readonly string[],
+  location: string,
+  truncates: boolean,
+): void {
   for (const { footer, path } of files) {
-    const unreadable = footer?.unreadable;
-    const column = unreadable && columns.find((name) => Object.hasOwn(unreadable, name.toLowerCase()));
-    if (!column) continue;
-    throw new UnshuffleError(
-      'UNSUPPORTED_PARQUET_COLUMN',
-      `The column ${column} of ${joinPath(location, path)} cannot be read: ${unreadable[column.toLowerCase()]}. The other columns can be selected.`,
-    );
+    if (!footer?.details) continue;
+    for (const column of columns) {
+      const reason = whyUnreadable(footer, column, truncates);
+      if (!reason) continue;
+      throw new UnshuffleError(
+        'UNSUPPORTED_PARQUET_COLUMN',
+        `The column ${column} of ${joinPath(location, path)} cannot be read: ${reason}. The other columns can be selected.`,
+      );
+    }
   }
 }

@@ -12,7 +12,7 @@ import type { ParquetFolder } from './folder.js';
 import { hasCommitted } from './format.js';
 import { historyOf, versionAsOf } from './history.js';
 import type { ListedFile } from './listed-file.js';
-import { checkReadable, judgeLayout, type Survey, schemaToHold, survey, toListing } from './listing.js';
+import { checkReadable, judgeLayout, learnFooters, type Survey, schemaToHold, survey, toListing } from './listing.js';
 import { refuseUnlessTable } from './other-contents.js';
 import { restore } from './restore.js';
 import { purge, RETENTION_MS, settledHead } from './settle.js';
@@ -94,11 +94,13 @@ export class ParquetTable implements Table {
 
   async read(files: readonly DataFile[], options: ReadOptions & { readonly relocate?: boolean }): Promise<Read> {
     const listed = files as readonly ListedFile[];
-    checkReadable(listed, options.columns, this.#tableFolder.location);
     if (options.relocate) {
       const places = await this.snapshot.locate(listed);
       for (const [index, file] of listed.entries()) file.place = places[index] ?? file.place;
     }
+    if (options.columns.length > 0) await learnFooters(this.snapshot, listed, options.signal);
+    // Whoever declares a column's type asks for that type's precision.
+    checkReadable(listed, options.columns, this.#tableFolder.location, !this.#grows);
     const columns = scanColumns(options.columns, this.schema, this.layout.partitionBy);
     return readParquet(
       this.#tableFolder.storage,

@@ -1,0 +1,63 @@
+// Parquet has no type for a duration. Writers store a plain integer, and name its unit in a schema of their own in the footer.
+import type { Refinement } from './footer-schema.js';
+
+export const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
+export const ARROW_SCHEMA_KEY = 'ARROW:schema';
+export const PANDAS_KEY = 'pandas';
+
+type SparkType =
+  | string
+  | {
+      readonly fields?: readonly SparkField[];
+      readonly elementType?: SparkType;
+      readonly keyType?: SparkType;
+      readonly valueType?: SparkType;
+      readonly sqlType?: SparkType;
+    };
+
+export interface SparkField {
+  readonly name: string;
+  readonly type: SparkType;
+}
+
+/** What is not JSON says nothing. */
+function parsed<T>(json: string | undefined): Partial<T> {
+  try {
+    return JSON.parse(json ?? '{}') ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export const sparkFields = (json: string | undefined): readonly SparkField[] =>
+  parsed<{ fields: SparkField[] }>(json).fields ?? [];
+
+function sparkLeaves(type: SparkType): string[] {
+  if (typeof type === 'string') return [type];
+  const { fields = [], elementType, keyType, valueType, sqlType } = type;
+  const inner = [...fields.map((field) => field.type), elementType, keyType, valueType, sqlType];
+  return inner.flatMap((part) => (part ? sparkLeaves(part) : []));
+}
+
+/** By column, the types that a footer's metadata gives to leaves that are stored as integers. */
+export async function writerTypes(metadata: ReadonlyMap<string, string>): Promise<Map<string, (string | undefined)[]>> {
+  const [spark, arrow, pandas] = [SPARK_SCHEMA_KEY, ARROW_SCHEMA_KEY, PANDAS_KEY].map((key) => metadata.get(key));
+  if (arrow) return (await import('./arrow-schema.js')).arrowDurations(arrow);
+  if (spark?.includes('"interval ')) {
+    const intervals = ({ type }: SparkField) =>
+      sparkLeaves(type).map((leaf) => (leaf.startsWith('interval ') ? leaf : undefined));
+    return new Map(sparkFields(spark).map((field) => [field.name, intervals(field)]));
+  }
+  // fastparquet stores a timedelta as a time of day, however long it is.
+  const { columns = [] } = parsed<{ columns: { name: string; numpy_type?: string }[] }>(pandas);
+  const timedeltas = columns.filter((column) => column.numpy_type?.startsWith('timedelta'));
+  return new Map(timedeltas.map(({ name }) => [name, ["fastparquet's timedelta"]]));
+}
+
+export function refinementBy(types: ReadonlyMap<string, readonly (string | undefined)[]>): Refinement {
+  return (column, leafTypes) => {
+    const meant = types.get(column);
+    if (meant?.length !== leafTypes.length) return leafTypes;
+    return leafTypes.map((name, index) => (/^(INTEGER|BIGINT|TIME|TIMETZ)$/.test(name) && meant[index]) || name);
+  };
+}
