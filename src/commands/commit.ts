@@ -1,8 +1,11 @@
-import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
+import { hasCode, unsupported } from '../errors/error.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
 import { invalidOptions, optionValue } from '../settings/options.js';
-import { tableFormat } from '../tables/formats.js';
+import { isSamePlace, mayReadFrom } from '../storage/identity.js';
+import { madeByRival } from '../tables/catalog/warehouse.js';
+import { tableReplaced } from '../tables/drop.js';
+import { openTable, tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Replaced, StagedFile, Table, TableDefinition, Txn } from '../tables/table.js';
@@ -31,8 +34,11 @@ export function targetOf(table: Table): Target {
   return { name: table.name, location: table.location, format: table.format, table };
 }
 
-export function madeByRival(name: string): UnshuffleError {
-  return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
+/** A DROP takes a write's input and staging away under it, so whatever then goes wrong is put down to that. */
+export async function blamingDrop(error: unknown, table: Table, { environment }: StatementContext): Promise<unknown> {
+  if (hasCode(error, 'METADATA_CHANGED') || table.id === undefined) return error;
+  const now = await openTable(table.location, { name: table.name, forWriting: true }, environment).catch(() => table);
+  return now?.id === table.id ? error : tableReplaced(table);
 }
 
 function txnOf(options: Options): Txn | undefined {
@@ -76,11 +82,11 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     const { stagingFolder } = transaction;
     const stage = async (rows: RowSource) => ({
       written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
-      readFrom: rows.sources.filter((source) => source.location === location),
+      sources: rows.sources,
     });
-    const { written, readFrom } = plan
+    const { written, sources } = plan
       ? await context.withRows(plan, stage, bucketsOf(definition))
-      : { written: [], readFrom: [] };
+      : { written: [], sources: [] };
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;
@@ -92,13 +98,13 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
       definition: { schema, layout, properties },
       added,
       replaced,
-      readTable: readFrom.length > 0,
-      readFrom,
+      readTable: sources.some((source) => mayReadFrom(source.location, location)),
+      readFrom: sources.filter((source) => isSamePlace(source.location, location)),
       txn,
     });
   } catch (error) {
-    if (table || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
-    throw madeByRival(name);
+    if (table) throw await blamingDrop(error, table, context);
+    throw hasCode(error, 'CONCURRENT_MODIFICATION') ? madeByRival(name) : error;
   } finally {
     await transaction.close();
   }

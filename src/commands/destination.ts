@@ -1,12 +1,14 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import type { Options } from '../plan/syntax/query.js';
 import type { TableName } from '../plan/syntax/statement.js';
+import { isSamePlace } from '../storage/identity.js';
 import { absolutePath } from '../storage/index.js';
 import { checkName, type Identifier, splitName } from '../tables/catalog/names.js';
-import { alreadyExists, type Place, type View } from '../tables/catalog/warehouse.js';
+import { alreadyExists, madeByRival, type Place, type View } from '../tables/catalog/warehouse.js';
+import { isDropped } from '../tables/drop.js';
 import { isTextFormat, openTable, parseFormat } from '../tables/formats.js';
 import type { OpenOptions, Table, TableDefinition } from '../tables/table.js';
-import { madeByRival, type Target } from './commit.js';
+import type { Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { tableProperties } from './table-options.js';
 
@@ -21,11 +23,8 @@ export async function claimName(name: TableName, { catalog }: StatementContext):
   const { warehouse } = catalog;
   const spelt = splitName(name, catalog.currentDatabase);
   const id = { name: checkName(spelt.name), database: await warehouse.requireDatabase(spelt.database) };
-  let named = (await warehouse.find(id)) as Place | View;
-  if (named.kind === 'table' && named.entry?.kind === 'dropped' && named.entry.deleting) {
-    await warehouse.finishDrop(id);
-    named = { ...named, entry: undefined };
-  }
+  await warehouse.finishDrop(id);
+  const named = (await warehouse.find(id)) as Place | View;
   return { id, named, taken: await warehouse.exists(named) };
 }
 
@@ -68,7 +67,7 @@ export async function namedDestination(
     );
   }
   const location = path === undefined ? named.location : absolutePath(path);
-  const moved = location !== named.location;
+  const moved = !isSamePlace(location, named.location);
   if (moved && taken && named.entry?.kind !== 'external') {
     throw alreadyExists(
       named.name,
@@ -93,7 +92,7 @@ export async function namedDestination(
       const entry = external
         ? ({ kind: 'external', location, format, options, ...rest } as const)
         : ({ kind: 'managed', ...(Object.keys(options).length > 0 && { options }) } as const);
-      await context.catalog.warehouse.register(id, entry, named.entry !== undefined);
+      await context.catalog.warehouse.register(id, entry, taken);
     },
   };
 }
@@ -113,6 +112,10 @@ export async function openTarget(
     );
   }
   const table = await openTable(location, { name, declared, forWriting: true }, context.environment);
+  if (!table && (await isDropped({ location, storage: await context.environment.storageFor(location) }))) {
+    const message = `The table in ${location} is being dropped. Try again; if its DROP TABLE was cut short, run that again first.`;
+    throw new UnshuffleError('METADATA_CHANGED', message);
+  }
   if (table) checkFormat(table, format);
   return { name, location, table, format: table?.format ?? format ?? 'parquet' };
 }

@@ -27,18 +27,19 @@ export async function dropDatabase(
   if (ifExists && !(await warehouse.databases()).includes(name.toLowerCase())) return;
   const database = await warehouse.requireDatabase(name);
   if (database === DEFAULT_DATABASE) throw unsupported('Dropping the default database', 'Drop its tables one by one.');
-  if (!cascade && (await warehouse.list(database)).length > 0) {
-    throw new UnshuffleError(
-      'SCHEMA_NOT_EMPTY',
-      `The database \`${name}\` has tables or views. Add CASCADE to drop them too.`,
-    );
-  }
-  await warehouse.dropDatabase(database);
+  if (await warehouse.dropDatabase(database, cascade)) return;
+  throw new UnshuffleError(
+    'SCHEMA_NOT_EMPTY',
+    cascade
+      ? `Another writer made a table or view in \`${name}\` while it was being dropped. Run it again to drop that too.`
+      : `The database \`${name}\` has tables or views. Add CASCADE to drop them too.`,
+  );
 }
 
 export async function drop({ object, name, ifExists }: Of<'drop'>, { catalog }: StatementContext): Promise<void> {
   const named = await catalog.resolve(name);
   if (!named || (named.id && !(await catalog.warehouse.exists(named)))) {
+    if (named?.id) await catalog.warehouse.finishDrop(named.id);
     if (ifExists) return;
     throw await catalog.notFound(name);
   }
@@ -54,5 +55,6 @@ export async function drop({ object, name, ifExists }: Of<'drop'>, { catalog }: 
       `\`${named.name}\` is a ${named.kind}. Use DROP ${named.kind.toUpperCase()}.`,
     );
   }
-  await catalog.warehouse.drop(named.id, named);
+  const dropIt = await catalog.warehouse.prepareDrop(named.id, named);
+  if (!(await dropIt()) && !ifExists) throw await catalog.notFound(name);
 }

@@ -2,6 +2,7 @@ import type { Optimize } from '../plan/syntax/statement.js';
 import { checkOptions } from '../settings/options.js';
 import type { LocalData } from '../values/local-data.js';
 import { BIGINT, type Schema } from '../values/types.js';
+import { blamingDrop } from './commit.js';
 import type { StatementContext } from './context.js';
 import { tableOptions } from './table-options.js';
 
@@ -30,7 +31,7 @@ export async function optimize(command: Optimize, context: StatementContext): Pr
       onProgress: context.onProgress,
     },
     context.environment,
-  );
+  ).catch(async (error) => Promise.reject(await blamingDrop(error, table, context)));
   const counts = [before.files, after.files, before.bytes, after.bytes, removed.files, added.files];
   return { schema: REPORT, rows: [counts.map(BigInt)] };
 }

@@ -98,5 +98,5 @@ export async function createView(command: CreateView, context: StatementContext)
   if (views.some(({ name }) => name === named.name)) throw recursive(named.name);
   const { warehouse, currentDatabase } = context.catalog;
   const entry = { kind: 'view', text: query.text, columns, database: currentDatabase } as const;
-  await warehouse.register(id, entry, named.kind === 'view' || named.entry !== undefined);
+  await warehouse.register(id, entry, ifExists === 'replace');
 }

@@ -43,6 +43,10 @@ export function diskError(action: string, path: string, error: unknown): Unshuff
   return new UnshuffleError('STORAGE_ERROR', `Cannot ${action} ${path} (${message}). ${advice}`, { cause: error });
 }
 
+export function leaseLost(path: string): UnshuffleError {
+  return new UnshuffleError('LEASE_LOST', `Another process took over the work on ${path}. Try again.`);
+}
+
 function unlessMissing<T>(action: string, path: string, call: () => T): T | undefined {
   try {
     return call();
@@ -111,8 +115,8 @@ export class LocalStorage implements Storage {
     return statOf(path) && unlessMissing('read', path, () => readFileSync(path));
   }
 
-  putIfAbsent(path: string, content: Uint8Array): Promise<boolean> {
-    return this.#write(path, content, (draft) => {
+  putIfAbsent(path: string, content: Uint8Array, through?: string): Promise<boolean> {
+    return this.#write(path, content, through, (draft) => {
       try {
         linkSync(draft, path);
         return true;
@@ -123,8 +127,8 @@ export class LocalStorage implements Storage {
     });
   }
 
-  put(path: string, content: Uint8Array): Promise<void> {
-    return this.#write(path, content, (draft) => renameSync(draft, path));
+  put(path: string, content: Uint8Array, through?: string): Promise<void> {
+    return this.#write(path, content, through, (draft) => renameSync(draft, path));
   }
 
   async upload(localPath: string, path: string): Promise<FileStatus> {
@@ -158,8 +162,9 @@ export class LocalStorage implements Storage {
     }
   }
 
-  async delete(path: string): Promise<void> {
-    unlessMissing('delete', path, () => rmSync(path, { force: true }));
+  async delete(path: string, through?: string): Promise<void> {
+    const doomed = through ? takeInto(through, path) : path;
+    unlessMissing('delete', path, () => rmSync(doomed, { force: true, recursive: Boolean(through) }));
     if (++this.#calls % CALLS_BETWEEN_YIELDS === 0) await setImmediate();
   }
 
@@ -194,23 +199,30 @@ export class LocalStorage implements Storage {
     return { paths: links, release: folder.remove };
   }
 
-  async #write<T>(path: string, content: Uint8Array, publish: (draft: string) => T): Promise<T> {
-    const draft = draftBeside(path);
+  async #write<T>(
+    path: string,
+    content: Uint8Array,
+    through: string | undefined,
+    publish: (draft: string) => T,
+  ): Promise<T> {
+    const draft = draftIn(through ?? folderOf(path));
     try {
+      if (through && !statOf(through)) throw leaseLost(path);
       const changed = makeFolder(folderOf(path));
       await this.#withDescriptor(() => flush(draft, content));
       const result = publish(draft);
       await Promise.all([...changed, folderOf(path)].map((folder) => this.#flushFolder(folder)));
       return result;
     } catch (error) {
-      throw diskError('write', path, error);
+      if (through && hasCode(error, 'EXDEV')) return await this.#write(path, content, undefined, publish);
+      throw through && hasCode(error, 'ENOENT') ? leaseLost(path) : diskError('write', path, error);
     } finally {
       await this.delete(draft);
     }
   }
 
   async #moveAcrossDisks(from: string, to: string): Promise<boolean> {
-    const draft = draftBeside(to);
+    const draft = draftIn(folderOf(to));
     try {
       await copyFile(from, draft);
       await this.upload(draft, to);
@@ -237,8 +249,22 @@ export class LocalStorage implements Storage {
   }
 }
 
-function draftBeside(path: string): string {
-  return joinPath(folderOf(path), `.${randomUUID()}.tmp`);
+function draftIn(folder: string): string {
+  return joinPath(folder, `.${randomUUID()}.tmp`);
+}
+
+/** Moves a file or folder into one that must exist, and gives its new path. From another disk it cannot, and stays. */
+function takeInto(folder: string, path: string): string {
+  const taken = draftIn(folder);
+  try {
+    renameSync(path, taken);
+    return taken;
+  } catch (error) {
+    if (!statOf(folder)) throw leaseLost(path);
+    if (hasCode(error, 'EXDEV')) return path;
+    if (hasCode(error, ...MISSING)) return taken;
+    throw diskError('delete', path, error);
+  }
 }
 
 /** Gives the folders that gained an entry. */

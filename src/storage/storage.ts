@@ -17,7 +17,10 @@ export interface LocalFiles {
   release(): Promise<void>;
 }
 
-/** A place for files. Paths are absolute (`/data/t`, `s3://bucket/t`) and use `/`. Writes are durable once they resolve. */
+/**
+ * A place for files. Paths are absolute (`/data/t`, `s3://bucket/t`) and use `/`. Writes are durable once they resolve.
+ * On local disk, a write `through` a folder takes effect only while that folder exists, and else fails with `LEASE_LOST`.
+ */
 export interface Storage {
   /** One level of a folder. A missing folder is empty. */
   list(folder: string): Promise<FolderContents>;
@@ -26,15 +29,15 @@ export interface Storage {
   stat(path: string): Promise<FileStatus | undefined>;
   read(path: string): Promise<Uint8Array | undefined>;
   /** Writes a whole small file atomically. False if the path is taken. */
-  putIfAbsent(path: string, content: Uint8Array): Promise<boolean>;
+  putIfAbsent(path: string, content: Uint8Array, through?: string): Promise<boolean>;
   /** Writes a whole small file atomically, over any that is there. */
-  put(path: string, content: Uint8Array): Promise<void>;
+  put(path: string, content: Uint8Array, through?: string): Promise<void>;
   /** Takes in a finished local file, which may be moved rather than copied. */
   upload(localPath: string, path: string): Promise<FileStatus>;
   /** Makes folders as needed, and keeps the stamp. False if `from` is gone. On S3 it is a copy and then a delete. */
   move(from: string, to: string): Promise<boolean>;
-  /** Deleting what is missing is no error. */
-  delete(path: string): Promise<void>;
+  /** Deleting what is missing is no error. With `through` it may be a whole folder. */
+  delete(path: string, through?: string): Promise<void>;
   /** Deletes a symbolic link, and not what it leads to. False if the path is no link. */
   deleteIfLink?(path: string): Promise<boolean>;
   deleteFolderIfEmpty(folder: string): Promise<void>;

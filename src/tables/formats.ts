@@ -53,8 +53,8 @@ export async function openTable(
 ): Promise<Table | undefined> {
   const asked = tableFormat(options.format);
   const others = asked.isPlainFolder ? TABLE_FORMATS.filter(({ isPlainFolder }) => !isPlainFolder) : [];
-  const logged = await Promise.all(
-    others.map(({ logFolder }) => holdsAnything(joinPath(location, logFolder), environment)),
-  );
-  return (others[logged.indexOf(true)] ?? asked).open(location, options, environment);
+  const storage = await environment.storageFor(location);
+  const logs = await Promise.all(others.map(({ logFolder }) => storage.list(joinPath(location, logFolder))));
+  // Only files count: a folder there may be the staging of a write to a table that has been dropped.
+  return (others[logs.findIndex(({ files }) => files.length > 0)] ?? asked).open(location, options, environment);
 }

@@ -99,6 +99,8 @@ export interface HistoryEntry {
 export interface Table extends Source, TableDefinition {
   /** Absent for a folder with no log. */
   readonly version: number | undefined;
+  /** Tells the table from an earlier or later one in the same folder. Absent for a folder with no log. */
+  readonly id: string | undefined;
   /** Whether the application has committed this version or a later one. */
   hasCommitted(txn: Txn): boolean;
   begin(): Promise<Transaction>;

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { joinPath } from '../../storage/index.js';
 import type { FolderContents, Storage } from '../../storage/storage.js';
+import { withLease } from '../lease.js';
 import type { TableEnvironment } from '../table.js';
 import type { Entry } from './entry.js';
 import { DEFAULT_DATABASE, databaseFolder, isValidName } from './names.js';
@@ -25,7 +27,7 @@ const entryNames = ({ files }: FolderContents): string[] =>
     '.json',
   );
 
-/** The warehouse's entries. Each name has a small file of its own, so processes that share a warehouse need no lock. */
+/** The warehouse's entries. Each name has a small file of its own, so changes to different names never meet. */
 export class Registry {
   readonly #environment: TableEnvironment;
 
@@ -43,8 +45,17 @@ export class Registry {
     return (await this.#storage()).putIfAbsent(this.#path(key), (await import('./entry.js')).encodeEntry(entry));
   }
 
-  async put(key: Key, entry: Entry): Promise<void> {
-    await (await this.#storage()).put(this.#path(key), (await import('./entry.js')).encodeEntry(entry));
+  /** Replaces an entry by what `next` makes of the name as it is now, or with undefined removes it. No rival's change comes between. */
+  async update(key: Key, next: (entry: Entry | undefined) => Promise<Entry | undefined>): Promise<void> {
+    const path = this.#path(key);
+    const storage = await this.#storage();
+    const location = path.replace(/\.json$/, '.changing');
+    await withLease({ storage, location }, 'exclusive', async (lease) => {
+      const before = await this.get(key);
+      const after = await next(before);
+      if (isDeepStrictEqual(after, before)) return;
+      await (after ? lease.put(path, (await import('./entry.js')).encodeEntry(after)) : lease.delete(path));
+    }).finally(() => storage.deleteFolderIfEmpty(location).catch(() => {}));
   }
 
   async remove(key: Key): Promise<void> {

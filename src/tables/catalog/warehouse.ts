@@ -1,14 +1,25 @@
+import { isDeepStrictEqual } from 'node:util';
 import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
 import type { Options } from '../../plan/syntax/query.js';
+import { isSamePlace } from '../../storage/identity.js';
 import { isLocal, joinPath } from '../../storage/index.js';
+import { deleteDropped, isDropped, markDropped } from '../drop.js';
 import { hasLogFolder, holdsAnything, isTextFormat, openTable } from '../formats.js';
+import type { LeasedFolder } from '../lease.js';
 import { refuseDroppingPublished } from '../publications.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
-import { deleteTable } from './delete-table.js';
 import type { Entry } from './entry.js';
-import { CATALOG, databaseFolder, displayName, type Identifier, isValidName, managedFolder } from './names.js';
+import {
+  CATALOG,
+  DEFAULT_DATABASE,
+  databaseFolder,
+  displayName,
+  type Identifier,
+  isValidName,
+  managedFolder,
+} from './names.js';
 import { Registry } from './registry.js';
 
 /** Where a table is, or would be. */
@@ -33,7 +44,9 @@ export type View = Extract<Relation, { kind: 'view' }> & {
 
 export type Purpose = Pick<OpenOptions, 'asOf' | 'forWriting'>;
 
-const ownsFiles = (named: Place | View): boolean => named.kind === 'table' && named.entry?.kind !== 'external';
+export function madeByRival(name: string): UnshuffleError {
+  return new UnshuffleError('METADATA_CHANGED', `Another writer made ${name} first. Try again.`);
+}
 
 export function alreadyExists(name: string, advice = 'Drop it first, or choose another name.'): UnshuffleError {
   return new UnshuffleError('TABLE_OR_VIEW_ALREADY_EXISTS', `\`${name}\` already exists. ${advice}`);
@@ -88,7 +101,11 @@ export class Warehouse {
   /** Whether a name is taken, even by a table that cannot be read. */
   async exists(named: Place | View): Promise<boolean> {
     if (named.kind === 'view' || named.entry?.kind === 'external') return true;
-    if (named.entry?.kind === 'managed') return holdsAnything(named.location, this.#environment);
+    if (named.entry?.kind === 'managed') {
+      return (
+        (await holdsAnything(named.location, this.#environment)) && !(await isDropped(await this.#folderOf(named)))
+      );
+    }
     return this.open(named, { forWriting: true }).then(Boolean, () => true);
   }
 
@@ -107,38 +124,64 @@ export class Warehouse {
     return found.flat();
   }
 
-  /** Records a name. Unless it `replaces` an entry, it fails if a rival took the name for something else. */
+  /** Records a name. It fails if a rival has taken the name for something else, unless it `replaces` things of that kind. */
   async register(id: Identifier, entry: Entry, replaces: boolean): Promise<void> {
     const inside = `${this.#environment.warehouse}/`;
     const stored =
       entry.kind === 'external' && entry.location.startsWith(inside)
         ? { ...entry, location: entry.location.slice(inside.length) }
         : entry;
-    if (replaces) return this.#registry.put(id, stored);
-    if (await this.#registry.add(id, stored)) return;
-    const identity = (of?: Entry): unknown => (of?.kind === 'external' ? of.location : of?.kind === 'managed');
-    if (!identity(stored) || identity(await this.#registry.get(id)) !== identity(stored))
-      throw alreadyExists(displayName(id));
+    await this.#registry.update(id, async (before) => {
+      if (before?.kind === entry.kind && (replaces || entry.kind === 'managed')) return stored;
+      const now = (await this.find(id)) as Place | View;
+      const location = entry.kind === 'external' ? entry.location : managedFolder(this.#environment.warehouse, id);
+      const isSameFolder = entry.kind !== 'view' && now.kind === 'table' && isSamePlace(now.location, location);
+      if (isSameFolder && entry.kind === 'managed' && before?.kind === 'external') return before;
+      if (isSameFolder || !(await this.exists(now))) return stored;
+      // A view has written nothing yet, so its statement can be redone.
+      throw entry.kind === 'view' ? madeByRival(now.name) : alreadyExists(now.name);
+    });
+    // A rival may have dropped the database, having found it empty.
+    if (id.database !== DEFAULT_DATABASE) await this.createDatabase(id.database);
   }
 
-  /** The name goes first, in one step, so a drop that is cut short never leaves part of a table to be read. */
-  async drop(id: Identifier, named: Place | View): Promise<void> {
-    await this.#checkDroppable(named);
-    const folder = managedFolder(this.#environment.warehouse, id);
-    if (ownsFiles(named)) {
-      await this.#registry.put(id, { kind: 'dropped', deleting: true });
-      await this.finishDrop(id);
-    } else if (named.kind === 'table' && named.location === folder) {
-      await this.#registry.put(id, { kind: 'dropped', deleting: false });
-    } else {
-      await this.#registry.remove(id);
-    }
+  /** Looks at what a name stands for, and gives a function that drops it. That is false if a rival has dropped it first. */
+  async prepareDrop(id: Identifier, named: Place | View): Promise<() => Promise<boolean>> {
+    if (named.kind === 'view' || named.entry?.kind === 'external') return () => this.#forget(id, named);
+    const tableId = await this.#checkDroppable(named);
+    return async () => {
+      const folder = await this.#folderOf(named);
+      const isSameTable = async (): Promise<boolean> => {
+        const now = (await this.find(id)) as Place | View;
+        if (now.kind === 'view' || now.entry?.kind === 'external') return false;
+        return (await this.#checkDroppable(now)) === tableId && (tableId !== undefined || (await this.exists(now)));
+      };
+      const dropped =
+        (await folder.storage.deleteIfLink?.(folder.location)) || (await markDropped(folder, isSameTable));
+      await this.finishDrop(id).catch((error) => {
+        if (!hasCode(error, 'FOLDER_IN_USE')) throw error;
+        const message = `${named.name} is dropped, but a write to it is under way, so its files stay until the name is next dropped or created.`;
+        process.emitWarning(message, { code: 'UNSHUFFLE_DROP_UNFINISHED' });
+      });
+      await folder.storage.deleteFolderIfEmpty(folder.location);
+      await this.#registry.update(id, async (entry) =>
+        entry?.kind === 'managed' && !(await this.exists({ ...named, entry })) ? undefined : entry,
+      );
+      return dropped;
+    };
   }
 
+  /** Deletes what is left of a table whose DROP was cut short or is under way. */
   async finishDrop(id: Identifier): Promise<void> {
-    const folder = managedFolder(this.#environment.warehouse, id);
-    await deleteTable(folder, await this.#environment.storageFor(folder));
-    await this.#registry.remove(id);
+    const folder = await this.#folderOf({ location: managedFolder(this.#environment.warehouse, id) });
+    // An earlier release marked it in the catalog alone.
+    const isMarked = (entry: Entry | undefined): boolean => entry?.kind === 'dropped' && entry.deleting;
+    if (isMarked(await this.#registry.get(id))) {
+      if (!(await folder.storage.deleteIfLink?.(folder.location)))
+        await markDropped(folder, async () => isMarked(await this.#registry.get(id)));
+      await this.#registry.update(id, async (entry) => (isMarked(entry) ? undefined : entry));
+    }
+    await deleteDropped(folder);
   }
 
   databases(): Promise<string[]> {
@@ -163,28 +206,63 @@ export class Warehouse {
     );
   }
 
-  async dropDatabase(database: string): Promise<void> {
+  /** Drops what the database holds if `cascade`. False if it is not empty then, and so stays. */
+  async dropDatabase(database: string, cascade: boolean): Promise<boolean> {
+    const drops: (() => Promise<boolean>)[] = [];
+    for (const named of await this.#contents(database)) {
+      if (!cascade) return false;
+      if (named.id) drops.push(await this.prepareDrop(named.id, named));
+    }
+    for (const drop of drops) await drop();
+    for (const name of await this.candidates(database)) await this.finishDrop({ database, name });
+    await this.#registry.remove({ database });
+    // A rival that registers a name after this look makes the database again itself.
+    if ((await this.#contents(database)).length > 0) {
+      await this.#registry.add({ database }, { kind: 'database' });
+      return false;
+    }
+    const folder = databaseFolder(this.#environment.warehouse, database);
+    await (await this.#environment.storageFor(folder)).deleteFolderIfEmpty(folder);
+    return true;
+  }
+
+  /** A LOCATION inside the database's folder looks like one of its own tables, but its files must stay. */
+  async #contents(database: string): Promise<(Place | View)[]> {
+    const listed = await this.list(database);
+    if (listed.every((named) => named.kind === 'view' || named.entry)) return listed;
     const everything = (await Promise.all((await this.databases()).map((each) => this.list(each)))).flat();
     const external = everything.flatMap((named) =>
       named.kind === 'table' && named.entry?.kind === 'external' ? [named.location] : [],
     );
-    // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
-    const doomed = (await this.list(database)).filter(
-      (named) => named.kind === 'view' || named.entry || !external.includes(named.location),
+    return listed.filter(
+      (named) => named.kind === 'view' || named.entry || !external.some((path) => isSamePlace(path, named.location)),
     );
-    for (const named of doomed) await this.#checkDroppable(named);
-    for (const named of doomed) if (named.id) await this.drop(named.id, named);
-    await this.#registry.remove({ database });
-    const folder = databaseFolder(this.#environment.warehouse, database);
-    await (await this.#environment.storageFor(folder)).deleteFolderIfEmpty(folder);
   }
 
-  async #checkDroppable(named: Place | View): Promise<void> {
-    if (named.kind === 'view' || !ownsFiles(named)) return;
+  /** Drops a view, or a table whose files are someone else's. */
+  async #forget(id: Identifier, named: Place | View): Promise<boolean> {
+    const hidesFolder =
+      named.kind === 'table' && isSamePlace(named.location, managedFolder(this.#environment.warehouse, id));
+    let isSame = false;
+    await this.#registry.update(id, async (entry) => {
+      isSame = isDeepStrictEqual(await this.find(id), named);
+      if (!isSame) return entry;
+      return hidesFolder ? { kind: 'dropped', deleting: false } : undefined;
+    });
+    return isSame;
+  }
+
+  /** Gives the table's id. */
+  async #checkDroppable(place: Place): Promise<string | undefined> {
     // A table too damaged to open can still be dropped, but a storage that failed to answer may hide a publication.
-    const table = await this.open(named, { forWriting: true }).catch((error) =>
+    const table = await this.open(place, { forWriting: true }).catch((error) =>
       hasCode(error, 'STORAGE_ERROR', 'STORAGE_FAILED') ? Promise.reject(error) : undefined,
     );
     if (table) refuseDroppingPublished(table, this.#environment.settings);
+    return table?.id;
+  }
+
+  async #folderOf({ location }: Pick<Place, 'location'>): Promise<LeasedFolder> {
+    return { location, storage: await this.#environment.storageFor(location) };
   }
 }

@@ -2,6 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { quotePath, quoteText } from '../../duckdb/sql-text.js';
 import { hasCode } from '../../errors/error.js';
 import type { FileStatus } from '../../storage/storage.js';
+import type { Lease } from '../lease.js';
 import { type Action, damaged, formatActions, parseAction, parseActions } from './actions.js';
 import { isEnabled } from './features.js';
 import type { DeltaFolder } from './folder.js';
@@ -76,7 +77,7 @@ export function isCheckpointDue({ version, metadata }: Pick<Snapshot, 'version' 
 }
 
 /** Writes a classic checkpoint, and then points `_last_checkpoint` to it. */
-export async function writeCheckpoint({ location, storage, environment }: DeltaFolder, snapshot: Snapshot) {
+export async function writeCheckpoint({ location, environment }: DeltaFolder, snapshot: Snapshot, lease: Lease) {
   const expiry = Date.now() - retentionMillis(snapshot.metadata);
   const actions: Action[] = [
     { protocol: snapshot.protocol },
@@ -98,9 +99,9 @@ export async function writeCheckpoint({ location, storage, environment }: DeltaF
        TO ${quoteText(parquet)} (FORMAT parquet, ROW_GROUP_SIZE 16384)`,
     );
     const path = logPath(location, versionName(snapshot.version, 'checkpoint.parquet'));
-    if (!(await storage.putIfAbsent(path, await readFile(parquet)))) return;
+    if (!(await lease.putIfAbsent(path, await readFile(parquet)))) return;
     const pointer = JSON.stringify({ version: snapshot.version, size: actions.length });
-    await storage.put(logPath(location, '_last_checkpoint'), Buffer.from(pointer));
+    await lease.put(logPath(location, '_last_checkpoint'), Buffer.from(pointer));
   } finally {
     await scratch.remove();
   }

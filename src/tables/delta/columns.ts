@@ -41,6 +41,9 @@ export type Mapping = 'none' | 'name' | 'id';
 const PHYSICAL_NAME = 'delta.columnMapping.physicalName';
 const COLUMN_ID = 'delta.columnMapping.id';
 
+/** These have 64 bits, so in a `Column` they are text. */
+const IDENTITY_NUMBER = /("delta\.identity\.(?:start|step|highWaterMark)"\s*:\s*)"?(-?\d+)"?/g;
+
 const Nested: v.GenericSchema<unknown, ColumnType> = v.lazy(() =>
   v.union([
     v.string(),
@@ -76,14 +79,14 @@ const SIMPLE_NAMES = new Map(SIMPLE_KINDS.map((kind) => [jsonTypeName({ kind }),
 
 export function parseColumns(schemaString: string, location: string): readonly Column[] {
   try {
-    return v.parse(Struct, JSON.parse(schemaString)).fields;
+    return v.parse(Struct, JSON.parse(schemaString.replace(IDENTITY_NUMBER, '$1"$2"'))).fields;
   } catch (error) {
     throw damaged(`the schema of ${location}`, (error as Error).message, error);
   }
 }
 
 export function formatColumns(fields: readonly Column[]): string {
-  return JSON.stringify({ type: 'struct', fields });
+  return JSON.stringify({ type: 'struct', fields }).replace(IDENTITY_NUMBER, '$1$2');
 }
 
 /** The column's name in data files, statistics and partition values. */

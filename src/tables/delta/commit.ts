@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { UnshuffleError } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { withTableLease } from '../drop.js';
+import type { Lease, LeaseKind } from '../lease.js';
 import { type Action, formatActions } from './actions.js';
 import { isCheckpointDue, writeCheckpoint } from './checkpoint.js';
 import { checkCanRemoveRows, checkWritable, isEnabled } from './features.js';
@@ -10,6 +12,8 @@ import { latestSnapshot, type Snapshot } from './snapshot.js';
 
 export interface Commit {
   readonly operation: string;
+  /** Exclusive where the change depends on more than the log says. */
+  readonly lease: LeaseKind;
   /** The version that the change was worked out from, or none for a new table. */
   readonly base: Snapshot | undefined;
   /** Whether it only adds rows, none of which came from the table. */
@@ -35,13 +39,20 @@ async function inCommitTimestamp(folder: DeltaFolder, current: Snapshot | undefi
 }
 
 /** A write can fail, or be retried and find its path taken, after it took effect. The entry itself tells. */
-async function putEntry({ storage }: DeltaFolder, path: string, content: Buffer, commit: Commit): Promise<boolean> {
+async function putEntry(
+  { storage }: DeltaFolder,
+  lease: Lease,
+  path: string,
+  content: Buffer,
+  commit: Commit,
+): Promise<boolean> {
   const isOurs = async (): Promise<boolean> => content.equals((await storage.read(path)) ?? Buffer.alloc(0));
   commit.onDoubt?.(true);
   try {
-    if (await storage.putIfAbsent(path, content)) return true;
+    if (await lease.putIfAbsent(path, content)) return true;
   } catch (error) {
-    // The request may yet arrive, so the doubt stays.
+    if (hasCode(error, 'LEASE_LOST')) commit.onDoubt?.(false);
+    // Any other request may yet arrive, so the doubt stays.
     if (await isOurs()) return true;
     throw error;
   }
@@ -51,7 +62,11 @@ async function putEntry({ storage }: DeltaFolder, path: string, content: Buffer,
 }
 
 /** Writes the next entry of the log, trying again for as long as rivals win the race without conflict. */
-export async function commitToLog(folder: DeltaFolder, commit: Commit): Promise<void> {
+export function commitToLog(folder: DeltaFolder, commit: Commit): Promise<void> {
+  return withTableLease(folder, commit.lease, (lease) => commitThrough(lease, folder, commit));
+}
+
+async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit): Promise<void> {
   const { location } = folder;
   const { operation, base, isBlindAppend } = commit;
   for (;;) {
@@ -71,15 +86,15 @@ export async function commitToLog(folder: DeltaFolder, commit: Commit): Promise<
       txnId: randomUUID(),
     };
     const version = (current?.version ?? -1) + 1;
-    if (!(await putEntry(folder, commitPath(location, version), formatActions([{ commitInfo }, ...actions]), commit)))
-      continue;
+    const content = formatActions([{ commitInfo }, ...actions]);
+    if (!(await putEntry(folder, lease, commitPath(location, version), content, commit))) continue;
     // The commit stands whether or not its checkpoint is written.
-    if (current && isCheckpointDue({ ...current, version })) await checkpointLatest(folder).catch(() => {});
+    if (current && isCheckpointDue({ ...current, version })) await checkpointLatest(folder, lease).catch(() => {});
     return;
   }
 }
 
-async function checkpointLatest(folder: DeltaFolder): Promise<void> {
+async function checkpointLatest(folder: DeltaFolder, lease: Lease): Promise<void> {
   const snapshot = await latestSnapshot(folder);
-  if (snapshot) await writeCheckpoint(folder, snapshot);
+  if (snapshot) await writeCheckpoint(folder, snapshot, lease);
 }

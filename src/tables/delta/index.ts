@@ -1,4 +1,6 @@
 import { UnshuffleError } from '../../errors/error.js';
+import { isDropped } from '../drop.js';
+import { LOG_FOLDERS } from '../formats.js';
 import { filterByPartition } from '../partition-groups.js';
 import type { OpenOptions, Table, TableEnvironment, Transaction } from '../table.js';
 import { definitionOf } from './definition.js';
@@ -24,6 +26,7 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
     location: folder.location,
     format: DELTA.name,
     version: snapshot.version,
+    id: snapshot.metadata.id,
     async list(selector) {
       const files = filesOf(snapshot, timeZone);
       const prunes = selector && files.length > 0 && definition.layout.partitionBy.length > 0;
@@ -43,7 +46,7 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
 async function checkVacant({ location, storage }: DeltaFolder): Promise<void> {
   const { files, folders } = await storage.list(location);
   const names = [...files.map((file) => file.name), ...folders];
-  const other = names.find((name) => name !== LOG_FOLDER && !name.startsWith('.'));
+  const other = names.find((name) => !LOG_FOLDERS.includes(name) && !name.startsWith('.'));
   if (other === undefined) return;
   const log = await storage.list(`${location}/${LOG_FOLDER}`);
   if (log.files.some(({ name }) => name.startsWith(STAGING) || /^\d{20}\.json$/.test(name))) return;
@@ -59,8 +62,10 @@ export async function openDelta(
   environment: TableEnvironment,
 ): Promise<Table | undefined> {
   const folder = { location, storage: await environment.storageFor(location), environment };
-  const snapshot = await (asOf ? snapshotAsOf(folder, asOf) : latestSnapshot(folder));
-  return snapshot && toTable(folder, snapshot, name);
+  const [found] = await Promise.allSettled([asOf ? snapshotAsOf(folder, asOf) : latestSnapshot(folder)]);
+  if (await isDropped(folder)) return undefined;
+  if (found.status === 'rejected') throw found.reason;
+  return found.value && toTable(folder, found.value, name);
 }
 
 export async function createDelta(location: string, environment: TableEnvironment): Promise<Transaction> {

@@ -57,14 +57,23 @@ export async function loadSnapshot(
     );
   }
   const follows = known && known.version <= version && isSameEntry(known.entry, listing.commits.get(known.version));
-  const replay = follows ? new Replay(known) : await startingPoint(folder, listing, version);
-  for await (const actions of readCommits(folder, replay.version + 1, version)) replay.commit(actions);
+  const entry = listing.commits.get(version);
+  const replaying = async (): Promise<Replay> => {
+    const replay = follows ? new Replay(known) : await startingPoint(folder, listing, version);
+    for await (const actions of readCommits(folder, replay.version + 1, version)) replay.commit(actions);
+    return replay;
+  };
+  const replay = await replaying().finally(async () => {
+    // Otherwise the entries may have come from two tables.
+    if (!entry || isSameEntry(entry, await folder.storage.stat(commitPath(location, version)))) return;
+    throw new UnshuffleError('METADATA_CHANGED', `${location} was dropped while its log was being read. Try again.`);
+  });
   const { protocol, metadata } = replay;
   if (!protocol || !metadata) throw damaged(logPath(location, ''), 'it holds no protocol or no metadata');
   const columns = parseColumns(metadata.schemaString, location);
   checkReadable(protocol, columns, location);
   const mapping = mappingOf(protocol, metadata);
-  return { ...replay, protocol, metadata, columns, mapping, entry: listing.commits.get(version), described: new Map() };
+  return { ...replay, protocol, metadata, columns, mapping, entry, described: new Map() };
 }
 
 /** The log from a known version on, found without listing it all. Undefined if that version is gone, or far behind. */

@@ -2,9 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rm } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
+import { isQuotable } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { isLocal } from '../../storage/index.js';
 import { diskError } from '../../storage/local.js';
+import { PARQUET } from '../parquet/table-format.js';
 import { checkLayout } from '../layout/check.js';
 import type { Change, Transaction } from '../table.js';
 import { type Action, type Add, removal } from './actions.js';
@@ -30,9 +32,18 @@ export async function beginTransaction(folder: DeltaFolder, base: Snapshot | und
   // With `_delta_log` there from the start, the files of a first write that is killed never pass for a Parquet table.
   const marker = base ? undefined : `${staging}.first`;
   if (marker) await storage.put(marker, new Uint8Array());
-  const stagingFolder = isLocal(location) ? staging : environment.database.scratch.folder().path;
+  const stagingFolder =
+    isLocal(location) && isQuotable(location) ? staging : environment.database.scratch.folder().path;
   await mkdir(stagingFolder, { recursive: true }).catch((error) => Promise.reject(diskError('write', location, error)));
   return new DeltaTransaction(folder, base, stagingFolder, marker);
+}
+
+/** What a commit of Parquet, CSV or JSON leaves shows that one came first. */
+async function checkNoRivalFormat({ location, storage }: DeltaFolder): Promise<void> {
+  const names = await storage.namesIn(location);
+  const entries = await storage.namesIn(`${location}/${PARQUET.logFolder}/log`);
+  if (entries.length > 0 || names.includes('_swaps') || names.includes('_SUCCESS'))
+    throw conflict(location, 'Another writer filled the folder');
 }
 
 class DeltaTransaction implements Transaction {
@@ -64,6 +75,7 @@ class DeltaTransaction implements Transaction {
     await commitToLog(this.#folder, {
       operation: change.operation,
       base,
+      lease: base ? 'shared' : 'exclusive',
       isBlindAppend: replaced.kind === 'nothing' && !change.readTable,
       onDoubt: (mayBeCommitted) => {
         this.#mayBeCommitted = mayBeCommitted;
@@ -74,6 +86,7 @@ class DeltaTransaction implements Transaction {
             'METADATA_CHANGED',
             conflict(this.#folder.location, 'This same write landed').message,
           );
+        if (!current) await checkNoRivalFormat(this.#folder);
         const removed = this.#removedFrom(current, change);
         const keepsFiles = removed.length < (current?.files.size ?? 0);
         if (repartitions && keepsFiles)
@@ -143,9 +156,9 @@ class DeltaTransaction implements Transaction {
     await rm(this.stagingFolder, { recursive: true, force: true });
     if (this.#mayBeCommitted && !this.#committed) return;
     if (!this.#committed) await deleteFiles(this.#folder, this.#uploaded);
-    if (!this.#marker) return;
-    await storage.delete(this.#marker);
+    if (this.#marker) await storage.delete(this.#marker);
     if (this.#committed) return;
+    // They are empty if the table was never made, or has been dropped.
     await storage.deleteFolderIfEmpty(`${location}/${LOG_FOLDER}`);
     await storage.deleteFolderIfEmpty(location);
   }

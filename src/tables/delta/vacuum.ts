@@ -2,6 +2,7 @@ import { lstatSync } from 'node:fs';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { isLocal, nameOf } from '../../storage/index.js';
+import { withTableLease } from '../drop.js';
 import { LOG_FOLDERS } from '../formats.js';
 import { pathsOf } from './deletion-vectors.js';
 import { checkWritable } from './features.js';
@@ -48,9 +49,23 @@ async function stagedFiles(folder: DeltaFolder): Promise<FoundFile[]> {
  * write that has yet to commit, so it goes only once it is older than the table's own period too, and than a day.
  */
 export async function vacuum(folder: DeltaFolder, retainHours: number | undefined, dryRun: boolean): Promise<string[]> {
-  const { location } = folder;
   // Listed first, so that every file found was either written before the snapshot or is not in it.
-  const found = [...(await walk(folder, location)), ...(await stagedFiles(folder))];
+  const found = [...(await walk(folder, folder.location)), ...(await stagedFiles(folder))];
+  if (dryRun) return expiredAmong(found, folder, retainHours);
+  // Exclusive, since a RESTORE would bring some of them back.
+  return withTableLease(folder, 'exclusive', async (lease) => {
+    const expired = await expiredAmong(found, folder, retainHours);
+    await deleteFiles(folder, expired, lease);
+    return expired;
+  });
+}
+
+async function expiredAmong(
+  found: readonly FoundFile[],
+  folder: DeltaFolder,
+  retainHours: number | undefined,
+): Promise<string[]> {
+  const { location } = folder;
   const snapshot = await latestSnapshot(folder);
   if (!snapshot) throw new UnshuffleError('PATH_NOT_FOUND', `${location} is no longer a Delta table.`);
   checkWritable(snapshot.protocol, location);
@@ -75,9 +90,7 @@ export async function vacuum(folder: DeltaFolder, retainHours: number | undefine
   const abandonedBefore = now - Math.max(retained, usual, 24 * HOUR);
   const isAbandoned = ({ path, modified }: FoundFile): boolean =>
     modified < abandonedBefore && (DATA_FILE.test(path) || path.startsWith(`${location}/${LOG_FOLDER}/`));
-  const expired = found
+  return found
     .filter((file) => !needed.has(nameOf(file.path)) && (removed.has(file.path) || isAbandoned(file)))
     .map(({ path }) => path);
-  if (!dryRun) await deleteFiles(folder, expired);
-  return expired;
 }

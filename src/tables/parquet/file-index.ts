@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { eachStored } from '../../storage/many.js';
 import { folderOf } from '../../storage/paths.js';
+import type { Lease } from '../lease.js';
 import { groupsBy } from '../partition-groups.js';
 import { type Checkpoint, decode, encode, encodeState, type FileRecord, FORMAT_VERSION, part } from './format.js';
 import type { Head, Log } from './log.js';
@@ -77,8 +78,7 @@ export class FileIndex {
   }
 
   /** Marks the head as finished, and clears away all but the last two checkpoints. Rivals may do the same at once. */
-  async writeCheckpoint(head: Head): Promise<void> {
-    const { storage } = this.#log;
+  async writeCheckpoint(head: Head, lease: Lease): Promise<void> {
     const { shards: before, recent, stale } = overlay(head);
     const arriving = new Map<string, FileRecord[]>();
     if (recent.size > MAX_RECENT_FILES) {
@@ -100,7 +100,7 @@ export class FileIndex {
       }
       if (files.length > 0) {
         const name = randomUUID();
-        await storage.put(this.#path(name), encode({ formatVersion: FORMAT_VERSION, files }));
+        await lease.put(this.#path(name), encode({ formatVersion: FORMAT_VERSION, files }));
         this.#parts.set(name, byFolder(files));
         written.push(name);
         kept.push({ name, files: files.length });
@@ -122,10 +122,10 @@ export class FileIndex {
       recent: [...recent.values()],
     };
     const path = this.#log.checkpointPath(version);
-    if (head.damaged.includes(path)) await storage.put(path, encodeState(checkpoint));
-    else if (!(await storage.putIfAbsent(path, encodeState(checkpoint)))) return this.#deleteParts(written);
+    if (head.damaged.includes(path)) await lease.put(path, encodeState(checkpoint));
+    else if (!(await lease.putIfAbsent(path, encodeState(checkpoint)))) return this.#deleteParts(written);
     this.#forgetAllBut(checkpoint);
-    await this.#dropOldCheckpoints();
+    await this.#dropOldCheckpoints(lease);
   }
 
   /** Paths of parts that no checkpoint names, which a writer left when it died. */
@@ -139,14 +139,14 @@ export class FileIndex {
     return paths.filter((path) => !usedPaths.has(path));
   }
 
-  async #dropOldCheckpoints(): Promise<void> {
+  async #dropOldCheckpoints(lease: Lease): Promise<void> {
     const all = await this.#log.checkpoints();
     const [kept, old] = [all.slice(0, 2), all.slice(2)];
     // Without both, there is no telling which parts are in use.
     if (kept.some(({ checkpoint }) => !checkpoint)) return;
     const used = new Set(kept.flatMap(({ checkpoint }) => partsOf(checkpoint)).map(({ name }) => name));
     for (const { version, checkpoint } of old) {
-      await this.#log.storage.delete(this.#log.checkpointPath(version));
+      await lease.delete(this.#log.checkpointPath(version));
       await this.#deleteParts(partsOf(checkpoint).flatMap(({ name }) => (used.has(name) ? [] : [name])));
     }
   }

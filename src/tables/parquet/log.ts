@@ -3,6 +3,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
 import type { FileStatus, Storage } from '../../storage/storage.js';
+import type { Lease } from '../lease.js';
 import { type Checkpoint, checkpoint, decode, type Entry, encodeState, entry, type TableState } from './format.js';
 import { PARQUET } from './table-format.js';
 
@@ -50,7 +51,7 @@ export class Log {
   }
 
   /** Undefined if there is no log. Fails with `LOG_DAMAGED` if nothing readable describes the newest version. */
-  async head(): Promise<Head | undefined> {
+  async head(isRetry = false): Promise<Head | undefined> {
     const damaged: string[] = [];
     let newest = -1;
     let base: Checkpoint | undefined;
@@ -76,6 +77,8 @@ export class Log {
       else damaged.push(this.#entryPath(version));
     }
     const state = pending.at(-1) ?? base;
+    // The table was dropped and made again while its log was being read.
+    if (!isRetry && (base ?? pending[0])?.table !== state?.table) return this.head(true);
     if (state?.version !== newest) throw this.#damage(newest);
     return { state, checkpoint: base, pending, damaged };
   }
@@ -102,8 +105,8 @@ export class Log {
   }
 
   /** The commit itself. False if a rival took the version. */
-  append(next: Entry): Promise<boolean> {
-    return this.storage.putIfAbsent(this.#entryPath(next.version), encodeState(next));
+  append(next: Entry, lease: Lease): Promise<boolean> {
+    return lease.putIfAbsent(this.#entryPath(next.version), encodeState(next));
   }
 
   /** Newest first, with the contents of those that are sound. */

@@ -1,9 +1,9 @@
 import { hasCode, type UnshuffleError } from '../../errors/error.js';
+import { isDropped } from '../drop.js';
 import type { OpenOptions, TableEnvironment } from '../table.js';
 import { folderAt, type ParquetFolder } from './folder.js';
 import { versionAsOf } from './history.js';
 import { inferDefinition } from './infer.js';
-import type { Head } from './log.js';
 import { looseFilesAt } from './loose-files.js';
 import { ParquetTable } from './parquet-table.js';
 import type { Version } from './snapshot.js';
@@ -15,14 +15,16 @@ export async function openParquet(
   environment: TableEnvironment,
 ): Promise<ParquetTable | undefined> {
   const tableFolder = await folderAt(location, options.name, environment);
-  let head: Head | undefined;
-  try {
-    head = await tableFolder.log.head();
-  } catch (error) {
+  const [logged] = await Promise.allSettled([tableFolder.log.head()]);
+  // After the log, so that one that a DROP has deleted is never taken for one that was not there.
+  if (await isDropped(tableFolder)) return undefined;
+  if (logged.status === 'rejected') {
+    const error = logged.reason;
     // With files still staged, the folder alone may show half of a commit.
     if (!hasCode(error, 'LOG_DAMAGED') || options.asOf || (await hasStagedFiles(tableFolder))) throw error;
     return openBare(tableFolder, options, { logDamage: error as UnshuffleError });
   }
+  const head = logged.value;
   // A name that declares only some of the files' columns goes on showing only those.
   const grows = !options.declared?.schema;
   if (options.asOf) return withAllColumns(tableFolder, await versionAsOf(tableFolder, head, options.asOf), grows);

@@ -27,6 +27,7 @@ export class ParquetTable implements Table {
   readonly name: string;
   readonly location: string;
   readonly version: number | undefined;
+  readonly id: string | undefined;
   readonly schema: Schema;
   readonly layout: Layout;
   readonly properties: TableDefinition['properties'];
@@ -47,6 +48,7 @@ export class ParquetTable implements Table {
     this.name = tableFolder.name;
     this.location = loose?.given ?? tableFolder.location;
     this.version = head && number;
+    this.id = head?.state.table;
     this.schema = tableFolder.widened.get(this.#wideningKey) ?? definition.schema;
     this.layout = definition.layout;
     this.properties = definition.properties;

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { copyFile, link } from 'node:fs/promises';
-import { UnshuffleError } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { diskError } from '../../storage/local.js';
 import { eachStored } from '../../storage/many.js';
-import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
 import type { StagedFile } from '../table.js';
 import { layoutFingerprint } from './fingerprints.js';
 import type { TableState } from './format.js';
@@ -36,9 +37,12 @@ export async function restore(earlier: Snapshot, current: TableState): Promise<v
   const stage = async (file: ListedFile, index: number): Promise<StagedFile> => {
     const localPath = joinPath(transaction.stagingFolder, String(index));
     const local = await tableFolder.storage.localize([file.place]);
-    const source = String(local.paths[0]);
+    const source = isLocal(file.place.path) ? file.place.path : String(local.paths[0]);
     await link(source, localPath)
       .catch(() => copyFile(source, localPath))
+      .catch((error) =>
+        Promise.reject(hasCode(error, 'ENOENT') ? earlier.expired(file.path) : diskError('copy', source, error)),
+      )
       .finally(local.release);
     const { bytes, rows = 0, partition, sorted } = file;
     return { localPath, path: freshPath(file.path), bytes, rows, partition, sorted, bounds: new Map() };

@@ -1,5 +1,7 @@
 import { deleteFolder, eachMoved, eachStored, filesUnder } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import { withTableLease } from '../drop.js';
+import type { Lease } from '../lease.js';
 import { isAbandoned } from '../write-ids.js';
 import type { ParquetFolder } from './folder.js';
 import type { Entry } from './format.js';
@@ -9,7 +11,7 @@ import type { Head } from './log.js';
 export const RETENTION_MS = 7 * 24 * 3_600_000;
 
 /** A commit's third step. It may be repeated, and run by several processes at once. */
-export async function finish(tableFolder: ParquetFolder, head: Head): Promise<void> {
+export async function finish(tableFolder: ParquetFolder, head: Head, lease: Lease): Promise<void> {
   const entry = head.pending.at(-1);
   if (!entry) return;
   const { storage, log, location } = tableFolder;
@@ -22,7 +24,7 @@ export async function finish(tableFolder: ParquetFolder, head: Head): Promise<vo
     if ((await storage.stat(path))?.bytes === file.bytes) await storage.move(path, log.retiredPath(entry, index));
   });
   await removeEmptiedFolders(tableFolder, entry);
-  await tableFolder.index.writeCheckpoint(head);
+  await tableFolder.index.writeCheckpoint(head, lease);
 }
 
 async function removeEmptiedFolders({ storage, location }: ParquetFolder, entry: Entry): Promise<void> {
@@ -38,11 +40,12 @@ async function removeEmptiedFolders({ storage, location }: ParquetFolder, entry:
 }
 
 /** The newest version, once its files are all in place. No commit is made on top of one that is not. */
-export async function settledHead(tableFolder: ParquetFolder): Promise<Head | undefined> {
+export async function settledHead(tableFolder: ParquetFolder, lease?: Lease): Promise<Head | undefined> {
   for (;;) {
     const head = await tableFolder.log.head();
     if (!head?.pending.length) return head;
-    await finish(tableFolder, head);
+    if (!lease) return withTableLease(tableFolder, 'shared', (taken) => settledHead(tableFolder, taken));
+    await finish(tableFolder, head, lease);
   }
 }
 

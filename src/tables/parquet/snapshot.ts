@@ -2,6 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { PartitionSelector } from '../../plan/source.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
+import { isDropped, tableReplaced } from '../drop.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
 import type { ParquetFolder } from './folder.js';
@@ -40,13 +41,6 @@ export interface Findings {
   readonly missing: readonly string[];
   /** Files of the log that could not be read. */
   readonly damaged: readonly string[];
-}
-
-export function tableReplaced({ name }: ParquetFolder): UnshuffleError {
-  return new UnshuffleError(
-    'CONCURRENT_MODIFICATION',
-    `${name} was dropped or replaced while it was in use. Try again.`,
-  );
 }
 
 /**
@@ -95,7 +89,7 @@ export class Snapshot {
     const moved = await this.#findMoving([...moving.values()], later, selector);
 
     const missing = [...records.keys()].filter((path) => !listed.has(path) && !moving.has(path));
-    if (missing.length > 0) await this.#checkSameTable();
+    await this.#checkNotDropped();
     if (!selector && later.length === 0 && !this.version.loose)
       this.tableFolder.inspections.keepOnly((path) => listed.has(path));
     return { files: [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1)), missing, damaged };
@@ -129,7 +123,7 @@ export class Snapshot {
     return eachStored(files, async ({ path, bytes }, index) => {
       const place = places[index] ?? (await seek(bytes, [retiredSince.get(path)]));
       if (place) return place;
-      throw retiredSince.has(path) ? this.#expired(path) : fileNotFound(joinPath(location, path));
+      throw retiredSince.has(path) ? this.expired(path) : fileNotFound(joinPath(location, path));
     });
   }
 
@@ -189,6 +183,15 @@ export class Snapshot {
     return entries;
   }
 
+  /** A DROP deletes the log before any data file, and its marker after the last. */
+  async #checkNotDropped(): Promise<void> {
+    const { tableFolder, version } = this;
+    if (version.head) await this.#checkSameTable();
+    else if (version.loose) return;
+    else if ((await isDropped(tableFolder)) || (await tableFolder.storage.namesIn(tableFolder.location)).length === 0)
+      throw tableReplaced(tableFolder);
+  }
+
   async #checkSameTable(): Promise<Head | undefined> {
     const now = await this.tableFolder.log.head();
     if (now?.state.table !== this.version.head?.state.table) throw tableReplaced(this.tableFolder);
@@ -205,7 +208,7 @@ export class Snapshot {
     );
   }
 
-  #expired(path: string): UnshuffleError {
+  expired(path: string): UnshuffleError {
     return new UnshuffleError(
       'VERSION_EXPIRED',
       `Version ${this.version.number} of ${this.tableFolder.name} can no longer be read: ${path} was replaced and has been purged. Use a later version.`,

@@ -1,4 +1,5 @@
 import { mkdir, rm } from 'node:fs/promises';
+import { isQuotable } from '../../duckdb/sql-text.js';
 import { diskError } from '../../storage/local.js';
 import { isLocal } from '../../storage/paths.js';
 import { newWriteId } from '../write-ids.js';
@@ -14,7 +15,10 @@ export interface Staging {
 
 export async function openStaging({ log, location, environment }: ParquetFolder): Promise<Staging> {
   const id = newWriteId();
-  const workFolder = isLocal(location) ? log.path('staging', id, 'work') : environment.database.scratch.folder().path;
+  const workFolder =
+    isLocal(location) && isQuotable(location)
+      ? log.path('staging', id, 'work')
+      : environment.database.scratch.folder().path;
   const make = () => mkdir(workFolder, { recursive: true });
   // A rival whose first write failed may be removing the empty folders above.
   await make()

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { UnshuffleError } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { deleteFolder, eachMoved } from '../../storage/many.js';
 import { isLocal } from '../../storage/paths.js';
 import { type Field, findField } from '../../values/types.js';
+import { tableReplaced, withTableLease } from '../drop.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
+import type { Lease } from '../lease.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction, Txn } from '../table.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
@@ -20,10 +22,11 @@ import {
 import { partitionToJson } from './listed-file.js';
 import type { Head } from './log.js';
 import { checkNotNull } from './not-null.js';
+import { refuseUnlessEmpty } from './other-contents.js';
 import { checkMovable } from './preflight.js';
 import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from './replaced.js';
 import { finish, purge, settledHead } from './settle.js';
-import { Snapshot, tableReplaced } from './snapshot.js';
+import { Snapshot } from './snapshot.js';
 import { openStaging, type Staging } from './staging.js';
 
 /** Files that a commit takes on where they lie. */
@@ -70,16 +73,21 @@ export class ParquetTransaction implements Transaction {
     // A rearrangement or a RESTORE adds no new rows.
     if (change.replaced.kind !== 'files' && !known.added) await checkNotNull(change, this.#tableFolder.environment);
     const added = await this.#upload(change, known.added ?? describe(change));
-    const base = await this.#startingState(change, known);
-    for (;;) {
-      const head = await settledHead(this.#tableFolder);
-      await this.#checkRivals(change, base, head);
-      const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added }, base, head));
-      checkMovable(this.#tableFolder.location, entry);
-      await this.#checkStaged(added.length);
-      if (!(await this.#append(entry))) continue;
-      return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] });
-    }
+    let base = this.#base.kind === 'logged' ? this.#base.state : undefined;
+    // Put-if-absent does not keep a first commit from that of another format.
+    await withTableLease(this.#tableFolder, base ? 'shared' : 'exclusive', async (lease) => {
+      if (this.#base.kind === 'nothing') await refuseUnlessEmpty(this.#tableFolder);
+      if (!known.found) base ??= await this.#adopt(change, lease);
+      for (;;) {
+        const head = await settledHead(this.#tableFolder, lease);
+        await this.#checkRivals(change, base, head);
+        const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added }, base, head));
+        checkMovable(this.#tableFolder.location, entry);
+        await this.#checkStaged(added.length);
+        if (!(await this.#append(entry, lease))) continue;
+        return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] }, lease);
+      }
+    });
   }
 
   async close(): Promise<void> {
@@ -87,10 +95,10 @@ export class ParquetTransaction implements Transaction {
     try {
       await this.#staging.removeWork();
       if (this.#progress !== 'committed') await deleteFolder(log.storage, log.path('staging', this.#staging.id));
-      if (this.#progress !== 'staging' || this.#base.kind === 'logged') return;
+      if (this.#progress !== 'staging' || (await storage.namesIn(log.path('log'))).length > 0) return;
       for (const folder of [log.path('staging'), log.path('log'), log.path()])
         await storage.deleteFolderIfEmpty(folder);
-      if (this.#base.kind === 'nothing') await storage.deleteFolderIfEmpty(location);
+      if (this.#base.kind !== 'bare') await storage.deleteFolderIfEmpty(location);
     } catch {
       // What is left is invisible to readers, and a later commit purges it.
     }
@@ -105,10 +113,10 @@ export class ParquetTransaction implements Transaction {
   }
 
   /** A folder with no log first gets a version of its own, so that the write can be undone. */
-  async #startingState(change: Change, known: Known): Promise<TableState | undefined> {
+  async #adopt(change: Change, lease: Lease): Promise<TableState | undefined> {
     const base = this.#base;
-    if (base.kind === 'logged') return base.state;
-    if (base.kind === 'nothing' || known.found) return undefined;
+    if (base.kind !== 'bare') return undefined;
+    await this.#checkStaged(change.added.length);
     const entry = withFormatVersion({
       ...nextState(undefined),
       ...NO_REMOVAL,
@@ -118,7 +126,7 @@ export class ParquetTransaction implements Transaction {
       added: [],
       changesRows: false,
     });
-    return (await this.#tableFolder.log.append(entry)) ? entry : undefined;
+    return (await this.#tableFolder.log.append(entry, lease)) ? entry : undefined;
   }
 
   async #checkRivals(change: Change, base: TableState | undefined, head: Head | undefined): Promise<void> {
@@ -181,16 +189,16 @@ export class ParquetTransaction implements Transaction {
     if (files.length < count) throw conflict(name, 'the files staged for it were deleted');
   }
 
-  async #append(entry: Entry): Promise<boolean> {
+  async #append(entry: Entry, lease: Lease): Promise<boolean> {
     const { log } = this.#tableFolder;
     this.#progress = 'committed';
     try {
-      if (await log.append(entry)) return true;
+      if (await log.append(entry, lease)) return true;
     } catch (error) {
       // The put may have landed before it failed.
       if ((await log.entryIfSound(entry.version))?.id === entry.id) return true;
       // A request that timed out may still land.
-      if (isLocal(log.location)) this.#progress = 'staging';
+      if (isLocal(log.location) || hasCode(error, 'LEASE_LOST')) this.#progress = 'staging';
       throw error;
     }
     this.#progress = 'staging';
@@ -198,12 +206,14 @@ export class ParquetTransaction implements Transaction {
   }
 
   /** The write has happened. To report it as failed now would invite a second one. */
-  async #finish(head: Head): Promise<void> {
+  async #finish(head: Head, lease: Lease): Promise<void> {
     try {
-      await finish(this.#tableFolder, head).catch(() => settledHead(this.#tableFolder));
+      await finish(this.#tableFolder, head, lease).catch(() => settledHead(this.#tableFolder));
       this.#progress = 'finished';
       await purge(this.#tableFolder).catch(() => {});
     } catch (error) {
+      // The table has been dropped since.
+      if (hasCode(error, 'CONCURRENT_MODIFICATION')) return;
       process.emitWarning(
         `The write to ${this.#tableFolder.name} is committed, but other programs will not see all of it until the next write or VACUUM. ${(error as Error).message}`,
         { code: 'UNSHUFFLE_COMMIT_UNFINISHED' },
