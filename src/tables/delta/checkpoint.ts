@@ -4,9 +4,11 @@ import { hasCode } from '../../errors/error.js';
 import type { FileStatus } from '../../storage/storage.js';
 import type { Lease } from '../lease.js';
 import { type Action, damaged, formatActions, parseAction, parseActions } from './actions.js';
-import { isEnabled } from './features.js';
+import { parseColumns, toField } from './columns.js';
+import { checkReadable, isEnabled, mappingOf } from './features.js';
 import type { DeltaFolder } from './folder.js';
 import type { Checkpoint } from './log.js';
+import { readParsedStatistics } from './parsed-statistics.js';
 import { logPath, resolvePath, versionName } from './paths.js';
 import { checkpointInterval, retentionMillis } from './properties.js';
 import type { Snapshot } from './snapshot.js';
@@ -57,13 +59,33 @@ export async function readCheckpoint(folder: DeltaFolder, { version, parts }: Ch
     if (action.sidecar) sidecars.push(resolvePath(logPath(folder.location, '_sidecars'), action.sidecar.path));
     else replay.apply(action);
   };
-  for (const part of parts) await readPart(folder, logPath(folder.location, part.name), part, use);
+  const files = parts.map((part) => ({ ...part, path: logPath(folder.location, part.name) }));
+  for (const file of files) await readPart(folder, file.path, file, use);
   for (const path of sidecars) {
     const file = await folder.storage.stat(path);
     if (!file) throw damaged(path, 'it is missing');
     await readPart(folder, path, file, use);
+    files.push({ ...file, path });
   }
+  await fillStatistics(folder, files, replay);
   return replay;
+}
+
+/** Gives files the statistics that their checkpoint holds only as a struct. */
+async function fillStatistics(folder: DeltaFolder, parts: readonly (FileStatus & { path: string })[], replay: Replay) {
+  const { protocol, metadata, files } = replay;
+  const lacking = [...files].filter(([, add]) => !add.stats);
+  if (!protocol || !metadata || lacking.length === 0) return;
+  const columns = parseColumns(metadata.schemaString, folder.location);
+  checkReadable(protocol, columns, folder.location);
+  const fields = columns.map((column) => toField(column, mappingOf(protocol, metadata)));
+  for (const part of parts.filter(({ path }) => path.endsWith('.parquet'))) {
+    const local = await folder.storage.localize([part]);
+    const found = await readParsedStatistics(String(local.paths[0]), fields, folder.environment.database).finally(
+      local.release,
+    );
+    for (const [key, add] of lacking) if (found.has(add.path)) files.set(key, { ...add, stats: found.get(add.path) });
+  }
 }
 
 /** We write statistics only as JSON, so a table that asks for them as a struct leaves checkpoints to its other writers. */

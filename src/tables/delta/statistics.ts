@@ -96,7 +96,7 @@ export function readBounds(statistics: Statistics, { name, type }: Field, origin
 }
 
 /** Undefined for a value that not every reader would parse. */
-function boundJson(value: Scalar | undefined, type: DataType, side: Side): string | undefined {
+export function boundJson(value: Scalar | undefined, type: DataType, side: Side): string | undefined {
   if (value === undefined || value === null) return undefined;
   if (isIntegral(type)) return String(value);
   if (isFloating(type)) return Number.isFinite(value) ? String(value) : undefined;

@@ -8,6 +8,7 @@ import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
 import type { Lease } from '../lease.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction, Txn } from '../table.js';
+import { unfinishedSwaps } from '../text/swaps.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
 import {
@@ -76,7 +77,7 @@ export class ParquetTransaction implements Transaction {
     let base = this.#base.kind === 'logged' ? this.#base.state : undefined;
     // Put-if-absent does not keep a first commit from that of another format.
     await withTableLease(this.#tableFolder, base ? 'shared' : 'exclusive', async (lease) => {
-      if (this.#base.kind === 'nothing') await refuseUnlessEmpty(this.#tableFolder);
+      if (this.#base.kind === 'nothing') await this.#checkVacant();
       if (!known.found) base ??= await this.#adopt(change, lease);
       for (;;) {
         const head = await settledHead(this.#tableFolder, lease);
@@ -127,6 +128,12 @@ export class ParquetTransaction implements Transaction {
       changesRows: false,
     });
     return (await this.#tableFolder.log.append(entry, lease)) ? entry : undefined;
+  }
+
+  /** A rival may have filled the folder in another format. */
+  async #checkVacant(): Promise<void> {
+    if ((await unfinishedSwaps(this.#tableFolder)).length > 0) throw conflict(this.#tableFolder.name, 'it was filled');
+    await refuseUnlessEmpty(this.#tableFolder);
   }
 
   async #checkRivals(change: Change, base: TableState | undefined, head: Head | undefined): Promise<void> {

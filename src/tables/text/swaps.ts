@@ -6,9 +6,12 @@ import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { FileStatus, Storage } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
+import type { Lease } from '../lease.js';
 import { decode, encode, FORMAT_VERSION } from '../parquet/format.js';
 import { walkAll } from '../parquet/walk.js';
 import { isPartFile } from './part-files.js';
+
+const MAX_LISTINGS = 20;
 
 export interface Folder {
   readonly storage: Storage;
@@ -39,8 +42,8 @@ export const recordPath = (folder: Folder, id: string): string => joinPath(swaps
 export const asidePath = (folder: Folder, id: string, side: 'new' | 'old', path = ''): string =>
   joinPath(swapsFolder(folder), id, side, path);
 
-export function recordSwap(folder: Folder, { id, added, replaced }: Swap): Promise<void> {
-  return folder.storage.put(recordPath(folder, id), encode({ formatVersion: FORMAT_VERSION, added, replaced }));
+export function recordSwap(folder: Folder, { id, added, replaced }: Swap, lease: Lease): Promise<void> {
+  return lease.put(recordPath(folder, id), encode({ formatVersion: FORMAT_VERSION, added, replaced }));
 }
 
 export function damagedSwap(folder: Folder, id: string, problem: string): UnshuffleError {
@@ -65,6 +68,22 @@ export async function unfinishedSwaps(folder: Folder): Promise<Swap[]> {
 
 /** The data files beneath a folder, by their path from it, as they will be once its swaps are finished. */
 export async function committedFiles(folder: Folder): Promise<Map<string, PlacedFile>> {
+  // A whole swap may pass during one listing. Its files have new names, so two listings that agree met none.
+  const partsOf = (files: Map<string, PlacedFile>): string => [...files.keys()].filter(isOwnPartFile).sort().join('\0');
+  let files = await listWithSwaps(folder);
+  for (let attempt = 1; attempt < MAX_LISTINGS; attempt++) {
+    const before = partsOf(files);
+    files = await listWithSwaps(folder);
+    if (partsOf(files) === before) return files;
+  }
+  throw changedByRival(folder);
+}
+
+export function changedByRival({ location }: Folder): UnshuffleError {
+  return new UnshuffleError('CONCURRENT_MODIFICATION', `Another writer changed ${location}. Run it again.`);
+}
+
+async function listWithSwaps(folder: Folder): Promise<Map<string, PlacedFile>> {
   const { storage, location } = folder;
   const files = new Map<string, PlacedFile>();
   for (const [path, file] of await walkAll(folder, ['']))

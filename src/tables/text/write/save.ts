@@ -1,7 +1,8 @@
-import { UnshuffleError, unsupported } from '../../../errors/error.js';
+import { hasCode, UnshuffleError, unsupported } from '../../../errors/error.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
 import type { Options } from '../../../plan/syntax/query.js';
 import type { LayoutChange, SaveMode } from '../../../plan/syntax/statement.js';
+import { mayReadFrom } from '../../../storage/identity.js';
 import { absolutePath, folderOf } from '../../../storage/paths.js';
 import { sameName } from '../../../values/types.js';
 import { hasLogFolder } from '../../formats.js';
@@ -14,7 +15,7 @@ import type { RowSource } from '../../row-source.js';
 import type { TableEnvironment } from '../../table.js';
 import { type TextFormat, TextOptions } from '../options.js';
 import { isPartFile } from '../part-files.js';
-import { committedFiles, type Folder, unfinishedSwaps } from '../swaps.js';
+import { changedByRival, committedFiles, type Folder, unfinishedSwaps } from '../swaps.js';
 import { type Staged, stageFiles } from './stage.js';
 import { swapFiles } from './swap.js';
 
@@ -92,29 +93,39 @@ export async function saveText(
   if (refused) throw unsupported(`${refused} for ${format}`, 'Write Parquet, or use partitionBy and orderBy.');
   const location = absolutePath(save.path);
   const folder = { location, storage: await environment.storageFor(location) };
-  if ((mode === 'error' || mode === 'ignore') && (await isTaken(folder, environment))) {
-    if (mode === 'ignore') return;
-    const message = `${location} already exists. Choose another path, or mode 'overwrite' or 'append'.`;
-    throw new UnshuffleError('PATH_ALREADY_EXISTS', message);
-  }
   const keepsSome = mode !== 'overwrite' || (save.dynamic && layout.partitionBy.length > 0);
-  const existing = await dataFilesIn(folder, save, environment);
-  if (keepsSome) refuseOtherPartitions(folder, existing, layout.partitionBy);
+  const checkFolder = async (): Promise<string[]> => {
+    if ((mode === 'error' || mode === 'ignore') && (await isTaken(folder, environment))) {
+      const message = `${location} already exists. Choose another path, or mode 'overwrite' or 'append'.`;
+      throw new UnshuffleError('PATH_ALREADY_EXISTS', message);
+    }
+    const present = await dataFilesIn(folder, save, environment);
+    if (keepsSome) refuseOtherPartitions(folder, present, layout.partitionBy);
+    return present;
+  };
 
   const scratch = environment.database.scratch.folder();
   try {
+    const existing = new Set(await checkFolder());
     let staged: Staged[] = [];
+    let readsItself = false;
     await withRows(async (rows) => {
       checkSchema(rows.schema);
+      readsItself = rows.sources.some((source) => mayReadFrom(source.location, location));
       const { partitionBy } = checkLayout(layout, rows.schema, 'parquet', environment.settings);
       staged = await stageFiles({ rows, partitionBy, options, environment, folder: scratch.path, signal });
     });
     const written = new Set(staged.map(({ path }) => folderOf(path)));
+    const isPlainAppend = mode === 'append' && existing.size > 0;
     const findReplaced = async (): Promise<string[]> => {
-      const present = mode === 'overwrite' ? await dataFilesIn(folder, save, environment) : [];
-      return present.filter((path) => !keepsSome || written.has(folderOf(path)));
+      const present = isPlainAppend ? [] : await checkFolder();
+      const replaced = present.filter((path) => mode === 'overwrite' && (!keepsSome || written.has(folderOf(path))));
+      if (readsItself && replaced.some((path) => !existing.has(path))) throw changedByRival(folder);
+      return replaced;
     };
-    await swapFiles(folder, staged, findReplaced, signal);
+    await swapFiles(folder, staged, { lease: isPlainAppend ? 'shared' : 'exclusive', findReplaced }, signal);
+  } catch (error) {
+    if (mode !== 'ignore' || !hasCode(error, 'PATH_ALREADY_EXISTS')) throw error;
   } finally {
     await scratch.remove();
   }

@@ -1,9 +1,11 @@
-import { UnshuffleError } from '../../../errors/error.js';
+import { retryingOn } from '../../../errors/retry.js';
 import { deleteFolder } from '../../../storage/many.js';
 import { folderOf, joinPath } from '../../../storage/paths.js';
+import { type LeaseKind, withLease } from '../../lease.js';
 import { isAbandoned, newWriteId } from '../../write-ids.js';
 import {
   asidePath,
+  changedByRival,
   damagedSwap,
   type Folder,
   recordPath,
@@ -13,6 +15,8 @@ import {
   unfinishedSwaps,
 } from '../swaps.js';
 import type { Staged } from './stage.js';
+
+const MAX_ATTEMPTS = 5;
 
 /** False if the file is in neither place. Another writer may be making the same move. */
 async function ensureMoved({ storage }: Folder, from: string, to: string): Promise<boolean> {
@@ -73,8 +77,11 @@ async function finishOtherSwaps(folder: Folder): Promise<void> {
   for (const id of abandoned) await forget(folder, id, []);
 }
 
-function changedByRival({ location }: Folder): UnshuffleError {
-  return new UnshuffleError('CONCURRENT_MODIFICATION', `Another writer changed ${location}. Run it again.`);
+export interface Replacing {
+  /** Exclusive if what the write does depends on what the folder holds. */
+  readonly lease: LeaseKind;
+  /** Called just before the commit, and again if a rival comes between. It throws if the write no longer applies. */
+  findReplaced(): Promise<readonly string[]>;
 }
 
 /**
@@ -84,7 +91,7 @@ function changedByRival({ location }: Folder): UnshuffleError {
 export async function swapFiles(
   folder: Folder,
   staged: readonly Staged[],
-  findReplaced: () => Promise<readonly string[]>,
+  { lease: kind, findReplaced }: Replacing,
   signal?: AbortSignal,
 ): Promise<void> {
   const { storage } = folder;
@@ -96,9 +103,11 @@ export async function swapFiles(
       signal?.throwIfAborted();
       await storage.upload(localPath, asidePath(folder, id, 'new', path));
     }
-    await finishOtherSwaps(folder);
-    swap = { id, added: staged.map(({ path }) => path), replaced: await findReplaced() };
-    await recordSwap(folder, swap);
+    await withLease(folder, kind, async (lease) => {
+      await retryingOn('CONCURRENT_MODIFICATION', MAX_ATTEMPTS, () => finishOtherSwaps(folder));
+      swap = { id, added: staged.map(({ path }) => path), replaced: await findReplaced() };
+      await recordSwap(folder, swap, lease);
+    });
     isCommitted = true;
     await moveFiles(folder, swap, () => Promise.reject(changedByRival(folder)));
   } catch (error) {
