@@ -49,7 +49,6 @@ export function markDropped(folder: LeasedFolder, isSameTable: () => Promise<boo
 /** Deletes the log and the data files of a dropped table, if the folder holds one. Any process may, at any time. */
 export async function deleteDropped(folder: LeasedFolder): Promise<void> {
   const { storage, location } = folder;
-  if (!(await isDropped(folder))) return;
   await withLease(folder, 'exclusive', async (lease) => {
     if (!(await isDropped(folder))) return;
     await lease.revokeOthers();

@@ -29,5 +29,9 @@ export async function pauseAtEveryStorageCall({ root, prepare, paused, rival, ch
   }
 }
 
+/** The calls that change what a reader could see, and so not the clearing away of drafts and empty folders. */
+export const changes = ({ writes, method, path }) =>
+  writes && method !== 'deleteFolderIfEmpty' && !path.endsWith('.tmp');
+
 /** `done`, or the code of the error. */
 export const outcome = (ended) => (ended.status === 'fulfilled' ? 'done' : (ended.reason.code ?? ended.reason));

@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { outcome, pauseAtEveryStorageCall } from '../support/races.js';
+import { changes, outcome, pauseAtEveryStorageCall } from '../support/races.js';
 import { sharedSession } from '../support/session.js';
 
 const { spark, folder: root } = await sharedSession({ threads: 1 });
@@ -31,6 +31,7 @@ test.each([
   await pauseAtEveryStorageCall({
     root,
     prepare: clear,
+    only: changes,
     paused: () => save(format, mode, 0),
     rival: () => save(format, mode, 11),
     async check({ paused, rival, where }) {
@@ -51,7 +52,7 @@ test.each(['parquet', 'delta'])('a CSV folder and a %s table are not both made i
     await pauseAtEveryStorageCall({
       root,
       prepare: clear,
-      only: (call) => call.writes,
+      only: changes,
       paused: () => save(formats[0], 'error', 0),
       rival: () => save(formats[1], 'error', 1),
       async check({ paused, rival, where }) {
@@ -70,7 +71,7 @@ test('an overwrite from the folder itself, by another name, keeps a rival append
   await pauseAtEveryStorageCall({
     root,
     prepare: fill,
-    only: (call) => call.writes,
+    only: changes,
     paused: () => read('csv', link).write.partitionBy('p').mode('overwrite').csv(folder),
     rival: () => save('csv', 'append', 5),
     async check({ paused, where }) {

@@ -156,17 +156,17 @@ export class Warehouse {
         if (now.kind === 'view' || now.entry?.kind === 'external') return false;
         return (await this.#checkDroppable(now)) === tableId && (tableId !== undefined || (await this.exists(now)));
       };
-      const dropped =
-        (await folder.storage.deleteIfLink?.(folder.location)) || (await markDropped(folder, isSameTable));
+      if (await folder.storage.deleteIfLink?.(folder.location)) {
+        await this.#forgetManaged(id, async () => !(await holdsAnything(folder.location, this.#environment)));
+        return true;
+      }
+      const dropped = await markDropped(folder, isSameTable);
       await this.finishDrop(id).catch((error) => {
         if (!hasCode(error, 'FOLDER_IN_USE')) throw error;
         const message = `${named.name} is dropped, but a write to it is under way, so its files stay until the name is next dropped or created.`;
         process.emitWarning(message, { code: 'UNSHUFFLE_DROP_UNFINISHED' });
       });
       await folder.storage.deleteFolderIfEmpty(folder.location);
-      await this.#registry.update(id, async (entry) =>
-        entry?.kind === 'managed' && !(await this.exists({ ...named, entry })) ? undefined : entry,
-      );
       return dropped;
     };
   }
@@ -181,6 +181,8 @@ export class Warehouse {
         await markDropped(folder, async () => isMarked(await this.#registry.get(id)));
       await this.#registry.update(id, async (entry) => (isMarked(entry) ? undefined : entry));
     }
+    if (!(await isDropped(folder))) return;
+    await this.#forgetManaged(id, () => isDropped(folder));
     await deleteDropped(folder);
   }
 
@@ -208,8 +210,15 @@ export class Warehouse {
 
   /** Drops what the database holds if `cascade`. False if it is not empty then, and so stays. */
   async dropDatabase(database: string, cascade: boolean): Promise<boolean> {
+    const everything = (await Promise.all((await this.databases()).map((each) => this.list(each)))).flat();
+    const external = everything.flatMap((named) =>
+      named.kind === 'table' && named.entry?.kind === 'external' ? [named.location] : [],
+    );
+    // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
+    const isOwn = (named: Place | View): boolean =>
+      named.kind === 'view' || Boolean(named.entry) || !external.some((path) => isSamePlace(path, named.location));
     const drops: (() => Promise<boolean>)[] = [];
-    for (const named of await this.#contents(database)) {
+    for (const named of (await this.list(database)).filter(isOwn)) {
       if (!cascade) return false;
       if (named.id) drops.push(await this.prepareDrop(named.id, named));
     }
@@ -217,7 +226,7 @@ export class Warehouse {
     for (const name of await this.candidates(database)) await this.finishDrop({ database, name });
     await this.#registry.remove({ database });
     // A rival that registers a name after this look makes the database again itself.
-    if ((await this.#contents(database)).length > 0) {
+    if ((await this.list(database)).some(isOwn)) {
       await this.#registry.add({ database }, { kind: 'database' });
       return false;
     }
@@ -226,16 +235,9 @@ export class Warehouse {
     return true;
   }
 
-  /** A LOCATION inside the database's folder looks like one of its own tables, but its files must stay. */
-  async #contents(database: string): Promise<(Place | View)[]> {
-    const listed = await this.list(database);
-    if (listed.every((named) => named.kind === 'view' || named.entry)) return listed;
-    const everything = (await Promise.all((await this.databases()).map((each) => this.list(each)))).flat();
-    const external = everything.flatMap((named) =>
-      named.kind === 'table' && named.entry?.kind === 'external' ? [named.location] : [],
-    );
-    return listed.filter(
-      (named) => named.kind === 'view' || named.entry || !external.some((path) => isSamePlace(path, named.location)),
+  #forgetManaged(id: Identifier, isGone: () => Promise<boolean>): Promise<void> {
+    return this.#registry.update(id, async (entry) =>
+      entry?.kind === 'managed' && (await isGone()) ? undefined : entry,
     );
   }
 
