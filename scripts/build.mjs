@@ -8,7 +8,11 @@ import './grammar.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
+  entryPoints: {
+    index: 'src/index.ts',
+    cli: 'src/cli/main.ts',
+    'duckdb-process': 'src/engines/embedded/duckdb-process.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -9,8 +9,12 @@ const ENTRY_BYTES = 100;
 const leafCount = (type: DataType): number => sumOf(innerTypes(type), leafCount) || 1;
 
 /** An option of a COPY to Parquet. Each thread allocates every column's dictionary at its limit, however few the rows. */
-export function dictionaryLimit(columns: readonly { readonly type: DataType }[], database: Database): string {
+export function dictionaryLimit(
+  columns: readonly { readonly type: DataType }[],
+  database: Database,
+  maxEntries = MAX_ENTRIES,
+): string {
   const affordable =
     database.memory / database.threads / 4 / ENTRY_BYTES / sumOf(columns, ({ type }) => leafCount(type));
-  return `DICTIONARY_SIZE_LIMIT ${Math.min(MAX_ENTRIES, Math.floor(affordable))}`;
+  return `DICTIONARY_SIZE_LIMIT ${Math.min(maxEntries, Math.floor(affordable))}`;
 }

@@ -55,3 +55,20 @@ describe('a long IN list', () => {
     expect(Object.values(row)).toEqual([answer]);
   });
 });
+
+test('statements on different DuckDB instances share the budget', async () => {
+  const { database } = spark.engine.sandbox({}).environment;
+  const limitOfTasks = async () => {
+    const [[limit]] = await database.query("SELECT current_setting('memory_limit')", { mode: 'task' });
+    return Number.parseFloat(limit);
+  };
+  const whole = await limitOfTasks();
+  const sorting = database.stream('SELECT hash(range) AS h FROM range(8000000) ORDER BY h');
+  await sorting.next();
+  const scanning = database.stream('FROM range(1000000000)', { mode: 'task' });
+  await scanning.next();
+  await expect.poll(limitOfTasks, { timeout: 20_000 }).toBeLessThan(whole - 50);
+  await sorting.return();
+  await expect.poll(limitOfTasks, { timeout: 20_000 }).toBe(whole);
+  await scanning.return();
+});

@@ -50,6 +50,46 @@ describe('during a query', () => {
   });
 });
 
+describe('in a worker thread', () => {
+  const inWorker = (inside, outside) => `
+    const { Worker, isMainThread, parentPort } = await import('node:worker_threads');
+    if (isMainThread) { const worker = new Worker(new URL(import.meta.url)); ${outside} } else { ${inside} }`;
+
+  test('terminate() during queries ends only the worker', async () => {
+    const program = inWorker(
+      `const spark = await open();
+       await Promise.all([begin(spark), begin(spark, 'SELECT max(hash(string(id))) FROM range(1000000000000000)')]);
+       parentPort.postMessage('running');
+       for (;;) await spark.range(10).collect();`,
+      `worker.on('message', async () => {
+         await worker.terminate();
+         console.log(await (await open()).range(3).count());
+       });`,
+    );
+    // Its output closes only when DuckDB's process, which shares it, has ended too.
+    expect(await run(program)).toEqual({ code: 0, output: '3', errors: '', scratch: [] });
+  });
+
+  test('values, errors, writes, streams and cancellation are as in the main thread', async () => {
+    const work = `
+      const spark = await open();
+      const schema = 'id INT, d DECIMAL(20,2), day DATE, at TIMESTAMP, b BINARY, s STRUCT<m: MAP<STRING, ARRAY<BIGINT>>>';
+      const row = [1, '-1.50', '2026-03-14', new Date(5), Uint8Array.of(7), { m: new Map([['\\ufeff', [1n, null]]]) }];
+      await spark.createDataFrame([row, [2, null, null, null, null, null]], schema).write.bucketBy(2, 'id').saveAsTable('t');
+      const seen = [await spark.table('t').orderBy('id').collect(), await spark.range(0).collect()];
+      seen.push(await spark.execute('SELECT 1 / id FROM range(1)').catch(({ code, message }) => [code, message]));
+      seen.push(await spark.execute(ENDLESS, [], AbortSignal.timeout(50)).catch(({ name }) => name));
+      for await (const { id } of spark.range(1e15)) if (id === 5000n) break;
+      const stopped = spark.execute(ENDLESS).catch(({ code }) => code);
+      await spark.close();
+      await (await open()).range(1).count();
+      console.log((await import('node:util')).inspect([...seen, await stopped], { depth: null }));`;
+    const [direct, threaded] = await Promise.all([run(work), run(inWorker(work, ''))]);
+    expect(direct.output).toMatch(/-1\.50.*DIVIDE_BY_ZERO.*TimeoutError.*SESSION_CLOSED/s);
+    expect(threaded).toEqual(direct);
+  });
+});
+
 test("opening a session sweeps a killed process's scratch files, and no others", async () => {
   const folder = tempFolder();
   const holder = `await (await open()).range(9).cache().count(); console.log('ready'); setInterval(() => {}, 1000);`;

@@ -184,3 +184,9 @@ test.each([
     { v: true },
   ]);
 });
+
+test('a string keeps its leading U+FEFF wherever it stands', async () => {
+  const [short, long] = ['\ufeff', '\ufeffmore than twelve bytes'];
+  const row = { short, long, list: [null, long], pairs: new Map([[short, { inner: [short] }]]) };
+  expect(await spark.createDataFrame([row]).collect()).toEqual([row]);
+});

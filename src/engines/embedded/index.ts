@@ -1,11 +1,12 @@
 import { availableParallelism, totalmem } from 'node:os';
+import { isMainThread } from 'node:worker_threads';
+import { ChildRunner } from '../../duckdb/child/child-runner.js';
 import { Database } from '../../duckdb/database.js';
 import { sweepScratch } from '../../duckdb/scratch.js';
-import { registerJavaScriptFunctions } from '../../functions/index.js';
-import { registerHashFunctions } from '../../hashing/index.js';
 import { Settings } from '../../settings/settings.js';
 import type { Engine } from '../engine.js';
 import { EmbeddedEngine } from './engine.js';
+import { localInstances } from './instances.js';
 
 export interface EmbeddedOptions {
   readonly warehouse: string;
@@ -27,10 +28,9 @@ export async function openEmbedded({ warehouse, memory, threads, conf }: Embedde
       memory ??
       Math.floor(DEFAULT_MEMORY_SHARE * Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)),
     threads: threads ?? availableParallelism(),
-    async prepare(connection) {
-      await registerHashFunctions(connection);
-      await registerJavaScriptFunctions(connection);
-    },
+    runner: isMainThread
+      ? localInstances
+      : (resources) => new ChildRunner(resources, new URL('duckdb-process.js', import.meta.url)),
   });
   return new EmbeddedEngine(warehouse, database, settings);
 }

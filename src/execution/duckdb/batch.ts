@@ -1,10 +1,5 @@
-import type {
-  DuckDBDataChunk,
-  DuckDBListValue,
-  DuckDBMapValue,
-  DuckDBStructValue,
-  DuckDBValue,
-} from '@duckdb/node-api';
+import type { DuckDBListValue, DuckDBMapValue, DuckDBStructValue, DuckDBValue } from '@duckdb/node-api';
+import { type Chunk, rowsOf } from '../../duckdb/chunk.js';
 import { toScalar } from '../../duckdb/scalars.js';
 import type { DataType } from '../../values/types.js';
 import { toValue, type Value } from '../../values/values.js';
@@ -43,17 +38,17 @@ function converter(type: DataType): Convert {
   }
 }
 
-export function batchOf(chunk: DuckDBDataChunk): Batch {
+export function batchOf(chunk: Chunk): Batch {
   return {
     rowCount: chunk.rowCount,
     // Working a column at a time is twice as fast.
     rows(schema) {
       const columns = schema.map(({ type }, i) => {
-        const values = chunk.getColumnValues(i);
+        const values = chunk.column(i);
         return READY.has(type.kind) ? (values as Value[]) : values.map(converter(type));
       });
       return Array.from({ length: chunk.rowCount }, (_, row) => columns.map((column) => column[row] as Value));
     },
-    scalars: () => chunk.getRows().map((row) => row.map(toScalar)),
+    scalars: () => rowsOf(chunk).map((row) => row.map(toScalar)),
   };
 }

@@ -1,6 +1,5 @@
 import {
   blobValue,
-  DuckDBDataChunk,
   DuckDBDateValue,
   DuckDBDecimalValue,
   DuckDBTimestampTZValue,
@@ -10,11 +9,12 @@ import {
   mapValue,
   structValue,
 } from '@duckdb/node-api';
+import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { duckType, quoteText } from '../../duckdb/sql-text.js';
 import { operator } from '../../physical/describe.js';
 import type { MaterializedRows } from '../../physical/plan.js';
 import type { Datum, LocalData } from '../../values/local-data.js';
-import type { DataType } from '../../values/types.js';
+import type { DataType, Schema } from '../../values/types.js';
 import type { Run } from '../run.js';
 import { materializedFile } from './store.js';
 
@@ -50,24 +50,22 @@ function toDuck(datum: Datum | undefined, type: DataType): DuckDBValue {
   }
 }
 
+function* inChunks(rows: LocalData['rows'], columns: Schema): Generator<DuckDBValue[][]> {
+  for (let start = 0; start < rows.length; start += ROWS_PER_CHUNK) {
+    const batch = rows.slice(start, start + ROWS_PER_CHUNK);
+    yield columns.map(({ type }, i) => batch.map((row) => toDuck(row[i], type)));
+  }
+}
+
 /** Writes the user's rows to a scratch file, where any DuckDB instance can read them. */
-export function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<MaterializedRows> {
+export async function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<MaterializedRows> {
   const columns = schema.length > 0 ? schema : [{ name: 'present', type: { kind: 'boolean' } as const }];
-  return run.database.withConnection({ signal: run.signal }, async (connection) => {
-    await connection.run(`CREATE TEMP TABLE given (${columns.map(({ type }, i) => `f${i} ${duckType(type)}`)})`);
-    const appender = await connection.createAppender('given', 'main', 'temp');
-    const types = columns.map((_, i) => appender.columnType(i));
-    for (let start = 0; start < rows.length; start += ROWS_PER_CHUNK) {
-      const batch = rows.slice(start, start + ROWS_PER_CHUNK);
-      const chunk = DuckDBDataChunk.create(types, batch.length);
-      chunk.setColumns(columns.map(({ type }, i) => batch.map((row) => toDuck(row[i], type))));
-      appender.appendDataChunk(chunk);
-    }
-    appender.closeSync();
-    const written = await connection.run(
-      `COPY given TO ${quoteText(`${run.folder()}/rows.parquet`)} (FORMAT parquet, RETURN_STATS)`,
-    );
-    const ran = operator('LocalTableScan', `[${schema.map(({ name }) => name).join(', ')}]`, [], { rows: rows.length });
-    return { files: (await written.getRows()).map(materializedFile), ran };
+  const given = { types: columns.map(({ type }) => duckType(type)), chunks: inChunks(rows, columns) };
+  const format = `FORMAT parquet, ${dictionaryLimit(columns, run.database)}, RETURN_STATS`;
+  const written = await run.database.query(`COPY given TO ${quoteText(`${run.folder()}/rows.parquet`)} (${format})`, {
+    given,
+    signal: run.signal,
   });
+  const ran = operator('LocalTableScan', `[${schema.map(({ name }) => name).join(', ')}]`, [], { rows: rows.length });
+  return { files: written.map(materializedFile), ran };
 }

@@ -1,5 +1,6 @@
 import type { DuckDBValue } from '@duckdb/node-api';
 import type { Database } from '../../duckdb/database.js';
+import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { quoteText } from '../../duckdb/sql-text.js';
 import { withBucket } from '../../hashing/index.js';
 import { rowWidth } from '../../physical/estimate.js';
@@ -25,7 +26,7 @@ export function materializedFile([path, rows, bytes]: readonly DuckDBValue[]): M
 
 function scattered(sql: string, output: readonly Attribute[], { keys, count, bucketed }: Scatter): string {
   const columns = keys.map(({ id, type }) => ({ sql: `f${output.findIndex((column) => column.id === id)}`, type }));
-  if (bucketed) return withBucket(sql, columns, count, 'partition');
+  if (bucketed) return withBucket(sql, columns, count, 'partition', output.length);
   return `SELECT *, (hash(${columns.map((column) => column.sql).join(', ')}) % ${count})::INTEGER AS partition FROM (${sql})`;
 }
 
@@ -34,14 +35,15 @@ export function copySql(
   select: string,
   { output, estimate }: Physical,
   { path, scatter, maxRows }: StoreTarget,
-  { memory, threads }: Database,
+  database: Database,
 ): string {
+  const { memory, threads } = database;
   // Every open file buffers a row group.
   const width = Math.max(rowWidth(output), estimate.bytes / Math.max(1, estimate.rows));
   const groupRows = Math.round(
     Math.min(MAX_GROUP_ROWS, Math.max(MIN_GROUP_ROWS, memory / threads / 16 / width / (scatter ? 4 : 1))),
   );
-  const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${MAX_DICTIONARY_VALUES}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
+  const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, ${dictionaryLimit(output, database, MAX_DICTIONARY_VALUES)}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
   const rows = maxRows === undefined ? select : `${select} LIMIT ${maxRows}`;
   return scatter
     ? `COPY (${scattered(rows, output, scatter)}) TO ${quoteText(path)} (${format}, PARTITION_BY (partition))`

@@ -41,7 +41,7 @@ async function readPart(folder: DeltaFolder, path: string, file: FileStatus, use
     const sql = `SELECT to_json(actions)::VARCHAR
       FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false, schema = MAP {${schema.join(', ')}}) actions`;
     for await (const chunk of folder.environment.database.stream(sql)) {
-      for (const line of chunk.getColumnValues(0)) use(parseAction(String(line), path));
+      for (const line of chunk.column(0)) use(parseAction(String(line), path));
     }
   } catch (error) {
     if (hasCode(error, 'SESSION_CLOSED', 'OUT_OF_MEMORY', 'DELTA_LOG_DAMAGED')) throw error;

@@ -69,16 +69,10 @@ export async function locateOnCurve(
   const { curve, columns, files } = goal;
   const chunks = await database.chunks(sampleSql(input, goal), run);
   const ranks = columns.map((_, axis) =>
-    Int32Array.from(chunks.flatMap((chunk) => chunk.getColumnValues(columns.length + axis) as number[])),
+    Int32Array.from(chunks.flatMap((chunk) => chunk.column(columns.length + axis) as number[])),
   );
-  const valueAt = ({ axis, row }: Cut): DuckDBValue => {
-    let left = row;
-    for (const chunk of chunks) {
-      if (left < chunk.rowCount) return chunk.getColumnVector(axis).getItem(left);
-      left -= chunk.rowCount;
-    }
-    return null;
-  };
+  const values = columns.map((_, axis) => chunks.flatMap((chunk) => chunk.column(axis)));
+  const valueAt = ({ axis, row }: Cut): DuckDBValue => values[axis]?.[row] ?? null;
   // Cells smaller than a row group would let a reader skip nothing more.
   const cells = clamp(
     Math.max(files * (goal.parts < files ? CELLS.perCountedFile : 1), goal.rows / ROWS_PER_GROUP),

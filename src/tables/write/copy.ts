@@ -44,11 +44,11 @@ export async function copyToParquet(copy: Copy, database: Database, run: RunOpti
   const target = join(await mkdtemp(join(copy.under, 'copy-')), 'rows');
   const split = splitBy.length > 0 ? [`PARTITION_BY (${splitBy.join(', ')})`] : [];
   const options = ['FORMAT parquet', 'RETURN_STATS', ...split, ...copy.options];
-  const written = await database.withConnection(run, async (connection) => {
-    for (const [name, value] of splitBy.length > 0 ? Object.entries(settings) : [])
-      await connection.run(`SET ${name}=${value}`);
-    return (await connection.run(`COPY (${select}) TO ${quoteText(target)} (${options.join(', ')})`)).getRows();
-  });
+  const sets = splitBy.length > 0 ? Object.entries(settings).map(([name, value]) => `SET ${name}=${value};`) : [];
+  const written = await database.query(
+    `${sets.join('')}COPY (${select}) TO ${quoteText(target)} (${options.join(', ')})`,
+    run,
+  );
   const files = written.map(([path, rows, bytes, , statistics = null, keys]) => ({
     localPath: String(path),
     rows: Number(rows),

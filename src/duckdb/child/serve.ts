@@ -1,0 +1,53 @@
+import type { DuckDBValue } from '@duckdb/node-api';
+import type { Chunk } from '../chunk.js';
+import type { Database } from '../database.js';
+import { translateError } from '../errors.js';
+import { type Progress, packChunk, type Reply, type Request, type Start, unpack } from './messages.js';
+
+interface Statement {
+  readonly stop: AbortController;
+  readonly results: AsyncGenerator<readonly Chunk[]>;
+}
+
+/** A parent that has gone is noticed by `disconnect`. */
+const send = (message: Reply | Progress): unknown => process.send?.(message, () => {});
+
+async function* execute(
+  database: Database,
+  start: Start,
+  statement: number,
+  signal: AbortSignal,
+): Statement['results'] {
+  const { sql, mode, unordered } = start;
+  const given = start.given && { ...start.given, chunks: unpack(start.given.chunks) as DuckDBValue[][][] };
+  const onProgress = start.isWatched ? (fraction: number) => send({ statement, fraction }) : undefined;
+  const options = { mode, unordered, given, signal, onProgress };
+  if (start.isStreamed) for await (const chunk of database.stream(sql, options)) yield [chunk];
+  else yield await database.chunks(sql, options);
+}
+
+/** Runs the statements that the parent process sends, until it lets go. */
+export function serve(database: Database): void {
+  const statements = new Map<number, Statement>();
+  const answer = async ({ statement, start, stop }: Request): Promise<readonly Chunk[]> => {
+    if (start) {
+      const stop = new AbortController();
+      statements.set(statement, { stop, results: execute(database, start, statement, stop.signal) });
+    }
+    const running = statements.get(statement);
+    if (!stop) return (await running?.results.next())?.value ?? [];
+    running?.stop.abort();
+    await running?.results.return(undefined);
+    statements.delete(statement);
+    return [];
+  };
+  process.on('message', async (request: Request) => {
+    try {
+      send({ id: request.id, chunks: (await answer(request)).map(packChunk) });
+    } catch (error) {
+      const { code, message, cause } = translateError(error);
+      send({ id: request.id, chunks: [], error: { code, message, cause } });
+    }
+  });
+  process.on('disconnect', () => database.close());
+}
