@@ -4,6 +4,7 @@ import type { Database } from './database.js';
 
 /** DuckDB joins and groups by a dictionary's entries, rather than row by row, while it has fewer than 20,000. */
 const MAX_ENTRIES = 19_999;
+const EMPTY_BYTES = 256 * 1024;
 const ENTRY_BYTES = 100;
 
 const leafCount = (type: DataType): number => sumOf(innerTypes(type), leafCount) || 1;
@@ -14,7 +15,7 @@ export function dictionaryLimit(
   database: Database,
   maxEntries = MAX_ENTRIES,
 ): string {
-  const affordable =
-    database.memory / database.threads / 4 / ENTRY_BYTES / sumOf(columns, ({ type }) => leafCount(type));
-  return `DICTIONARY_SIZE_LIMIT ${Math.min(maxEntries, Math.floor(affordable))}`;
+  const bytesEach = database.memory / database.threads / 2 / sumOf(columns, ({ type }) => leafCount(type));
+  const affordable = Math.max(0, Math.floor((bytesEach - EMPTY_BYTES) / ENTRY_BYTES));
+  return `DICTIONARY_SIZE_LIMIT ${Math.min(maxEntries, affordable)}`;
 }

@@ -1,5 +1,7 @@
 // A checkpoint may hold a file's statistics only as a struct, `stats_parsed`. They are turned into the JSON that commits hold.
+
 import { DuckDBStructValue, type DuckDBValue } from '@duckdb/node-api';
+import { rowsOf } from '../../duckdb/chunk.js';
 import type { Database } from '../../duckdb/database.js';
 import { toScalar } from '../../duckdb/scalars.js';
 import { quotePath } from '../../duckdb/sql-text.js';
@@ -46,7 +48,7 @@ export async function readParsedStatistics(
   const sql = `SELECT "add".path, "add".stats_parsed FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false)
     WHERE "add".stats_parsed IS NOT NULL`;
   for await (const chunk of database.stream(sql)) {
-    for (const [path, parsed = null] of chunk.getRows()) {
+    for (const [path, parsed = null] of rowsOf(chunk)) {
       const json = objectJson(parsed, (value, name) => {
         if (name === 'minValues' || name === 'maxValues')
           return boundsJson(value, fields, name === 'minValues' ? 'min' : 'max');

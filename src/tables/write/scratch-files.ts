@@ -1,7 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { sumOf } from '../../collections/lists.js';
 import type { Database } from '../../duckdb/database.js';
+import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { quotePath } from '../../duckdb/sql-text.js';
+import type { Schema } from '../../values/types.js';
 import { type CopiedFile, type Copy, rowGroupBytes } from './copy.js';
 
 /** DuckDB splits rows among files in runs, counted in rows. Short ones stay in the cache and spare the allocator. */
@@ -19,16 +21,15 @@ export function scratchCopy(
   {
     openFiles,
     rowBytes = GUESSED_ROW_BYTES,
-    lowMemory = false,
-  }: { readonly openFiles: number; readonly rowBytes?: number; readonly lowMemory?: boolean },
+    columns = [],
+  }: { readonly openFiles: number; readonly rowBytes?: number; readonly columns?: Schema },
   database: Database,
 ): Copy {
   return {
     ...copy,
     options: [
-      // Uncompressed, each column of strings keeps a buffer of 256 KB.
-      `COMPRESSION ${lowMemory ? 'lz4' : 'uncompressed'}`,
-      'DICTIONARY_SIZE_LIMIT 256',
+      'COMPRESSION uncompressed',
+      dictionaryLimit(columns, database, 256),
       'WRITE_BLOOM_FILTER false',
       `ROW_GROUP_SIZE_BYTES ${Math.ceil(rowGroupBytes(database) * Math.min(1, 2 / openFiles))}`,
     ],

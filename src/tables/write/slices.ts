@@ -77,7 +77,7 @@ export async function cutIntoSlices(job: Job, under: string, share: Share): Prom
         under,
         splitBy: count > 1 ? [SLICE] : [],
       };
-      return copyToParquet(scratchCopy(copy, { openFiles: count, lowMemory: job.lowMemory }, database), database, run);
+      return copyToParquet(scratchCopy(copy, { openFiles: count, columns: job.schema }, database), database, run);
     });
     return job.aligned ? files.map((file) => ({ ...file, keys: [part.bucket ?? 0] })) : files;
   });

@@ -37,7 +37,7 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
   const copy = { select: `SELECT *, ${range} AS key_range FROM ${readScratch(files)}`, under, splitBy: ['key_range'] };
   const ranges = groupByKey(
     await copyToParquet(
-      scratchCopy(copy, { openFiles: count, rowBytes, lowMemory: job.lowMemory }, database),
+      scratchCopy(copy, { openFiles: count, rowBytes, columns: job.schema }, database),
       database,
       run,
     ),
@@ -68,7 +68,7 @@ export async function sortIntoRuns(
   let start = 0;
   for await (const files of rangesThatFit(slice.files, { keys, under, rowBytes, job, run })) {
     const select = `SELECT *, ${start} + row_number() OVER () - 1 AS ${RANK} FROM (SELECT * FROM ${readScratch(files)}${orderBy})`;
-    const copy = scratchCopy({ select, under, splitBy: [] }, { openFiles: 1, lowMemory: job.lowMemory }, database);
+    const copy = scratchCopy({ select, under, splitBy: [] }, { openFiles: 1, columns: job.schema }, database);
     const sorted = await copyToParquet({ ...copy, options: [...copy.options, 'ROW_GROUP_SIZE 16384'] }, database, run);
     runs.push(...sorted.map((file) => ({ ...file, start })));
     start += rowsIn(sorted);
