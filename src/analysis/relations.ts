@@ -1,13 +1,15 @@
 import { didYouMean } from '../errors/suggest.js';
+import { resolveScalar } from '../functions/index.js';
 import { literal, newAttribute } from '../plan/expression.js';
 import { outerReferences } from '../plan/plan-tree.js';
 import type { Relation } from '../plan/relation.js';
 import type { Source } from '../plan/source.js';
 import type { Located } from '../plan/syntax/expression.js';
 import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
+import { checkOptions } from '../settings/options.js';
 import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
-import { findField, type Schema, sameName } from '../values/types.js';
+import { findField, type Schema, STRING, sameName } from '../values/types.js';
 import { isDeterministicPlan } from './determinism.js';
 import type { CommonTable, Environment } from './environment.js';
 import { hintRelation } from './hints.js';
@@ -39,6 +41,16 @@ function scanAs(source: Source, schema: Schema | undefined, { functions }: Envir
       return { name, value: column ? readAs(column, type, name, functions) : literal(null, type) };
     }),
   );
+}
+
+function enforceNotNull(scope: Scope, schema: Schema, { functions }: Environment): Scope {
+  if (!schema.some(({ notNull }) => notNull)) return scope;
+  const items = scope.columns.map(({ attribute }) => {
+    const { name } = attribute;
+    const checked = () => resolveScalar('assert_not_null', [attribute, literal(name, STRING)], functions);
+    return { name, value: findField(schema, name)?.notNull ? checked() : attribute };
+  });
+  return reshape(scope, items);
 }
 
 export function localScope(data: LocalData): Scope {
@@ -137,6 +149,9 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
 export async function analyzeTable(query: TableQuery, environment: Environment): Promise<Scope> {
   const [name = '', more] = query.name;
   const common = more ? undefined : environment.commonTables.find(({ definition }) => sameName(definition.name, name));
+  checkOptions(query.options ?? {}, 'reading by name');
+  if (common && query.asOf)
+    throw errorAt('UNSUPPORTED_FEATURE', `${quoted(query.name)} is a WITH query, which has no versions.`, query.at);
   const scope = common ? await useCommonTable(common, query) : await useRelation(query, environment);
   return hintRelation(scope, query.name, environment);
 }
@@ -148,6 +163,6 @@ export async function analyzeRead(query: ReadQuery, environment: Environment): P
   reads.set(key, sources);
   if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');
   return sources
-    .map((source) => scanAs(source, query.schema, environment))
+    .map((source) => enforceNotNull(scanAs(source, query.schema, environment), query.schema ?? [], environment))
     .reduce((all, next) => unionByName(all, next, true, {}, environment.functions));
 }

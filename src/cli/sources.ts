@@ -41,7 +41,8 @@ export function formatOf(path: string, { sourceFormat }: SourceFlags = {}): stri
 
 export function readerFor(spark: Session, path: string, flags: SourceFlags = {}): DataFrameReader {
   const format = formatOf(path, flags);
-  const sep = textExtension(path) === 'tsv' ? '\t' : undefined;
+  const namesDelimiter = Object.keys(flags.option ?? {}).some((key) => key.toLowerCase() === 'delimiter');
+  const sep = textExtension(path) === 'tsv' && !namesDelimiter ? '\t' : undefined;
   const reader = spark.read
     .format(format)
     .options(format === 'csv' ? { header: true, inferSchema: true, sep } : {})

@@ -6,7 +6,7 @@ import type { Query } from '../plan/syntax/query.js';
 import { call, checkExtent } from '../sql/index.js';
 import type { Schema } from '../values/types.js';
 import type { Rows } from '../values/values.js';
-import { checkCount, checkTableName, type OrSignal, optionsOf } from './arguments.js';
+import { checkCount, checkTableName, describeValue, invalidArgument, type OrSignal, optionsOf } from './arguments.js';
 import { valueExpr } from './column.js';
 import { formatRows, formatSchema } from './values/display.js';
 import { toObjects } from './values/objects.js';
@@ -154,6 +154,10 @@ export class Actions<T> implements AsyncIterable<T> {
    */
   async explain(options: OrSignal<ExplainOptions> | boolean | string = {}): Promise<void> {
     // PySpark's `true` and modes choose among its forms of a plan. There is one form here.
+    if (typeof options === 'string' && !/^(simple|extended|formatted|cost)$/i.test(options))
+      throw invalidArgument(
+        `There is no mode ${describeValue(options)}. Use explain(), or explain({ analyze: true }).`,
+      );
     console.log(formatExplanation(await this.explanation(typeof options === 'object' ? options : {})));
   }
 

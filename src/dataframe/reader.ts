@@ -1,9 +1,9 @@
 import type { Engine } from '../engines/engine.js';
-import type { Options, TimeTravel } from '../plan/syntax/query.js';
+import type { Options } from '../plan/syntax/query.js';
+import { timeTravelOf } from '../settings/options.js';
 import { parseSchema } from '../sql/index.js';
 import type { Schema } from '../values/types.js';
 import {
-  checkCount,
   checkTableName,
   checkText,
   flatten,
@@ -22,11 +22,6 @@ interface ReadSettings {
   readonly format: string;
   readonly schema?: Schema | undefined;
   readonly options: Options;
-}
-
-function timeTravelOf({ versionasof, timestampasof }: Options): TimeTravel | undefined {
-  if (versionasof !== undefined) return { version: checkCount(Number(versionasof), 0, 'versionAsOf') };
-  return timestampasof === undefined ? undefined : { timestamp: timestampasof };
 }
 
 /**
@@ -93,6 +88,8 @@ export class DataFrameReader {
   table<T = Row>(name: string): DataFrame<T> {
     if (this.#settings.schema) throw invalidArgument('A table has its own schema. Leave out schema().');
     const parts = checkTableName(name);
-    return new DataFrame(this.#engine, { kind: 'table', name: parts, asOf: timeTravelOf(this.#settings.options) });
+    const { options } = this.#settings;
+    const given = Object.keys(options).length > 0 && { options };
+    return new DataFrame(this.#engine, { kind: 'table', name: parts, asOf: timeTravelOf(options), ...given });
   }
 }

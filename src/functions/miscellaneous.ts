@@ -96,6 +96,22 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     sql: ([message]) => raise('USER_RAISED_EXCEPTION', '{}', `coalesce(${message}, 'null')`),
   }),
   scalar({
+    name: 'assert_not_null',
+    internal: true,
+    takes: [ANY, STRING],
+    returns: ([value]) => value.type,
+    sql: ([value, column]) =>
+      when(
+        `${value} IS NULL`,
+        raise(
+          'NOT_NULL_ASSERT_VIOLATION',
+          'Column `{}` is declared NOT NULL, and a row has NULL. Fix it, or leave NOT NULL out.',
+          column,
+        ),
+        `${value}`,
+      ),
+  }),
+  scalar({
     name: 'limit_length',
     internal: true,
     takes: [STRING, INT, STRING],

@@ -1,7 +1,9 @@
 // Why a side of a join is shuffled, in the same words for our own plans and for a cluster's.
+
 import type { Bucketing } from '../plan/layout.js';
 import type { NoteCode } from '../plan/notes.js';
 import type { Settings } from '../settings/settings.js';
+import { tableFormat } from '../tables/formats.js';
 import { sameName } from '../values/types.js';
 
 export type Reason = readonly [code: NoteCode, because: string, fix: string];
@@ -72,9 +74,10 @@ export function layoutReason(side: ShuffledTable, other: JoinedTable, settings: 
   const { name, bucketing, columns, keys, offer, lostIn } = side;
   const kept = other.offer;
   const rebucket = `Bucket ${name} by ${list(columns)}${kept ? ` into ${kept.count} buckets, like ${other.name}` : ', and the other side alike'}.`;
-  if (side.format === 'delta') {
+  const { hasBuckets, title } = tableFormat(side.format);
+  if (!hasBuckets) {
     const fix = 'Broadcast the smaller side, or keep a bucketed Parquet copy for this join.';
-    return ['NOT_BUCKETED', 'a Delta table has no buckets', fix];
+    return ['NOT_BUCKETED', `a ${title} table has no buckets`, fix];
   }
   if (!bucketing) return ['NOT_BUCKETED', 'it is not bucketed', rebucket];
   if (!settings.value('spark.sql.sources.bucketing.enabled'))

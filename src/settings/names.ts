@@ -175,6 +175,8 @@ export interface OptionDefinition<T = unknown> {
   readonly reading?: readonly OptionFormat[];
   readonly writing?: readonly OptionFormat[];
   readonly optimizing?: true;
+  /** It is obeyed by `read.table()` too, where the table's own OPTIONS decide how its files are found and read. */
+  readonly byName?: true;
   /** It is about one read or write, so a table's OPTIONS cannot hold it. */
   readonly once?: true;
   /** The one value that we implement. */
@@ -183,6 +185,8 @@ export interface OptionDefinition<T = unknown> {
   readonly alias?: string;
   /** What to do where it is not obeyed. */
   readonly instead?: string;
+  /** Spark obeys it only where a log decides a table's files. For a plain folder it silently does not. */
+  readonly needsLog?: true;
 }
 
 const TABLE = ['table'] as const;
@@ -198,15 +202,15 @@ const LEFT_TO_SPARK = { takes: anyText };
 export const OPTIONS = {
   path: { takes: anyText, reading: ALL, writing: ALL },
   compression: { takes: anyText, reading: ALL, writing: ALL },
-  mergeSchema: { takes: flag(), reading: ALL, writing: TABLE },
+  mergeSchema: { takes: flag(), reading: ALL, writing: TABLE, byName: true },
   overwriteSchema: { takes: flag(), writing: TABLE, once: true },
   partitionOverwriteMode: { takes: overwriteMode, writing: ALL },
   maxRecordsPerFile: { takes: recordLimit, writing: ALL, optimizing: true },
   targetFileSize: { takes: size('128MB'), optimizing: true },
-  txnAppId: { takes: matching(/\S/, 'a name'), writing: TABLE, once: true },
+  txnAppId: { takes: matching(/\S/, 'a name'), writing: TABLE, needsLog: true, once: true },
   txnVersion: { takes: count(0, 0), writing: TABLE, once: true },
-  versionAsOf: { takes: anyText, reading: TABLE, once: true },
-  timestampAsOf: { takes: anyText, reading: TABLE, once: true },
+  versionAsOf: { takes: anyText, needsLog: true, reading: TABLE, byName: true, once: true },
+  timestampAsOf: { takes: anyText, needsLog: true, reading: TABLE, byName: true, once: true },
 
   dateFormat: { takes: anyText, reading: TEXT, writing: TEXT },
   timestampFormat: { takes: anyText, reading: TEXT, writing: TEXT },
@@ -255,6 +259,7 @@ export const OPTIONS = {
   modifiedAfter: FILE_FILTER,
   replaceWhere: {
     takes: anyText,
+    needsLog: true,
     instead: 'Use INSERT OVERWRITE ... PARTITION (...), or partitionOverwriteMode=dynamic.',
   },
   startingVersion: LEFT_TO_SPARK,

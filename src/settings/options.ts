@@ -8,7 +8,7 @@ export type OptionName = keyof typeof OPTIONS;
 type OptionValue<K extends OptionName> = (typeof OPTIONS)[K]['takes'] extends Definition<infer T> ? T : never;
 
 /** `creating` is a table's OPTIONS clause, which holds for its later reads and writes. */
-export type OptionUse = 'reading' | 'writing' | 'creating' | 'optimizing';
+export type OptionUse = 'reading' | 'reading by name' | 'writing' | 'creating' | 'optimizing';
 
 const NAMES = Object.keys(OPTIONS) as OptionName[];
 
@@ -37,10 +37,17 @@ export function refuseMisspeltOptions(options: Options, among: (name: OptionName
   }
 }
 
-function applies({ reading, writing, optimizing, once }: OptionDefinition, use: OptionUse, format?: string): boolean {
+/** The first of these options that Spark would silently ignore on a plain folder of files. */
+export function optionNeedingLog(options: Options): OptionName | undefined {
+  return NAMES.find((name) => 'needsLog' in OPTIONS[name] && name.toLowerCase() in options);
+}
+
+function applies(definition: OptionDefinition, use: OptionUse, format?: string): boolean {
+  const { reading, writing, optimizing, byName, once, only } = definition;
   const kind = format === 'csv' || format === 'json' ? format : 'table';
   const [reads = false, writes = false] = [reading?.includes(kind), writing?.includes(kind)];
   if (use === 'optimizing') return optimizing === true;
+  if (use === 'reading by name') return byName === true || (reads && only !== undefined);
   // A CSV or JSON table is only ever read.
   if (use === 'creating') return !once && (reads || (writes && kind === 'table'));
   return use === 'reading' ? reads : writes;
@@ -57,7 +64,7 @@ export function checkOptions(options: Options, use: OptionUse, format?: string):
       const own = use === 'creating' ? ' Your own keys go in TBLPROPERTIES.' : '';
       const what = use === 'creating' && format ? `a ${format} table` : (format ?? 'a table');
       const advice = definition?.instead ?? `The options are ${others.sort().join(', ')}.${own}`;
-      throw unsupported(`The option ${name ?? key} for ${use} ${what}`, advice);
+      throw unsupported(`The option ${name ?? key} for ${use.replace(/^\w+/, `$& ${what}`)}`, advice);
     }
     const { only, alias, instead } = definition;
     const value = String(optionValue(options, name)).toLowerCase();

@@ -23,19 +23,22 @@ interface WriteFlags extends LayoutFlags, SourceFlags {
   readonly writeOption?: Record<string, string>;
 }
 
-/** Whether an overwrite spares the partitions that get no rows. `saveAsTable` alone would not heed the setting. */
-function sparesPartitions(spark: Session, { mode, writeOption = {} }: WriteFlags): boolean {
+const overwriteModeOf = ({ writeOption = {} }: WriteFlags): string | undefined =>
+  Object.entries(writeOption).find(([key]) => key.toLowerCase() === 'partitionoverwritemode')?.[1];
+
+/** Whether an overwrite spares the partitions that get no rows. */
+function sparesPartitions(spark: Session, flags: WriteFlags): boolean {
+  const { mode } = flags;
   if (mode !== 'overwrite') return mode === 'overwrite-partitions';
-  const option = Object.entries(writeOption).find(([key]) => key.toLowerCase() === 'partitionoverwritemode');
-  const asked = option?.[1] ?? spark.engine.settings.value('spark.sql.sources.partitionOverwriteMode');
+  const asked = overwriteModeOf(flags) ?? spark.engine.settings.value('spark.sql.sources.partitionOverwriteMode');
   return asked.toLowerCase() === 'dynamic';
 }
 
-function writerFor(spark: Session, rows: DataFrame, flags: WriteFlags): DataFrameWriter {
+function writerFor(rows: DataFrame, flags: WriteFlags): DataFrameWriter {
   let writer = rows.write
     .mode(flags.mode === 'overwrite-partitions' ? 'overwrite' : flags.mode)
     .options(flags.writeOption ?? {});
-  if (sparesPartitions(spark, flags)) writer = writer.option('partitionOverwriteMode', 'dynamic');
+  if (flags.mode === 'overwrite-partitions') writer = writer.option('partitionOverwriteMode', 'dynamic');
   if (flags.tableFormat) writer = writer.format(flags.tableFormat);
   if (flags.dropLayout) writer = writer.dropLayout();
   if (flags.partitionBy) writer = writer.partitionBy(flags.partitionBy);
@@ -89,7 +92,7 @@ async function write(spark: Session, from: string, to: string, flags: WriteFlags
   const target = targetOf(to);
   if (!target.isPath) checkTableName(to);
   if (flags.mode === 'overwrite-partitions') await refuseUnpartitioned(spark, target, action);
-  const writer = writerFor(spark, await rowsFor(spark, from, target, flags, action), flags);
+  const writer = writerFor(await rowsFor(spark, from, target, flags, action), flags);
   const isIgnored = flags.mode === 'ignore' && (await columnsOf(spark, target, action)) !== undefined;
   await (target.isPath ? writer.save(to, { ...action }) : writer.saveAsTable(to, { ...action }));
   if (isIgnored) return print(safeLines(`${to} already exists, so nothing was written.`));
@@ -135,6 +138,8 @@ export function addWrite(program: Command): void {
     )
     .action((from: string, to: string, flags: WriteFlags, command: Command) => {
       if (!flags.bucketBy !== !flags.buckets) command.error('error: --bucket-by and --buckets go together');
+      if (flags.mode === 'overwrite-partitions' && overwriteModeOf(flags)?.toLowerCase() === 'static')
+        command.error('error: --mode overwrite-partitions and partitionOverwriteMode=static contradict each other');
       if (TEXT_FILE.test(to)) {
         command.error(
           `error: write makes Parquet or Delta. For CSV or JSON, use: unshuffle sql "SELECT ..." --format csv > file`,

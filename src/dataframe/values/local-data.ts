@@ -39,7 +39,12 @@ class RowConverter {
         `${subject} ${found}. Give an object, or an array of ${fields.length}.`,
       );
     }
-    return fields.map(({ name, type }, i) => this.#cell(cells[i], type, name));
+    return fields.map(({ name, type, notNull }, i) => {
+      const cell = this.#cell(cells[i], type, name);
+      if (notNull && cell === null)
+        throw this.#fault('NOT_NULL_ASSERT_VIOLATION', `\`${name}\` is NOT NULL, and has no value.`);
+      return cell;
+    });
   }
 
   #byName(record: Readonly<Record<string, unknown>>, fields: Schema, subject: string): unknown[] {
@@ -114,5 +119,8 @@ export function toLocalData(rows: readonly unknown[], given: SchemaInput | undef
   const declared = typeof given === 'string' ? parseSchema(given) : given;
   const schema = declared === undefined || isNames(declared) ? inferSchema(rows, declared) : declared;
   if (schema.length === 0) throw invalidArgument('A DataFrame needs at least one column.');
-  return { schema, rows: new RowConverter(timeZone).rows(rows, schema) };
+  return {
+    schema: schema.map(({ name, type }) => ({ name, type })),
+    rows: new RowConverter(timeZone).rows(rows, schema),
+  };
 }

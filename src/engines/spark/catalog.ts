@@ -11,6 +11,8 @@ export interface CatalogTable {
   readonly layout: Layout;
   readonly format: string | undefined;
   readonly location: string | undefined;
+  /** As its OPTIONS gave it. */
+  readonly overwriteMode: string | undefined;
   /** Whether dropping it leaves its files alone. */
   readonly external: boolean;
   readonly isView: boolean;
@@ -58,6 +60,9 @@ export async function describeTable(
     },
     format: facts.get('Provider')?.toLowerCase(),
     location: facts.get('Location'),
+    overwriteMode: /\bpartitionOverwriteMode=(\w+)/i.exec(
+      `${facts.get('Storage Properties')} ${facts.get('Table Properties')?.match(/option\.[^,]*/g)}`,
+    )?.[1],
     external: facts.get('Type') === 'EXTERNAL',
     isView: !facts.has('Type') || facts.get('Type') === 'VIEW',
   };

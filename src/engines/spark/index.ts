@@ -14,6 +14,7 @@ import { type Action, Cluster, gather } from './cluster.js';
 import { Connection } from './connect/connection.js';
 import { type Endpoint, parseUrl } from './connect/url.js';
 import { explainOnCluster } from './explain/explain.js';
+import { checkClusterStatement } from './instructions.js';
 import { ClusterSettings } from './settings.js';
 import { changesSettings, explainedBy } from './statement-text.js';
 import { createView } from './views.js';
@@ -98,6 +99,7 @@ export class SparkEngine implements Engine {
   }
 
   async *#sql(statement: SqlQuery, action: Action): AsyncGenerator<Rows> {
+    checkClusterStatement(statement);
     const explained = explainedBy(statement);
     if (explained) {
       const explanation = await this.explain(explained.query, { ...action, analyze: explained.analyze });

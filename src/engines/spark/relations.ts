@@ -9,6 +9,7 @@ import { DOUBLE, isIntegral, isNumeric, type Schema } from '../../values/types.j
 import { toValue } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
 import { constant, expression, onlyInSql, qualifiedName, type RelationEncoder, sortKey } from './expressions.js';
+import { checkClusterOptions } from './instructions.js';
 
 /** What a plan needs the server to hold before it runs. */
 export interface Preparations {
@@ -20,13 +21,13 @@ export function columnsSql(schema: Schema): string {
   return schema.map(({ name, type }) => `${quoteIdentifier(name)} ${typeSql(type)}`).join(', ');
 }
 
-function table({ name, asOf }: TableQuery): Message {
-  const options =
-    asOf && ('version' in asOf ? { versionAsOf: String(asOf.version) } : { timestampAsOf: asOf.timestamp });
+function table({ name, options = {} }: TableQuery): Message {
+  checkClusterOptions(options, undefined);
   return { read: { table: { name: qualifiedName(name), options } } };
 }
 
 function files({ format, paths, schema, options }: ReadQuery): Message {
+  checkClusterOptions(options, format);
   // Left to itself, Spark takes one file's schema and silently drops the columns that other files add.
   const merging = format === 'parquet' && !schema ? { mergeschema: 'true' } : {};
   return {

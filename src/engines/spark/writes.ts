@@ -13,6 +13,7 @@ import { type CatalogTable, describeTable, filesIn } from './catalog.js';
 import { type Action, type Cluster, gather } from './cluster.js';
 import type { Message } from './connect/messages.js';
 import { columnNamed, qualifiedName } from './expressions.js';
+import { checkClusterOptions, FILE_FORMATS } from './instructions.js';
 
 const ascending = (input: Message): Message => ({ input, direction: 'ascending', nulls: 'first' });
 
@@ -47,9 +48,15 @@ function isDynamic({ partitionoverwritemode }: Options, settings: Settings): boo
   );
 }
 
-/** A folder's partition columns, going by the path of one of its files. */
-async function folderPartitions(cluster: Cluster, path: string, format: string, action: Action): Promise<string[]> {
-  const [file = ''] = (await filesIn(cluster, path, format, action)) ?? [];
+/** A folder's partition columns, going by the path of one of its files. Undefined if it has none. */
+async function folderPartitions(
+  cluster: Cluster,
+  path: string,
+  format: string,
+  action: Action,
+): Promise<string[] | undefined> {
+  const [file] = (await filesIn(cluster, path, format, action)) ?? [];
+  if (file === undefined) return undefined;
   const folders = file.split('/').slice(0, -1).map(decodeURIComponent);
   const top = folders.lastIndexOf(path.split('/').findLast(Boolean) ?? '');
   const within = top < 0 ? [] : folders.slice(top + 1);
@@ -83,10 +90,11 @@ async function saveToPath(
       "Spark keeps buckets in its catalog: use .option('path', folder).saveAsTable(name).",
     );
   }
-  const listable = ['parquet', 'orc', 'csv', 'json'].includes(format) && (mode === 'append' || mode === 'overwrite');
-  const found = listable ? await folderPartitions(cluster, path, format, action) : [];
-  const layout = changeLayout({ ...NO_LAYOUT, partitionBy: found }, command.layout);
-  const keepsRows = found.length > 0 && (mode === 'append' || isDynamic(options, settings));
+  checkClusterOptions(options, format);
+  const listable = FILE_FORMATS.includes(format) && (mode === 'append' || mode === 'overwrite');
+  const found = listable ? await folderPartitions(cluster, path, format, action) : undefined;
+  const layout = changeLayout({ ...NO_LAYOUT, partitionBy: found ?? [] }, command.layout);
+  const keepsRows = found && (mode === 'append' || isDynamic(options, settings));
   if (keepsRows && !sameLayout({ ...layout, partitionBy: found }, layout)) refuseOtherLayout(path);
   const rows = await cluster.relation(command.query, action);
   checkReplacement(await cluster.storedSchema(rows, action), layout, format, settings);
@@ -116,12 +124,18 @@ async function saveToTable(
   settings: Settings,
   action: Action,
 ): Promise<void> {
-  const { mode, options } = command;
+  const { mode } = command;
   const found = mode === 'append' || mode === 'overwrite' ? await describeTable(cluster, name, action) : undefined;
   const table = found?.isView ? undefined : found;
+  const format = command.format ?? table?.format ?? 'parquet';
+  checkClusterOptions(command.options, format);
+  const options = { ...(table?.overwriteMode && { partitionoverwritemode: table.overwriteMode }), ...command.options };
   const layout = changeLayout(table?.layout ?? NO_LAYOUT, command.layout);
   const input = await cluster.relation(command.query, action);
-  const dynamic = mode === 'overwrite' && isDynamic(options, settings) && Boolean(table?.layout.partitionBy.length);
+  const dynamic =
+    mode === 'overwrite' &&
+    isDynamic(options, settings) &&
+    Boolean(table?.layout.partitionBy.length || layout.partitionBy.length);
   if (table && (dynamic || mode === 'append') && !sameLayout(table.layout, layout)) refuseOtherLayout(name.join('.'));
   if (table && dynamic) {
     // Spark's saveAsTable would drop every partition, whatever the overwrite mode.
@@ -137,7 +151,6 @@ async function saveToTable(
     const rows = arranged(byName, layout, table.columns);
     return insertRows(cluster, rows, { table: name, overwrite: true, options }, action);
   }
-  const format = command.format ?? table?.format ?? 'parquet';
   if (!table || mode === 'overwrite')
     checkReplacement(await cluster.storedSchema(input, action), layout, format, settings);
   // Spark overwrites by dropping the table, so the new one is told where the old one was.
@@ -166,6 +179,7 @@ export function save(cluster: Cluster, command: Save, settings: Settings, action
 export async function insert(cluster: Cluster, command: Insert, action: Action): Promise<void> {
   const input = await cluster.relation(command.query, action);
   const table = await describeTable(cluster, command.table, action);
+  checkClusterOptions(command.options, table?.format);
   const names = table?.columns.map(({ name }) => name);
   const fits = table && names?.length === (await cluster.storedSchema(input, action)).length;
   // What does not fit goes as it is, for Spark to say why.

@@ -30,7 +30,10 @@ interface Reading extends SqlContext {
 const OPTIONS = ['mode', 'dateFormat', 'timestampFormat', 'timestampNTZFormat'];
 
 const schemaOf = remembering(
-  (ddl): DataType => (/^\s*(?:array|map|struct)\s*</i.test(ddl) ? parseType(ddl) : structOf(parseSchema(ddl))),
+  (ddl): DataType =>
+    /^\s*(?:array|map|struct)\s*</i.test(ddl)
+      ? parseType(ddl)
+      : structOf(parseSchema(ddl).map(({ name, type }) => ({ name, type }))),
 );
 
 /** Turns into strings the values whose digits DuckDB would change, and keeps only the last of repeated keys. */

@@ -14,6 +14,8 @@ export interface TableQuery extends Located {
   readonly kind: 'table';
   readonly name: readonly string[];
   readonly asOf?: TimeTravel | undefined;
+  /** A reader's, for the engine to check or to send. */
+  readonly options?: Options | undefined;
 }
 
 export interface ReadQuery {

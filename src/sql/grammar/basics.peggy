@@ -43,7 +43,8 @@ WholeStatement = query:WholeQuery { return { kind: 'query', query }; } / Command
 WholeQuery = inspection:Inspection { return { kind: 'inspection', inspection }; } / !(With "INSERT") @Query
 WholeExpression = NamedExpression
 WholeType = Type
-WholeSchema = type:StructType !. { return type.fields; } / Field|1.., ","|
+WholeSchema = type:StructType !. { return type.fields; } / SchemaField|1.., ","|
+SchemaField = name:Name ":"? type:Type notes:FieldNotes { return notes.notNull ? { name, type, notNull: true } : { name, type }; }
 WholeName = QualifiedName
 
 Word = &{ return token()?.kind === 'word'; } . { return token().key; }

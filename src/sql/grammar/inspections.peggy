@@ -3,9 +3,14 @@
 Inspection = Explain / ("DESCRIBE" / "DESC") @Describe / "SHOW" @Show
 
 Explain
-  = "EXPLAIN" analyze:"ANALYZE"? ("EXTENDED" / "FORMATTED" / "COST" / "CODEGEN" / "LOGICAL")? query:Explained {
+  = "EXPLAIN" analyze:"ANALYZE"? ExplainMode? query:Explained {
       return { kind: 'explain', query, analyze: analyze !== null };
     }
+
+// There is one form of a plan, and it holds the details and sizes that these ask for.
+ExplainMode
+  = "EXTENDED" / "FORMATTED" / "COST"
+  / ("CODEGEN" / "LOGICAL") { refuse(`EXPLAIN ${words()}`, here(), 'Use EXPLAIN or EXPLAIN ANALYZE.'); }
 
 Explained
   = Query

@@ -20,6 +20,7 @@ import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
 import { fileKey, LOG_FOLDER, logPath } from './paths.js';
 import type { Snapshot } from './snapshot.js';
 import { hasCommitted } from './state.js';
+import { DELTA } from './table-format.js';
 
 /** Names work in progress within `_delta_log`, where no reader takes it for data. */
 export const STAGING = '_staging-';
@@ -65,7 +66,7 @@ class DeltaTransaction implements Transaction {
   async commit(change: Change): Promise<void> {
     const base = this.#base;
     const { definition, replaced, txn } = change;
-    checkLayout(definition.layout, definition.schema, 'delta', this.#folder.environment.settings);
+    checkLayout(definition.layout, definition.schema, DELTA.name, this.#folder.environment.settings);
     const repartitions = !isDeepStrictEqual(
       definition.layout.partitionBy,
       base && definitionOf(base).layout.partitionBy,

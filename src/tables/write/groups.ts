@@ -1,6 +1,7 @@
 import type { RunOptions } from '../../duckdb/database.js';
 import { toScalar } from '../../duckdb/scalars.js';
 import { UnshuffleError } from '../../errors/error.js';
+import { isFloating } from '../../values/types.js';
 import type { Column, Job } from './job.js';
 import { type Placement, place } from './placement.js';
 import { readScratch, rowsIn } from './scratch-files.js';
@@ -10,9 +11,15 @@ export interface SliceGroup extends Placement {
   readonly rows: number;
 }
 
-/** The columns of a slice that tell its groups apart. */
+const isFloatingColumn = (column: Column | undefined): boolean => column !== undefined && isFloating(column.type);
+
+/** What tells a slice's groups apart. As in Spark, -0.0 has a folder of its own, though it equals 0.0. */
 export function groupKeys({ bucket }: Slice, { partitionColumns, layout }: Job): string[] {
-  return [...partitionColumns.map(({ sql }) => sql), ...(layout.bucketing && bucket === undefined ? [BUCKET] : [])];
+  return [
+    ...partitionColumns.map(({ sql }) => sql),
+    ...(layout.bucketing && bucket === undefined ? [BUCKET] : []),
+    ...partitionColumns.filter(isFloatingColumn).map(({ sql }) => `(${sql} = 0 AND signbit(${sql}))`),
+  ];
 }
 
 /** Counts the files that a write will make, and stops it as soon as they are too many. */
@@ -50,9 +57,9 @@ export class FileBudget {
   }
 }
 
-/** As in Spark, -0.0 has its own folder, but is one group with any 0.0 beside it. GROUP BY alone drops the sign. */
+/** GROUP BY drops the sign of -0.0. */
 function valueOfGroup(key: string, column: Column | undefined): string {
-  if (column?.type.kind !== 'float' && column?.type.kind !== 'double') return key;
+  if (!isFloatingColumn(column)) return key;
   return `CASE WHEN ${key} <> 0 THEN ${key} WHEN bool_and(signbit(${key})) THEN -abs(${key}) ELSE abs(${key}) END`;
 }
 

@@ -41,8 +41,9 @@ function withGroupNumbers(slice: Slice, job: Job): string {
   const keys = groupKeys(slice, job);
   const from = readScratch(slice.files);
   if (keys.length === 0) return `${from} AS input, (SELECT 0 AS n) AS numbers`;
-  const numbers = `SELECT *, row_number() OVER (ORDER BY ${keys.map((key) => `${key} NULLS FIRST`)}) - 1 AS n FROM (SELECT DISTINCT ${keys} FROM ${from})`;
-  const same = keys.map((key) => `input.${key} IS NOT DISTINCT FROM numbers.${key}`).join(' AND ');
+  const distinct = `SELECT DISTINCT ${keys.map((key, i) => `${key} AS key${i}`)} FROM ${from}`;
+  const numbers = `SELECT *, row_number() OVER (ORDER BY ${keys.map((_, i) => `key${i} NULLS FIRST`)}) - 1 AS n FROM (${distinct})`;
+  const same = keys.map((key, i) => `${key} IS NOT DISTINCT FROM numbers.key${i}`).join(' AND ');
   return `${from} AS input JOIN (${numbers}) AS numbers ON ${same}`;
 }
 
