@@ -5,6 +5,7 @@ import type { Source } from '../plan/source.js';
 import type { Inspection } from '../plan/syntax/statement.js';
 import { quoteIdentifier } from '../sql/index.js';
 import { CATALOG } from '../tables/catalog/names.js';
+import type { View } from '../tables/catalog/warehouse.js';
 import { partitionKey } from '../tables/partition-groups.js';
 import { COMMENT } from '../tables/properties.js';
 import { formatBytes } from '../text/bytes.js';
@@ -72,6 +73,16 @@ async function tableFacts({ named, source }: TableSubject, context: StatementCon
   ];
 }
 
+function viewFacts({ query, notes }: View): Fact[] {
+  const { [COMMENT]: comment, ...properties } = notes?.properties ?? {};
+  return [
+    ['Type', 'VIEW'],
+    ['Comment', comment],
+    ['View Text', query.kind === 'sql' ? query.text : undefined],
+    ['Table Properties', pairsText(properties)],
+  ];
+}
+
 async function details(subject: Subject, context: StatementContext): Promise<Datum[][]> {
   const { id, name } = subject.named;
   const facts: Fact[] = [
@@ -79,12 +90,7 @@ async function details(subject: Subject, context: StatementContext): Promise<Dat
     ['Database', id?.database],
     ['Table', id?.name ?? name],
   ];
-  if (subject.source) facts.push(...(await tableFacts(subject, context)));
-  else
-    facts.push(
-      ['Type', 'VIEW'],
-      ['View Text', subject.named.query.kind === 'sql' ? subject.named.query.text : undefined],
-    );
+  facts.push(...(subject.source ? await tableFacts(subject, context) : viewFacts(subject.named)));
   const known = facts.flatMap(([label, value]) => (value === undefined ? [] : [[label, String(value), '']]));
   return [['', '', ''], ['# Detailed Table Information', '', ''], ...known];
 }

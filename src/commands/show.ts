@@ -75,6 +75,9 @@ export async function showPartitions(inspection: Of<'showPartitions'>, context: 
   return column('partition', [...new Set(folders)].sort());
 }
 
+const commentClause = (comment: string | undefined): string[] =>
+  comment === undefined ? [] : [`COMMENT ${quoteString(comment)}`];
+
 function pairsClause(words: string, pairs: Readonly<Record<string, string>>): string[] {
   const lines = Object.entries(pairs).map(([key, value]) => `  ${quoteString(key)} = ${quoteString(value)}`);
   return lines.length > 0 ? [`${words} (\n${lines.join(',\n')})`] : [];
@@ -89,20 +92,27 @@ function tableStatement(name: string, { named, source, schema }: TableSubject): 
     ...pairsClause('OPTIONS', tableOptions(named, source)),
     // SQL can say SORTED BY only of buckets.
     ...layoutClauses(source.layout.bucketing ? source.layout : { ...source.layout, sortBy: [] }),
-    ...(comment === undefined ? [] : [`COMMENT ${quoteString(comment)}`]),
+    ...commentClause(comment),
     ...(isManaged(named) ? [] : [`LOCATION ${quoteString(source.location)}`]),
     ...pairsClause('TBLPROPERTIES', Object.fromEntries(ownKeys)),
   ];
 }
 
-function viewStatement(name: string, { id, query, columns }: View): string[] {
+function viewStatement(name: string, { id, query, columns, notes }: View): string[] {
   if (!id || query.kind !== 'sql') {
     throw new UnshuffleError(
       'EXPECT_PERMANENT_VIEW_NOT_TEMP',
       `${name} is a temporary view, which has no stored statement.`,
     );
   }
-  return [`CREATE VIEW ${name}${columns ? ` (${columns.map(nameSql).join(', ')})` : ''}`, `AS ${query.text}`];
+  const { [COMMENT]: comment, ...properties } = notes?.properties ?? {};
+  const list = columns?.map((each, i) => [nameSql(each), ...commentClause(notes?.comments[i] ?? undefined)].join(' '));
+  return [
+    `CREATE VIEW ${name}${list ? ` (${list.join(', ')})` : ''}`,
+    ...commentClause(comment),
+    ...pairsClause('TBLPROPERTIES', properties),
+    `AS ${query.text}`,
+  ];
 }
 
 export async function showCreateTable({ table }: Of<'showCreateTable'>, context: StatementContext): Promise<LocalData> {

@@ -19,7 +19,10 @@ export type Subject = TableSubject | { readonly named: View; readonly schema: Sc
 export async function subjectOf(name: TableName, context: StatementContext): Promise<Subject> {
   const { catalog } = context;
   const named = await catalog.resolve(name);
-  if (named?.kind === 'view') return { named, schema: schemaOf(await context.analyze({ kind: 'table', name })) };
+  if (named?.kind === 'view') {
+    const columns = schemaOf(await context.analyze({ kind: 'table', name }));
+    return { named, schema: columns.map((field, i) => ({ ...field, comment: named.notes?.comments[i] ?? undefined })) };
+  }
   const source = named && (await catalog.source(named));
   if (named && source) return { named, source, schema: source.schema };
   throw await catalog.notFound(name);

@@ -69,6 +69,7 @@ async function createTemporaryView(command: CreateView, context: StatementContex
     name,
     query,
     columns: command.columns,
+    notes: command.notes,
     parameters,
     database: currentDatabase,
   });
@@ -97,6 +98,6 @@ export async function createView(command: CreateView, context: StatementContext)
   }
   if (views.some(({ name }) => name === named.name)) throw recursive(named.name);
   const { warehouse, currentDatabase } = context.catalog;
-  const entry = { kind: 'view', text: query.text, columns, database: currentDatabase } as const;
+  const entry = { kind: 'view', text: query.text, columns, notes: command.notes, database: currentDatabase } as const;
   await warehouse.register(id, entry, ifExists === 'replace');
 }

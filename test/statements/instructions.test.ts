@@ -272,6 +272,17 @@ describe('CREATE TABLE ... LOCATION', () => {
   });
 });
 
+test('a view keeps its comments and properties', async () => {
+  const statement =
+    "CREATE VIEW default.noted (a COMMENT 'first', b)\nCOMMENT 'Two numbers'\nTBLPROPERTIES (\n  'owner' = 'ops')\nAS SELECT 1, 2\n";
+  await run(statement);
+  expect(await statementOf('noted')).toBe(statement);
+  expect(await inOrder('DESCRIBE noted')).toEqual([
+    ['a', 'int', 'first'],
+    ['b', 'int', null],
+  ]);
+});
+
 test('NOT NULL holds in the schema of a reader and of createDataFrame', async () => {
   const path = join(folder, 'gaps.csv');
   writeFileSync(path, '1,a\n2,\n');

@@ -86,12 +86,19 @@ export interface Save {
   readonly query: Query;
 }
 
+/** A view's COMMENT and TBLPROPERTIES, and the comment of each listed column. */
+export interface ViewNotes {
+  readonly properties: Readonly<Record<string, string>>;
+  readonly comments: readonly (string | null)[];
+}
+
 export interface CreateView {
   readonly kind: 'createView';
   readonly view: TableName;
   readonly temporary: boolean;
   readonly ifExists: 'error' | 'ignore' | 'replace';
   readonly columns?: readonly string[] | undefined;
+  readonly notes?: ViewNotes | undefined;
   /** A lasting view is stored as text, so its query is always SQL. */
   readonly query: Query;
 }

@@ -63,20 +63,26 @@ CreateView
     body:(&{ return temporary; } @FileView / QueryView) {
       const ifExists = ifExistsOf(replace, ifNotExists, here());
       const query = temporary ? body.query : { kind: 'sql', text: body.text };
-      return { kind: 'createView', view, temporary: temporary !== null, ifExists, columns: body.columns ?? undefined, query };
+      return { kind: 'createView', view, temporary: temporary !== null, ifExists, columns: body.columns, notes: body.notes, query };
     }
 
 QueryView
-  = columns:("(" @(@Name Comment?)|1.., ","| ")")? (Comment / "TBLPROPERTIES" Properties)* "AS"
+  = columns:("(" @(Name Comment?)|1.., ","| ")")?
+    clauses:(comment:Comment { return [['comment', comment]]; } / "TBLPROPERTIES" @Properties)* "AS"
     body:(query:Query { return { query, text: sourceText() }; }) {
-      return { ...body, columns };
+      const comments = columns?.map(([, comment]) => comment) ?? [];
+      const hasNotes = clauses.length > 0 || comments.some((comment) => comment !== null);
+      const notes = hasNotes ? { properties: toProperties(clauses.flat(), here()), comments } : undefined;
+      return { ...body, columns: columns?.map(([name]) => name), notes };
     }
 
 FileView
   = schema:Columns? "USING" format:Name clause:OptionsClause {
       const { path, ...rest } = clause.parts.options;
       if (path === undefined) throw errorAt('UNABLE_TO_INFER_SCHEMA', "Name the files, as in OPTIONS (path 'folder').", clause.at);
-      return { query: { kind: 'read', format: format.toLowerCase(), paths: [path], schema: schema ?? undefined, options: rest } };
+      const comments = schema?.map(({ comment }) => comment ?? null) ?? [];
+      const notes = comments.some((comment) => comment !== null) ? { properties: {}, comments } : undefined;
+      return { notes, query: { kind: 'read', format: format.toLowerCase(), paths: [path], schema: schema ?? undefined, options: rest } };
     }
 
 Insert

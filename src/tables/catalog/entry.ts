@@ -37,7 +37,13 @@ const ENTRY = v.variant('kind', [
       }),
     ),
   }),
-  v.object({ kind: v.literal('view'), text: v.string(), columns: v.optional(names), database: v.string() }),
+  v.object({
+    kind: v.literal('view'),
+    text: v.string(),
+    columns: v.optional(names),
+    notes: v.optional(v.object({ properties: texts, comments: v.pipe(v.array(v.nullable(v.string())), v.readonly()) })),
+    database: v.string(),
+  }),
   /** Hides the name's folder: while its files are being deleted, or for good if they are someone else's. */
   v.object({ kind: v.literal('dropped'), deleting: v.boolean() }),
 ]);

@@ -3,6 +3,7 @@ import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
 import type { Options } from '../../plan/syntax/query.js';
+import type { ViewNotes } from '../../plan/syntax/statement.js';
 import { isSamePlace } from '../../storage/identity.js';
 import { isLocal, joinPath } from '../../storage/index.js';
 import { deleteDropped, isDropped, markDropped } from '../drop.js';
@@ -38,6 +39,7 @@ export interface Place {
 
 export type View = Extract<Relation, { kind: 'view' }> & {
   readonly name: string;
+  readonly notes?: ViewNotes | undefined;
   /** Absent for a temporary view. */
   readonly id?: Identifier | undefined;
 };
@@ -73,7 +75,15 @@ export class Warehouse {
     const name = displayName(id);
     if (entry?.kind === 'view') {
       const query = { kind: 'sql', text: entry.text } as const;
-      return { kind: 'view', name, id, query, columns: entry.columns, database: `${CATALOG}.${entry.database}` };
+      return {
+        kind: 'view',
+        name,
+        id,
+        query,
+        columns: entry.columns,
+        notes: entry.notes,
+        database: `${CATALOG}.${entry.database}`,
+      };
     }
     const place = { kind: 'table', name, id, entry, location: managedFolder(warehouse, id), options: {} } as const;
     if (entry?.kind === 'managed') return { ...place, options: entry.options ?? {} };

@@ -78,7 +78,7 @@ export async function groupsOf(slice: Slice, job: Job, budget: FileBudget, run: 
     budget.spend(job.maxRecordsPerFile ? Math.ceil(Number(rows) / job.maxRecordsPerFile) : 1);
   return counted.map(([rows, ...values]) => {
     const partition = values.slice(0, depth).map(toScalar);
-    const bucket = slice.bucket ?? (values[depth] as number | undefined);
+    const bucket = job.layout.bucketing && (slice.bucket ?? (values[depth] as number));
     return { ...place({ partition, bucket }, job), rows: Number(rows) };
   });
 }

@@ -100,7 +100,8 @@ export async function saveText(
       throw new UnshuffleError('PATH_ALREADY_EXISTS', message);
     }
     const present = await dataFilesIn(folder, save, environment);
-    if (keepsSome) refuseOtherPartitions(folder, present, layout.partitionBy);
+    // Without partitionBy, a dynamic overwrite would replace every partition that the folder has.
+    if (keepsSome || save.dynamic) refuseOtherPartitions(folder, present, layout.partitionBy);
     return present;
   };
 
