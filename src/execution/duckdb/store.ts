@@ -10,6 +10,7 @@ import type { Attribute } from '../../plan/expression.js';
 import type { StoreTarget } from '../executor.js';
 
 const [MIN_GROUP_ROWS, MAX_GROUP_ROWS] = [2048, 122_880];
+const MAX_FLUSH_ROWS = 524_288;
 /** Room for a dictionary is cleared for every column of every file, however few its rows. */
 const MAX_DICTIONARY_VALUES = 1024;
 
@@ -45,7 +46,9 @@ export function copySql(
   );
   const format = `FORMAT parquet, COMPRESSION lz4, ROW_GROUP_SIZE ${groupRows}, ${dictionaryLimit(output, database, MAX_DICTIONARY_VALUES)}, WRITE_BLOOM_FILTER false, RETURN_STATS`;
   const rows = maxRows === undefined ? select : `${select} LIMIT ${maxRows}`;
-  return scatter
-    ? `COPY (${scattered(rows, output, scatter)}) TO ${quoteText(path)} (${format}, PARTITION_BY (partition))`
-    : `COPY (${rows}) TO ${quoteText(path)} (${format}, USE_TMP_FILE false)`;
+  if (!scatter) return `COPY (${rows}) TO ${quoteText(path)} (${format}, USE_TMP_FILE false)`;
+  // Each thread holds rows until it has this many, and then copies them several times over.
+  const flushRows = Math.round(Math.min(MAX_FLUSH_ROWS, Math.max(MIN_GROUP_ROWS, memory / threads / 32 / width)));
+  return `SET SESSION partitioned_write_flush_threshold=${flushRows};
+    COPY (${scattered(rows, output, scatter)}) TO ${quoteText(path)} (${format}, PARTITION_BY (partition))`;
 }

@@ -1,4 +1,5 @@
 import { sumOf } from '../../collections/lists.js';
+import { hashingOf, missCost, PRICES } from '../cost.js';
 import { isFiltered, type Join, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import { isShuffleJoin, type Region } from './region.js';
@@ -21,12 +22,6 @@ export function buildBytes({ operators }: Region): number {
   );
 }
 
-/** What an operator would hold in memory if it ran on all partitions at once. */
-function heldBytes(plan: Physical): number {
-  if (isShuffleJoin(plan)) return smallerSide(plan);
-  return plan.kind === 'window' || (plan.kind === 'aggregate' && !plan.partial) ? plan.estimate.bytes : 0;
-}
-
 export function needsJoinOrder({ operators }: Region): boolean {
   const joins = operators.filter(({ kind }) => kind === 'join');
   return joins.length > MAX_FILTERED_JOINS && joins.some(isFiltered);
@@ -37,12 +32,25 @@ export function hashTableBudget({ memory, concurrency }: Facts): number {
   return memory / concurrency / 3;
 }
 
+/** What an operator would lose to the cache if it ran on all partitions at once. */
+function wholeMissCost(plan: Physical, { settings }: Facts): number {
+  const holdsAllKeys = isShuffleJoin(plan) || plan.kind === 'window' || (plan.kind === 'aggregate' && !plan.partial);
+  const trust = isFiltered(plan) ? TRUST_IN_FILTERED : 1;
+  return holdsAllKeys
+    ? missCost(
+        hashingOf(plan, ({ estimate }) => estimate.rows * trust),
+        settings,
+      )
+    : 0;
+}
+
 /**
- * The hash tables and sorts that tasks would keep within the cache, less what tasks add: writing out each unbucketed side,
- * and building each broadcast side again.
+ * Whether the cache misses that tasks spare outweigh what they add: writing out each unbucketed side, building each broadcast side
+ * again, and their own statements, which cost about what writing a quarter of an advisory partition does.
  */
-export function sparedBytes({ operators, inputs, broadcasts }: Region, partitions: number): number {
-  const held = sumOf(operators, (plan) => heldBytes(plan) * (isFiltered(plan) ? TRUST_IN_FILTERED : 1));
+export function tasksPay({ operators, inputs, broadcasts }: Region, partitions: number, facts: Facts): boolean {
   const exchanged = bytesOf(inputs.filter(({ kind }) => kind === 'exchange'));
-  return held - exchanged - Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);
+  const rebuilt = Math.min(partitions * bytesOf(broadcasts), bytesOf(inputs) / TASK_TO_BROADCAST);
+  const statements = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes') / 4;
+  return sumOf(operators, (plan) => wholeMissCost(plan, facts)) > (exchanged + rebuilt + statements) * PRICES.writeByte;
 }

@@ -5,7 +5,7 @@ import { greatestCommonDivisor } from '../partitioning.js';
 import type { Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, PartitionSplit, Split } from './graph.js';
-import { buildBytes, bytesOf, hashTableBudget, needsJoinOrder, sparedBytes } from './payoff.js';
+import { buildBytes, bytesOf, hashTableBudget, needsJoinOrder, tasksPay } from './payoff.js';
 import type { Reason } from './reasons.js';
 import { isShuffleJoin, type Region, reducesRows, splittableInputs } from './region.js';
 import { findsSkew } from './skew.js';
@@ -84,7 +84,7 @@ function splitByCost(region: Region, consumer: Consumer, facts: Facts): Split {
   if (isWrittenApart(region, consumer)) return split('writesBuckets');
   if (consumer === 'stream') return split('streams');
   if (needsJoinOrder(region)) return whole('joinOrder');
-  return sparedBytes(region, count) > advisory ? split('paysOff') : whole('fitsCache');
+  return tasksPay(region, count, facts) ? split('paysOff') : whole('fitsCache');
 }
 
 /** How DuckDB is to run a region. */
