@@ -1,5 +1,3 @@
-import { toScalar } from '../duckdb/scalars.js';
-import { scalarSql } from '../duckdb/sql-text.js';
 import { hasCode } from '../errors/error.js';
 import { isDeterministic } from '../functions/index.js';
 import { dependsOnlyOn } from '../physical/join-keys.js';
@@ -11,9 +9,8 @@ import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf } from '../pl
 import type { LogicalPlan, Scan } from '../plan/logical.js';
 import { expressionsOf, inputsOf, subqueryPlansOf } from '../plan/plan-tree.js';
 import type { PartitionSelector } from '../plan/source.js';
-import type { Scalar } from '../values/scalars.js';
 import { isNested } from '../values/types.js';
-import { columnName, plainSql } from './duckdb/sql.js';
+import { testPartitions, valuesOf } from './duckdb/probes.js';
 import type { Run } from './run.js';
 
 /** A fault in an expression is left for the query itself to meet, if it ever evaluates it. */
@@ -36,35 +33,11 @@ function constantsIn(expr: Expr): Expr[] {
 async function foldConstants(filters: readonly Expr[], run: Run): Promise<readonly Expr[]> {
   const constants = filters.flatMap(constantsIn);
   if (constants.length === 0) return filters;
-  const sql = `SELECT ${constants.map((constant) => plainSql(constant, run)).join(', ')}`;
-  const [values] = (await unlessItFails(run.database.query(sql, { signal: run.signal }), run)) ?? [];
+  const values = await unlessItFails(valuesOf(constants, run), run);
   if (!values) return filters;
-  const folded = new Map(
-    constants.map((constant, i) => [constant, literal(toScalar(values[i] ?? null), constant.type)]),
-  );
+  const folded = new Map(constants.map((constant, i) => [constant, literal(values[i] ?? null, constant.type)]));
   const fold = (expr: Expr): Expr => folded.get(expr) ?? mapOperands(expr, fold);
   return filters.map(fold);
-}
-
-/** Which rows of partition values pass a predicate on `columns`, as DuckDB evaluates it. */
-async function testPartitions(
-  predicate: Expr,
-  columns: readonly (Attribute | undefined)[],
-  partitions: readonly (readonly Scalar[])[],
-  run: Run,
-): Promise<boolean[]> {
-  if (partitions.length === 0) return [];
-  const used = columns.flatMap((column, depth) => (column ? [{ column, depth }] : []));
-  const rows = partitions.map(
-    (values, i) => `(${[i, ...used.map(({ column, depth }) => scalarSql(values[depth] ?? null, column.type))]})`,
-  );
-  const names = ['i', ...used.map(({ column }) => columnName(column))];
-  const passed = await run.database.query(
-    `SELECT i FROM (VALUES ${rows}) v(${names}) WHERE ${plainSql(predicate, run)}`,
-    { signal: run.signal },
-  );
-  const kept = new Set(passed.flat());
-  return partitions.map((_, i) => kept.has(i));
 }
 
 /** The scan's attribute for each partition column, where it reads that column. */

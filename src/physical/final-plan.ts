@@ -58,7 +58,7 @@ export function describeStage(stage: ReadyStage, measured: Measurements, facts: 
       return { ...planned, name, ...(duckdb.length > 0 && { duckdb }) };
     },
   });
-  const windows = split.kind === 'partitions' && split.windows ? ['joined a window of sorted keys at a time'] : [];
+  const windows = split.kind === 'partitions' && split.windows ? ['joined a window of keys at a time'] : [];
   const reasons = [...new Set([split.reason, ...inlined].flatMap((reason) => reasonText(reason) ?? [])), ...windows];
   return {
     ...ran,

@@ -48,7 +48,7 @@ describe('the final plan', () => {
       'spark.sql.adaptive.advisoryPartitionSizeInBytes': '1kb',
     });
     expect(namesIn(ran).filter((name) => /Join|Exchange|Sort/.test(name))).toEqual(['ShuffledHashJoin']);
-    expect(ran.plan.reasons).toContain('joined a window of sorted keys at a time');
+    expect(ran.plan.reasons).toContain('joined a window of keys at a time');
     expect(ran.plan.metrics.rows).toBe(2000);
     expect(tasksOf(ran)).toBeGreaterThan(12);
   });

@@ -42,7 +42,7 @@ function store(attempt: TaskAttempt, target: StoreTarget): Promise<MaterializedF
   const options = { ...optionsFor(attempt), unordered: target.maxRows !== undefined && isRowWise(stage.root) };
   return execute(
     attempt,
-    (select) => copySql(select, stage.root, target, run.database),
+    (select) => copySql(select, stage.root, target, run),
     async (sql) => {
       if (target.scatter) await rm(target.path, { recursive: true, force: true });
       return (await run.database.query(sql, options)).map(materializedFile);

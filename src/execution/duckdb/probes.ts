@@ -1,12 +1,15 @@
 // Small queries whose answers the planner wants.
 import type { DuckDBValue } from '@duckdb/node-api';
 import { toScalar } from '../../duckdb/scalars.js';
+import { scalarSql } from '../../duckdb/sql-text.js';
 import type { Physical } from '../../physical/plan.js';
 import type { Task } from '../../physical/stages/graph.js';
 import { fragmentOf } from '../../physical/stages/inline.js';
 import type { Sample, Sampling } from '../../physical/stages/key-windows.js';
+import type { Attribute, Expr } from '../../plan/expression.js';
+import type { Scalar } from '../../values/scalars.js';
 import type { Run } from '../run.js';
-import { plainSql } from './sql.js';
+import { columnName, plainSql } from './sql.js';
 import { withStatement } from './statement.js';
 
 /** The rows of a small query over a task's statement, run on all cores. */
@@ -35,4 +38,30 @@ export async function sampleKeys(sampling: Sampling, task: Task, run: Run): Prom
     });
   });
   return found.map(([value]) => ({ value: toScalar(value ?? null), of: sampling }));
+}
+
+export async function valuesOf(constants: readonly Expr[], run: Run): Promise<Scalar[]> {
+  const sql = `SELECT ${constants.map((constant) => plainSql(constant, run)).join(', ')}`;
+  return (await run.database.query(sql, { signal: run.signal })).flat().map(toScalar);
+}
+
+/** Which rows of partition values pass a predicate on `columns`, as DuckDB evaluates it. */
+export async function testPartitions(
+  predicate: Expr,
+  columns: readonly (Attribute | undefined)[],
+  partitions: readonly (readonly Scalar[])[],
+  run: Run,
+): Promise<boolean[]> {
+  if (partitions.length === 0) return [];
+  const used = columns.flatMap((column, depth) => (column ? [{ column, depth }] : []));
+  const rows = partitions.map(
+    (values, i) => `(${[i, ...used.map(({ column, depth }) => scalarSql(values[depth] ?? null, column.type))]})`,
+  );
+  const names = ['i', ...used.map(({ column }) => columnName(column))];
+  const passed = await run.database.query(
+    `SELECT i FROM (VALUES ${rows}) v(${names}) WHERE ${plainSql(predicate, run)}`,
+    { signal: run.signal },
+  );
+  const kept = new Set(passed.flat());
+  return partitions.map((_, i) => kept.has(i));
 }

@@ -13,14 +13,15 @@ interface Profiled {
   readonly children?: readonly Profiled[];
 }
 
-const GROUPING = /GROUP_BY$|^UNGROUPED_AGGREGATE$/;
+const GROUPING = /_GROUP_BY$|_AGGREGATE$/;
 
 /** What may do each operator's work. Earlier lines choose first, so that a window is a grouping only if no aggregate is. */
 const COUNTERPARTS: readonly (readonly [(plan: Physical) => boolean, RegExp])[] = [
   [(plan) => plan.kind === 'join' && plan.keys.length > 0 && plan.strategy !== 'CartesianProduct', /^HASH_JOIN$/],
-  [(plan) => plan.kind === 'join', /(?<!DELIM)_JOIN$|^CROSS_PRODUCT$/],
+  [(plan) => plan.kind === 'join', /(?<!DELIM|HASH)_JOIN$|^CROSS_PRODUCT$/],
+  [(plan) => plan.kind === 'join', /^HASH_JOIN$/],
   [(plan) => plan.kind === 'aggregate' && plan.groups.length === 0, /^UNGROUPED_AGGREGATE$/],
-  [(plan) => plan.kind === 'aggregate', /GROUP_BY$/],
+  [(plan) => plan.kind === 'aggregate', GROUPING],
   [(plan) => plan.kind === 'window', /WINDOW$/],
   [(plan) => plan.kind === 'window', GROUPING],
   [(plan) => plan.kind === 'sort' || (plan.kind === 'limit' && plan.keys.length > 0), /^ORDER_BY$|^TOP_N$/],

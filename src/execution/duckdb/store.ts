@@ -1,5 +1,4 @@
 import type { DuckDBValue } from '@duckdb/node-api';
-import type { Database } from '../../duckdb/database.js';
 import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { quoteText } from '../../duckdb/sql-text.js';
 import { withBucket } from '../../hashing/index.js';
@@ -8,9 +7,12 @@ import type { MaterializedFile, Physical } from '../../physical/plan.js';
 import type { Scatter } from '../../physical/stages/graph.js';
 import type { Attribute } from '../../plan/expression.js';
 import type { StoreTarget } from '../executor.js';
+import type { Run } from '../run.js';
 
 const [MIN_GROUP_ROWS, MAX_GROUP_ROWS] = [2048, 122_880];
 const MAX_FLUSH_ROWS = 524_288;
+/** Computed strings can be far longer than estimated, so a run that is short of memory takes rows to be this wide. */
+const WIDE_ROW = 1024;
 /** Room for a dictionary is cleared for every column of every file, however few its rows. */
 const MAX_DICTIONARY_VALUES = 1024;
 
@@ -36,11 +38,11 @@ export function copySql(
   select: string,
   { output, estimate }: Physical,
   { path, scatter, maxRows }: StoreTarget,
-  database: Database,
+  { database, lowMemory }: Run,
 ): string {
   const { memory, threads } = database;
   // Every open file buffers a row group.
-  const width = Math.max(rowWidth(output), estimate.bytes / Math.max(1, estimate.rows));
+  const width = Math.max(rowWidth(output), estimate.bytes / Math.max(1, estimate.rows), lowMemory ? WIDE_ROW : 0);
   const groupRows = Math.round(
     Math.min(MAX_GROUP_ROWS, Math.max(MIN_GROUP_ROWS, memory / threads / 16 / width / (scatter ? 4 : 1))),
   );

@@ -81,7 +81,9 @@ function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physica
     return cut.facts.lowMemory && isShuffleJoin(rebuilt) ? { ...rebuilt, build: undefined } : rebuilt;
   }
   const input = plan.kind === 'exchange' ? scattered(plan, split, cut.facts) : plan;
-  return split.windows ? sorted(input, split) : input;
+  // DuckDB's sort of wide rows can itself run out of memory. Partitions that we sized are few windows each, so those can do without.
+  const skipsSort = cut.facts.lowMemory && !split.bucketed;
+  return split.windows && !skipsSort ? sorted(input, split) : input;
 }
 
 function cutStage(plan: Physical, { executor, split }: Placement, facts: Facts): Stage {

@@ -25,7 +25,7 @@ export interface PartitionSplit {
   readonly count: number;
   /** Whether tables' buckets set the partitions. */
   readonly bucketed: boolean;
-  /** Whether each partition is sorted, and joined a window of keys at a time. */
+  /** Whether each partition is joined a window of keys at a time. */
   readonly windows: boolean;
   /** Whether even small partitions have a task each. */
   readonly apart: boolean;

@@ -1,4 +1,4 @@
-// Joining sorted partitions a window of keys at a time, so that memory holds one window of each side. A window reads only its own row groups.
+// Joining partitions a window of keys at a time, so that memory holds one window of each side. Of a sorted partition it reads only its own row groups.
 import { sumOf } from '../../collections/lists.js';
 import type { Expr } from '../../plan/expression.js';
 import { compareScalars, type Scalar } from '../../values/scalars.js';
