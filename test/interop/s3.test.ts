@@ -1,11 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { mapConcurrently } from '../../src/collections/map-concurrently.js';
 import { Scratch } from '../../src/duckdb/scratch.js';
 import { Settings } from '../../src/settings/settings.js';
 import { openS3 } from '../../src/storage/s3/index.js';
+import { interceptStorage } from '../support/failures.js';
 import { openSession, tempFolder } from '../support/session.js';
 import { tableSuite } from '../tables/suite.js';
 import { idsOf, planOf, upTo } from '../tables/support.js';
@@ -121,6 +123,30 @@ describe('storage', () => {
 
 describe('tables', () => {
   tableSuite({ newWarehouse: newFolder, failureKinds: ['crash'] });
+
+  test.each([
+    ['parquet', 'INSERT INTO t VALUES (1)', 'putIfAbsent', /\/log\//],
+    ['delta', 'INSERT INTO t VALUES (1)', 'putIfAbsent', /\/_delta_log\//],
+    ['parquet', 'DROP TABLE t', 'delete', /\/log\//],
+    ['delta', 'DROP TABLE t', 'delete', /\/_delta_log\//],
+  ])('a new %s table waits for a stalled %s on the old one', async (format, statement, method, path) => {
+    const warehouse = newFolder();
+    const [spark, other] = [await openSession({ warehouse }), await openSession({ warehouse })];
+    await spark.execute(`CREATE TABLE t USING ${format} AS SELECT 0 AS id`);
+    let remade: Promise<unknown> | undefined;
+    const stall = async (call, proceed) => {
+      if (remade || call.method !== method || !path.test(call.path)) return proceed();
+      remade = other
+        .execute('DROP TABLE IF EXISTS t')
+        .then(() => other.execute(`CREATE TABLE t USING ${format} AS SELECT 2 AS id`));
+      expect(await Promise.race([remade, sleep(2000, 'waiting')])).toBe('waiting');
+      return proceed();
+    };
+    await interceptStorage(warehouse, stall, () => spark.execute(statement));
+    await remade;
+    expect(await idsOf(spark, 't')).toEqual([2]);
+    expect(await spark.execute('DESCRIBE HISTORY t')).toHaveLength(1);
+  });
 
   test('rival writers all land while S3 refuses requests and loses replies', async () => {
     const warehouse = newFolder();

@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 
 import { join } from 'node:path';
 import { Session } from 'unshuffle';
 import { afterAll, describe, expect, test } from 'vitest';
+import { failEveryStorageCall } from '../support/failures.js';
 import { changes, outcome, pauseAtEveryStorageCall } from '../support/races.js';
 import { sharedSession, tempFolder } from '../support/session.js';
 import { dataFilesIn, idsOf } from './support.js';
@@ -110,6 +111,24 @@ describe.each(['parquet', 'delta'])('a %s table', (format) => {
       expectWhole(paused, where),
     );
     expect(seen.size).toBe(2);
+  });
+
+  test('whose DROP is cut short at any step is whole or gone, and its name can be used again', async () => {
+    const tried = await failEveryStorageCall({
+      root,
+      kinds: ['crash'],
+      prepare: running(other, ['DROP TABLE IF EXISTS t', create('0')]),
+      attempt: () => spark.execute('DROP TABLE t'),
+      async check({ failed }) {
+        const [named, byPath] = await Promise.allSettled(
+          ['t', `parquet.\`${folder}\``].map((from) => idsOf(other, from)),
+        );
+        expect(byPath.status, failed).toBe(named.status);
+        if (named.status === 'rejected') await other.execute(create('0'));
+        await expectOnly([0], failed);
+      },
+    });
+    expect(tried).toBeGreaterThan(4);
   });
 
   test.each([

@@ -222,6 +222,15 @@ describe('a folder', () => {
     expect(await idsOf(spark, at(`${folder}/a*`))).toEqual([3]);
   });
 
+  test.each(['parquet', 'delta'])('whose name has a backslash and a wildcard holds a %s table', async (format) => {
+    const table = `${format}.\`${tempFolder()}/a\\*\``;
+    await spark.execute(`CREATE TABLE ${table} AS SELECT 1 AS id`);
+    await spark.execute(`INSERT INTO ${table} VALUES (2)`);
+    await spark.execute(`OPTIMIZE ${table}`);
+    await spark.execute(`RESTORE TABLE ${table} TO VERSION AS OF 1`);
+    expect(await idsOf(spark, table)).toEqual([1, 2]);
+  });
+
   test('can be read in part, by a file or a glob', async () => {
     const folder = await folderOf({
       'x/a.parquet': 'SELECT 1 AS id',
