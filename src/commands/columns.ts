@@ -3,8 +3,21 @@ import { type FunctionContext, resolveScalar, storeAssign } from '../functions/i
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import { nameSql, quoteString, typeSql } from '../sql/index.js';
+import { withoutVoid } from '../tables/files/index.js';
+import { tableFormat } from '../tables/formats.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
-import { type DataType, type Field, findField, INT, type Schema, STRING, sameName, typeName } from '../values/types.js';
+import type { Table } from '../tables/table.js';
+import {
+  type DataType,
+  type Field,
+  findField,
+  INT,
+  type Schema,
+  STRING,
+  sameName,
+  sameType,
+  typeName,
+} from '../values/types.js';
 
 export const listed = (fields: readonly { readonly name: string }[]): string =>
   fields.map(({ name }) => `\`${name}\``).join(', ');
@@ -68,4 +81,13 @@ export function checkByName(incoming: Schema, schema: Schema, table: string, adv
 export function columnSql({ name, type, maxLength, notNull, comment }: Field): string {
   const notes = `${notNull ? ' NOT NULL' : ''}${comment === undefined ? '' : ` COMMENT ${quoteString(comment)}`}`;
   return `${nameSql(name)} ${maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`}${notes}`;
+}
+
+/** A plain folder's schema, in which a column that has only ever been NULL takes the type of the values that now arrive. */
+export function withTypesFound(table: Table, incomingFor: (field: Field) => Field | undefined): Schema {
+  if (!tableFormat(table.format).isPlainFolder) return table.schema;
+  return table.schema.map((field) => {
+    const type = withoutVoid(field.type, incomingFor(field)?.type);
+    return sameType(type, field.type) || table.layout.partitionBy.includes(field.name) ? field : { ...field, type };
+  });
 }

@@ -1,6 +1,7 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import type { Options } from '../plan/syntax/query.js';
 import type { TableName } from '../plan/syntax/statement.js';
+import { optionValue } from '../settings/options.js';
 import { isSamePlace } from '../storage/identity.js';
 import { absolutePath } from '../storage/index.js';
 import { checkName, type Identifier, splitName } from '../tables/catalog/names.js';
@@ -111,7 +112,8 @@ export async function openTarget(
       `Use parquet or delta, or save the ${format} files to a path.`,
     );
   }
-  const table = await openTable(location, { name, declared, forWriting: true }, context.environment);
+  const recursive = optionValue(place.options, 'recursiveFileLookup');
+  const table = await openTable(location, { name, declared, recursive, forWriting: true }, context.environment);
   if (!table && (await isDropped({ location, storage: await context.environment.storageFor(location) }))) {
     const message = `The table in ${location} is being dropped. Try again; if its DROP TABLE was cut short, run that again first.`;
     throw new UnshuffleError('METADATA_CHANGED', message);

@@ -7,7 +7,7 @@ import { checkOptions, optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Table } from '../tables/table.js';
 import { type Field, findField, type Schema } from '../values/types.js';
-import { assignColumns, checkByName, listed } from './columns.js';
+import { assignColumns, checkByName, listed, withTypesFound } from './columns.js';
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
 import { checkFormat } from './destination.js';
@@ -67,19 +67,23 @@ export async function insert(command: Insert, context: StatementContext): Promis
   const query = await context.analyze(command.query);
   const incoming = outputOf(query);
   const fields = destinations(command, incoming, table, fixed);
+  const schema = withTypesFound(table, (field) => incoming[fields.indexOf(field)]);
   const plan = assignColumns(
     query,
-    table.schema,
+    schema,
     (field) => {
       const partition = findField(fixed, field.name);
-      return partition ? literal(partition.value, field.type) : incoming[fields.indexOf(field)];
+      return partition
+        ? literal(partition.value, field.type)
+        : incoming[fields.findIndex(({ name }) => name === field.name)];
     },
     context.functions,
   );
   const dynamic = overwritesDynamically(options, context) && fixed.length < table.layout.partitionBy.length;
   const replaced = !overwrite ? undefined : dynamic ? replaceWritten : () => replaceWithin(fixed);
+  const definition = { schema, layout: table.layout, properties: table.properties };
   const operation = overwrite ? 'OVERWRITE' : 'APPEND';
-  await commitWrite(targetOf(table), { operation, definition: table, plan, replaced, options }, context);
+  await commitWrite(targetOf(table), { operation, definition, plan, replaced, options }, context);
 }
 
 export async function truncate(

@@ -9,7 +9,7 @@ import { isTextFormat, openTable, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import { type Field, findField, type Schema, sameType } from '../values/types.js';
-import { assignColumns, checkByName, listed } from './columns.js';
+import { assignColumns, checkByName, listed, withTypesFound } from './columns.js';
 import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
@@ -20,7 +20,8 @@ import { formatOf, refuseTwoPaths, tableOptions } from './table-options.js';
 /** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
   const merges = optionValue(options, 'mergeSchema');
-  const schema = [...table.schema, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
+  const own = withTypesFound(table, ({ name }) => findField(incoming, name));
+  const schema = [...own, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
   const option =
     mode === 'overwrite' && !tableFormat(table.format).isPlainFolder ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
   checkByName(
@@ -56,7 +57,7 @@ function appendedDefinition(command: Save, table: Table, incoming: Schema, conte
     );
   }
   const schema = keptSchema(command, table, incoming);
-  return schema.length > table.schema.length
+  return schema.some((field, index) => field !== table.schema[index])
     ? define({ schema, layout: table.layout, properties: table.properties }, table.format, context)
     : table;
 }

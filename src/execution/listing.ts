@@ -84,7 +84,8 @@ async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boole
   const settled = conjuncts.filter(
     (_, i) => filters[i] && isDecidable(filters[i]) && dependsOnlyOn(filters[i], partitionColumns),
   );
-  const listing = await scan.source.list(partitionSelector(scan, filters, run), run.signal);
+  const found = await scan.source.list(partitionSelector(scan, filters, run), run.signal);
+  const listing = { ...found, files: found.files.concat(found.missing ?? []) };
   run.notes.push(...listing.notes);
   // Only a join has choices that a better guess at a filter could change.
   const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;

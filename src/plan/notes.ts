@@ -23,6 +23,7 @@ export type NoteCode =
   // What a table's files revealed.
   | 'BUCKETING_BROKEN'
   | 'FILE_MISSING'
+  | 'SUBFOLDER_SKIPPED'
   | 'LOG_DAMAGED';
 
 /** Something worth knowing about a plan, in plain words: its cause and what to do about it. */

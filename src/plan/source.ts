@@ -37,6 +37,8 @@ export interface PartitionSelector {
 
 export interface Listing {
   readonly files: readonly DataFile[];
+  /** Files that belong beside `files` but are gone. Reading one is an error, so that no answer is silently short. */
+  readonly missing?: readonly DataFile[];
   /** Whether the layout's bucketing holds for all of `files`. If it should and does not, a note says why. */
   readonly bucketed: boolean;
   readonly notes: readonly Note[];

@@ -244,7 +244,7 @@ export const OPTIONS = {
   samplingRatio: { takes: number(1, 0), reading: TEXT },
   maxColumns: { takes: count(0, 1), reading: CSV_ONLY },
   maxCharsPerColumn: { takes: count(0, -1), reading: CSV_ONLY },
-  recursiveFileLookup: { ...FILE_FILTER, takes: flag(), reading: ALL, only: 'false' },
+  recursiveFileLookup: { takes: flag(), reading: ALL },
   readChangeFeed: { takes: flag(), reading: TABLE, only: 'false' },
   ignoreCorruptFiles: { takes: flag(), reading: ALL, only: 'false' },
   ignoreMissingFiles: { takes: flag(), reading: ALL, only: 'false' },

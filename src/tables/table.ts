@@ -118,6 +118,8 @@ export interface OpenOptions {
   /** What a CREATE TABLE or a reader said of a folder. It counts only where the folder has no log. */
   readonly declared?: { readonly schema?: Schema | undefined; readonly layout?: Layout | undefined } | undefined;
   readonly asOf?: TimeTravel | undefined;
+  /** The option `recursiveFileLookup`. */
+  readonly recursive?: boolean | undefined;
   /** Skips looking for columns that other programs' files have added, so that an append need not list the folder. */
   readonly forWriting?: boolean | undefined;
 }

@@ -4,7 +4,6 @@ import {
   mkdirSync,
   readFileSync,
   renameSync,
-  rmSync,
   truncateSync,
   utimesSync,
   writeFileSync,
@@ -144,15 +143,6 @@ describe('a file that another program', () => {
     const { spark, folder } = await setUp('PARTITIONED BY (p)');
     await writeParquet(join(folder, 'p=one/a.parquet'), 'SELECT 99 AS id');
     await expect(idsOf(spark, 't')).rejects.toThrow('p=one/a.parquet');
-  });
-
-  test('deletes gets a note until the table is repaired', async () => {
-    const { spark, folder } = await setUp('PARTITIONED BY (p)');
-    rmSync(join(folder, 'p=1'), { recursive: true });
-    expect(await idsOf(spark, 't')).toHaveLength(10);
-    expect(await planOf(spark, 'SELECT * FROM t')).toMatch(/note: t is missing the file p=1/);
-    await spark.execute('MSCK REPAIR TABLE t');
-    expect(await planOf(spark, 'SELECT * FROM t')).not.toMatch(TROUBLE);
   });
 
   test('truncates is an error, and can be overwritten', async () => {

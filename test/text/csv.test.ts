@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { sharedSession } from '../support/session.js';
+import { sample } from '../tables/support.js';
 import { fileOf, folderOf, textRows, typesOf } from './support.js';
 
 const { spark } = await sharedSession();
@@ -246,4 +248,51 @@ test('a missing path and a cut gzip file are reported', async () => {
   await expect(spark.read.csv(`${folderOf({})}/none`).collect()).rejects.toMatchObject({ code: 'PATH_NOT_FOUND' });
   const cut = fileOf(gzipSync('a\n1\n').subarray(0, -6), 'a.csv.gz');
   await expect(spark.read.csv(cut).collect()).rejects.toMatchObject({ code: 'FAILED_READ_FILE' });
+});
+
+describe('a header that differs from the schema', () => {
+  const load = (content, schema, options = {}) =>
+    textRows(spark.read.schema(schema).csv(fileOf(content), { header: true, ...options }));
+
+  test('gives no column to another name by position, unless asked', async () => {
+    await expect(load('id,discount\n1,5', 'id BIGINT, amount DOUBLE')).rejects.toThrow(/amount.*enforceSchema/);
+    expect(await load('id,discount\n1,5', 'id BIGINT, amount DOUBLE', { enforceSchema: true })).toEqual(['1|5.0']);
+  });
+
+  test.each([
+    ['id,discount', 'id INT', '1'],
+    ['id,discount', 'id INT, amount INT, discount INT', '1|-|5'],
+    ['Nr,Rabatt', 'id INT, discount INT', '1|5'],
+    [',discount', 'id INT, discount INT', '1|5'],
+  ])('%s is read by %s', async (header, schema, row) => {
+    expect(await load(`${header}\n1,5`, schema)).toEqual([row]);
+  });
+});
+
+describe("a column's doubt", () => {
+  test('about a comma is settled by another column', async () => {
+    const frame = spark.read.csv(join(sample('csv'), 'thousands.csv'), INFER);
+    expect(await textRows(frame)).toEqual(['2|1234.5', '1500|10400.75']);
+    expect(await textRows(read('quantity;amount\n1.500;7,25'))).toEqual(['1500|7.25']);
+  });
+
+  test('about the order of a date is too', async () => {
+    expect(await textRows(read('sent,due\n01/02/2024,02/25/2024'))).toEqual(['2024-01-02|2024-02-25']);
+  });
+
+  test.each(['a,b,c\n"1,500","1,234.5","1.234,5"', 'a,b\n"1,500",−5'])(
+    'stays where the others do not tell: %j',
+    async (content) => {
+      await expect(read(content).collect()).rejects.toThrow('locale');
+    },
+  );
+});
+
+test('n/a among amounts is an error that names nullValue', async () => {
+  const load = (options) =>
+    textRows(
+      spark.read.schema('id INT, amount DOUBLE').csv(join(sample('csv'), 'na.csv'), { header: true, ...options }),
+    );
+  await expect(load({})).rejects.toThrow(/na.csv.*nullValue/);
+  expect(await load({ nullValue: 'n/a' })).toEqual(['1|9.5', '2|-', '3|100.25']);
 });

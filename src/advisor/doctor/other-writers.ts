@@ -45,11 +45,17 @@ function fromNote({ code, cause, fix }: Note, subject: Subject, { fixes }: Study
       fix: fixes.compact('Put every row back in its bucket.', subject),
     };
   }
+  if (code === 'SUBFOLDER_SKIPPED') {
+    const cost = 'Programs that read subfolders see rows that queries here do not.';
+    return { ...finding, severity: 'warning', evidence: { files: files.length }, cost, fix: { summary: fix } };
+  }
   return {
     ...finding,
     evidence: { files: files.length, rows: subject.rows },
     cost:
-      code === 'FILE_MISSING' ? 'Every query misses those rows.' : 'Queries check files that the log should vouch for.',
+      code === 'FILE_MISSING'
+        ? 'Queries that need those rows fail.'
+        : 'Queries check files that the log should vouch for.',
     fix: table.version === undefined ? { summary: fix } : fixes.repair(fix, subject),
   };
 }

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { Source } from '../../plan/source.js';
 import type { ReadQuery } from '../../plan/syntax/query.js';
-import { timeTravelOf } from '../../settings/options.js';
+import { optionValue, timeTravelOf } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
 import { holdsAnything, isTextFormat, openTable, parseFormat, tableFormat } from '../formats.js';
 import type { TableEnvironment } from '../table.js';
@@ -26,7 +26,13 @@ export async function readPath(query: ReadQuery, path: string, environment: Tabl
   const declared = query.schema && { schema: query.schema };
   const table = await openTable(
     location,
-    { name: path, format, declared, asOf: timeTravelOf(query.options) },
+    {
+      name: path,
+      format,
+      declared,
+      asOf: timeTravelOf(query.options),
+      recursive: optionValue(query.options, 'recursiveFileLookup'),
+    },
     environment,
   );
   if (table) return table;

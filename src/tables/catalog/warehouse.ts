@@ -4,6 +4,7 @@ import { didYouMean } from '../../errors/suggest.js';
 import type { Relation } from '../../plan/relation.js';
 import type { Options } from '../../plan/syntax/query.js';
 import type { ViewNotes } from '../../plan/syntax/statement.js';
+import { optionValue } from '../../settings/options.js';
 import { isSamePlace } from '../../storage/identity.js';
 import { isLocal, joinPath } from '../../storage/index.js';
 import { deleteDropped, isDropped, markDropped } from '../drop.js';
@@ -104,7 +105,8 @@ export class Warehouse {
     }
     const needsLog = id && !entry;
     if (entry?.kind === 'dropped' || (needsLog && !(await hasLogFolder(location, this.#environment)))) return undefined;
-    const table = await openTable(location, { name, format, declared, ...purpose }, this.#environment);
+    const recursive = optionValue(place.options, 'recursiveFileLookup');
+    const table = await openTable(location, { name, format, declared, recursive, ...purpose }, this.#environment);
     return needsLog && table?.version === undefined ? undefined : table;
   }
 

@@ -123,6 +123,8 @@ export async function writeCheckpoint({ location, environment }: DeltaFolder, sn
     const path = logPath(location, versionName(snapshot.version, 'checkpoint.parquet'));
     if (!(await lease.putIfAbsent(path, await readFile(parquet)))) return;
     const pointer = JSON.stringify({ version: snapshot.version, size: actions.length });
+    // Hadoop would fail on the new pointer for not matching the old one's checksum.
+    await lease.delete(logPath(location, '._last_checkpoint.crc'));
     await lease.put(logPath(location, '_last_checkpoint'), Buffer.from(pointer));
   } finally {
     await scratch.remove();

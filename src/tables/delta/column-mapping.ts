@@ -1,10 +1,12 @@
 import { rename } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { dictionaryLimit } from '../../duckdb/dictionaries.js';
-import { quoteName, quotePath, quoteText } from '../../duckdb/sql-text.js';
+import { duckType, quoteName, quotePath, quoteText } from '../../duckdb/sql-text.js';
 import { type DataType, sameType } from '../../values/types.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
 import { type Column, type ColumnType, columnId, dataType, physicalName } from './columns.js';
 import type { Shape } from './definition.js';
+import { withoutVoidColumns } from './void-columns.js';
 
 /** Gives the fields of a value's structs other names, by position. A cast would match them by name. */
 export function renameFields(value: string, from: DataType, to: DataType): string {
@@ -44,21 +46,32 @@ function fieldIdsWithin(type: ColumnType): string[] {
   });
 }
 
-/** Rewrites a staged file, in place and in order, with the physical names and field ids of a table that maps its columns. */
-export async function toPhysicalNames(
+const dataColumns = ({ columns, metadata }: Shape): Column[] =>
+  columns.filter((column) => !metadata.partitionColumns.includes(column.name));
+
+/** Whether the table's files hold other names or fields than its rows have. */
+export function storesOtherColumns(shape: Shape): boolean {
+  return shape.mapping !== 'none' || !isDeepStrictEqual(withoutVoidColumns(dataColumns(shape)), dataColumns(shape));
+}
+
+/** Rewrites a staged file, in place and in order, without `void` columns, and with any physical names and field ids. */
+export async function toStoredColumns(
   { localPath }: StagedFile,
-  { columns, metadata }: Shape,
+  shape: Shape,
   { database, settings }: TableEnvironment,
 ): Promise<void> {
-  const stored = columns.filter((column) => !metadata.partitionColumns.includes(column.name));
+  const { mapping } = shape;
+  const stored = withoutVoidColumns(dataColumns(shape));
   const values = stored.map((column) => {
+    const type = dataType(column.type);
     const value = renameFields(
-      `staged.${quoteName(column.name)}`,
-      dataType(column.type),
-      dataType(column.type, 'name'),
+      `(staged.${quoteName(column.name)}::${duckType(type)})`,
+      type,
+      dataType(column.type, mapping),
     );
-    return `${value} AS ${quoteName(physicalName(column, 'name'))}`;
+    return `${value} AS ${quoteName(physicalName(column, mapping))}`;
   });
+  const ids = mapping === 'none' ? '' : `, FIELD_IDS {${fieldIds(stored).join(', ')}}`;
   const codec = settings.value('spark.sql.parquet.compression.codec');
   const dictionaries = dictionaryLimit(
     stored.map((column) => ({ type: dataType(column.type) })),
@@ -67,7 +80,7 @@ export async function toPhysicalNames(
   await database.query(
     `COPY (SELECT ${values.join(', ')} FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false) staged)
      TO ${quoteText(`${localPath}.mapped`)}
-     (FORMAT parquet, COMPRESSION ${codec === 'none' ? 'uncompressed' : codec}, ${dictionaries}, FIELD_IDS {${fieldIds(stored).join(', ')}})`,
+     (FORMAT parquet, COMPRESSION ${codec === 'none' ? 'uncompressed' : codec}, ${dictionaries}${ids})`,
   );
   await rename(`${localPath}.mapped`, localPath);
 }

@@ -4,7 +4,7 @@ import { withTableLease } from '../drop.js';
 import type { Lease, LeaseKind } from '../lease.js';
 import { type Action, formatActions } from './actions.js';
 import { isCheckpointDue, writeCheckpoint } from './checkpoint.js';
-import { checkCanRemoveRows, checkWritable, isEnabled } from './features.js';
+import { checkCanRemoveRows, checkNoSideFiles, checkWritable, isEnabled } from './features.js';
 import type { DeltaFolder } from './folder.js';
 import { readCommit } from './log.js';
 import { commitPath } from './paths.js';
@@ -73,6 +73,7 @@ async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit):
     const current = await latestSnapshot(folder);
     if (base && current?.metadata.id !== base.metadata.id) throw conflict(location, 'The table was dropped');
     if (current) checkWritable(current.protocol, location);
+    if (current) checkNoSideFiles(current.metadata, location);
     const actions = await commit.actionsOn(current);
     if (current && actions.some(({ remove }) => remove?.dataChange)) checkCanRemoveRows(current.metadata, location);
     const commitInfo = {

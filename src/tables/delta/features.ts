@@ -127,3 +127,13 @@ export function withFeatures(protocol: Protocol, needed: readonly string[]): Pro
     writerFeatures: minWriterVersion === 7 ? [...new Set([...present, ...missing])] : undefined,
   };
 }
+
+/** Other engines read such a table through files that its writers must bring up to date at each commit. */
+export function checkNoSideFiles(metadata: Metadata, location: string): void {
+  const [manifests, formats] = [
+    'delta.compatibility.symlinkFormatManifest.enabled',
+    'delta.universalFormat.enabledFormats',
+  ];
+  const key = isEnabled(metadata, manifests) ? manifests : metadata.configuration[formats] && formats;
+  if (key) throw refusal('write', location, `the files that ${key} asks for`);
+}

@@ -12,6 +12,7 @@ import { decodePath, encodePath } from './paths.js';
 import { SORT_BY } from './properties.js';
 import type { Snapshot } from './snapshot.js';
 import { formatStatistics, parseStatistics, readBounds, type Statistics } from './statistics.js';
+import { withoutVoidColumns } from './void-columns.js';
 
 /** Marks the files that we wrote, whose statistics hide no NaN and whose dates are in today's calendar. It holds their encoding's id. */
 const WRITER = 'unshuffle.writer';
@@ -27,7 +28,7 @@ interface FileSchema {
 
 function fileSchema(shape: Shape): FileSchema {
   const partitionColumns = columnsNamed(shape, shape.metadata.partitionColumns);
-  const stored = shape.columns.filter((column) => !partitionColumns.includes(column));
+  const stored = withoutVoidColumns(shape.columns.filter((column) => !partitionColumns.includes(column)));
   const fields = new Map(stored.map((column) => [column.name, toField(column, shape.mapping)]));
   const schema = [...fields.values()];
   return {

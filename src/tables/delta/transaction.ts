@@ -10,7 +10,7 @@ import { checkLayout } from '../layout/check.js';
 import { PARQUET } from '../parquet/table-format.js';
 import type { Change, Transaction } from '../table.js';
 import { type Action, type Add, removal } from './actions.js';
-import { toPhysicalNames } from './column-mapping.js';
+import { storesOtherColumns, toStoredColumns } from './column-mapping.js';
 import { commitToLog, conflict } from './commit.js';
 import { checkConstraints } from './constraints.js';
 import { checkClusteringKnown, definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
@@ -140,9 +140,9 @@ class DeltaTransaction implements Transaction {
     const { location, storage, environment } = this.#folder;
     if (added.length > 0) checkClusteringKnown(shape);
     if (replaced.kind !== 'files') await checkConstraints(added, shape, environment);
-    if (shape.mapping !== 'none') {
+    if (storesOtherColumns(shape)) {
       await mapConcurrently(added, { concurrency: environment.database.concurrency }, (file) =>
-        toPhysicalNames(file, shape, environment),
+        toStoredColumns(file, shape, environment),
       );
     }
     const describe = addMaker(shape, dataChange);

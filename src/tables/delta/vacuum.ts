@@ -25,6 +25,14 @@ const isHidden = (name: string): boolean => /^[._]/.test(name) && !name.includes
 
 const DATA_FILE = /\.parquet$|\/deletion_vector_[^/]*\.bin$/;
 
+/** Beside partitions, writers make folders only for change data and for random prefixes. Any other is somebody's own. */
+const isWhereWritersPut = (path: string): boolean =>
+  DATA_FILE.test(`/${path}`) &&
+  path
+    .split('/')
+    .slice(0, -1)
+    .every((name) => /^(.+=.*|_change_data|[0-9A-Za-z]{2})$/s.test(name));
+
 const isLink = (path: string): boolean =>
   isLocal(path) && Boolean(lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
 
@@ -89,7 +97,8 @@ async function expiredAmong(
   const removed = new Set(removals.flatMap((remove) => pathsOf(location, remove)));
   const abandonedBefore = now - Math.max(retained, usual, 24 * HOUR);
   const isAbandoned = ({ path, modified }: FoundFile): boolean =>
-    modified < abandonedBefore && (DATA_FILE.test(path) || path.startsWith(`${location}/${LOG_FOLDER}/`));
+    modified < abandonedBefore &&
+    (isWhereWritersPut(path.slice(location.length + 1)) || path.startsWith(`${location}/${LOG_FOLDER}/`));
   return found
     .filter((file) => !needed.has(nameOf(file.path)) && (removed.has(file.path) || isAbandoned(file)))
     .map(({ path }) => path);

@@ -6,6 +6,7 @@ export {
   scalarFromJson,
   scalarToJson,
 } from './bounds.js';
+export { conform, refuseChanging } from './conform.js';
 export { conversionOf } from './conversions.js';
 export { fingerprint } from './fingerprint.js';
 export { COLUMNS_WITH_BOUNDS, detailsOf, type Footer, whyUnreadable } from './footer.js';
@@ -20,4 +21,5 @@ export {
   type ScanColumn,
   scanColumns,
 } from './scan.js';
+export { type FormSample, type StoredForm, storedFormOf } from './stored-form.js';
 export { widenSchema, withoutVoid } from './widen.js';

@@ -29,7 +29,7 @@ export interface LeafType {
   readonly read?: Conversion;
   /** As `read`, for a column that has digits below a microsecond, which it drops. */
   readonly truncate?: Conversion;
-  /** Gives a value that DuckDB stores in this way. Absent if there is none. */
+  /** Gives a value that DuckDB stores in this way, or NULL or a rounded one if none fits. Absent if DuckDB cannot. */
   readonly write?: Conversion | undefined;
 }
 
@@ -38,7 +38,7 @@ const DURATION: DataType = { kind: 'day_time_interval', from: 'day', to: 'second
 const castable = (type: DataType, duck = duckType(type)): LeafType => ({
   type,
   duck,
-  write: (value) => `${value}::${duck}`,
+  write: (value) => `TRY_CAST(${value} AS ${duck})`,
 });
 const readOnly = (leaf: LeafType): LeafType => ({ ...leaf, write: undefined });
 const microsOf = (value: string): string => `(epoch_ns(${value}) // 1000 - (epoch_ns(${value}) % 1000 < 0)::BIGINT)`;
@@ -48,7 +48,7 @@ const utcTime: LeafType = {
   type: STRING,
   duck: 'TIMETZ',
   read: (value) => `${value}::TIME::VARCHAR`,
-  write: (value) => `(${value} || '+00')::TIMETZ`,
+  write: (value) => `TRY_CAST(${value} || '+00' AS TIMETZ)`,
 };
 
 const duration = (micros: number): LeafType => ({
@@ -85,7 +85,7 @@ const OTHERS: Readonly<Record<string, LeafType>> = {
   UUID: castable(STRING, 'UUID'),
   ENUM: readOnly(castable(STRING)),
   FIXED_LEN_BYTE_ARRAY: readOnly(castable(BINARY)),
-  INT96: { ...castable(TIMESTAMP), write: (value) => `make_timestamp(epoch_us(${value}))` },
+  INT96: castable(TIMESTAMP),
   TIMESTAMP_MS: castable(TIMESTAMP_NTZ, 'TIMESTAMP_MS'),
   TIMESTAMPTZ_MS: readOnly(castable(TIMESTAMP)),
   TIMESTAMP_NS: {

@@ -49,7 +49,7 @@ export async function writerTypes(metadata: ReadonlyMap<string, string>): Promis
     return new Map(sparkFields(spark).map((field) => [field.name, intervals(field)]));
   }
   // fastparquet stores a timedelta as a time of day, however long it is.
-  const { columns = [] } = parsed<{ columns: { name: string; numpy_type?: string }[] }>(pandas);
+  const { columns = [] } = parsed<PandasSchema>(pandas);
   const timedeltas = columns.filter((column) => column.numpy_type?.startsWith('timedelta'));
   return new Map(timedeltas.map(({ name }) => [name, ["fastparquet's timedelta"]]));
 }
@@ -60,4 +60,18 @@ export function refinementBy(types: ReadonlyMap<string, readonly (string | undef
     if (meant?.length !== leafTypes.length) return leafTypes;
     return leafTypes.map((name, index) => (/^(INTEGER|BIGINT|TIME|TIMETZ)$/.test(name) && meant[index]) || name);
   };
+}
+
+interface PandasSchema {
+  readonly columns: readonly { readonly field_name?: string; readonly numpy_type?: string; readonly name: string }[];
+}
+
+/** One file's description of a frame, with each column as the file that `sourceOf` gives describes it. */
+export function mergePandas(json: string, sourceOf: (column: string) => string | undefined): string {
+  const frame = parsed<PandasSchema>(json);
+  const columns = frame.columns?.map((column) => {
+    const others = parsed<PandasSchema>(sourceOf(column.field_name ?? column.name)).columns;
+    return others?.find(({ name, field_name }) => name === column.name && field_name === column.field_name) ?? column;
+  });
+  return JSON.stringify({ ...frame, columns });
 }

@@ -1,4 +1,5 @@
 import { unescape as unescapeUrl } from 'node:querystring';
+import { folderOf, nameOf } from '../../storage/paths.js';
 import type { Scalar } from '../../values/scalars.js';
 import type { Field } from '../../values/types.js';
 import { partitionText } from './partition-text.js';
@@ -34,6 +35,11 @@ export function parsePartitionFolder(name: string): { column: string; text: stri
   if (equals < 1) return undefined;
   const value = name.slice(equals + 1);
   return { column: unescapeName(name.slice(0, equals)), text: value === NULL_PARTITION ? null : unescapeName(value) };
+}
+
+/** The folder that a file or partition was written to: the nearest that is not named `column=value`. */
+export function writtenFolderOf(folder: string): string {
+  return parsePartitionFolder(nameOf(folder)) ? writtenFolderOf(folderOf(folder)) : folder;
 }
 
 export interface DataFileName {

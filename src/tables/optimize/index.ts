@@ -33,9 +33,8 @@ async function listPieces(
   { database }: TableEnvironment,
 ): Promise<Piece[]> {
   const listing = await table.list(undefined, signal);
-  const files: readonly (TableFile & Pick<Piece, 'deletedRows'>)[] = keep
-    ? await filterByPartition(listing.files, keep)
-    : listing.files;
+  const all = [...listing.files, ...(listing.missing ?? [])];
+  const files: readonly (TableFile & Pick<Piece, 'deletedRows'>)[] = keep ? await filterByPartition(all, keep) : all;
   const countRows = async (file: TableFile): Promise<number> => {
     const read = await table.read([file], { columns: [], signal });
     const [[rows] = []] = await database.query(`SELECT count(*) FROM (${read.sql})`, { signal }).finally(read.release);

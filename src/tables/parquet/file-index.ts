@@ -77,6 +77,13 @@ export class FileIndex {
     return { records, lost: parts.filter((_, index) => !loaded[index]).map(({ name }) => this.#path(name)) };
   }
 
+  /** Every folder that has logged files, and perhaps some that no longer have. */
+  async folders(head: Head): Promise<Set<string>> {
+    const { shards, recent } = overlay(head);
+    const loaded = await this.#load(Object.values(shards).flat());
+    return new Set([...loaded.flatMap((groups) => [...(groups?.keys() ?? [])]), ...[...recent.keys()].map(folderOf)]);
+  }
+
   /** Marks the head as finished, and clears away all but the last two checkpoints. Rivals may do the same at once. */
   async writeCheckpoint(head: Head, lease: Lease): Promise<void> {
     const { shards: before, recent, stale } = overlay(head);
@@ -109,7 +116,7 @@ export class FileIndex {
       else delete shards[key];
     });
 
-    const { formatVersion, table, version, time, definition, naming, transactions } = head.state;
+    const { formatVersion, table, version, time, definition, naming, form, transactions } = head.state;
     const checkpoint = {
       formatVersion,
       table,
@@ -117,6 +124,7 @@ export class FileIndex {
       time,
       definition,
       naming,
+      form,
       transactions,
       shards,
       recent: [...recent.values()],

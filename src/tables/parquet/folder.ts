@@ -1,9 +1,11 @@
+import { joinPath } from '../../storage/paths.js';
 import type { Storage } from '../../storage/storage.js';
 import type { Schema } from '../../values/types.js';
 import type { TableEnvironment } from '../table.js';
 import { FileIndex } from './file-index.js';
 import { Inspections } from './inspections.js';
 import { Log } from './log.js';
+import type { Ground } from './walker.js';
 
 /** What a session has learnt about a folder. */
 export interface Learnt {
@@ -15,7 +17,7 @@ export interface Learnt {
 }
 
 /** A table's folder, and the means to work on it. */
-export interface ParquetFolder extends Learnt {
+export interface ParquetFolder extends Learnt, Pick<Ground, 'recursive' | 'streamLog'> {
   /** How messages refer to the table. */
   readonly name: string;
   readonly location: string;
@@ -34,4 +36,14 @@ export async function folderAt(location: string, name: string, environment: Tabl
   };
   environment.caches.parquetFolders.set(location, learnt);
   return { ...learnt, name, location, storage, environment };
+}
+
+/** A README beside some subfolders is not data, and Hive's `000000_0` is. */
+export function groundOf(tableFolder: ParquetFolder): Ground {
+  const { location, inspections } = tableFolder;
+  return {
+    ...tableFolder,
+    isData: (path, { bytes, stamp }) =>
+      inspections.isParquet({ path, place: { path: joinPath(location, path), bytes, stamp } }),
+  };
 }

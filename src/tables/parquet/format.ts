@@ -65,6 +65,14 @@ const naming = v.object({
   shifted: v.boolean(),
   /** Whether every folder is spelt as we would spell it, so that a value's folder can be found without a listing. */
   canonical: v.boolean(),
+  /** Whether the table has taken on files in subfolders, and so reads those. */
+  nested: v.optional(v.boolean()),
+});
+
+/** How another program stores the table's columns. */
+const form = v.object({
+  columns: list(v.object({ name: v.string(), type: dataType, leaves: names, repeatsFolder: v.optional(v.boolean()) })),
+  metadata: dictionary(v.string()),
 });
 
 const text = v.nullable(v.string());
@@ -106,6 +114,7 @@ const state = {
   time: count,
   definition,
   naming,
+  form: v.optional(form),
   /** The last version that each application committed. */
   transactions: v.optional(list(v.object({ appId: v.string(), version: count }))),
 };
@@ -147,6 +156,8 @@ export function withFormatVersion(next: Entry): Entry {
   const { schema, layout, properties } = next.definition;
   const isGuarded =
     next.transactions !== undefined ||
+    next.form !== undefined ||
+    next.naming.nested ||
     schema.some(({ name, notNull }) => notNull && !layout.partitionBy.includes(name)) ||
     optionsGuardRows(optionsIn(properties));
   return isGuarded ? { ...next, formatVersion: NEWEST_FORMAT_VERSION } : next;

@@ -37,8 +37,8 @@ export async function versionAsOf(
   if (!Number.isInteger(number) || number < 0 || number > newest) {
     throw notFound(`${tableFolder.name} has no version ${number}. Its versions are 0 to ${newest}.`);
   }
-  const { definition, naming } = number === newest ? head.state : await tableFolder.log.entry(number);
-  return { head, number, definition, naming };
+  const { definition, naming, form } = number === newest ? head.state : await tableFolder.log.entry(number);
+  return { head, number, definition, naming, form };
 }
 
 async function versionAtTime({ log, name, environment }: ParquetFolder, newest: number, text: string): Promise<number> {

@@ -91,7 +91,7 @@ export class Inspections {
     await this.#loaded;
     const found = new Map(files.map((file) => [file, this.#current(file)]));
     const fresh = files.filter((file) => !found.get(file));
-    const isParquet = await eachStored(fresh, (file) => this.#isParquet(file, signal), signal);
+    const isParquet = await eachStored(fresh, (file) => this.isParquet(file, signal), signal);
     const parquet = fresh.filter((_, index) => isParquet[index]);
     const footers = await readFooters(
       this.#storage,
@@ -132,7 +132,7 @@ export class Inspections {
   }
 
   /** Hive names its files `000000_0`, so where the name does not tell, the first bytes do. */
-  async #isParquet({ path, place }: Subject, signal: AbortSignal | undefined): Promise<boolean> {
+  async isParquet({ path, place }: Subject, signal?: AbortSignal): Promise<boolean> {
     if (hasParquetExtension(path)) return true;
     const local = await this.#storage.localize([place], signal);
     try {

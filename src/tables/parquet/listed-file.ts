@@ -45,9 +45,17 @@ export class ListedFile implements TableFile {
   place: FilePlace;
   bucket: number | undefined;
   sorted = false;
+  /** Whether it is only in the log. It then counts no rows, so that no answer can be had without reading it. */
+  readonly isMissing: boolean;
   readonly #columns: Columns;
 
-  constructor(found: FoundFile, partition: readonly Scalar[], inspection: Inspection | undefined, columns: Columns) {
+  constructor(
+    found: FoundFile,
+    partition: readonly Scalar[],
+    inspection: Inspection | undefined,
+    columns: Columns,
+    isMissing = false,
+  ) {
     this.path = found.path;
     this.bytes = found.place.bytes;
     this.modified = found.modified;
@@ -58,7 +66,8 @@ export class ListedFile implements TableFile {
     this.partition = partition;
     this.inspection = inspection;
     this.footer = inspection?.footer;
-    this.rows = this.#facts?.rows;
+    this.isMissing = isMissing;
+    this.rows = isMissing ? undefined : this.#facts?.rows;
     this.#columns = columns;
   }
 

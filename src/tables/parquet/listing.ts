@@ -9,10 +9,14 @@ import { bucketOfFileName } from '../layout/names.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { Inspection } from './inspections.js';
 import { ListedFile } from './listed-file.js';
+import { repairAdvice } from './missing-files.js';
 import type { Findings, FoundFile, Snapshot } from './snapshot.js';
 import { areSorted, bucketsOfRows } from './verify.js';
+import { skippedNotes } from './walker.js';
 
 export interface Survey extends Findings {
+  /** For the files that are lost. */
+  readonly absent: readonly ListedFile[];
   readonly listed: readonly ListedFile[];
 }
 
@@ -51,10 +55,24 @@ export async function survey(
     );
   });
 
-  const unsure = selector ? listed.filter((file) => file.folder.ambiguous) : [];
+  const layout = layoutFingerprint(version.definition);
+  const absent = findings.lost.map((file) => {
+    const lost = new ListedFile(
+      file,
+      partitioning.valuesOf(file.folder, file.record, undefined),
+      undefined,
+      columns,
+      true,
+    );
+    if (file.record?.layout === layout) lost.bucket = file.record?.bucket;
+    return lost;
+  });
+
+  const unsure = selector ? [...listed, ...absent].filter((file) => file.folder.ambiguous) : [];
   const passed = selector && unsure.length > 0 ? await selector.keep(unsure.map((file) => file.partition)) : [];
   const dropped = new Set(unsure.filter((_, index) => !passed[index]));
-  return { ...findings, listed: listed.filter((file) => !dropped.has(file)) };
+  const isKept = (file: ListedFile): boolean => !dropped.has(file);
+  return { ...findings, listed: listed.filter(isKept), absent: absent.filter(isKept) };
 }
 
 /** The schema that holds all of these files. Only with `grow` does it gain columns. */
@@ -122,10 +140,10 @@ export async function judgeLayout(
 
 const andOthers = (count: number): string => (count > 1 ? ` (and ${count - 1} more)` : '');
 
-export function toListing({ tableFolder, version }: Snapshot, { listed, missing, damaged }: Survey): Listing {
+export function toListing({ tableFolder, version }: Snapshot, { listed, absent, skipped, damaged }: Survey): Listing {
   const table = tableFolder.name;
   const { bucketing } = version.definition.layout;
-  const notes: Note[] = [];
+  const notes: Note[] = skippedNotes(table, skipped);
   const strays = bucketing ? listed.filter((file) => file.bucket === undefined) : [];
   if (bucketing && strays[0]) {
     const named = bucketOfFileName(nameOf(strays[0].path));
@@ -141,11 +159,11 @@ export function toListing({ tableFolder, version }: Snapshot, { listed, missing,
       columns: bucketing.columns,
     });
   }
-  if (missing.length > 0) {
+  if (absent[0]) {
     notes.push({
       code: 'FILE_MISSING',
-      cause: `${table} is missing the file ${missing[0]}${andOthers(missing.length)}, which another program has deleted.`,
-      fix: `Put it back, or accept the table as it is with MSCK REPAIR TABLE ${table}.`,
+      cause: `${table} is missing the file ${absent[0].path}${andOthers(absent.length)}, which another program has deleted.`,
+      fix: repairAdvice(tableFolder),
       table,
     });
   }
@@ -159,7 +177,8 @@ export function toListing({ tableFolder, version }: Snapshot, { listed, missing,
       table,
     });
   }
-  return { files: listed, bucketed: bucketing !== undefined && strays.length === 0, notes };
+  const bucketed = bucketing !== undefined && strays.length === 0 && absent.every((file) => file.bucket !== undefined);
+  return { files: listed, missing: absent, bucketed, notes };
 }
 
 /** Refuses a column whose values in some file would not come out exactly. With `truncates`, microseconds are exact enough. */

@@ -1,20 +1,23 @@
-import { hasCode, type UnshuffleError } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { isDropped } from '../drop.js';
 import type { OpenOptions, TableEnvironment } from '../table.js';
-import { folderAt, type ParquetFolder } from './folder.js';
+import { folderAt, groundOf, type ParquetFolder } from './folder.js';
+import { tableAbove } from './foreign-files.js';
 import { versionAsOf } from './history.js';
 import { inferDefinition } from './infer.js';
 import { looseFilesAt } from './loose-files.js';
 import { ParquetTable } from './parquet-table.js';
 import type { Version } from './snapshot.js';
 import { walkAll } from './walk.js';
+import { streamLogAround } from './walker.js';
 
 export async function openParquet(
   location: string,
   options: OpenOptions,
   environment: TableEnvironment,
 ): Promise<ParquetTable | undefined> {
-  const tableFolder = await folderAt(location, options.name, environment);
+  const { name, recursive } = options;
+  const tableFolder = { ...(await folderAt(location, name, environment)), recursive };
   const [logged] = await Promise.allSettled([tableFolder.log.head()]);
   // After the log, so that one that a DROP has deleted is never taken for one that was not there.
   if (await isDropped(tableFolder)) return undefined;
@@ -36,12 +39,25 @@ export async function openParquet(
       : withAllColumns(tableFolder, version, grows);
   }
 
-  const loose = await looseFilesAt(tableFolder.storage, location, !options.forWriting);
-  if (loose) return openBare(await folderAt(loose.root, options.name, environment), options, { loose });
-  const [bare] = await Promise.allSettled([openBare(tableFolder, options, {})]);
+  const loose = await looseFilesAt(tableFolder, !options.forWriting);
+  if (loose) return openBare(await folderAt(loose.root, name, environment), options, { loose });
+  const [bare] = await Promise.allSettled([openFolder(tableFolder, options)]);
   // A first commit that landed meanwhile may have been moving files.
   if (await tableFolder.log.head()) return openParquet(location, options, environment);
   return bare.status === 'fulfilled' ? bare.value : Promise.reject(bare.reason);
+}
+
+/** A folder with no log of ours may still be part of a table. */
+async function openFolder(tableFolder: ParquetFolder, options: OpenOptions): Promise<ParquetTable | undefined> {
+  const [streamLog, above] = await Promise.all([
+    streamLogAround(tableFolder.storage, tableFolder.location),
+    tableAbove(tableFolder),
+  ]);
+  if (above?.head.pending.length) {
+    const message = `A write to ${above.location} is under way or was cut short. Read that whole table, or finish the write with VACUUM.`;
+    throw new UnshuffleError('CONCURRENT_MODIFICATION', message);
+  }
+  return openBare({ ...tableFolder, streamLog }, options, {});
 }
 
 async function hasStagedFiles({ storage, log }: ParquetFolder): Promise<boolean> {
@@ -74,10 +90,15 @@ async function openBare(
   const fullyDeclared = schema && layout && layout.partitionBy.length > 0;
   const definition = fullyDeclared
     ? { schema, layout, properties: {} }
-    : await inferDefinition(tableFolder, kind.loose?.files ?? (await walkAll(tableFolder, [''])), {
-        declared,
-        partitioned: !kind.loose,
-      });
+    : await inferDefinition(
+        tableFolder,
+        kind.loose?.files ??
+          (await walkAll({ ...groundOf(tableFolder), skipsSubfolders: Boolean(kind.logDamage) }, [''])).files,
+        {
+          declared,
+          partitioned: !kind.loose,
+        },
+      );
   const naming = {
     timeZone: tableFolder.environment.settings.value('spark.sql.session.timeZone'),
     shifted: false,

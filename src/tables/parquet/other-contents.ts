@@ -2,14 +2,9 @@ import { UnshuffleError } from '../../errors/error.js';
 import { filesUnder } from '../../storage/many.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import type { ParquetFolder } from './folder.js';
-import { hasParquetExtension, isHidden } from './walk.js';
-
-/** Folders whose presence means that another table format owns the files. */
-const OTHER_FORMATS: Readonly<Record<string, string>> = {
-  _delta_log: 'Delta Lake',
-  _spark_metadata: "Spark's streaming sink",
-  '.hoodie': 'Apache Hudi',
-};
+import { refuseOwned } from './other-tables.js';
+import { hasParquetExtension } from './walk.js';
+import { isHidden } from './walker.js';
 
 function notATable({ location }: ParquetFolder, reason: string): UnshuffleError {
   return new UnshuffleError(
@@ -20,8 +15,8 @@ function notATable({ location }: ParquetFolder, reason: string): UnshuffleError 
 
 async function contentsOf(tableFolder: ParquetFolder): Promise<{ files: string[]; folders: string[] }> {
   const { files, folders } = await tableFolder.storage.list(tableFolder.location);
-  const owned = folders.find((name) => Object.hasOwn(OTHER_FORMATS, name));
-  if (owned) throw notATable(tableFolder, `it belongs to ${OTHER_FORMATS[owned]}`);
+  await refuseOwned(tableFolder.storage, [tableFolder.location]);
+  if (folders.includes('_delta_log')) throw notATable(tableFolder, 'it belongs to Delta Lake');
   return {
     files: files.map((file) => file.name).filter((name) => !isHidden(name)),
     folders: folders.filter((name) => !isHidden(name) || parsePartitionFolder(name)),

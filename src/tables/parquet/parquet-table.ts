@@ -9,15 +9,18 @@ import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition, Txn } from '../table.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
+import { formOf, overwritesAll } from './foreign-files.js';
 import { hasCommitted } from './format.js';
 import { historyOf, versionAsOf } from './history.js';
 import type { ListedFile } from './listed-file.js';
 import { checkReadable, judgeLayout, learnFooters, type Survey, schemaToHold, survey, toListing } from './listing.js';
+import { fileMissing } from './missing-files.js';
 import { refuseUnlessTable } from './other-contents.js';
 import { restore } from './restore.js';
 import { purge, RETENTION_MS, settledHead } from './settle.js';
 import { Snapshot, type Version } from './snapshot.js';
 import { type Adoption, ParquetTransaction } from './transaction.js';
+import { isInSubfolder } from './walker.js';
 
 const LISTING_ATTEMPTS = 3;
 const MS_PER_HOUR = 3_600_000;
@@ -96,6 +99,8 @@ export class ParquetTable implements Table {
 
   async read(files: readonly DataFile[], options: ReadOptions & { readonly relocate?: boolean }): Promise<Read> {
     const listed = files as readonly ListedFile[];
+    const missing = listed.find((file) => file.isMissing);
+    if (missing) throw fileMissing(this.#tableFolder, missing.path);
     if (options.relocate) {
       const places = await this.snapshot.locate(listed);
       for (const [index, file] of listed.entries()) file.place = places[index] ?? file.place;
@@ -129,14 +134,17 @@ export class ParquetTable implements Table {
     return ParquetTransaction.begin(this.#tableFolder, {
       kind: 'bare',
       // Files that are all about to be replaced are not worth checking.
-      adoption: ({ replaced }) => this.#adoption(replaced.kind !== 'partitions' || replaced.test !== undefined),
+      adoption: (change) => this.#adoption(!overwritesAll(change)),
+      form: async () => formOf(this.#tableFolder, (await this.survey()).listed, this),
     });
   }
 
   /** The table as it stands in the folder, in the log's terms. */
   async #adoption(withFiles: boolean): Promise<Adoption> {
     const { partitioning, version } = this.snapshot;
-    const { definition, naming } = version;
+    const { definition } = version;
+    const { files } = withFiles ? await this.survey() : await this.snapshot.find();
+    const naming = files.some(({ path }) => isInSubfolder(path)) ? { ...version.naming, nested: true } : version.naming;
     if (!withFiles) return { definition, naming, found: [], forgotten: [] };
     const { listed, missing } = await this.survey();
     await judgeLayout(this.snapshot, listed);

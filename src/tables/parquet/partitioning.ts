@@ -1,4 +1,5 @@
 import type { PartitionSelector } from '../../plan/source.js';
+import { joinPath } from '../../storage/paths.js';
 import type { Scalar } from '../../values/scalars.js';
 import { type Field, findField, sameName } from '../../values/types.js';
 import { type Footer, scalarFromJson } from '../files/index.js';
@@ -48,8 +49,8 @@ export class Partitioning {
   /** Undefined unless data files belong in it. */
   leaf(path: string): PartitionFolder | undefined {
     let folder: PartitionFolder | undefined = ROOT;
-    for (const name of path === '' ? [] : path.split('/')) folder = folder && this.child(folder, name);
-    return folder?.values.length === this.fields.length ? folder : undefined;
+    for (const name of path.split('/').filter(parsePartitionFolder)) folder = folder && this.child(folder, name);
+    return folder?.values.length === this.fields.length ? { ...folder, path } : undefined;
   }
 
   /**
@@ -71,6 +72,19 @@ export class Partitioning {
     const value = type.kind === 'date' ? String.raw`\d{4}-\d\d-\d\d` : String.raw`[\w.-]+`;
     const usual = new RegExp(`^${column.replaceAll('.', '[.]')}=${value}$`);
     return names.filter((name) => !usual.test(name));
+  }
+
+  /** The paths that we would give the only partitions that a selector can want, if it names so few. */
+  pinnedPaths(selector: PartitionSelector, most: number): string[] | undefined {
+    let paths = [''];
+    for (const [depth, field] of this.fields.entries()) {
+      const values = this.#naming.canonical && !this.#naming.shifted ? selector.pinned(depth) : undefined;
+      if (!values || values.length * paths.length > most) return undefined;
+      paths = paths.flatMap((path) =>
+        values.map((value) => joinPath(path, partitionFolder(field, value, this.#naming.timeZone))),
+      );
+    }
+    return paths;
   }
 
   isCanonical(folder: PartitionFolder): boolean {

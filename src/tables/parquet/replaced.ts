@@ -90,5 +90,9 @@ async function rearranged(files: readonly ListedFile[], newest: Snapshot, repart
     const extra = (await survey(newest, { inspect: mustInspect })).listed.find((file) => !rewritten.has(file.path));
     if (extra) throw conflict(name, `${extra.path} appeared after the table was read`);
   }
-  return { removed: files.map(asRetired), forgotten: [], replacesAll: repartitions };
+  // Once another program's files are rewritten, nothing would show that they replaced logged ones.
+  const { missing = [], lost = [] } = files.some((file) => !file.record) ? await newest.find() : {};
+  const unexplained = new Set(lost.map(({ path }) => path));
+  const forgotten = missing.filter((path) => !unexplained.has(path));
+  return { removed: files.map(asRetired), forgotten, replacesAll: repartitions };
 }

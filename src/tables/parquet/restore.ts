@@ -49,7 +49,7 @@ export async function restore(earlier: Snapshot, current: TableState): Promise<v
   };
   try {
     const { definition } = version;
-    const naming = spared.length > 0 ? current.naming : version.naming;
+    const naming = spared.length > 0 ? { ...current.naming, nested: version.naming.nested } : version.naming;
     const layout = layoutFingerprint(definition);
     await transaction.commit(
       {
@@ -59,7 +59,7 @@ export async function restore(earlier: Snapshot, current: TableState): Promise<v
         replaced: { kind: 'partitions' },
         readTable: true,
       },
-      { naming, spared, added: retired.map((file) => file.toRecord(partitioning.fields, layout)) },
+      { naming, form: version.form, spared, added: retired.map((file) => file.toRecord(partitioning.fields, layout)) },
     );
   } finally {
     await transaction.close();

@@ -4,6 +4,7 @@ import { withTableLease } from '../drop.js';
 import type { Lease } from '../lease.js';
 import { isAbandoned } from '../write-ids.js';
 import type { ParquetFolder } from './folder.js';
+import { deleteSummaries } from './foreign-files.js';
 import type { Entry } from './format.js';
 import type { Head } from './log.js';
 
@@ -15,6 +16,7 @@ export async function finish(tableFolder: ParquetFolder, head: Head, lease: Leas
   const entry = head.pending.at(-1);
   if (!entry) return;
   const { storage, log, location } = tableFolder;
+  await deleteSummaries(tableFolder, entry, head.checkpoint);
   await eachMoved(location, entry.added, (file, index) =>
     storage.move(log.stagedPath(entry.id, index), joinPath(location, file.path)),
   );

@@ -5,12 +5,14 @@ import { folderOf, joinPath } from '../../storage/paths.js';
 import { isDropped, tableReplaced } from '../drop.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import type { TableDefinition } from '../table.js';
-import type { ParquetFolder } from './folder.js';
+import { groundOf, type ParquetFolder } from './folder.js';
 import type { Entry, FileRecord, Naming } from './format.js';
 import type { Head } from './log.js';
 import type { LooseFiles } from './loose-files.js';
+import { unreplaced, vanishedAmong } from './missing-files.js';
 import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
-import { type Walk, walkPartitions } from './walk.js';
+import { MAX_GUESSES, type PartitionWalk, walkPartitions } from './walk.js';
+import { isInSubfolder } from './walker.js';
 
 export interface Version {
   /** Absent for a folder with no log. */
@@ -19,6 +21,8 @@ export interface Version {
   readonly number: number;
   readonly definition: TableDefinition;
   readonly naming: Naming;
+  /** Only of a version that was asked for by its number or time. */
+  readonly form?: Entry['form'];
   /** Set when these files, under the table's folder, are all that is read. */
   readonly loose?: LooseFiles | undefined;
   /** Set when the folder is read as plain Parquet because its log is of no use. */
@@ -39,6 +43,10 @@ export interface Findings {
   readonly files: readonly FoundFile[];
   /** Logged files that are gone. */
   readonly missing: readonly string[];
+  /** Those of them that no other program has replaced. */
+  readonly lost: readonly FoundFile[];
+  /** Subfolders whose files were left out. */
+  readonly skipped: readonly string[];
   /** Files of the log that could not be read. */
   readonly damaged: readonly string[];
 }
@@ -59,8 +67,9 @@ export class Snapshot {
   }
 
   async find(selector?: PartitionSelector, signal?: AbortSignal): Promise<Findings> {
-    const { leaves, files: listed } = await this.#walk(selector, signal);
-    const { records, damaged } = await this.#records(selector && leaves.map((leaf) => leaf.path));
+    const { leaves, names, skipped, files: listed } = await this.#walk(selector, signal);
+    const wanted = selector && [...leaves, ...(await this.#vanished(names, selector))];
+    const { records, damaged } = await this.#records(wanted?.map((leaf) => leaf.path));
     const later = await this.#laterEntries();
 
     /** Files that may be staged, in place or retired. */
@@ -88,11 +97,16 @@ export class Snapshot {
     }
     const moved = await this.#findMoving([...moving.values()], later, selector);
 
-    const missing = [...records.keys()].filter((path) => !listed.has(path) && !moving.has(path));
+    const isWanted = (path: string): boolean => this.tableFolder.recursive !== false || !isInSubfolder(path);
+    const gone = [...records.values()].filter(({ path }) => !listed.has(path) && !moving.has(path) && isWanted(path));
     await this.#checkNotDropped();
     if (!selector && later.length === 0 && !this.version.loose)
       this.tableFolder.inspections.keepOnly((path) => listed.has(path));
-    return { files: [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1)), missing, damaged };
+    const present = [...files, ...moved].sort((a, b) => (a.path < b.path ? -1 : 1));
+    // Files that have replaced others are no part of an earlier version.
+    const isNewest = this.version.number === this.version.head?.state.version;
+    const lost = (isNewest ? unreplaced(gone, present) : gone).map((record) => this.#asLogged(record));
+    return { files: present, missing: gone.map(({ path }) => path), lost, skipped, damaged };
   }
 
   /** Where files of this version are now. Each only ever moves from staged to in place to retired, so it is sought in that order. */
@@ -150,10 +164,30 @@ export class Snapshot {
     }));
   }
 
-  #walk(selector: PartitionSelector | undefined, signal: AbortSignal | undefined): Promise<Walk> | Walk {
-    const { loose } = this.version;
-    if (loose) return { leaves: [ROOT], files: new Map(loose.files) };
-    return walkPartitions(this.tableFolder, this.partitioning, selector, signal);
+  #asLogged(record: FileRecord): FoundFile {
+    const { path, bytes, stamp, modified } = record;
+    const place = { path: joinPath(this.tableFolder.location, path), bytes, stamp };
+    return { path, place, modified, folder: this.#leafOf(path), record };
+  }
+
+  #walk(
+    selector: PartitionSelector | undefined,
+    signal: AbortSignal | undefined,
+  ): Promise<PartitionWalk> | PartitionWalk {
+    const { loose, head, naming, logDamage } = this.version;
+    if (loose) return { leaves: [ROOT], names: new Map(), skipped: loose.skipped, files: new Map(loose.files) };
+    const recursive = this.tableFolder.recursive ?? naming.nested;
+    const ground = { ...groundOf(this.tableFolder), recursive, skipsSubfolders: Boolean(head ?? logDamage) };
+    return walkPartitions(ground, this.partitioning, selector, signal);
+  }
+
+  /** Partitions that the selector wants and the log may know, but that are not in the folder. */
+  async #vanished(names: PartitionWalk['names'], selector: PartitionSelector): Promise<readonly PartitionFolder[]> {
+    const { head } = this.version;
+    if (!head) return [];
+    const known = this.partitioning.pinnedPaths(selector, MAX_GUESSES) ?? (await this.tableFolder.index.folders(head));
+    const gone = vanishedAmong([...known], names).flatMap((path) => this.partitioning.leaf(path) ?? []);
+    return this.partitioning.select(gone, selector);
   }
 
   /** Commits delete the parts that they supersede. A newer head's records serve as well, since later entries are undone. */

@@ -4,13 +4,14 @@ import { deleteFolder, eachMoved } from '../../storage/many.js';
 import { isLocal } from '../../storage/paths.js';
 import { type Field, findField } from '../../values/types.js';
 import { tableReplaced, withTableLease } from '../drop.js';
-import { boundsToJson, COLUMNS_WITH_BOUNDS } from '../files/index.js';
+import { boundsToJson, COLUMNS_WITH_BOUNDS, type StoredForm } from '../files/index.js';
 import type { Lease } from '../lease.js';
 import { keepPublications } from '../publications.js';
 import type { Change, StagedFile, TableDefinition, Transaction, Txn } from '../table.js';
 import { unfinishedSwaps } from '../text/swaps.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
+import { keepingForm, loggedForm, overwritesAll, refuseRewritingPartition } from './foreign-files.js';
 import {
   type Entry,
   type FileRecord,
@@ -20,7 +21,7 @@ import {
   type TableState,
   withFormatVersion,
 } from './format.js';
-import { partitionToJson } from './listed-file.js';
+import { CHECKED, partitionToJson } from './listed-file.js';
 import type { Head } from './log.js';
 import { checkNotNull } from './not-null.js';
 import { refuseUnlessEmpty } from './other-contents.js';
@@ -29,6 +30,7 @@ import { conflict, NO_REMOVAL, refuseLosingColumns, removalFor, sparing } from '
 import { finish, purge, settledHead } from './settle.js';
 import { Snapshot } from './snapshot.js';
 import { openStaging, type Staging } from './staging.js';
+import { isInSubfolder } from './walker.js';
 
 /** Files that a commit takes on where they lie. */
 export interface Adoption extends Pick<Entry, 'found' | 'forgotten' | 'naming'> {
@@ -39,10 +41,10 @@ export interface Adoption extends Pick<Entry, 'found' | 'forgotten' | 'naming'> 
 export type Base =
   | { readonly kind: 'nothing' }
   | { readonly kind: 'logged'; readonly state: TableState }
-  | { readonly kind: 'bare'; adoption(change: Change): Promise<Adoption> };
+  | { readonly kind: 'bare'; adoption(change: Change): Promise<Adoption>; form(): Promise<StoredForm | undefined> };
 
 /** What RESTORE and adoption know better than a commit could work out. */
-export interface Known extends Partial<Pick<Entry, 'found' | 'forgotten' | 'naming'>> {
+export interface Known extends Partial<Pick<Entry, 'found' | 'forgotten' | 'naming' | 'form'>> {
   /** The records of the added files. */
   readonly added?: readonly FileRecord[];
   /** Paths of files that an overwrite leaves as they are. */
@@ -73,16 +75,18 @@ export class ParquetTransaction implements Transaction {
     refuseLosingColumns(change, this.#tableFolder.name);
     // A rearrangement or a RESTORE adds no new rows.
     if (change.replaced.kind !== 'files' && !known.added) await checkNotNull(change, this.#tableFolder.environment);
-    const added = await this.#upload(change, known.added ?? describe(change));
+    await refuseRewritingPartition(this.#tableFolder, change);
+    const { form, written } = known.added ? { form: known.form, written: change } : await this.#inForm(change);
+    const added = await this.#upload(written, known.added ?? describe(written, form));
     let base = this.#base.kind === 'logged' ? this.#base.state : undefined;
     // Put-if-absent does not keep a first commit from that of another format.
     await withTableLease(this.#tableFolder, base ? 'shared' : 'exclusive', async (lease) => {
       if (this.#base.kind === 'nothing') await this.#checkVacant();
-      if (!known.found) base ??= await this.#adopt(change, lease);
+      if (!known.found) base ??= await this.#adopt(change, form, lease);
       for (;;) {
         const head = await settledHead(this.#tableFolder, lease);
         await this.#checkRivals(change, base, head);
-        const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added }, base, head));
+        const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added, form }, base, head));
         checkMovable(this.#tableFolder.location, entry);
         await this.#checkStaged(added.length);
         if (!(await this.#append(entry, lease))) continue;
@@ -105,6 +109,20 @@ export class ParquetTransaction implements Transaction {
     }
   }
 
+  /** Files that join another program's are stored as it stores its own. */
+  async #inForm(change: Change): Promise<{ form: StoredForm | undefined; written: Change }> {
+    const [tableFolder, base] = [this.#tableFolder, this.#base];
+    if (base.kind === 'nothing' || overwritesAll(change)) return { form: undefined, written: change };
+    try {
+      const form = await (base.kind === 'bare' ? base.form() : loggedForm(tableFolder, base.state, change));
+      return { form, written: await keepingForm(tableFolder, change, form) };
+    } catch (error) {
+      if (!hasCode(error, 'FILE_NOT_FOUND')) throw error;
+      if (change.replaced.kind === 'nothing') throw metadataChanged(`Files of ${tableFolder.name} were replaced`);
+      throw conflict(tableFolder.name, 'some of its files were replaced');
+    }
+  }
+
   #upload(change: Change, records: readonly FileRecord[]): Promise<FileRecord[]> {
     const { storage, log } = this.#tableFolder;
     return eachMoved(log.location, change.added, async (file, index) => {
@@ -114,7 +132,7 @@ export class ParquetTransaction implements Transaction {
   }
 
   /** A folder with no log first gets a version of its own, so that the write can be undone. */
-  async #adopt(change: Change, lease: Lease): Promise<TableState | undefined> {
+  async #adopt(change: Change, form: StoredForm | undefined, lease: Lease): Promise<TableState | undefined> {
     const base = this.#base;
     if (base.kind !== 'bare') return undefined;
     await this.#checkStaged(change.added.length);
@@ -123,6 +141,7 @@ export class ParquetTransaction implements Transaction {
       ...NO_REMOVAL,
       ...(await base.adoption(change)),
       id: this.#staging.id,
+      form,
       operation: 'ADOPT',
       added: [],
       changesRows: false,
@@ -154,7 +173,7 @@ export class ParquetTransaction implements Transaction {
 
   async #nextEntry(
     change: Change,
-    { spared = [], ...known }: Known,
+    { spared = [], form, ...known }: Known,
     base: TableState | undefined,
     head: Head | undefined,
   ): Promise<Entry> {
@@ -180,6 +199,7 @@ export class ParquetTransaction implements Transaction {
       operation,
       definition: { schema, layout, properties },
       naming: namingAfter(removal.replacesAll ? undefined : head?.state.naming, timeZone, change),
+      form: form ?? (overwritesAll(change) ? undefined : head?.state.form),
       changesRows:
         change.replaced.kind === 'partitions' || (change.replaced.kind === 'nothing' && change.added.length > 0),
       added: [],
@@ -254,13 +274,16 @@ function mergeProperties(base: Properties, ours: Properties, newest: Properties)
 }
 
 function namingAfter(before: Naming | undefined, timeZone: string, change: Change): Naming {
-  const naming = before ?? { timeZone, shifted: false, canonical: true };
+  const kept = before ?? { timeZone, shifted: false, canonical: true };
+  const naming = change.added.some(({ path }) => isInSubfolder(path))
+    ? { ...kept, nested: true, canonical: false }
+    : kept;
   const exact = timeZone === naming.timeZone && /^(UTC|[+-].*)$/.test(timeZone);
   return exact || change.added.length === 0 ? naming : { ...naming, shifted: true };
 }
 
 /** Records for new files, but for what only their upload tells. */
-function describe({ added, definition }: Change): FileRecord[] {
+function describe({ added, definition }: Change, form: StoredForm | undefined): FileRecord[] {
   const { schema, layout } = definition;
   const fieldsNamed = (names: readonly string[]): Field[] => names.flatMap((name) => findField(schema, name) ?? []);
   const partitionFields = fieldsNamed(layout.partitionBy);
@@ -281,6 +304,8 @@ function describe({ added, definition }: Change): FileRecord[] {
     partition: partitionToJson(file.partition, partitionFields),
     bounds: Object.fromEntries(boundsOf(file)),
     ...fingerprints,
+    // Only its footer will tell how to read it.
+    ...(form && { schema: undefined, encoding: CHECKED }),
     bucket: file.bucket,
     sorted: file.sorted,
     tags: file.tags,

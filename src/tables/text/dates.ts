@@ -66,7 +66,11 @@ function orderSpelling({ shape, formats, proof }: Order, type: DataType, spark: 
     shape: isDate ? shape : `(?:${shape})(?:${TIME}(?: [AP]M)?)?`,
     read: (text) =>
       all ? spark.cast(`try_strptime(${spaced(text)}, [${all.join(', ')}])::TIMESTAMP`, TIMESTAMP_NTZ, type) : text,
-    doubt: proof ? { proof, advice } : formats ? undefined : { advice },
+    doubt: proof
+      ? { proof, advice, convention: { of: 'date order', is: shape, shownBy: proof } }
+      : formats
+        ? undefined
+        : { advice },
   };
 }
 

@@ -1,14 +1,15 @@
 import { hasCode, UnshuffleError, unsupported } from '../../errors/error.js';
 import type { DataFile } from '../../plan/source.js';
-import { expandGlob, isGlob } from '../../storage/glob.js';
+import { isGlob } from '../../storage/glob.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
-import type { FileStatus, Storage } from '../../storage/storage.js';
+import type { Storage } from '../../storage/storage.js';
 import { findField, type Schema, typeName } from '../../values/types.js';
-import { parsePartitionFolder, parsePartitionText } from '../layout/names.js';
+import { parsePartitionFolder, parsePartitionText, writtenFolderOf } from '../layout/names.js';
 import { inferPartitionType, partitionTexts } from '../parquet/infer.js';
-import { walkAll } from '../parquet/walk.js';
-import { committedFiles, type PlacedFile, unfinishedSwaps, writtenFolderOf } from './swaps.js';
+import { walkGlob } from '../parquet/walk.js';
+import { type Ground, isInSubfolder, streamLogAround } from '../parquet/walker.js';
+import { committedFiles, type PlacedFile, unfinishedSwaps } from './swaps.js';
 
 export interface TextFile extends DataFile {
   readonly location: string;
@@ -19,6 +20,7 @@ export interface TextFile extends DataFile {
 interface Found {
   readonly root: string;
   readonly stored: ReadonlyMap<string, PlacedFile>;
+  readonly skipped: readonly string[];
 }
 
 /** Part of a folder cannot be read while a swap is unfinished: it may hold old files and new ones, or lack some. */
@@ -34,43 +36,37 @@ async function refuseUnfinished(storage: Storage, folders: readonly string[]): P
   });
 }
 
-async function filesMatching(storage: Storage, glob: string): Promise<Found> {
-  const { root, folders } = await expandGlob(storage, glob);
-  const stored = new Map<string, FileStatus>();
-  const searched = folders.map(({ path }) => path);
-  for (const { path: folder, matched } of folders) {
-    for (const match of matched.files) stored.set(joinPath(folder, match.name), match);
-    const beneath = matched.folders.map((name) => joinPath(folder, name));
-    for (const entry of await walkAll({ storage, location: root }, beneath)) stored.set(...entry);
-    searched.push(...beneath);
-  }
-  await refuseUnfinished(
-    storage,
-    searched.map((folder) => joinPath(root, folder)),
+async function filesMatching(ground: Ground): Promise<Found> {
+  const { root, matched, beneath, skipped } = await walkGlob(ground.location, (location) => ({ ...ground, location }));
+  const stored = new Map(
+    [...matched, ...beneath].map(([path, file]) => [path, { ...file, location: joinPath(root, path) }]),
   );
-  return {
-    root,
-    stored: new Map([...stored].map(([path, file]) => [path, { ...file, location: joinPath(root, path) }])),
-  };
+  await refuseUnfinished(ground.storage, [root, ...[...stored.values()].map(({ location }) => folderOf(location))]);
+  return { root, stored, skipped };
 }
 
-async function findFiles(storage: Storage, path: string): Promise<Found> {
+async function findFiles(ground: Ground): Promise<Found> {
+  const { storage, location: path } = ground;
   const file = await storage.stat(path);
-  if (file) return { root: folderOf(path), stored: new Map([[nameOf(path), { ...file, location: path }]]) };
-  const stored = await committedFiles({ storage, location: path });
-  if (stored.size === 0 && isGlob(path)) return filesMatching(storage, path);
-  if (writtenFolderOf(path) !== path) await refuseUnfinished(storage, [path]);
-  return { root: path, stored };
+  if (file)
+    return { root: folderOf(path), stored: new Map([[nameOf(path), { ...file, location: path }]]), skipped: [] };
+  const { files: stored, skipped } = await committedFiles({
+    ...ground,
+    streamLog: await streamLogAround(storage, path),
+  });
+  if (stored.size === 0 && isGlob(path)) return filesMatching(ground);
+  const subfolders = [...stored.keys()].filter(isInSubfolder).map((inner) => joinPath(path, folderOf(inner)));
+  await refuseUnfinished(storage, writtenFolderOf(path) === path ? subfolders : [path, ...subfolders]);
+  return { root: path, stored, skipped };
 }
 
 /** The files at a path, and the columns that their folders' names give. */
 export async function listTextFiles(
-  storage: Storage,
-  location: string,
+  ground: Ground,
   declared: Schema | undefined,
   timeZone: string,
-): Promise<{ files: TextFile[]; partitions: Schema }> {
-  const { root, stored } = await findFiles(storage, location);
+): Promise<{ files: TextFile[]; partitions: Schema; skipped: readonly string[] }> {
+  const { root, stored, skipped } = await findFiles(ground);
   const found = [...stored].map(([path, file]) => ({ ...file, path })).sort((a, b) => (a.path < b.path ? -1 : 1));
   const packed = found.find(({ path }) => /\.(parquet|orc|xlsx?|zip|bz2|zst|xz|lz4|snappy|deflate)$/i.test(path));
   if (packed) {
@@ -91,5 +87,5 @@ export async function listTextFiles(
     });
     return { ...file, partition, sorted: false, bounds: () => undefined };
   });
-  return { files, partitions };
+  return { files, partitions, skipped };
 }

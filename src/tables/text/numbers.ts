@@ -31,7 +31,7 @@ export const PLAIN: NumberStyle = {
 };
 
 /** Thousands apart, and negatives as accountants write them. */
-function groupedStyle(mark: string, proof?: string): NumberStyle {
+function groupedStyle(mark: string, doubt?: Doubt): NumberStyle {
   const gap = `[${mark === '.' ? ',' : '.'}'’ \u00a0\u202f]`;
   return {
     name: `grouped${mark}`,
@@ -42,7 +42,7 @@ function groupedStyle(mark: string, proof?: string): NumberStyle {
     },
     plain: (text) =>
       `(${when(`regexp_matches(${text}, '[-−(]')`, "'-'", "''")} || replace(regexp_replace(${text}, '[^0-9${mark}]', '', 'g'), ',', '.'))`,
-    doubt: proof === undefined ? undefined : { proof, advice: ADVICE },
+    doubt,
   };
 }
 
@@ -52,11 +52,25 @@ export function numberStyles(mark: string | undefined, separators: ReadonlySet<s
   // Semicolons part the fields where the comma is the decimal mark, so there 1.234 may well be a thousand and more.
   const proof = String.raw`^[+-]?(0|\d{4,})?\.|\.(\d{0,2}|\d{4,})$|[a-zA-Z]`;
   const notThousands = String.raw`|,(\d\d?|\d{4,})\D?$|^\D?(0|\d{4,}),`;
+  const doubt = (is: string, own: string, shownBy: string): Doubt => ({
+    proof: own,
+    advice: ADVICE,
+    convention: { of: 'decimal mark', is, shownBy },
+  });
+  const commaGroups = String.raw`\d,\d{3}(\.\d|,\d{3})`;
+  // Between commas, "1,2" is as likely a list.
+  const commaIsMark = String.raw`\d\D\d{3},${separators.has(',') ? '' : notThousands}`;
   return [
-    separators.has(';') ? { ...PLAIN, doubt: { proof, advice: ADVICE } } : PLAIN,
-    groupedStyle('.', String.raw`[,' ]\d{3}\.|^\D?(0|\d{4,})\.|\.(\d\d?|\d{4,})\D?$|,\d{3},|[−'’${'\u00a0\u202f'}]`),
-    // Between commas, "1,2" is as likely a list.
-    groupedStyle(',', String.raw`\d\D\d{3},${separators.has(',') ? '' : notThousands}`),
+    separators.has(';') ? { ...PLAIN, doubt: doubt('.', proof, commaGroups) } : PLAIN,
+    groupedStyle(
+      '.',
+      doubt(
+        '.',
+        String.raw`[,' ]\d{3}\.|^\D?(0|\d{4,})\.|\.(\d\d?|\d{4,})\D?$|,\d{3},|[−'’${'\u00a0\u202f'}]`,
+        commaGroups,
+      ),
+    ),
+    groupedStyle(',', doubt(',', commaIsMark, commaIsMark)),
   ];
 }
 

@@ -8,6 +8,7 @@ import type { Storage } from '../../storage/storage.js';
 import { type Field, findField, type Schema } from '../../values/types.js';
 import { holdsAnything } from '../formats.js';
 import { refuseDuplicates } from '../layout/check.js';
+import { skippedNotes } from '../parquet/walker.js';
 import { filterByPartition } from '../partition-groups.js';
 import type { TableEnvironment } from '../table.js';
 import type { LocalFile } from './content.js';
@@ -98,7 +99,12 @@ export async function openText(query: ReadQuery, path: string, environment: Tabl
   refuseDuplicates(query.schema?.map(({ name }) => name) ?? [], 'the schema');
   const location = absolutePath(path);
   const storage = await environment.storageFor(location);
-  const { files, partitions } = await listTextFiles(storage, location, query.schema, options.timeZone);
+  const recursive = options.flag('recursiveFileLookup');
+  const { files, partitions, skipped } = await listTextFiles(
+    { storage, location, recursive },
+    query.schema,
+    options.timeZone,
+  );
   if (files.length === 0 && !(await holdsAnything(location, environment)))
     throw new UnshuffleError('PATH_NOT_FOUND', `There is nothing at ${location}. Check the path.`);
 
@@ -119,7 +125,7 @@ export async function openText(query: ReadQuery, path: string, environment: Tabl
     async list(selector) {
       const prunes = selector && partitions.length > 0;
       const kept = prunes ? await filterByPartition(files, (values) => selector.keep(values)) : files;
-      return { files: kept, bucketed: false, notes: [] };
+      return { files: kept, bucketed: false, notes: skippedNotes(path, skipped) };
     },
     async read(listed, wanted) {
       const some = listed as readonly TextFile[];

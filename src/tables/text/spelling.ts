@@ -21,6 +21,15 @@ export interface Spelling {
 export interface Doubt {
   readonly proof?: string;
   readonly advice: string;
+  /** A habit that a file keeps in all its columns, so that one column can settle the doubt for another. */
+  readonly convention?: Convention;
+}
+
+export interface Convention {
+  readonly of: 'decimal mark' | 'date order';
+  readonly is: string;
+  /** A regular expression for a value that shows it beyond its own column. */
+  readonly shownBy: string;
 }
 
 export const TEXT: Spelling = { name: 'text', type: STRING, read: (text) => text };

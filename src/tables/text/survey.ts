@@ -8,7 +8,7 @@ import { withoutStyle } from './numbers.js';
 import type { TextOptions } from './options.js';
 import type { Request, Rows } from './reader.js';
 import { SparkSql } from './spark-sql.js';
-import { matches, type Spelling, TEXT } from './spelling.js';
+import { type Convention, matches, type Spelling, TEXT } from './spelling.js';
 
 const SAMPLE_ROWS = 200;
 
@@ -100,6 +100,8 @@ async function refuseDoubt(probe: Probe, advice: string, ground: Ground): Promis
 class Guess {
   spelling: Spelling = NO_VALUES;
   isProven = false;
+  /** Whether some value shows the convention that its spelling follows. */
+  showsConvention = false;
   readonly probe: Probe;
   readonly #samples: string[] = [];
   readonly #refuted = new Set<string>();
@@ -113,20 +115,32 @@ class Guess {
     const { spellings } = this.probe;
     this.#refuted.add(this.spelling.name);
     this.#samples.push(...values.map((value) => value.replace(/^ +| +$/g, '')).filter(Boolean));
-    const suits = ({ name, shape = '.*' }: Spelling): boolean => {
-      const whole = new RegExp(`^(?:${shape})$`, 'i');
-      return !this.#refuted.has(name) && this.#samples.every((value) => whole.test(value));
-    };
     if (typeof spellings !== 'function') this.spelling = spellings;
-    else if (this.#samples.length > 0) this.spelling = spellings(this.#samples).find(suits) ?? TEXT;
+    else if (this.#samples.length > 0) this.spelling = this.#candidates()[0] ?? TEXT;
   }
 
-  /** Aggregates for a value that refutes the spelling, and for whether any proves it. */
+  /** Moves on to a spelling that follows a convention. False if there is none. */
+  follow({ is }: Convention): boolean {
+    const spelling = this.#candidates().find(({ doubt }) => doubt?.convention?.is === is);
+    this.spelling = spelling ?? this.spelling;
+    return spelling !== undefined;
+  }
+
+  #candidates(): Spelling[] {
+    const { spellings } = this.probe;
+    return (typeof spellings === 'function' ? spellings(this.#samples) : []).filter(({ name, shape = '.*' }) => {
+      const whole = new RegExp(`^(?:${shape})$`, 'i');
+      return !this.#refuted.has(name) && this.#samples.every((value) => whole.test(value));
+    });
+  }
+
+  /** Aggregates for a value that refutes the spelling, for whether any proves it, and for whether any shows its convention. */
   get checks(): string {
     const { probe, spelling } = this;
-    const proof = spelling.doubt?.proof;
-    const proving = proof ? probe.find((text) => `regexp_matches(trim(${text}), ${quoteText(proof)})`) : 'NULL';
-    return `min(${probe.find(misfits(spelling))}), count(${proving}) > 0`;
+    const anyMatch = (pattern: string | undefined): string =>
+      pattern ? `count(${probe.find((text) => `regexp_matches(trim(${text}), ${quoteText(pattern)})`)}) > 0` : 'false';
+    const { proof, convention } = spelling.doubt ?? {};
+    return `min(${probe.find(misfits(spelling))}), ${anyMatch(proof)}, ${anyMatch(convention?.shownBy)}`;
   }
 }
 
@@ -139,8 +153,9 @@ async function settle(guesses: readonly Guess[], rows: string, ground: Ground): 
     const [found = []] = await ground.database.query(`SELECT ${checks} FROM (${rows})`, { signal: ground.signal });
     const revised: Guess[] = [];
     for (const [index, guess] of open.entries()) {
-      const misfit = found[2 * index];
-      guess.isProven = found[2 * index + 1] === true;
+      const misfit = found[3 * index];
+      guess.isProven = found[3 * index + 1] === true;
+      guess.showsConvention = found[3 * index + 2] === true;
       if (typeof misfit !== 'string') continue;
       if (typeof guess.probe.spellings !== 'function') await refuseMisfit(guess.probe, guess.spelling, ground);
       guess.revise([misfit]);
@@ -148,6 +163,22 @@ async function settle(guesses: readonly Guess[], rows: string, ground: Ground): 
     }
     open = revised;
   } while (open.length > 0);
+}
+
+/** Settles a column's doubt by the convention that the other columns show, if they show just one. */
+async function settleByOthers(
+  guess: Guess,
+  shown: readonly Convention[],
+  rows: string,
+  ground: Ground,
+): Promise<boolean> {
+  const [convention, ...others] = shown.filter(({ of }) => of === guess.spelling.doubt?.convention?.of);
+  if (!convention || others.some(({ is }) => is !== convention.is)) return false;
+  while (guess.spelling.doubt?.convention?.is !== convention.is) {
+    if (!guess.follow(convention)) return false;
+    await settle([guess], rows, ground);
+  }
+  return true;
 }
 
 /** Finds a spelling for each probe that every row fits. The first rows only make the guesses, which saves passes. */
@@ -168,7 +199,13 @@ export async function survey(probes: readonly Probe[], ground: Ground): Promise<
     }
   }
   if (all) await settle(guesses, all, ground);
-  for (const { probe, spelling, isProven } of guesses)
-    if (spelling.doubt && !isProven) await refuseDoubt(probe, spelling.doubt.advice, ground);
+  const conventions = guesses.flatMap(
+    ({ spelling, showsConvention }) => (showsConvention && spelling.doubt?.convention) || [],
+  );
+  for (const guess of guesses) {
+    const { doubt } = guess.spelling;
+    if (!doubt || guess.isProven || (all && (await settleByOthers(guess, conventions, all, ground)))) continue;
+    await refuseDoubt(guess.probe, doubt.advice, ground);
+  }
   return new Map(guesses.map(({ probe, spelling }) => [probe, spelling === NO_VALUES ? TEXT : spelling]));
 }

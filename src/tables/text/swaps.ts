@@ -3,12 +3,13 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
 import { eachStored } from '../../storage/many.js';
-import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import { joinPath } from '../../storage/paths.js';
 import type { FileStatus, Storage } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import type { Lease } from '../lease.js';
 import { decode, encode, FORMAT_VERSION } from '../parquet/format.js';
 import { walkAll } from '../parquet/walk.js';
+import type { Ground } from '../parquet/walker.js';
 import { isPartFile } from './part-files.js';
 
 const MAX_LISTINGS = 20;
@@ -66,15 +67,21 @@ export async function unfinishedSwaps(folder: Folder): Promise<Swap[]> {
   return swaps.flat();
 }
 
+export interface Committed {
+  readonly files: Map<string, PlacedFile>;
+  /** Subfolders whose files were left out. */
+  readonly skipped: readonly string[];
+}
+
 /** The data files beneath a folder, by their path from it, as they will be once its swaps are finished. */
-export async function committedFiles(folder: Folder): Promise<Map<string, PlacedFile>> {
+export async function committedFiles(folder: Ground): Promise<Committed> {
   // A whole swap may pass during one listing. Its files have new names, so two listings that agree met none.
-  const partsOf = (files: Map<string, PlacedFile>): string => [...files.keys()].filter(isOwnPartFile).sort().join('\0');
-  let files = await listWithSwaps(folder);
+  const partsOf = ({ files }: Committed): string => [...files.keys()].filter(isOwnPartFile).sort().join('\0');
+  let listing = await listWithSwaps(folder);
   for (let attempt = 1; attempt < MAX_LISTINGS; attempt++) {
-    const before = partsOf(files);
-    files = await listWithSwaps(folder);
-    if (partsOf(files) === before) return files;
+    const before = partsOf(listing);
+    listing = await listWithSwaps(folder);
+    if (partsOf(listing) === before) return listing;
   }
   throw changedByRival(folder);
 }
@@ -83,11 +90,11 @@ export function changedByRival({ location }: Folder): UnshuffleError {
   return new UnshuffleError('CONCURRENT_MODIFICATION', `Another writer changed ${location}. Run it again.`);
 }
 
-async function listWithSwaps(folder: Folder): Promise<Map<string, PlacedFile>> {
+async function listWithSwaps(folder: Ground): Promise<Committed> {
   const { storage, location } = folder;
   const files = new Map<string, PlacedFile>();
-  for (const [path, file] of await walkAll(folder, ['']))
-    files.set(path, { ...file, location: joinPath(location, path) });
+  const { files: listed, skipped } = await walkAll(folder, ['']);
+  for (const [path, file] of listed) files.set(path, { ...file, location: joinPath(location, path) });
   const swaps = await unfinishedSwaps(folder);
   const placed = async (at: string): Promise<PlacedFile | undefined> => {
     const file = await storage.stat(at);
@@ -102,10 +109,5 @@ async function listWithSwaps(folder: Folder): Promise<Map<string, PlacedFile>> {
     });
   }
   for (const path of swaps.flatMap(({ replaced }) => replaced)) files.delete(path);
-  return files;
-}
-
-/** The folder that a file or partition was written to: the nearest that is not named `column=value`. */
-export function writtenFolderOf(folder: string): string {
-  return parsePartitionFolder(nameOf(folder)) ? writtenFolderOf(folderOf(folder)) : folder;
+  return { files, skipped };
 }

@@ -28,18 +28,22 @@ function headerNames({ header, width }: Head): string[] {
   });
 }
 
-/** A schema may rename columns, as in Spark, where that puts no name on another's column. */
-function renames(names: readonly string[], declared: Schema): boolean {
-  const isElsewhere = ({ name }: Field, index: number): boolean =>
-    names.some((other, position) => position !== index && sameName(name, other));
-  return names.length === declared.length && !declared.some(isElsewhere);
+/**
+ * A schema may rename all the columns, as in Spark, or name those that the header leaves blank. Where only some names
+ * match, the others may as well be different columns.
+ */
+function renames(names: readonly string[], header: readonly (string | null | undefined)[], declared: Schema): boolean {
+  const isInHeader = ({ name }: Field): boolean => names.some((other) => sameName(name, other));
+  const keepsName = (field: Field, index: number): boolean =>
+    sameName(field.name, names[index] ?? '') || (!header[index]?.trim() && !isInHeader(field));
+  return names.length === declared.length && (!declared.some(isInHeader) || declared.every(keepsName));
 }
 
 /** The column that each of a file's fields belongs to. */
 export function columnNames(file: LocalFile, head: Head, { declared, options }: Request): string[] {
   const names = headerNames(head);
   if (!declared) return names;
-  if (!head.header || options.flag('enforceSchema') || renames(names, declared))
+  if (!head.header || options.flag('enforceSchema') || renames(names, head.header, declared))
     return names.map((_, index) => declared[index]?.name ?? '');
   const missing = declared.find((field) => !names.some((name) => sameName(name, field.name)));
   // A file may lack a column. If it also has one to spare, a name is more likely misspelt.

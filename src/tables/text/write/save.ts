@@ -10,7 +10,8 @@ import { changeLayout } from '../../layout/change.js';
 import { checkLayout, checkSchema } from '../../layout/check.js';
 import { parsePartitionFolder } from '../../layout/names.js';
 import { partitionTexts } from '../../parquet/infer.js';
-import { isHidden } from '../../parquet/walk.js';
+import { refuseOwned } from '../../parquet/other-tables.js';
+import { isHidden, isInSubfolder } from '../../parquet/walker.js';
 import type { RowSource } from '../../row-source.js';
 import type { TableEnvironment } from '../../table.js';
 import { type TextFormat, TextOptions } from '../options.js';
@@ -52,10 +53,11 @@ async function dataFilesIn(
     );
   if (await storage.stat(location)) throw refuse('it is a file');
   if (await hasLogFolder(location, environment)) throw refuse('it is a Parquet or Delta table');
-  const paths = [...(await committedFiles(folder)).keys()];
+  await refuseOwned(storage, [location]);
+  const paths = [...(await committedFiles(folder)).files.keys()];
   const isData = (path: string): boolean =>
     new RegExp(`\\.${format}(\\.gz)?$`, 'i').test(path) && (mode === 'append' || isPartFile(path));
-  const other = paths.find((path) => !isData(path));
+  const other = paths.find((path) => !isData(path) || isInSubfolder(path));
   if (other) throw refuse(`it holds ${other}`);
   return paths;
 }
