@@ -10,7 +10,7 @@ import { isRepeatable } from './determinism.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import { resolveAll, resolveCondition, resolveSortKeys } from './expressions.js';
-import { attributesIn, layerOf } from './scope.js';
+import { attributesIn, type Column, layerOf } from './scope.js';
 
 export async function resolveAggregateCall(call: CallSyntax, context: ExprContext): Promise<AggregateCall> {
   const args = isCountOfRows(call, context) ? [literal(1, INT)] : await resolveArguments(call, context);
@@ -31,6 +31,11 @@ const MISPLACED_AGGREGATE: Readonly<Record<string, string>> = {
   VALUES: 'INVALID_INLINE_TABLE',
 };
 
+function isOuter(attribute: Attribute, { environment: { outer } }: ExprContext): boolean {
+  const isIn = (layer: readonly Column[]) => layer.some((column) => column.attribute.id === attribute.id);
+  return outer !== undefined && (outer.layers.some(isIn) || isOuter(attribute, outer));
+}
+
 /** An aggregate without OVER, or a grouping indicator. */
 export async function resolveGroupedCall(call: CallSyntax, context: ExprContext): Promise<Attribute> {
   const { aggregation, clause } = context;
@@ -50,13 +55,20 @@ export async function resolveGroupedCall(call: CallSyntax, context: ExprContext)
     const message = `\`${call.name}\` cannot take a random value. Select it as a column in a subquery first.`;
     throw errorAt('AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION', message, call.at);
   }
-  // An aggregate of nothing but the outer query's columns belongs to the outer query.
   const used = operands.flatMap(referencesOf);
-  const outer = context.environment.outer?.aggregation;
-  if (outer && used.length > 0 && used.every((attribute) => outer.isInput(attribute))) return outer.add(resolved);
+  const outer = context.environment.outer;
+  // In a subquery of HAVING, a filter may use an aggregate of the groups that HAVING tests.
+  const isOfOuterGroups = used.length > 0 && used.every((attribute) => outer?.aggregation?.isInput(attribute));
+  if (isOfOuterGroups && outer?.aggregation && outer.clause === 'HAVING' && clause === 'WHERE')
+    return outer.aggregation.add(resolved);
   if (!aggregation) {
     const message = `The aggregate \`${call.name}\` cannot be used in ${clause}. Use it in SELECT or HAVING.`;
     throw errorAt(MISPLACED_AGGREGATE[clause] ?? 'UNSUPPORTED_EXPR_FOR_OPERATOR', message, call.at);
+  }
+  const correlated = used.find((attribute) => isOuter(attribute, context));
+  if (correlated) {
+    const message = `\`${call.name}\` cannot aggregate \`${correlated.name}\`, a column of the outer query. Use that column in the subquery's WHERE, or outside the subquery.`;
+    throw errorAt('UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY', message, call.at);
   }
   const parameters =
     context.within === 'lambda' ? context.layers.flat().filter(({ role }) => role === 'lambdaParameter') : [];

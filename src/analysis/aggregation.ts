@@ -1,12 +1,13 @@
 import { cast, type FunctionContext, resolveScalar } from '../functions/index.js';
 import { type AggregateCall, type Attribute, type Expr, literal, newAttribute } from '../plan/expression.js';
-import { attributesOf, mapOperands, sameExpr } from '../plan/expression-tree.js';
+import { attributesOf, mapOperands, predicate, sameExpr } from '../plan/expression-tree.js';
 import { type Aggregate, type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
-import { appendColumns, definitionsOf, idsOf, substitute } from '../plan/plan-building.js';
+import { appendColumns, definitionsOf, filterBy, idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
 import type { CallSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
-import { BIGINT, INT, TINYINT } from '../values/types.js';
+import { BIGINT, INT, isOrderable, TINYINT } from '../values/types.js';
+import { identityOf } from './canonical.js';
 import { type Column, layerOf, type Scope } from './scope.js';
 
 /** A use of `grouping(key)` or `grouping_id(...)`, whose value is known only once the groups are. */
@@ -24,13 +25,8 @@ function sameExprs(a: readonly Expr[], b: readonly Expr[]): boolean {
   return a.length === b.length && a.every((expr, index) => sameExpr(expr, b[index] ?? expr));
 }
 
-const COMMUTATIVE = new Set(['+', '*', '=', '<=>', 'and', 'or', '&', '|', '^']);
-
-function sameValue(a: Expr, b: Expr): boolean {
-  return (
-    sameExpr(a, b) || (b.kind === 'call' && COMMUTATIVE.has(b.name) && sameExpr(a, { ...b, args: b.args.toReversed() }))
-  );
-}
+/** The bits of `grouping_id()`. */
+const MAX_SET_KEYS = 64;
 
 function sameAggregate(a: AggregateCall, b: AggregateCall): boolean {
   const shape = ({ name, distinct, ignoreNulls, args, orderBy }: AggregateCall) =>
@@ -48,6 +44,7 @@ export class Aggregation {
   readonly groups: Named[] = [];
   /** By function and columns, so that finding a repeat among thousands is quick. */
   readonly #similarAggregates = new Map<string, Named<AggregateCall>[]>();
+  readonly #positions = new Map<string | Expr, number>();
   readonly #indicators: Indicator[] = [];
   #sets: readonly (readonly number[])[] | undefined;
   #knownInputIds: Set<number> | undefined;
@@ -58,6 +55,10 @@ export class Aggregation {
 
   get isUsed(): boolean {
     return this.aggregates.length + this.#indicators.length > 0;
+  }
+
+  get hasSets(): boolean {
+    return this.#sets !== undefined;
   }
 
   isInput({ id }: Attribute): boolean {
@@ -91,20 +92,30 @@ export class Aggregation {
   /** Repeated keys are merged. With grouping sets a key may turn NULL, so it becomes a new attribute. */
   groupBy(keys: readonly Expr[], sets?: readonly (readonly number[])[]): void {
     const positions = keys.map((value) => {
-      const known = this.groups.findIndex((group) => sameExpr(group.value, value));
-      if (known >= 0) return known;
+      const known = this.positionOf(value);
+      if (known !== undefined) return known;
       const isColumn = value.kind === 'attribute';
-      const kept = isColumn && !sets && this.isInput(value);
+      const kept = isColumn && !sets && this.isInput(value) && isOrderable(value.type);
       const attribute = kept ? value : newAttribute(isColumn ? value.name : 'group', value.type);
+      this.#positions.set(identityOf(value), this.groups.length);
       return this.groups.push({ attribute, value }) - 1;
     });
+    if (sets && this.groups.length > MAX_SET_KEYS) {
+      throw errorAt('GROUPING_SIZE_LIMIT_EXCEEDED', `Grouping sets can have at most ${MAX_SET_KEYS} keys in all.`);
+    }
     this.#sets = sets?.map((set) => [...new Set(set.flatMap((index) => positions[index] ?? []))]);
+  }
+
+  /** Which of the groups an expression is, if any. */
+  positionOf(expr: Expr): number | undefined {
+    const isPossible = expr.kind === 'attribute' || this.groups.some(({ value }) => value.kind === expr.kind);
+    return isPossible ? this.#positions.get(identityOf(expr)) : undefined;
   }
 
   /** Rewrites an expression to read the groups. A constant inside it stays, as some functions need one. */
   lift(expr: Expr, isWhole = true): Expr {
     if (expr.kind === 'literal' && !(isWhole && this.#sets)) return expr;
-    const group = this.groups.find(({ value }) => value.kind === expr.kind && sameValue(value, expr));
+    const group = this.groups[this.positionOf(expr) ?? -1];
     if (group) return group.attribute;
     const lifted = mapOperands(expr, (operand) => this.lift(operand, false));
     if (lifted.kind !== 'subquery') return lifted;
@@ -129,34 +140,51 @@ export class Aggregation {
   }
 
   build(functions: FunctionContext): LogicalPlan {
-    const { groups, aggregates } = this;
-    const groupingSets = this.#sets && { sets: this.#sets, id: newAttribute('spark_grouping_id', BIGINT) };
-    const plan: Aggregate = { kind: 'aggregate', input: this.input.plan, groups, aggregates, groupingSets };
+    // Two maps with the same entries are one key, in whatever order they have them.
+    const groups = this.groups.map((group) => ({
+      ...group,
+      value: resolveScalar('sort_maps', [group.value], functions),
+    }));
+    const plan: Aggregate = { kind: 'aggregate', input: this.input.plan, groups, aggregates: this.aggregates };
+    const id = this.#sets && newAttribute('spark_grouping_id', BIGINT);
     const indicators = this.#indicators.map((indicator) => ({
       attribute: indicator.attribute,
-      value: indicatorValue(indicator, plan, functions),
+      value: this.#indicatorValue(indicator, id, functions),
     }));
-    return appendColumns(plan, indicators);
+    return appendColumns(id && this.#sets ? bySets(plan, this.#sets, id) : plan, indicators);
+  }
+
+  #indicatorValue({ call, args }: Indicator, id: Attribute | undefined, functions: FunctionContext): Expr {
+    if (!id) {
+      const message = `\`${call.name}\` needs GROUPING SETS, ROLLUP or CUBE.`;
+      throw errorAt('UNSUPPORTED_GROUPING_EXPRESSION', message, call.at);
+    }
+    const positions = args.map((arg) => this.positionOf(arg));
+    if (call.name === 'grouping_id') {
+      if (args.length === 0 || positions.join() === [...this.groups.keys()].join()) return id;
+      const message = '`grouping_id` takes either no arguments or all the grouping columns, in their order.';
+      throw errorAt('GROUPING_ID_COLUMN_MISMATCH', message, call.at);
+    }
+    const [position] = positions;
+    if (position === undefined || args.length > 1)
+      throw errorAt('GROUPING_COLUMN_MISMATCH', '`grouping` takes one grouping column.', call.at);
+    const shifted = resolveScalar('shiftright', [id, literal(this.groups.length - 1 - position, INT)], functions);
+    return cast(resolveScalar('&', [shifted, literal(1n, BIGINT)], functions), TINYINT, functions);
   }
 }
 
-function indicatorValue(
-  { call, args }: Indicator,
-  { groups, groupingSets }: Aggregate,
-  functions: FunctionContext,
-): Expr {
-  if (!groupingSets) {
-    const message = `\`${call.name}\` needs GROUPING SETS, ROLLUP or CUBE.`;
-    throw errorAt('UNSUPPORTED_GROUPING_EXPRESSION', message, call.at);
-  }
-  const keys = groups.map(({ value }) => value);
-  if (call.name === 'grouping_id') {
-    if (args.length === 0 || sameExprs(args, keys)) return groupingSets.id;
-    const message = '`grouping_id` takes either no arguments or all the grouping columns, in their order.';
-    throw errorAt('GROUPING_ID_COLUMN_MISMATCH', message, call.at);
-  }
-  const position = keys.findIndex((key) => sameExprs(args, [key]));
-  if (position < 0) throw errorAt('GROUPING_COLUMN_MISMATCH', '`grouping` takes one grouping column.', call.at);
-  const shifted = resolveScalar('shiftright', [groupingSets.id, literal(keys.length - 1 - position, INT)], functions);
-  return cast(resolveScalar('&', [shifted, literal(1n, BIGINT)], functions), TINYINT, functions);
+/**
+ * A key that is listed but is in no set is always NULL, yet has its bit in the id. DuckDB wants every key in some set,
+ * so such keys get one of their own, whose single row is then dropped.
+ */
+function bySets(plan: Aggregate, sets: readonly (readonly number[])[], id: Attribute): LogicalPlan {
+  const used = new Set(sets.flat());
+  const unused = [...plan.groups.keys()].filter((position) => !used.has(position));
+  if (unused.length === 0) return { ...plan, groupingSets: { sets, id } };
+  const groups = plan.groups.map((group, position) =>
+    used.has(position) ? group : { ...group, value: literal(null, group.value.type) },
+  );
+  const spareId = [...used].reduce((bits, position) => bits | (1n << BigInt(groups.length - 1 - position)), 0n);
+  const isWanted = predicate('not', predicate('=', id, literal(BigInt.asIntN(64, spareId), BIGINT)));
+  return filterBy({ ...plan, groups, groupingSets: { sets: [...sets, unused], id } }, [isWanted]);
 }

@@ -7,9 +7,10 @@ import type { ExprContext } from './environment.js';
 import { inOrder } from './environment.js';
 import { findName, type Reference, unresolvedName } from './names.js';
 
-/** Functions that may be called without parentheses, unless a column has their name. */
+/** Functions that may be called without parentheses, unless a column of the same query has their name. */
 const BARE_FUNCTIONS = new Map([
   ['current_date', 'current_date'],
+  ['current_time', 'current_time'],
   ['current_timestamp', 'current_timestamp'],
   ['current_user', 'current_user'],
   ['session_user', 'session_user'],
@@ -27,9 +28,11 @@ export function parsed(syntax: ExprSyntax, { environment }: ExprContext): ExprSy
 }
 
 export async function resolveExpr(syntax: ExprSyntax, context: ExprContext): Promise<Expr> {
-  const expr = await context.environment.analysis.resolveNode(syntax, context);
+  const key = context.within ? undefined : await context.asKey?.(syntax);
+  const expr = key ?? (await context.environment.analysis.resolveNode(syntax, context));
   context.environment.analysis.types.set(syntax, expr.type);
-  return expr;
+  const isComputed = syntax.kind === 'call' || syntax.kind === 'cast' || syntax.kind === 'case';
+  return isComputed && expr.kind === 'literal' ? { ...expr, folded: true } : expr;
 }
 
 export function resolveAll(list: readonly ExprSyntax[], context: ExprContext): Promise<Expr[]> {
@@ -38,8 +41,9 @@ export function resolveAll(list: readonly ExprSyntax[], context: ExprContext): P
 
 export async function resolveName(name: NameSyntax, context: ExprContext): Promise<Reference> {
   const reference = findName(name, context);
-  if (reference) return reference;
   const bare = BARE_FUNCTIONS.get(name.parts.join('.').toLowerCase());
+  // Such a function comes before an earlier item's alias and an outer query's column.
+  if (reference && (reference.column || !bare)) return reference;
   if (!bare) throw unresolvedName(name, context);
   context.environment.analysis.spellings.set(name, `${bare}()`);
   return { value: await resolveExpr({ kind: 'call', name: bare, args: [], at: name.at }, context) };

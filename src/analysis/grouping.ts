@@ -2,7 +2,7 @@ import type { Expr } from '../plan/expression.js';
 import { idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
-import type { SelectQuery } from '../plan/syntax/query.js';
+import type { Grouping, SelectQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { sameName } from '../values/types.js';
 import type { Aggregation } from './aggregation.js';
@@ -59,13 +59,23 @@ async function resolveKey(
   ];
 }
 
+/** `ALL` means every item without an aggregate only if no column or item has that name. */
+function groupingOf(
+  { groupBy = { kind: 'keys', keys: [] } }: SelectQuery,
+  items: readonly Item[],
+  { scope }: SelectContext,
+): Grouping {
+  const isTaken = [...scope.columns, ...items].some(({ name }) => sameName(name, 'all'));
+  return groupBy.kind === 'all' && isTaken ? { kind: 'keys', keys: [{ kind: 'name', parts: ['all'] }] } : groupBy;
+}
+
 /** Gives the aggregation its groups. A key may be an expression, or an item's position or alias. */
 export async function resolveGrouping(
   query: SelectQuery,
   items: readonly Item[],
   context: SelectContext,
 ): Promise<void> {
-  const { groupBy = { kind: 'keys', keys: [] } } = query;
+  const groupBy = groupingOf(query, items, context);
   const keys: Expr[] = [];
   if (groupBy.kind === 'all') {
     const plain = items.filter(

@@ -79,9 +79,13 @@ export async function analyzePivot(query: PivotQuery, input: Scope, environment:
   const { aggregates } = aggregation;
   const groupSteps = new Steps();
   const used = idsOf([key, ...expressionsOf(aggregation.build(functions))].flatMap(referencesOf));
-  const columns = query.groupBy
+  const given = query.groupBy
     ? (await resolveItems(query.groupBy, { ...context, steps: groupSteps })).map(({ column }) => column)
     : input.columns.filter(({ attribute }) => !used.has(attribute.id));
+  const columns = given.map((column) => {
+    const sorted = resolveScalar('sort_maps', [column.attribute], functions);
+    return sorted === column.attribute ? column : { ...column, attribute: groupSteps.value(column.name, sorted) };
+  });
   const values = query.values
     ? await listedValues(
         query.values.map((each) => parsed(each, context)),

@@ -1,15 +1,14 @@
 import type { Attribute, Expr, SortKey } from '../plan/expression.js';
-import { attributesOf } from '../plan/expression-tree.js';
 import type { LogicalPlan } from '../plan/logical.js';
-import { filterBy, idsOf, ONE_ROW } from '../plan/plan-building.js';
-import type { ExprSyntax, Located } from '../plan/syntax/expression.js';
+import { filterBy, ONE_ROW } from '../plan/plan-building.js';
+import type { Located } from '../plan/syntax/expression.js';
 import type { SelectQuery } from '../plan/syntax/query.js';
 import { errorAt } from '../sql/index.js';
 import { Aggregation } from './aggregation.js';
 import type { Environment } from './environment.js';
 import { contextIn } from './expr-context.js';
-import { resolveCondition } from './expressions.js';
 import { resolveGrouping, type SelectContext } from './grouping.js';
+import { resolveHaving } from './having.js';
 import { withHints } from './hints.js';
 import { unresolvedColumn } from './names.js';
 import { resolveOrder, type SortQuery, sortScope } from './ordering.js';
@@ -41,21 +40,6 @@ export function analyzeSelect(query: SelectQuery, environment: Environment, sort
 
 function columnsOf(items: readonly Item[]): Column[] {
   return items.map(({ column }) => column);
-}
-
-/** In HAVING a name is a column of the input where the groups allow that, and otherwise an item's alias. */
-async function resolveHaving(having: ExprSyntax, items: readonly Item[], context: SelectContext): Promise<Expr> {
-  const { aggregation } = context;
-  const input = layerOf(context.scope);
-  const resolveWith = (preferred: readonly Attribute[]) => {
-    const ids = idsOf(preferred);
-    const layers = [input.filter(({ attribute }) => ids.has(attribute.id)), columnsOf(items), input];
-    return resolveCondition(having, { ...context, clause: 'HAVING', layers, steps: undefined });
-  };
-  const keys = aggregation.groups.map(({ value }) => value);
-  const condition = await resolveWith(keys.flatMap(attributesOf));
-  if (!aggregation.ungroupedIn(aggregation.lift(condition, false))) return condition;
-  return resolveWith(keys.filter((key) => key.kind === 'attribute'));
 }
 
 function notGrouped({ name }: Attribute, { groupBy }: SelectQuery, { groups }: Aggregation, { at }: Located) {

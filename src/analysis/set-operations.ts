@@ -1,5 +1,12 @@
 import { didYouMean } from '../errors/suggest.js';
-import { cast, commonType, type FunctionContext, resolveRanking, resolveScalar } from '../functions/index.js';
+import {
+  cast,
+  commonType,
+  type FunctionContext,
+  resolveRanking,
+  resolveScalar,
+  sameShape,
+} from '../functions/index.js';
 import { type Attribute, literal, newAttribute } from '../plan/expression.js';
 import { allOf } from '../plan/expression-tree.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
@@ -42,8 +49,8 @@ function widen(left: Scope, right: Scope, { at }: Located, functions: FunctionCo
     throw errorAt('NUM_COLUMNS_MISMATCH', message, at);
   }
   const types = left.columns.map(({ name, attribute }, index) => {
-    const pair = [attribute.type, right.columns[index]?.attribute.type ?? attribute.type];
-    const type = commonType(pair);
+    const pair = [attribute.type, right.columns[index]?.attribute.type ?? attribute.type] as const;
+    const type = commonType(pair) ?? (sameShape(...pair) ? attribute.type : undefined);
     if (type) return type;
     const message = `Column ${index + 1}, \`${name}\`, is ${pair.map(typeName).join(' on one side and ')} on the other. Cast one of them.`;
     throw errorAt('INCOMPATIBLE_COLUMN_TYPE', message, at);

@@ -6,7 +6,7 @@ import { idsOf } from '../plan/plan-building.js';
 import { expressionsOf, inputsOf, outerReferences } from '../plan/plan-tree.js';
 import type { SubquerySyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
-import { BOOLEAN, typeName } from '../values/types.js';
+import { BOOLEAN, isOrderable, typeName } from '../values/types.js';
 import type { ExprContext } from './environment.js';
 import { resolveAll } from './expressions.js';
 import { analyzeQuery } from './queries.js';
@@ -59,7 +59,8 @@ function membershipTest(given: readonly Expr[], scope: Scope, { at }: SubquerySy
   const values = sought.map((value, index) => {
     const types = [value.type, scope.columns[index]?.attribute.type ?? value.type];
     const type = commonType(types);
-    if (!type) throw errorAt('DATATYPE_MISMATCH', `IN cannot compare ${types.map(typeName).join(' with ')}.`, at);
+    if (!type || !isOrderable(type))
+      throw errorAt('DATATYPE_MISMATCH', `IN cannot compare ${types.map(typeName).join(' with ')}.`, at);
     return cast(value, type, functions);
   });
   const types = values.map(({ type }) => type);

@@ -2,7 +2,16 @@ import { functionKind, resolveRanking } from '../functions/index.js';
 import { type Attribute, type Expr, type Frame, type FrameBound, literal, type SortKey } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
-import { type DataType, isDatetime, isIntegral, isInterval, isNumeric, sameName, typeName } from '../values/types.js';
+import {
+  type DataType,
+  isDatetime,
+  isIntegral,
+  isInterval,
+  isNumeric,
+  isOrderable,
+  sameName,
+  typeName,
+} from '../values/types.js';
 import { toValue } from '../values/values.js';
 import { resolveAggregateCall } from './aggregate-calls.js';
 import { resolveArguments } from './arguments.js';
@@ -45,6 +54,10 @@ export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, ar
   const resolved =
     kind === 'aggregate' ? await resolveAggregateCall(call, context) : await resolveRankingCall(call, context);
   const partitionBy = await resolveAll(window.partitionBy, context);
+  if (!partitionBy.every(({ type }) => isOrderable(type))) {
+    const message = 'A window cannot be partitioned by a map. Use `array_sort(map_entries(...))` of it.';
+    throw errorAt('EXPRESSION_TYPE_IS_NOT_ORDERABLE', message, at);
+  }
   const orderBy = await resolveSortKeys(window.orderBy, context);
   if (kind === 'ranking' && orderBy.length === 0) {
     throw errorAt('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `\`${name}\` needs an ORDER BY in its window.`, at);

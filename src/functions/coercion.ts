@@ -74,7 +74,8 @@ export function comparisonType(a: DataType, b: DataType): DataType | undefined {
   return common && isOrderable(common) ? common : undefined;
 }
 
-function sameShape(a: DataType, b: DataType): boolean {
+/** The same type, but perhaps for the names of struct fields. */
+export function sameShape(a: DataType, b: DataType): boolean {
   return isNested(a) ? a.kind === b.kind && pairwise(a, b, sameShape) : sameType(a, b);
 }
 

@@ -11,7 +11,7 @@ export { compileAggregate } from './aggregates/compile.js';
 export type { AggregateOptions, SplitAggregate } from './aggregates/definition.js';
 export { cast, storeAssign, typedLiteral } from './casts/cast.js';
 export { canFail, FAMILIES, isDeterministic, propagatesNull } from './catalogue.js';
-export { commonType } from './coercion.js';
+export { commonType, sameShape } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
 export { registerJavaScriptFunctions } from './javascript.js';

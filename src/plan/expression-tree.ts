@@ -64,10 +64,10 @@ export function attributesOf(expr: Expr): Attribute[] {
 export function sameExpr(a: Expr, b: Expr): boolean {
   if (a.kind !== b.kind) return false;
   if (a.kind === 'attribute' && b.kind === 'attribute') return a.id === b.id;
-  return a === b || (!hasSubquery(a) && fingerprint(a, new Map()) === fingerprint(b, new Map()));
+  return a === b || (!hasSubquery(a) && fingerprint(a) === fingerprint(b));
 }
 
-function fingerprint(expr: Expr, parameters: Map<number, string>): string {
+export function fingerprint(expr: Expr, parameters = new Map<number, string>()): string {
   if (expr.kind === 'attribute') return parameters.get(expr.id) ?? `#${expr.id}`;
   if (expr.kind === 'literal') {
     const text = Object.is(expr.value, -0) ? '-0' : String(expr.value);

@@ -15,6 +15,8 @@ export interface Literal {
   /** Of a nested type, only NULL. */
   readonly value: Scalar;
   readonly type: DataType;
+  /** Worked out from an expression. Spark types `price * 2` by the digits of 2, but not `price * CAST(2 AS INT)`. */
+  readonly folded?: true;
 }
 
 /**

@@ -1,5 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
-import { type Cast, type Expr, type Literal, literal } from '../../plan/expression.js';
+import { type Cast, type Expr, literal } from '../../plan/expression.js';
 import {
   type DataType,
   isDatetime,
@@ -14,13 +14,6 @@ import { isAssignable, pairwise } from '../coercion.js';
 import type { FunctionContext } from '../definition.js';
 import { sqlName } from '../parameters.js';
 import { foldCast } from './fold.js';
-
-const folded = new WeakSet<Expr>();
-
-/** Whether a literal stands in the query as such. Spark types `price * 2` by the digits of 2, but not `price * CAST(2 AS BIGINT)`. */
-export function isWrittenLiteral(expr: Expr): expr is Literal {
-  return expr.kind === 'literal' && !folded.has(expr);
-}
 
 function canCast(from: DataType, to: DataType): boolean {
   if (from.kind === 'void' || to.kind === 'string') return true;
@@ -45,9 +38,7 @@ export function cast(expr: Expr, type: DataType, context: FunctionContext, mode:
   }
   const value = expr.kind === 'literal' ? foldCast(expr, type, context) : undefined;
   if (value === undefined) return { kind: 'cast', input: expr, type, mode };
-  const result = literal(value, type);
-  folded.add(result);
-  return result;
+  return { ...literal(value, type), folded: true };
 }
 
 /** The cast of a value that is inserted into a column. */

@@ -2,6 +2,7 @@ import { INTERVAL_UNITS, type IntervalType } from '../../values/intervals.js';
 import {
   BIGINT,
   type DataType,
+  type DecimalType,
   DOUBLE,
   decimal,
   INT,
@@ -10,6 +11,7 @@ import {
   isNumeric,
   MAX_PRECISION,
 } from '../../values/types.js';
+import { decimalSql } from '../operators/decimals.js';
 import { once, raise, when } from '../sql.js';
 import { toInstant, toWallClock } from '../time-zone.js';
 import { type Conversion, narrow } from './conversion.js';
@@ -56,10 +58,18 @@ function intervalToNumber(value: string, from: IntervalType, conversion: Convers
   return viaNumber(`CAST(${value} AS BIGINT) // ${INTERVAL_UNITS[from.to].length}`, BIGINT, conversion);
 }
 
+/** A product with more places than this, of a unit as long as a day's microseconds, could pass 38 digits. */
+const MAX_NATIVE_PLACES = 12;
+
 function numberToInterval(value: string, to: IntervalType, conversion: Conversion): string {
-  const count = `CAST(${value} AS DECIMAL(${MAX_PRECISION},${conversion.from.kind === 'decimal' ? 12 : 0}))`;
-  const stored = to.kind === 'year_month_interval' ? INT : BIGINT;
-  return narrow(`${count} * ${INTERVAL_UNITS[to.to].length}`, { ...conversion, to: stored });
+  const { from } = conversion;
+  const { length } = INTERVAL_UNITS[to.to];
+  const stored = { ...conversion, to: to.kind === 'year_month_interval' ? INT : BIGINT };
+  const scale = from.kind === 'decimal' ? from.scale : 0;
+  if (scale <= MAX_NATIVE_PLACES)
+    return narrow(`CAST(${value} AS DECIMAL(${MAX_PRECISION},${scale})) * ${length}`, stored);
+  const unit = { sql: `${length}::DECIMAL(11,0)`, type: decimal(11, 0) };
+  return narrow(decimalSql('*', { sql: value, type: from as DecimalType }, unit, decimal(MAX_PRECISION, 0)), stored);
 }
 
 /** Casts from or to dates, timestamps and intervals, other than strings. */

@@ -1,6 +1,6 @@
 import type { Expr } from '../../plan/expression.js';
 import { arrayOf, type DataType, isOrderable, type MapType, sameType, VOID } from '../../values/types.js';
-import { commonType } from '../coercion.js';
+import { commonType, sameShape } from '../coercion.js';
 import type { CallContext } from '../definition.js';
 import { sqlName, typeClass, typeMismatch } from '../parameters.js';
 import { once, raise, type Sql, transformed, when } from '../sql.js';
@@ -49,10 +49,10 @@ export const anyTrue = (tests: Sql): string =>
     when(`list_contains(${list}, true)`, 'true', `${list} IS NOT NULL AND NOT ${holds(list, 'NULL')}`, 'false'),
   );
 
-/** Checks that a lambda gives a type. */
+/** Checks that a lambda gives a type. Struct fields are matched by position. */
 export function giving(lambdaExpr: Expr, type: DataType, context: CallContext): Expr {
   if (sameType(lambdaExpr.type, type)) return lambdaExpr;
-  if (lambdaExpr.kind === 'lambda' && lambdaExpr.type.kind === 'void')
+  if (lambdaExpr.kind === 'lambda' && (lambdaExpr.type.kind === 'void' || sameShape(lambdaExpr.type, type)))
     return { ...lambdaExpr, body: context.cast(lambdaExpr.body, type), type };
   throw typeMismatch(
     context.name,

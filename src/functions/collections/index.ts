@@ -4,6 +4,7 @@ import { HIGHER_ORDER_FUNCTIONS } from './higher-order.js';
 import { MAP_FUNCTIONS } from './maps.js';
 import { SEQUENCE } from './sequence.js';
 import { SET_FUNCTIONS } from './sets.js';
+import { SORT_MAPS } from './sorted-maps.js';
 import { SORTING_FUNCTIONS } from './sorting.js';
 import { STRUCT_FUNCTIONS } from './structs.js';
 
@@ -15,4 +16,5 @@ export const COLLECTION_FUNCTIONS: readonly ScalarFunction[] = [
   ...STRUCT_FUNCTIONS,
   ...HIGHER_ORDER_FUNCTIONS,
   SEQUENCE,
+  SORT_MAPS,
 ];

@@ -65,16 +65,22 @@ function zoneSql(field: FieldToken, offset: string, zone: string): string {
     `abs(${offset}) // 60 % 60`,
   ];
   const signed = (format: string): string => `printf('%s${format}', ${sign}, ${hours}, ${minutes})`;
+  // Before standard time, a place's offset had seconds too. The longer patterns show them.
+  const seconds = (colon: string): string =>
+    when(`${offset} % 60 = 0`, "''", `'${colon}' || ${padded(`abs(${offset}) % 60`, 2)}`);
   const ifZero = (text: string, otherwise: string): string => when(`${offset} = 0`, `'${text}'`, otherwise);
-  const shortest = (hoursFormat: string, colon: string): string =>
-    when(`${minutes} = 0`, signed(hoursFormat), signed(`${hoursFormat}${colon}%02d`));
   if (name === 'VV' || (field.letter === 'z' && fixedOffset(zone) !== undefined))
     return quoteText(name === 'zzzz' && zone === 'UTC' ? 'Coordinated Universal Time' : zoneId(zone));
   if (field.letter === 'z') throw unsupported(`The pattern letter z in the time zone ${zone}`, 'Use VV or XXX.');
-  if (name === 'O') return ifZero('GMT', `'GMT' || ${shortest('%d', ':')}`);
-  if (name === 'OOOO' || name === 'ZZZZ') return ifZero('GMT', `'GMT' || ${signed('%02d:%02d')}`);
-  const hasColon = field.count === 5 || (field.count === 3 && field.letter !== 'Z');
-  const digits = name === 'X' || name === 'x' ? shortest('%02d', '') : signed(hasColon ? '%02d:%02d' : '%02d%02d');
+  if (name === 'O')
+    return ifZero(
+      'GMT',
+      `'GMT' || ${when(`${offset} % 3600 = 0`, signed('%d'), signed('%d:%02d'))} || ${seconds(':')}`,
+    );
+  if (name === 'OOOO' || name === 'ZZZZ') return ifZero('GMT', `'GMT' || ${signed('%02d:%02d')} || ${seconds(':')}`);
+  const colon = field.count === 5 || (field.count === 3 && field.letter !== 'Z') ? ':' : '';
+  const inFull = `${signed(`%02d${colon}%02d`)}${field.count > 3 ? ` || ${seconds(colon)}` : ''}`;
+  const digits = name === 'X' || name === 'x' ? when(`${minutes} = 0`, signed('%02d'), inFull) : inFull;
   return field.letter === 'X' || name === 'ZZZZZ' ? ifZero('Z', digits) : digits;
 }
 

@@ -20,7 +20,7 @@ export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\
 function zoneShape(field: FieldToken): string {
   const { letter, count } = field;
   if (letter === 'V' || letter === 'z') return ZONE_NAME;
-  if (letter === 'O' || spelling(field) === 'ZZZZ') return 'GMT(?:[+-]\\d\\d?(?::\\d\\d)?)?';
+  if (letter === 'O' || spelling(field) === 'ZZZZ') return 'GMT(?:[+-]\\d\\d?(?::\\d\\d){0,2})?';
   const offset = `[+-]${OFFSETS[letter === 'Z' && count < 5 ? 1 : count - 1]}`;
   return letter === 'X' || spelling(field) === 'ZZZZZ' ? `Z|${offset}` : offset;
 }

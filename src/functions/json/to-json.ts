@@ -100,7 +100,7 @@ export const TO_JSON = scalar({
       ...context,
       keepsNulls: knownText(ignoreNullFields)?.toLowerCase() === 'false',
       dateFormat: knownText(dateFormat) ?? 'yyyy-MM-dd',
-      timestampFormat: knownText(timestampFormat) ?? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+      timestampFormat: knownText(timestampFormat) ?? "yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX",
       timestampNtzFormat: knownText(timestampNtzFormat) ?? "yyyy-MM-dd'T'HH:mm:ss.SSS",
     }),
 });

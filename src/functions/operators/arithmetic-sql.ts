@@ -37,6 +37,16 @@ function positiveRemainderSql(left: Operand, right: Operand, type: DataType): st
   return `CAST(${once(remainderSql(left, right, type), (rest) => when(`${rest} < 0`, moved(rest), rest))} AS ${duckType(type)})`;
 }
 
+/**
+ * DuckDB's optimiser turns `sum(v + 1)` into `sum(v) + count(v)` and `v + 1 > 3` into `v > 2`, which loses an overflow.
+ * It knows the operators by their symbols, and leaves alone the same functions under these names.
+ */
+const CHECKED: Partial<Record<Operator, string>> = { '+': 'add', '-': 'subtract', '*': 'multiply' };
+
+export function negativeSql({ sql }: Operand, type: DataType): string {
+  return isFloating(type) || type.kind === 'decimal' ? `-${sql}` : `${CHECKED['-']}(${sql})`;
+}
+
 function operatorSql(operator: Operator, left: Operand, right: Operand, type: DataType): string {
   if (operator === '%') return remainderSql(left, right, type);
   if (operator === 'pmod') return positiveRemainderSql(left, right, type);
@@ -46,6 +56,7 @@ function operatorSql(operator: Operator, left: Operand, right: Operand, type: Da
     return operator === 'div' ? `CAST(CAST(${sql} AS HUGEINT) AS BIGINT)` : sql;
   }
   if (operator === 'div') return `(CAST(${left.sql} AS BIGINT) // ${right.sql})`;
+  if (!isFloating(type)) return `${CHECKED[operator]}(${left.sql}, ${right.sql})`;
   // On doubles `//` is plain division that raises on zero, where `/` would give infinity.
   return `(${left.sql} ${operator === '/' ? '//' : operator} ${right.sql})`;
 }

@@ -13,7 +13,6 @@ import {
   isNumeric,
   MAX_PRECISION,
 } from '../../values/types.js';
-import { isWrittenLiteral } from '../casts/cast.js';
 import { asDecimal, commonType } from '../coercion.js';
 import { temporalArithmetic } from '../datetime/index.js';
 import {
@@ -25,14 +24,20 @@ import {
   TOTAL,
 } from '../definition.js';
 import { ANY, constantOf, NUMBER_OR_INTERVAL, sqlName, typeMismatch } from '../parameters.js';
-import { arithmeticSql, attemptSql, type Operator } from './arithmetic-sql.js';
+import { arithmeticSql, attemptSql, negativeSql, type Operator } from './arithmetic-sql.js';
 import { decimalResult } from './decimals.js';
 
 type Pair<T> = readonly [T, T, ...T[]];
 
 /** Beside a decimal, a written integer counts only the digits it has. */
 function asDecimalOperand(expr: Expr, context: CallContext): Expr {
-  if (!isWrittenLiteral(expr) || expr.value === null || !isIntegral(expr.type) || expr.type.kind === 'tinyint')
+  if (
+    expr.kind !== 'literal' ||
+    expr.folded ||
+    expr.value === null ||
+    !isIntegral(expr.type) ||
+    expr.type.kind === 'tinyint'
+  )
     return context.cast(expr, asDecimal(expr.type));
   return context.cast(expr, decimal(String(magnitude(BigInt(expr.value as number | bigint))).length, 0));
 }
@@ -144,7 +149,7 @@ export const ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
     takes: [NUMBER_OR_INTERVAL],
     returns: sameAsFirst,
     propagatesNull: true,
-    sql: ([x]) => `-${x}`,
+    sql: ([x], { type }) => negativeSql(x, type),
   }),
   scalar({
     name: 'positive',

@@ -4,7 +4,7 @@ import { type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BINARY, INT, STRING, VOID } from '../../values/types.js';
 import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { Fixed, javaScriptFunction } from '../javascript.js';
+import { javaScriptFunction } from '../javascript.js';
 import { ANY, convertArgument, requireConstant, typeClass, typeMismatch } from '../parameters.js';
 import { raise, when } from '../sql.js';
 import { decodeText, encodeText } from './charsets.js';
@@ -19,11 +19,23 @@ const digest = javaScriptFunction('sha2', (bits, hex) => createHash(`sha${bits}`
 const checksum = javaScriptFunction('crc32', (hex) => crc32(fromHex(hex)));
 
 const WELL_PADDED = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
+/** Java's white space, which has no non-breaking spaces. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: four of them count as white space.
+const WHITE_SPACE = /(?![\xa0\u2007\u202f])[\t-\r\p{Z}\x1c-\x1f]/gu;
 
-/** As a MIME decoder does, it skips characters outside the alphabet; if `strict`, only white space. */
-const decodeBase64 = javaScriptFunction('unbase64', (text, strict) => {
-  const cleaned = text.replace(strict ? /\s/g : /[^A-Za-z0-9+/=]/g, '');
-  return WELL_PADDED.test(cleaned) ? Buffer.from(cleaned, 'base64').toString('hex') : null;
+/** `to_binary` allows white space, but none in or after the padding. */
+const decodeStrictBase64 = javaScriptFunction('to_binary', (text) => {
+  const cleaned = text.replace(WHITE_SPACE, '');
+  return WELL_PADDED.test(cleaned) && !/=[^=]/.test(text) ? Buffer.from(cleaned, 'base64').toString('hex') : null;
+});
+
+/** As Java's MIME decoder does, it skips characters outside the alphabet, and spare padding. */
+const decodeBase64 = javaScriptFunction('unbase64', (text) => {
+  const [, body = '', padding = '', rest = ''] = /^([^=]*)(={0,2})(.*)$/s.exec(text) ?? [];
+  const digits = body.replace(/[^A-Za-z0-9+/]/g, '');
+  const isPadded = padding === '' || [false, false, padding === '==', true][digits.length % 4];
+  const isValid = digits.length % 4 !== 1 && isPadded && !/[A-Za-z0-9+/]/.test(rest);
+  return isValid ? Buffer.from(digits, 'base64').toString('hex') : null;
 });
 
 const encodeIn = javaScriptFunction('encode', (text, charset) => encodeText(text, charset).toString('hex'));
@@ -54,9 +66,7 @@ function toBinary(name: string, failure: string) {
       const format = knownText(formatArg);
       if (!format || format.startsWith('utf')) return format ? `encode(${text})` : 'NULL';
       const hex =
-        format === 'hex'
-          ? when(`regexp_full_match(${text}, '[0-9a-fA-F]*')`, text)
-          : decodeBase64(text, new Fixed('strict'));
+        format === 'hex' ? when(`regexp_full_match(${text}, '[0-9a-fA-F]*')`, text) : decodeStrictBase64(text);
       const malformed = raise(
         'CONVERSION_INVALID_INPUT',
         `'{}' is not valid ${format}. Use try_to_binary to get NULL.`,

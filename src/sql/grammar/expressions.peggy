@@ -13,7 +13,7 @@ Conjunction = tests:Negation|1.., "AND"| { return connect('and', tests); }
 
 Not = "NOT" / "!"
 
-Negation = nots:Not* test:Predicate { return nots.reduce((inner) => call('not', [inner], here()), test); }
+Negation = nots:(Not !AfterName)* test:Predicate { return nots.reduce((inner) => call('not', [inner], here()), test); }
 
 Predicate = value:Comparison test:Test? { return test ? test(value) : value; }
 
@@ -79,13 +79,15 @@ Primary
   / Case
   / Star
   / FunctionCall
-  / ("CURRENT_DATE" / "CURRENT_TIMESTAMP" / "CURRENT_USER" / "SESSION_USER") { return call(token().key.toLowerCase(), [], here()); }
   / ColumnName
 
 RowItem = input:Expression name:("AS" @Name)? { return name === null ? input : { kind: 'alias', input, names: [name], at: here() }; }
 
+// No expression starts with one of these, so a keyword before it is the name of a column.
+AfterName = "," / "FROM" / ")" / "." / "=" / "AS" / !.
+
 ColumnName
-  = (!("FROM" / "SELECT" / "CASE" / "WHEN") / &(. ("," / "FROM" / ")" / "." / "=" / "AS" / !.))) parts:Name|1.., "."| !"(" {
+  = (!("FROM" / "SELECT" / "CASE" / "WHEN") / &(. AfterName)) parts:Name|1.., "."| !"(" {
       return { kind: 'name', parts, at: here() };
     }
 

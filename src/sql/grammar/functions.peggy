@@ -28,10 +28,12 @@ UnitFunction
 ThreeArguments = "(" Word "," Skipped* ","
 Skipped = "(" (Skipped / ",")* ")" / !("(" / ")" / ",") .
 
-TrimSide = "LEADING" { return 'ltrim'; } / "TRAILING" { return 'rtrim'; } / "BOTH"? { return 'trim'; }
+TrimSide
+  = &(. (")" / "," / ".")) { return 'trim'; }
+  / "LEADING" { return 'ltrim'; } / "TRAILING" { return 'rtrim'; } / "BOTH"? { return 'trim'; }
 
 PlainCall
-  = name:FunctionName "(" distinct:Quantifier? args:Arguments inner:NullTreatment? ")"
+  = name:FunctionName "(" distinct:(@Quantifier !AfterName)? args:Arguments inner:NullTreatment? ")"
     withinGroup:("WITHIN GROUP ( ORDER BY" @SortKeys ")")?
     filter:("FILTER ( WHERE" @Expression ")")?
     outer:NullTreatment?
@@ -42,7 +44,7 @@ PlainCall
 
 FunctionName = &(Name ("(" / ".")) parts:QualifiedName { return parts.join('.').toLowerCase(); }
 
-Quantifier = "DISTINCT" { return true; } / "ALL" !("," / ")" / "FROM" / ".") { return false; }
+Quantifier = "DISTINCT" { return true; } / "ALL" { return false; }
 
 Arguments
   = &{ return ['SUBSTRING', 'SUBSTR', 'OVERLAY'].includes(tokens[offset() - 2].key); }

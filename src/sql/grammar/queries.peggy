@@ -42,7 +42,7 @@ FromInsert = "INSERT" { refuse('FROM ... INSERT', here(), 'Write one INSERT ... 
 
 SelectHead
   = "SELECT TRANSFORM (" (Skipped / ",")* ")" ("USING" / "ROW FORMAT") { refuse('SELECT TRANSFORM', here()); }
-  / "SELECT" hints:Hints* distinct:Quantifier? items:NamedExpression|1.., ","| TrailingComma? {
+  / "SELECT" hints:Hints* distinct:(@Quantifier !AfterName)? items:NamedExpression|1.., ","| TrailingComma? {
       return { kind: 'select', hints: hints.flat(), distinct: distinct === true, items, ordinals: true, at: here() };
     }
 
