@@ -1,16 +1,17 @@
 import type { Expr } from '../plan/expression.js';
+import { hasSubquery } from '../plan/expression-tree.js';
 import { idsOf, substitute } from '../plan/plan-building.js';
 import { referencesOf } from '../plan/plan-tree.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Grouping, SelectQuery } from '../plan/syntax/query.js';
-import { errorAt } from '../sql/index.js';
+import { errorAt, sameSyntax } from '../sql/index.js';
 import { sameName } from '../values/types.js';
 import type { Aggregation } from './aggregation.js';
 import type { ExprContext } from './environment.js';
 import { parsed, resolveExpr } from './expressions.js';
 import { itemAtOrdinal } from './ordering.js';
 import type { Column } from './scope.js';
-import type { Item } from './select-items.js';
+import { type Item, withoutAliases } from './select-items.js';
 import { expandStar } from './stars.js';
 import type { Steps } from './steps.js';
 
@@ -52,6 +53,9 @@ async function resolveKey(
     aggregation: undefined,
     steps: undefined,
   });
+  // Two subqueries are never equal once resolved, so the text decides.
+  const twin = hasSubquery(expr) && items.find(({ syntax }) => sameSyntax(withoutAliases(syntax, context), key));
+  if (twin) return [keyFromItem(twin, key, context)];
   const used = idsOf(referencesOf(expr));
   const aliased = items.filter(({ column }) => used.has(column.attribute.id));
   return [

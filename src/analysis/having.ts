@@ -7,16 +7,22 @@ import { type DataType, sameName, sameType } from '../values/types.js';
 import type { ExprContext } from './environment.js';
 import { resolveCondition, resolveExpr } from './expressions.js';
 import type { SelectContext } from './grouping.js';
-import { layerOf } from './scope.js';
-import type { Item } from './select-items.js';
+import { type Column, layerOf } from './scope.js';
+import { columnsOf, type Item } from './select-items.js';
 
 const SAME_TYPED = new Set(
   'and or not isnull isnotnull negative positive in = == <=> < <= > >= + - * % & | ^'.split(' '),
 );
 
-/** Whether an expression, just resolved, has only operators whose operands need no cast. */
-function needsNoAnalysis(syntax: ExprSyntax, context: ExprContext): boolean {
-  const all = (parts: readonly ExprSyntax[]) => parts.every((part) => needsNoAnalysis(part, context));
+export interface Having {
+  readonly condition: Expr;
+  /** Whether the SELECT's window functions also see the groups that the condition drops. */
+  readonly followsWindows: boolean;
+}
+
+/** Whether an expression, just resolved, has no function of a column, and no operator whose operands need a cast. */
+function isSimple(syntax: ExprSyntax, context: ExprContext, allowsCalls: boolean): boolean {
+  const all = (parts: readonly ExprSyntax[]) => parts.every((part) => isSimple(part, context, allowsCalls));
   const agree = (parts: readonly ExprSyntax[]) => {
     const [first, ...others] = parts.map((part) => context.environment.analysis.types.get(part) as DataType);
     return others.every((type) => first && type && sameType(type, first));
@@ -24,7 +30,7 @@ function needsNoAnalysis(syntax: ExprSyntax, context: ExprContext): boolean {
   switch (syntax.kind) {
     case 'call':
       if (SAME_TYPED.has(syntax.name)) return agree(syntax.args) && all(syntax.args);
-      return syntax.args.every(({ kind }) => kind === 'literal' || kind === 'star');
+      return allowsCalls && syntax.args.every(({ kind }) => kind === 'literal' || kind === 'star');
     case 'cast':
       return all([syntax.input]);
     case 'case': {
@@ -38,44 +44,67 @@ function needsNoAnalysis(syntax: ExprSyntax, context: ExprContext): boolean {
   }
 }
 
-/** Reads an expression over the input alone, and gives it if it is then a key. */
-async function asKey(syntax: ExprSyntax, context: SelectContext): Promise<Expr | undefined> {
-  if (syntax.kind === 'literal' || syntax.kind === 'subquery') return undefined;
+async function unlessInvalid(resolving: Promise<Expr>): Promise<Expr | undefined> {
   try {
-    const expr = await resolveExpr(syntax, { ...context, aggregation: undefined, steps: undefined });
-    return context.aggregation.positionOf(expr) === undefined ? undefined : expr;
+    return await resolving;
   } catch (error) {
     if (error instanceof UnshuffleError) return undefined;
     throw error;
   }
 }
 
-/**
- * In HAVING a name is a column of the input where it is, or is part of, a key or an aggregate. Elsewhere it is an item.
- * Spark puts items before keys in two cases, in which it rewrites the SELECT before it has read the condition: when an
- * item has a window function, and when there are grouping sets and the condition has a function or an implicit cast.
- */
-export async function resolveHaving(having: ExprSyntax, items: readonly Item[], around: SelectContext): Promise<Expr> {
-  const { aggregation, steps } = around;
-  const context = { ...around, clause: 'HAVING', steps: undefined };
-  const input = layerOf(around.scope);
-  const plain = items.filter(({ value }) => !steps.behind(value).some(({ kind }) => kind === 'window'));
-  const columnsOf = (some: readonly Item[]) => some.map(({ column }) => column);
-  const itemsFirst = () =>
-    resolveCondition(having, { ...context, layers: [columnsOf(plain), input, columnsOf(items)] });
-  if (plain.length < items.length) return itemsFirst();
+/** Reads an expression over the input alone, and gives it if it is then a key. */
+async function asKey(syntax: ExprSyntax, context: SelectContext): Promise<Expr | undefined> {
+  if (syntax.kind === 'literal' || syntax.kind === 'subquery') return undefined;
+  const expr = await unlessInvalid(resolveExpr(syntax, { ...context, aggregation: undefined, steps: undefined }));
+  return expr && context.aggregation.positionOf(expr) !== undefined ? expr : undefined;
+}
 
-  const keys = aggregation.groups.map(({ value }) => value);
+const inHaving = (context: SelectContext): ExprContext => ({ ...context, clause: 'HAVING', steps: undefined });
+
+/** A name is a column of the input where it is a key or part of one, and is otherwise an item. */
+function keysFirst(having: ExprSyntax, items: readonly Item[], context: SelectContext): Promise<Expr> {
+  const input = layerOf(context.scope);
+  const keys = context.aggregation.groups.map(({ value }) => value);
   const [keyIds, usedIds] = [idsOf(keys.filter((key) => key.kind === 'attribute')), idsOf(keys.flatMap(attributesOf))];
-  const hidden = input.filter(
-    ({ name, attribute }) =>
-      usedIds.has(attribute.id) &&
-      items.some((item) => sameName(item.name, name) && item.column.attribute !== attribute),
+  const isShadowed = ({ name, identity }: Column, others: readonly Column[]) =>
+    others.some((other) => sameName(other.name, name) && other.identity !== identity);
+  const plainKeys = input.filter(
+    (column) => keyIds.has(column.attribute.id) && !isShadowed(column, context.scope.columns),
   );
-  const condition = await resolveCondition(having, {
-    ...context,
-    layers: [input.filter(({ attribute }) => keyIds.has(attribute.id)), columnsOf(items), input],
-    asKey: hidden.length > 0 ? (syntax) => asKey(syntax, around) : undefined,
+  const hidesKey = input.some((column) => usedIds.has(column.attribute.id) && isShadowed(column, columnsOf(items)));
+  return resolveCondition(having, {
+    ...inHaving(context),
+    layers: [plainKeys, columnsOf(items), input],
+    asKey: hidesKey ? (syntax) => asKey(syntax, context) : undefined,
   });
-  return hidden.length > 0 && aggregation.hasSets && !needsNoAnalysis(having, context) ? itemsFirst() : condition;
+}
+
+/**
+ * Spark prefers a key to an item of the same name only if it reads the condition before it rewrites the SELECT for
+ * grouping sets, window functions or a generator. Only grouping sets wait for that, and only for a simple condition.
+ */
+export async function resolveHaving(
+  having: ExprSyntax,
+  items: readonly Item[],
+  context: SelectContext,
+): Promise<Having> {
+  const { aggregation, steps } = context;
+  const itemsWith = (kind: string) =>
+    items.filter(({ value }) => steps.behind(value).some((step) => step.kind === kind));
+  const windowed = itemsWith('window');
+  if (aggregation.hasSets) {
+    // Spark looks up a call such as count(*) in time only if it has the items' own calls to look up.
+    const allowsCalls = aggregation.isUsed || windowed.length > 0;
+    const condition = await unlessInvalid(keysFirst(having, items, context));
+    if (condition && isSimple(having, context, allowsCalls)) return { condition, followsWindows: true };
+  } else if (windowed.length + itemsWith('generate').length === 0) {
+    return { condition: await keysFirst(having, items, context), followsWindows: false };
+  }
+  const layers = [
+    columnsOf(items.filter((item) => !windowed.includes(item))),
+    layerOf(context.scope),
+    columnsOf(windowed),
+  ];
+  return { condition: await resolveCondition(having, { ...inHaving(context), layers }), followsWindows: false };
 }

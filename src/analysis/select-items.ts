@@ -14,7 +14,11 @@ export interface Item extends Selected {
   readonly column: Column;
 }
 
-function withoutAliases(syntax: ExprSyntax, context: ExprContext): ExprSyntax {
+export function columnsOf(items: readonly Item[]): Column[] {
+  return items.map(({ column }) => column);
+}
+
+export function withoutAliases(syntax: ExprSyntax, context: ExprContext): ExprSyntax {
   const plain = parsed(syntax, context);
   return plain.kind === 'alias' ? withoutAliases(plain.input, context) : plain;
 }

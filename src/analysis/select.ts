@@ -13,9 +13,9 @@ import { withHints } from './hints.js';
 import { unresolvedColumn } from './names.js';
 import { resolveOrder, type SortQuery, sortScope } from './ordering.js';
 import { analyzeQuery } from './queries.js';
-import type { Column, Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import { layerOf } from './scope.js';
-import { type Item, resolveItems } from './select-items.js';
+import { columnsOf, type Item, resolveItems } from './select-items.js';
 import { distinct } from './set-operations.js';
 import { Steps } from './steps.js';
 
@@ -36,10 +36,6 @@ export function analyzeSelect(query: SelectQuery, environment: Environment, sort
     const scope = query.distinct ? distinct(selected, query) : selected;
     return sort ? sortScope(sort, scope, environment, query.windows) : scope;
   });
-}
-
-function columnsOf(items: readonly Item[]): Column[] {
-  return items.map(({ column }) => column);
 }
 
 function notGrouped({ name }: Attribute, { groupBy }: SelectQuery, { groups }: Aggregation, { at }: Located) {
@@ -82,8 +78,8 @@ async function aggregate(
 
   let plan: LogicalPlan = aggregation.build(context.environment.functions);
   if (having) {
-    const condition = liftClause(having, query.having ?? query);
-    plan = filterBy(steps.applyTo(plan, condition), [condition]);
+    const condition = liftClause(having.condition, query.having ?? query);
+    plan = filterBy(steps.applyTo(plan, having.followsWindows ? undefined : condition), [condition]);
   }
   plan = steps.applyTo(plan);
   if (order) {

@@ -43,14 +43,21 @@ export function distinct({ plan, columns }: Scope, place: Located): Scope {
   return { plan: { kind: 'aggregate', input: plan, groups, aggregates: [] }, columns };
 }
 
-function widen(left: Scope, right: Scope, { at }: Located, functions: FunctionContext): [Scope, Scope] {
+/** With `ignoresFieldNames`, structs that differ only in those take the left side's. */
+function widen(
+  left: Scope,
+  right: Scope,
+  { at }: Located,
+  functions: FunctionContext,
+  ignoresFieldNames = false,
+): [Scope, Scope] {
   if (left.columns.length !== right.columns.length) {
     const message = `Both sides must have equally many columns, but they have ${left.columns.length} and ${right.columns.length}.`;
     throw errorAt('NUM_COLUMNS_MISMATCH', message, at);
   }
   const types = left.columns.map(({ name, attribute }, index) => {
     const pair = [attribute.type, right.columns[index]?.attribute.type ?? attribute.type] as const;
-    const type = commonType(pair) ?? (sameShape(...pair) ? attribute.type : undefined);
+    const type = commonType(pair) ?? (ignoresFieldNames && sameShape(...pair) ? attribute.type : undefined);
     if (type) return type;
     const message = `Column ${index + 1}, \`${name}\`, is ${pair.map(typeName).join(' on one side and ')} on the other. Cast one of them.`;
     throw errorAt('INCOMPATIBLE_COLUMN_TYPE', message, at);
@@ -78,7 +85,7 @@ function withRepeats(side: Query, scope: Scope): Scope {
 }
 
 function union(left: Scope, right: Scope, place: Located, functions: FunctionContext): Scope {
-  const sides = widen(left, right, place, functions);
+  const sides = widen(left, right, place, functions, true);
   const seen = new Set<number>();
   const columns = sides[0].columns.map((column) => {
     const attribute = newAttribute(column.name, column.attribute.type);

@@ -12,12 +12,15 @@ import {
 import { quoteText } from '../duckdb/sql-text.js';
 import { UnshuffleError } from '../errors/error.js';
 import type { Argument } from './definition.js';
+import { Memo } from './memo.js';
 import type { Sql } from './sql.js';
 
 // What DuckDB cannot compute as Spark does is computed in JavaScript, from text to text. That is many times slower and
 // runs on the main thread, so a common function sends only its unusual values here.
 
-type Compute = (...texts: string[]) => string | number | boolean | null;
+type Result = string | number | boolean | null;
+type Compute = (memo: Memo, ...texts: string[]) => Result;
+type SqlWriter = (...operands: Operand[]) => string;
 
 /** An operand known at compile time, which is then read once for a chunk of rows. */
 export class Fixed {
@@ -36,7 +39,7 @@ interface Routine {
 type Operand = Sql | Argument | Fixed;
 
 const SQL_NAME = 'spark_javascript';
-const MAX_REMEMBERED = 1000;
+/** Filled as the catalogue is declared, and fixed from then on. */
 const routines = new Map<string, Routine>();
 
 function fixedText(operand: Operand): string | null {
@@ -46,11 +49,12 @@ function fixedText(operand: Operand): string | null {
 }
 
 /** Declares a routine, and gives the writer of SQL that calls it. That SQL is a VARCHAR, and NULL if any operand is. */
-export function javaScriptFunction(
-  name: string,
-  compute: Compute,
-  secondsForChunk?: number,
-): (...operands: Operand[]) => string {
+export function javaScriptFunction(name: string, compute: (...texts: string[]) => Result): SqlWriter {
+  return memoizingFunction(name, (_, ...texts) => compute(...texts));
+}
+
+/** The same, for a routine with an operand that is worth parsing only once. */
+export function memoizingFunction(name: string, compute: Compute, secondsForChunk?: number): SqlWriter {
   routines.set(name, { compute, secondsForChunk });
   return (...operands) => {
     const fixed = operands.map(fixedText);
@@ -61,24 +65,18 @@ export function javaScriptFunction(
   };
 }
 
-/** Remembers what a function gave for recent texts, such as the patterns in a column. */
-export function remembering<T>(make: (text: string) => T): (text: string) => T {
-  const made = new Map<string, T>();
-  return (text) => {
-    if (made.has(text)) return made.get(text) as T;
-    if (made.size >= MAX_REMEMBERED) made.clear();
-    const value = make(text);
-    made.set(text, value);
-    return value;
-  };
-}
-
 function textAt(vector: DuckDBVector, row: number): string | null {
   const bytes = (vector.getItem(row) as DuckDBBlobValue | null)?.bytes;
   return bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : null;
 }
 
-function computeChunk(input: DuckDBDataChunk, output: DuckDBVector): void {
+/** What the routines keep between chunks, for one DuckDB instance. */
+interface State {
+  readonly memo: Memo;
+  timedContext?: Context;
+}
+
+function computeChunk(input: DuckDBDataChunk, output: DuckDBVector, state: State): void {
   const [name, ...fixed] = JSON.parse(textAt(input.getColumnVector(0), 0) as string) as [string, ...(string | null)[]];
   const { compute, secondsForChunk } = routines.get(name) as Routine;
   let column = 0;
@@ -87,23 +85,21 @@ function computeChunk(input: DuckDBDataChunk, output: DuckDBVector): void {
   const computeRows = (): void => {
     for (let row = 0; row < rows; row += 1) {
       const texts = sources.map((source) => (typeof source === 'string' ? source : textAt(source, row)));
-      const result = texts.includes(null) ? null : compute(...(texts as string[]));
+      const result = texts.includes(null) ? null : compute(state.memo, ...(texts as string[]));
       output.setItem(row, result === null ? null : String(result));
     }
   };
-  if (secondsForChunk) withinSeconds(secondsForChunk, computeRows);
+  if (secondsForChunk) withinSeconds(secondsForChunk, computeRows, state);
   else computeRows();
   output.flush();
 }
 
-let timedContext: Context | undefined;
-
 /** Nothing else can interrupt JavaScript, such as a regular expression that backtracks without end. */
-function withinSeconds(seconds: number, work: () => void): void {
-  timedContext ??= createContext();
-  timedContext.work = work;
+function withinSeconds(seconds: number, work: () => void, state: State): void {
+  state.timedContext ??= createContext();
+  state.timedContext.work = work;
   try {
-    runInContext('work()', timedContext, { timeout: seconds * 1000 });
+    runInContext('work()', state.timedContext, { timeout: seconds * 1000 });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     const message = `A regular expression took over ${seconds} s for one batch of rows. Simplify it so that it backtracks less.`;
@@ -112,9 +108,10 @@ function withinSeconds(seconds: number, work: () => void): void {
 }
 
 export function registerJavaScriptFunctions(connection: DuckDBConnection): void {
+  const state = { memo: new Memo() };
   const mainFunction: DuckDBScalarMainFunction = (info, input, output) => {
     try {
-      computeChunk(input, output);
+      computeChunk(input, output, state);
     } catch (error) {
       info.setError(error instanceof UnshuffleError ? `[${error.code}] ${error.message}` : String(error));
     }

@@ -54,34 +54,35 @@ function carried(facts: readonly Fact[], items: readonly Named[]): Fact[] {
   );
 }
 
-const knownFacts = new WeakMap<LogicalPlan, readonly Fact[]>();
+/** The facts already found for the nodes of one plan. */
+type Found = Map<LogicalPlan, readonly Fact[]>;
 
-function factsOf(plan: LogicalPlan): readonly Fact[] {
-  const facts = knownFacts.get(plan) ?? findFacts(plan);
-  knownFacts.set(plan, facts);
+function factsOf(plan: LogicalPlan, found: Found): readonly Fact[] {
+  const facts = found.get(plan) ?? findFacts(plan, found);
+  found.set(plan, facts);
   return facts;
 }
 
-function findFacts(plan: LogicalPlan): readonly Fact[] {
+function findFacts(plan: LogicalPlan, found: Found): readonly Fact[] {
   switch (plan.kind) {
     case 'filter':
-      return [...factsOf(plan.input), ...factsIn(plan.predicate)];
+      return [...factsOf(plan.input, found), ...factsIn(plan.predicate)];
     case 'project':
-      return carried(factsOf(plan.input), plan.items);
+      return carried(factsOf(plan.input, found), plan.items);
     case 'aggregate':
-      return plan.groupingSets ? [] : carried(factsOf(plan.input), plan.groups);
+      return plan.groupingSets ? [] : carried(factsOf(plan.input, found), plan.groups);
     case 'join': {
       const { type } = plan;
       const withImplied = (side: 'left' | 'right') => [
-        ...factsOf(plan[side]),
-        ...impliedFor(plan, side).flatMap(factsIn),
+        ...factsOf(plan[side], found),
+        ...impliedFor(plan, side, found).flatMap(factsIn),
       ];
       if (type === 'inner') return [...withImplied('left'), ...withImplied('right')];
       if (type === 'semi') return withImplied('left');
-      return type === 'full' ? [] : factsOf(type === 'right' ? plan.right : plan.left);
+      return type === 'full' ? [] : factsOf(type === 'right' ? plan.right : plan.left, found);
     }
     default:
-      return 'input' in plan ? factsOf(plan.input) : [];
+      return 'input' in plan ? factsOf(plan.input, found) : [];
   }
 }
 
@@ -111,12 +112,12 @@ function weakened(condition: Expr, ids: ReadonlySet<number>): Expr[] {
 }
 
 /** New conditions that every row of a side must meet to find a match. */
-function impliedFor(join: Join, side: 'left' | 'right'): Expr[] {
+function impliedFor(join: Join, side: 'left' | 'right', found: Found): Expr[] {
   const { type, condition } = join;
   const keepsUnmatched = type === 'full' || type === side || (type === 'anti' && side === 'left');
   if (keepsUnmatched || join.nullAware || isLateral(join)) return [];
   const ids = outputIds(join[side]);
-  const facts = [...factsOf(side === 'left' ? join.right : join.left), ...factsIn(condition)];
+  const facts = [...factsOf(side === 'left' ? join.right : join.left, found), ...factsIn(condition)];
   const across = (from: Expr, to: Expr) => {
     // 0.0 equals -0.0, yet a condition can tell them apart.
     if (!ids.has(columnUnder(to)?.id ?? 0) || isFloating(to.type) || isNested(to.type)) return [];
@@ -128,18 +129,18 @@ function impliedFor(join: Join, side: 'left' | 'right'): Expr[] {
     const [a, b] = conjunct.kind === 'call' && conjunct.name === '=' ? conjunct.args : [];
     return a && b ? [...across(a, b), ...across(b, a)] : weakened(conjunct, ids);
   });
-  const known = factsOf(join[side]).map((fact) => fact.condition);
+  const known = factsOf(join[side], found).map((fact) => fact.condition);
   return implied.filter(
     (next, index) => ![...known, ...implied.slice(0, index)].some((other) => sameExpr(other, next)),
   );
 }
 
 /** Copies filters across equi-joins, so that `a.day = b.day AND a.day = '2026-03-14'` prunes both tables. */
-export function inferFilters(plan: LogicalPlan): LogicalPlan {
-  if (plan.kind !== 'join') return mapInputs(plan, inferFilters);
+export function inferFilters(plan: LogicalPlan, found: Found = new Map()): LogicalPlan {
+  if (plan.kind !== 'join') return mapInputs(plan, (input) => inferFilters(input, found));
   const filtered = (side: 'left' | 'right') => {
-    const implied = impliedFor(plan, side);
-    return inferFilters(implied.length > 0 ? pushFilters(filterBy(plan[side], implied)) : plan[side]);
+    const implied = impliedFor(plan, side, found);
+    return inferFilters(implied.length > 0 ? pushFilters(filterBy(plan[side], implied)) : plan[side], found);
   };
   return { ...plan, left: filtered('left'), right: filtered('right') };
 }

@@ -1,4 +1,4 @@
-export { cubeOf, groupingSets, rollupOf } from './build/grouping.js';
+export { cubeOf, groupingSets, rollupOf, sameSyntax } from './build/grouping.js';
 export { literal } from './build/literals.js';
 export { ascending, call, connect, LONGEST_PLAIN_CHAIN } from './build/operators.js';
 export { errorAt } from './errors.js';

@@ -12,12 +12,20 @@ const SHORT_ZONES = new Map([
 const WIDEST_OFFSET = 18 * 3600;
 const DATE_RANGE_MILLIS = 8.6e15;
 
-const formats = new Map<string, Intl.DateTimeFormat>();
+interface Region {
+  readonly format: Intl.DateTimeFormat;
+  readonly canonical: string;
+}
 
-function offsetFormat(timeZone: string): Intl.DateTimeFormat {
-  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
-  formats.set(timeZone, format);
-  return format;
+const regions = new Map<string, Region>();
+
+function regionNamed(timeZone: string): Region {
+  const known = regions.get(timeZone);
+  if (known) return known;
+  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  const region = { format, canonical: format.resolvedOptions().timeZone };
+  regions.set(timeZone, region);
+  return region;
 }
 
 /** The name that Java gives a zone. */
@@ -34,7 +42,7 @@ export function fixedOffset(zone: string): number | undefined {
 function isRegion(zone: string): boolean {
   try {
     // Java, unlike Intl, minds the case of a name.
-    const canonical = offsetFormat(zone).resolvedOptions().timeZone;
+    const { canonical } = regionNamed(zone);
     return /^[A-Z]/.test(zone) && (canonical === zone || canonical.toLowerCase() !== zone.toLowerCase());
   } catch {
     return false;
@@ -48,7 +56,7 @@ export function isTimeZone(zone: string): boolean {
 
 function regionOffset(instant: bigint, region: string): number {
   const millis = Number(instant / 1000n - (instant % 1000n < 0n ? 1n : 0n));
-  const text = offsetFormat(region).format(Math.max(-DATE_RANGE_MILLIS, Math.min(DATE_RANGE_MILLIS, millis)));
+  const text = regionNamed(region).format.format(Math.max(-DATE_RANGE_MILLIS, Math.min(DATE_RANGE_MILLIS, millis)));
   return fixedOffset(text.replace(/.* /, '')) ?? 0;
 }
 

@@ -12,7 +12,7 @@ import {
   MAX_PRECISION,
 } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
-import { Fixed, javaScriptFunction, remembering } from '../javascript.js';
+import { Fixed, memoizingFunction } from '../javascript.js';
 import { sqlName } from '../parameters.js';
 import { once, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
@@ -34,10 +34,10 @@ function faultOf(value: Scalar | undefined, to: DataType): string | undefined {
   return beyondAny ? 'NUMERIC_OUT_OF_SUPPORTED_RANGE' : 'NUMERIC_VALUE_OUT_OF_RANGE';
 }
 
-const conversionIn = remembering<Conversion>(JSON.parse);
+const conversionIn = (json: string): Conversion => JSON.parse(json);
 
-const parseInJavaScript = javaScriptFunction('cast_string', (text, json) => {
-  const { to, timeZone, mode } = conversionIn(json);
+const parseInJavaScript = memoizingFunction('cast_string', (memo, text, json) => {
+  const { to, timeZone, mode } = memo.of(conversionIn, json);
   const value = parseScalar(text, to, timeZone);
   const fault = faultOf(value, to);
   if (fault && mode === 'try') return null;

@@ -1,6 +1,5 @@
 import { daysOf, MICROS_PER_DAY } from '../../values/calendar.js';
 import { instantAt, isTimeZone, wallClockAt } from '../../values/time-zones.js';
-import { remembering } from '../javascript.js';
 
 const DATE_TEXT = /^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$/s;
 const TIMESTAMP_TEXT = /^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](.+))?)?)?$/s;
@@ -13,10 +12,10 @@ export function parseDate(text: string): number | undefined {
   return days !== undefined && Math.abs(days) < 2 ** 31 - 1 ? days : undefined;
 }
 
-const zoneNamed = remembering((text): string | undefined => {
+function zoneNamed(text: string): string | undefined {
   const zone = text.replace(/^([+-]\d\d?):(\d)$/, '$1:0$2');
   return isTimeZone(zone) ? zone : undefined;
-});
+}
 
 function parseTime(text: string): { micros: bigint; zone: string | undefined } | undefined {
   const [, hour, minute = 0, second = 0, fraction = '', zone] = TIME_TEXT.exec(text) ?? [];

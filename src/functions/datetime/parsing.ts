@@ -12,7 +12,7 @@ import {
 } from '../../values/types.js';
 import { type CallContext, scalar, TOTAL } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { Fixed, javaScriptFunction } from '../javascript.js';
+import { Fixed, memoizingFunction } from '../javascript.js';
 import { ANY, constantOf, convertArgument, oneOf, requireConstant } from '../parameters.js';
 import { once, raise, type Sql, when } from '../sql.js';
 import { toInstant } from '../time-zone.js';
@@ -21,13 +21,13 @@ import { DEFAULT_PATTERN, isZoneField, SPECIFIERS, spelling, type Token, widthOf
 import { escapeRegex, fieldShape, readerFor, readMoment } from './reading.js';
 import { instantByKey, zoneKey } from './zones.js';
 
-const readWallClock = javaScriptFunction(
+const readWallClock = memoizingFunction(
   'read_wall_clock',
-  (text, pattern) => readMoment(text, pattern)?.micros.toString() ?? null,
+  (memo, text, pattern) => readMoment(text, memo.of(readerFor, pattern))?.micros.toString() ?? null,
 );
 
-const readZoned = javaScriptFunction('read_zoned', (text, pattern, sessionZone) => {
-  const moment = readMoment(text, pattern);
+const readZoned = memoizingFunction('read_zoned', (memo, text, pattern, sessionZone) => {
+  const moment = readMoment(text, memo.of(readerFor, pattern));
   return moment ? `${moment.micros} ${moment.zone ?? zoneKey(sessionZone)}` : null;
 });
 

@@ -1,6 +1,5 @@
 // Reads text by one of Spark's datetime patterns as Java does: exact widths, nothing left over, no impossible dates.
 import { unsupported } from '../../errors/error.js';
-import { remembering } from '../javascript.js';
 import { type FieldToken, invalidPattern, isZoneField, spelling, type Token, tokenize, widthOf } from './pattern.js';
 import { zoneKey } from './zones.js';
 
@@ -54,7 +53,7 @@ function patternShape(tokens: readonly Token[]): string {
   return shape;
 }
 
-export const readerFor = remembering((pattern) => {
+export function readerFor(pattern: string) {
   const tokens = tokenize(pattern);
   const fields = tokens.filter((token) => token.kind === 'field');
   for (const { letter } of fields) {
@@ -63,7 +62,7 @@ export const readerFor = remembering((pattern) => {
     if (letter === 'G') throw unsupported('Reading an era, the pattern letter G,');
   }
   return { tokens, fields, shape: new RegExp(`^${patternShape(tokens)}$`, 'i') };
-});
+}
 
 function fieldValue({ letter, count }: FieldToken, text: string): number {
   if (letter === 'a') return Number(text.toUpperCase() === 'PM');
@@ -96,8 +95,10 @@ function keyOfZoneText({ letter }: FieldToken, text: string): string | undefined
 }
 
 /** The wall-clock time in microseconds, and the zone's key if the text has a zone. Undefined if it does not fit. */
-export function readMoment(text: string, pattern: string): { micros: bigint; zone: string | undefined } | undefined {
-  const { fields, shape } = readerFor(pattern);
+export function readMoment(
+  text: string,
+  { fields, shape }: ReturnType<typeof readerFor>,
+): { micros: bigint; zone: string | undefined } | undefined {
   const match = shape.exec(text);
   if (!match) return undefined;
   const values: Values = {};

@@ -5,16 +5,15 @@ import { fixedOffset, isTimeZone, wallClockAt } from '../../values/time-zones.js
 import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import { type CallContext, scalar } from '../definition.js';
 import { knownText, unlessNull } from '../guards.js';
-import { javaScriptFunction, remembering } from '../javascript.js';
+import { javaScriptFunction } from '../javascript.js';
 import { ANY } from '../parameters.js';
 import { once, type Sql } from '../sql.js';
 import { toInstant, toInstantInRegion, toWallClock } from '../time-zone.js';
 import { MICROS_IN } from './moments.js';
 
 /** A zone as SQL takes it from a column: a region's name, or an offset in seconds. Undefined if there is no such zone. */
-export const zoneKey = remembering((zone): string | undefined =>
-  isTimeZone(zone) ? String(fixedOffset(zone) ?? zone) : undefined,
-);
+export const zoneKey = (zone: string): string | undefined =>
+  isTimeZone(zone) ? String(fixedOffset(zone) ?? zone) : undefined;
 
 function checkedKey(zone: string): string {
   const key = zoneKey(zone);

@@ -14,7 +14,7 @@ import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type CallContext, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { javaScriptFunction, remembering } from '../javascript.js';
+import { memoizingFunction } from '../javascript.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
 import { once, raise, type Sql, transformed, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
@@ -29,12 +29,10 @@ interface Reading extends SqlContext {
 
 const OPTIONS = ['mode', 'dateFormat', 'timestampFormat', 'timestampNTZFormat'];
 
-const schemaOf = remembering(
-  (ddl): DataType =>
-    /^\s*(?:array|map|struct)\s*</i.test(ddl)
-      ? parseType(ddl)
-      : structOf(parseSchema(ddl).map(({ name, type }) => ({ name, type }))),
-);
+const schemaOf = (ddl: string): DataType =>
+  /^\s*(?:array|map|struct)\s*</i.test(ddl)
+    ? parseType(ddl)
+    : structOf(parseSchema(ddl).map(({ name, type }) => ({ name, type })));
 
 /** Turns into strings the values whose digits DuckDB would change, and keeps only the last of repeated keys. */
 function protect(json: Json, type: DataType | undefined): Json {
@@ -53,10 +51,10 @@ function protect(json: Json, type: DataType | undefined): Json {
 }
 
 /** A document that DuckDB reads as Spark reads the given one. Blank text is NULL, and malformed text fits no schema. */
-const normalize = javaScriptFunction('from_json', (text, ddl) => {
+const normalize = memoizingFunction('from_json', (memo, text, ddl) => {
   if (/^[ \t\n\r]*$/.test(text)) return null;
   const json = parseJson(text, 'record');
-  return json ? writeJson(protect(json, schemaOf(ddl))) : 'false';
+  return json ? writeJson(protect(json, memo.of(schemaOf, ddl))) : 'false';
 });
 
 const startsWith = (json: Sql, char: string): string => `prefix(${json}, '${char}')`;

@@ -2,7 +2,7 @@ import { quoteText } from '../../duckdb/sql-text.js';
 import { arrayOf, INT, STRING } from '../../values/types.js';
 import { type Argument, scalar, TOTAL } from '../definition.js';
 import { knownText } from '../guards.js';
-import { javaScriptFunction, remembering } from '../javascript.js';
+import { javaScriptFunction, memoizingFunction } from '../javascript.js';
 import { textsFromJson, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
 
@@ -12,13 +12,13 @@ const EVERY = Symbol('[*]');
 type Step = string | number | typeof EVERY;
 
 /** Undefined for a path that can match nothing. */
-const stepsOf = remembering((path): Step[] | undefined => {
+function stepsOf(path: string): Step[] | undefined {
   const found = [...path.slice(1).matchAll(/\[(\d+)\]|(\[\*\])|\.\s*(?!\*)([^.[]+)|\['(?!\*')([^']+)'\]/gy)];
   if (`$${found.map(([text]) => text).join('')}` !== path) return undefined;
   return found.map(([, index, every, dotted, quoted]) =>
     index ? Number(index) : every ? EVERY : ((dotted ?? quoted) as string),
   );
-});
+}
 
 /** How matches are written: a lone string without quotes, as JSON, or with arrays spread among their neighbours. */
 type Style = 'raw' | 'quoted' | 'flat';
@@ -50,8 +50,8 @@ function matches(json: Json, [step, ...rest]: readonly Step[], style: Style): st
   return item ? matches(item, rest, rest[0] === EVERY ? 'quoted' : style) : [];
 }
 
-const extractExactly = javaScriptFunction('get_json_object', (text, path) => {
-  const [json, steps] = [parseJson(text, 'path'), stepsOf(path)];
+const extractExactly = memoizingFunction('get_json_object', (memo, text, path) => {
+  const [json, steps] = [parseJson(text, 'path'), memo.of(stepsOf, path)];
   const found = json && steps ? matches(json, steps, 'raw') : [];
   return found.length > 0 ? found.join(' ') : null;
 });

@@ -1,7 +1,7 @@
 // The formats of to_number and to_char, such as `S$9,990.00`.
 import { UnshuffleError } from '../../errors/error.js';
 import { type DecimalType, decimal } from '../../values/types.js';
-import { remembering } from '../javascript.js';
+import type { Memo } from '../memo.js';
 import { digitsOf, rounded } from './digits.js';
 
 interface Picture {
@@ -16,7 +16,7 @@ interface Picture {
 
 const PICTURE = /^(S|MI)?(\$?)((?:[09]+(?:,[09]+)*)?)(\.?)([09]*)(S|MI|PR)?$/;
 
-export const pictureOf = remembering((format): Picture => {
+export function pictureOf(format: string): Picture {
   const match = PICTURE.exec(format.toUpperCase().replaceAll('G', ',').replace('D', '.'));
   const [, opening, currency = '', whole = '', point, fraction = '', closing] = match ?? [];
   const precision = whole.replaceAll(',', '').length + fraction.length;
@@ -26,13 +26,13 @@ export const pictureOf = remembering((format): Picture => {
   }
   const groups = whole ? whole.split(',') : [];
   return { opening, currency, groups, hasPoint: point === '.', closing, type: decimal(precision, fraction.length) };
-});
+}
 
 const SIGNS: Readonly<Record<string, string>> = { S: '[+-]?', MI: '-?', PR: '>?' };
 
 /** The number as plain decimal text, or null if the text does not fit the format. */
-export function readNumber(text: string, format: string): string | null {
-  const { opening = '', currency, groups, hasPoint, closing = '', type } = pictureOf(format);
+export function readNumber(memo: Memo, text: string, format: string): string | null {
+  const { opening = '', currency, groups, hasPoint, closing = '', type } = memo.of(pictureOf, format);
   const before = `${closing === 'PR' ? '<?' : ''}${SIGNS[opening] ?? ''}${currency && '\\$'}`;
   const fractionShape = hasPoint ? `(?:\\.(\\d{0,${type.scale}}))?` : '';
   const match = new RegExp(`^${before}([\\d,]*)${fractionShape}${SIGNS[closing] ?? ''}$`).exec(text.replace(/\s/g, ''));
@@ -60,8 +60,8 @@ function wholeDigits(digits: string, groups: readonly string[]): string {
 }
 
 /** A number that does not fit is written with # for each digit. */
-export function writeNumber(text: string, format: string): string {
-  const { opening, currency, groups, hasPoint, closing, type } = pictureOf(format);
+export function writeNumber(memo: Memo, text: string, format: string): string {
+  const { opening, currency, groups, hasPoint, closing, type } = memo.of(pictureOf, format);
   const digits = digitsOf(text);
   const [allWhole, allFraction] = rounded(digits, Math.max(digits.scale, 0), 'half_up');
   const [whole, fraction] = [allWhole.replace(/^0/, ''), allFraction.replace(/0+$/, '')];

@@ -5,7 +5,7 @@ import { BINARY, DOUBLE, decimal, INT, isDatetime, isFloating, STRING, TIMESTAMP
 import { DECIMAL_FOR } from '../coercion.js';
 import { type CallContext, scalar } from '../definition.js';
 import { knownNumber, orElse } from '../guards.js';
-import { Fixed, javaScriptFunction } from '../javascript.js';
+import { Fixed, javaScriptFunction, memoizingFunction } from '../javascript.js';
 import { NUMERIC, oneOf, requireConstant } from '../parameters.js';
 import { raise, when } from '../sql.js';
 import { digitsOf, fixedPointSql, rounded } from './digits.js';
@@ -41,8 +41,8 @@ function formatByPattern(text: string, pattern: string, floating: string): strin
 
 const formatNumber = javaScriptFunction('format_number', formatByPattern);
 
-const readByPicture = javaScriptFunction('to_number', readNumber);
-const writeByPicture = javaScriptFunction('to_char', writeNumber);
+const readByPicture = memoizingFunction('to_number', readNumber);
+const writeByPicture = memoizingFunction('to_char', writeNumber);
 
 function bytesAsText(bytes: Expr, format: Expr, context: CallContext): Expr {
   const name = String(requireConstant(format, `The format of ${context.name}`)).toLowerCase();

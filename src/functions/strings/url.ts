@@ -2,7 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import { STRING } from '../../values/types.js';
 import { scalar, TOTAL } from '../definition.js';
 import { orElse } from '../guards.js';
-import { Fixed, javaScriptFunction } from '../javascript.js';
+import { Fixed, javaScriptFunction, memoizingFunction } from '../javascript.js';
 import { raise, when } from '../sql.js';
 import { SECONDS_FOR_CHUNK } from './regex/matching.js';
 import { translatePattern } from './regex/translate.js';
@@ -41,10 +41,10 @@ const urlPart = javaScriptFunction('parse_url', (url, part, lenient) => {
 });
 
 /** Spark reads the key as a regular expression. */
-const queryValue = javaScriptFunction(
+const queryValue = memoizingFunction(
   'query_value',
-  (query, key) => {
-    const [match] = query.matchAll(translatePattern(`(?:&|^)${key}=([^&]*)`).regex);
+  (memo, query, key) => {
+    const [match] = query.matchAll(memo.of(translatePattern, `(?:&|^)${key}=([^&]*)`).regex);
     return match?.at(-1) ?? null;
   },
   SECONDS_FOR_CHUNK,

@@ -35,6 +35,8 @@ function fingerprint(expr: ExprSyntax): string {
   });
 }
 
+export const sameSyntax = (a: ExprSyntax, b: ExprSyntax): boolean => fingerprint(a) === fingerprint(b);
+
 /** `declared` are the keys listed before GROUPING SETS, which come first in `grouping_id()`. */
 export function groupingSets(keySets: readonly KeySet[], declared: KeySet = []): Grouping {
   checkCount(keySets.length);

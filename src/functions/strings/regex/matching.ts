@@ -1,6 +1,7 @@
 // Spark's regular expression functions in JavaScript, for the patterns and texts on which RE2 would differ from Java.
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
-import { javaScriptFunction } from '../../javascript.js';
+import { memoizingFunction } from '../../javascript.js';
+import type { Memo } from '../../memo.js';
 import { type Translation, translatePattern } from './translate.js';
 
 export const SECONDS_FOR_CHUNK = 10;
@@ -21,7 +22,7 @@ function regexOf(pattern: string): RegExp {
   );
 }
 
-const matchesIn = (text: string, pattern: string) => [...text.matchAll(regexOf(pattern))];
+const matchesIn = (memo: Memo, text: string, pattern: string) => [...text.matchAll(memo.of(regexOf, pattern))];
 
 function groupOf(match: RegExpExecArray, index: string): string {
   if (Number(index) >= 0 && Number(index) < match.length) return match[Number(index)] ?? '';
@@ -44,11 +45,11 @@ export function replacementParts(replacement: string, pattern: Translation): (st
   return parts.some((part) => typeof part === 'number' && part > pattern.groupCount) ? undefined : parts;
 }
 
-function replaceFrom(text: string, pattern: string, replacement: string, position: string): string {
+function replaceFrom(memo: Memo, text: string, pattern: string, replacement: string, position: string): string {
   const start = Number(position) - 1;
   if (start > 0 && start >= text.length) return text;
-  const parts = replacementParts(replacement, translatePattern(pattern));
-  const replaced = text.slice(start).replace(regexOf(pattern), (...groups: string[]) => {
+  const parts = replacementParts(replacement, memo.of(translatePattern, pattern));
+  const replaced = text.slice(start).replace(memo.of(regexOf, pattern), (...groups: string[]) => {
     if (parts) return parts.map((part) => (typeof part === 'number' ? groups[part] : part)).join('');
     const advice = 'It may name only groups of the pattern; write \\\\$ for a dollar sign.';
     throw new UnshuffleError('INVALID_REGEXP_REPLACE', `The replacement '${replacement}' is invalid. ${advice}`);
@@ -56,10 +57,10 @@ function replaceFrom(text: string, pattern: string, replacement: string, positio
   return text.slice(0, start) + replaced;
 }
 
-function split(text: string, pattern: string, limit: string): string[] {
+function split(memo: Memo, text: string, pattern: string, limit: string): string[] {
   const isCut = ({ 0: found, index }: RegExpExecArray): boolean =>
     index + found.length > 0 && (pattern !== '' || index < text.length);
-  const cuts = matchesIn(text, pattern).filter(isCut);
+  const cuts = matchesIn(memo, text, pattern).filter(isCut);
   const parts: string[] = [];
   let from = 0;
   for (const cut of Number(limit) > 0 ? cuts.slice(0, Number(limit) - 1) : cuts) {
@@ -69,19 +70,19 @@ function split(text: string, pattern: string, limit: string): string[] {
   return [...parts, text.slice(from)];
 }
 
-const routine = (name: string, compute: Parameters<typeof javaScriptFunction>[1]) =>
-  javaScriptFunction(name, compute, SECONDS_FOR_CHUNK);
+const routine = (name: string, compute: Parameters<typeof memoizingFunction>[1]) =>
+  memoizingFunction(name, compute, SECONDS_FOR_CHUNK);
 
 /** Each writes the SQL of its call. Lists come back as JSON. */
 export const backtracking = {
-  position: routine('regexp_instr', (text, pattern) => text.search(translatePattern(pattern).regex) + 1),
-  extract: routine('regexp_extract', (text, pattern, index) => {
-    const [match] = text.matchAll(regexOf(pattern));
+  position: routine('regexp_instr', (memo, text, pattern) => text.search(memo.of(translatePattern, pattern).regex) + 1),
+  extract: routine('regexp_extract', (memo, text, pattern, index) => {
+    const [match] = text.matchAll(memo.of(regexOf, pattern));
     return match ? groupOf(match, index) : '';
   }),
-  extractAll: routine('regexp_extract_all', (text, pattern, index) =>
-    JSON.stringify(matchesIn(text, pattern).map((match) => groupOf(match, index))),
+  extractAll: routine('regexp_extract_all', (memo, text, pattern, index) =>
+    JSON.stringify(matchesIn(memo, text, pattern).map((match) => groupOf(match, index))),
   ),
   replace: routine('regexp_replace', replaceFrom),
-  split: routine('split', (text, pattern, limit) => JSON.stringify(split(text, pattern, limit))),
+  split: routine('split', (memo, text, pattern, limit) => JSON.stringify(split(memo, text, pattern, limit))),
 };

@@ -1,4 +1,3 @@
-import { remembering } from '../../javascript.js';
 import { PatternReader } from './reader.js';
 
 /** A Java regular expression in the syntax of two other engines. */
@@ -184,7 +183,7 @@ function compile({ source, matchesEmpty }: Piece, reader: PatternReader): RegExp
   }
 }
 
-export const translatePattern = remembering((pattern): Translation => {
+export function translatePattern(pattern: string): Translation {
   const reader = new PatternReader(pattern);
   const translator = new Translator(reader);
   const whole = translator.alternatives(0);
@@ -201,4 +200,4 @@ export const translatePattern = remembering((pattern): Translation => {
     groupCount: translator.groupCount,
     groupNumbers: translator.groupNumbers,
   };
-});
+}
