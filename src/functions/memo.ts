@@ -9,7 +9,10 @@ export class Memo {
   of<T>(parse: (text: string) => T, text: string): T {
     let cache = this.#caches.get(parse);
     if (!cache) {
-      cache = new LRUCache<string, { value: unknown }>({ max: MAX_REMEMBERED, memoMethod: (key) => ({ value: parse(key) }) });
+      cache = new LRUCache<string, { value: unknown }>({
+        max: MAX_REMEMBERED,
+        memoMethod: (key) => ({ value: parse(key) }),
+      });
       this.#caches.set(parse, cache);
     }
     return cache.memo(text).value as T;
