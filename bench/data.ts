@@ -9,6 +9,8 @@ export interface TableRecipe {
   rows(rides: number, drivers: number): string;
   readonly bucketBy?: string;
   readonly partitionBy?: string;
+  /** 64 unless given. */
+  readonly buckets?: number;
 }
 
 /** A number below `count` that looks random and depends only on the row and the salt. */
@@ -16,8 +18,10 @@ const draw = (salt: number, count: number): string => `(hash(hash(range) // 2 + 
 const day = (offset: string): string => `DATE '2026-01-01' + ${offset}::INTEGER`;
 const asText = (key: string): string => `md5((${key})::VARCHAR)`;
 
-const ridesBy = (key: (drivers: number) => string) => (rides: number, drivers: number) =>
-  `SELECT range AS ride_id, ${key(drivers)} AS driver_id, ${day(draw(2, 90))} AS ride_date, 'city_' || ${draw(3, 40)} AS city,
+const ridesBy =
+  (key: (drivers: number) => string, days = 90) =>
+  (rides: number, drivers: number) =>
+    `SELECT range AS ride_id, ${key(drivers)} AS driver_id, ${day(draw(2, days))} AS ride_date, 'city_' || ${draw(3, 40)} AS city,
     ${draw(4, 10_000)} / 100 AS fare FROM range(${rides})`;
 
 const payoutsBy = (key: string) => (_: number, drivers: number) =>
@@ -25,6 +29,12 @@ const payoutsBy = (key: string) => (_: number, drivers: number) =>
     FROM range(${drivers}) ORDER BY hash(range)`;
 
 const anyDriver = (drivers: number): string => draw(1, drivers);
+const orNull = (salt: number, oneIn: number, value: string): string =>
+  `CASE WHEN ${draw(salt, oneIn)} > 0 THEN ${value} END`;
+const amount = (salt: number, cents: number): string =>
+  orNull(salt + 10, 10, `(${draw(salt, cents)} / 100)::DECIMAL(12, 2)`);
+/** Spread over the whole 64-bit range. */
+const asRandomKey = (key: string): string => `(hash(${key})::HUGEINT - (1::HUGEINT << 63))::BIGINT`;
 
 export const TABLES = {
   rides: { rows: ridesBy(anyDriver), bucketBy: 'driver_id' },
@@ -35,6 +45,27 @@ export const TABLES = {
     rows: ridesBy((drivers) => `CASE WHEN ${draw(7, 10)} > 0 THEN 7 ELSE ${anyDriver(drivers)} END`),
     bucketBy: 'driver_id',
   },
+  // A tenth of the trips' drivers have no account, and a tenth of the accounts no trips.
+  trips: {
+    rows: (rides, drivers) =>
+      `SELECT range AS ride_id, ${orNull(9, 50, asRandomKey(anyDriver(drivers)))} AS driver_id,
+        TIMESTAMPTZ '2026-01-01 00:00:00+00' + to_seconds(${draw(2, 7_776_000)}) AS started,
+        ${orNull(11, 20, `'city_' || ${draw(3, 40)}`)} AS city, ${amount(4, 10_000)} AS fare FROM range(${rides})`,
+    bucketBy: 'driver_id',
+  },
+  accounts: {
+    rows: (_, drivers) =>
+      `SELECT ${asRandomKey(`range + ${Math.round(drivers / 10)}`)} AS driver_id, ${amount(5, 100_000)} AS payout,
+        ${orNull(12, 20, `'tier_' || ${draw(6, 8)}`)} AS tier FROM range(${drivers})`,
+    bucketBy: 'driver_id',
+  },
+  rides_month: {
+    rows: ridesBy(anyDriver, 30),
+    bucketBy: 'driver_id',
+    partitionBy: 'ride_date',
+    buckets: 16,
+  },
+  payouts_16: { rows: payoutsBy('range'), bucketBy: 'driver_id', buckets: 16 },
   rides_daily: { rows: ridesBy(anyDriver), partitionBy: 'ride_date' },
   calendar: { rows: () => `SELECT ${day('range')} AS ride_date, range % 15 = 0 AS is_holiday FROM range(90)` },
   cities: { rows: () => `SELECT 'city_' || range AS city, 'region_' || range % 5 AS region FROM range(40)` },
@@ -47,9 +78,11 @@ export type TableName = keyof typeof TABLES;
 export const flatFolder = ({ data }: Context, table: string): string => `${data}/flat/${table}`;
 export const warehouseOf = ({ data }: Context): string => `${data}/warehouse`;
 
-export function layoutClause({ bucketBy, partitionBy }: Omit<TableRecipe, 'rows'>): string {
-  if (bucketBy) return `CLUSTERED BY (${bucketBy}) SORTED BY (${bucketBy}) INTO ${BUCKETS} BUCKETS`;
-  return partitionBy ? `PARTITIONED BY (${partitionBy})` : '';
+export type Layout = Omit<TableRecipe, 'rows'>;
+
+export function layoutClause({ bucketBy, partitionBy, buckets = BUCKETS }: Layout): string {
+  const folders = partitionBy ? `PARTITIONED BY (${partitionBy}) ` : '';
+  return folders + (bucketBy ? `CLUSTERED BY (${bucketBy}) SORTED BY (${bucketBy}) INTO ${buckets} BUCKETS` : '');
 }
 
 /** Makes a table's flat file with plain DuckDB, and its laid-out copy with unshuffle, unless they are there. */

@@ -5,12 +5,36 @@ const JOIN =
   'SELECT tier, city, count(*) AS n, sum(fare + payout) AS total FROM rides JOIN payouts USING (driver_id) GROUP BY tier, city';
 const BOTH = { rides: 'rides', payouts: 'payouts' } as const;
 const SKEWED = { ...BOTH, rides: 'rides_skewed' } as const;
+const NULLABLE = { rides: 'trips', payouts: 'accounts' } as const;
 const STAR = { rides: 'rides_daily', calendar: 'calendar', cities: 'cities' } as const;
 const WRITTEN = { bucketBy: 'driver_id', check: 'SELECT count(*), sum(ride_id), sum(fare) FROM written' };
 
 const onOurFiles = (work: Work): Contender[] => [unshuffle(work), duckdb(work, 'flat'), duckdb(work, 'laid out')];
 const onFlatFiles = (work: Work): Contender[] => [unshuffle(work, 'flat'), duckdb(work, 'flat')];
 const writers = (work: Work): Contender[] => [...onFlatFiles(work), ...flatPeers(work)];
+
+const outerJoin = (type: string): string =>
+  `SELECT tier, city, count(*) AS n, sum(coalesce(fare, 0) - coalesce(payout, 0)) AS total
+    FROM rides r ${type} JOIN payouts p ON r.driver_id = p.driver_id GROUP BY tier, city`;
+const existenceJoin = (test: string): string =>
+  `SELECT city, count(*) AS n, sum(fare) AS total FROM rides r
+    WHERE ${test} (SELECT 1 FROM payouts p WHERE p.driver_id = r.driver_id AND payout > 100) GROUP BY city`;
+
+/** Joins of other shapes, so that no one shape is tuned for. */
+const SHAPES: Readonly<Record<string, Work>> = {
+  'join-decimals': { sql: JOIN, tables: NULLABLE },
+  'join-left': { sql: outerJoin('LEFT'), tables: NULLABLE },
+  'join-right': { sql: outerJoin('RIGHT'), tables: NULLABLE },
+  'join-full': { sql: outerJoin('FULL'), tables: NULLABLE },
+  'join-semi': { sql: existenceJoin('EXISTS'), tables: NULLABLE },
+  'join-anti': { sql: existenceJoin('NOT EXISTS'), tables: NULLABLE },
+  'join-grouped': {
+    sql: `SELECT tier, sum(rides) AS n, sum(earned - payout) AS owed
+      FROM (SELECT driver_id, count(*) AS rides, sum(fare) AS earned FROM rides GROUP BY driver_id) e JOIN payouts USING (driver_id) GROUP BY tier`,
+    tables: BOTH,
+  },
+  'join-daily': { sql: JOIN, tables: { rides: 'rides_month', payouts: 'payouts_16' } },
+};
 
 export const scenarios: Scenario[] = [
   scenario('join', { sql: JOIN, tables: BOTH }),
@@ -32,6 +56,7 @@ export const scenarios: Scenario[] = [
   ),
   scenario('join-text-keys', { sql: JOIN, tables: { rides: 'rides_text', payouts: 'payouts_text' } }),
   scenario('join-skewed', { sql: JOIN, tables: SKEWED }),
+  ...Object.entries(SHAPES).map(([name, work]) => scenario(name, work, onOurFiles)),
   scenario('join-256MB', { sql: JOIN, tables: BOTH, memory: 256 }, onOurFiles),
   scenario('join-skewed-256MB', { sql: JOIN, tables: SKEWED, memory: 256 }, onOurFiles),
   scenario('join-flat-256MB', { sql: JOIN, tables: BOTH, memory: 256 }, onFlatFiles),
