@@ -5,12 +5,14 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 import './grammar.mjs';
+import './kernel.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: {
     index: 'src/index.ts',
     cli: 'src/cli/main.ts',
+    'kernel-worker': 'src/kernel/worker.ts',
     'duckdb-process': 'src/engines/embedded/duckdb-process.ts',
   },
   outdir: 'dist',

@@ -9,7 +9,7 @@ const LAYERS = [
   ['values'],
   ['plan'],
   ['settings', 'hashing', 'sql'],
-  ['duckdb'],
+  ['duckdb', 'kernel'],
   ['storage', 'functions'],
   ['tables', 'analysis'],
   ['rules'],

@@ -8,5 +8,7 @@ const run = (command) => execSync(command, { stdio: ['ignore', process.stderr, p
 
 if (modified('node_modules/.package-lock.json') < modified('package-lock.json'))
   run('npm ci --include=dev --ignore-scripts');
-const sources = readdirSync('src', { recursive: true }).map((name) => modified(join('src', name)));
+const sources = ['src', 'assembly'].flatMap((folder) =>
+  readdirSync(folder, { recursive: true }).map((name) => modified(join(folder, name))),
+);
 if (modified('dist/types/index.d.ts') < Math.max(...sources)) run('npm run --silent build');

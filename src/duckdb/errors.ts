@@ -1,3 +1,4 @@
+import { byZeroError } from '../errors/arithmetic.js';
 import { UnshuffleError } from '../errors/error.js';
 
 interface Translation {
@@ -109,17 +110,6 @@ const TRANSLATIONS: readonly Translation[] = [
     message: `A Parquet file is damaged ($1). ${RESTORE}`,
   },
 ];
-
-export function byZeroError(isRemainder: boolean, options?: ErrorOptions): UnshuffleError {
-  const [code, what, instead] = isRemainder
-    ? ['REMAINDER_BY_ZERO', 'Remainder', 'try_mod']
-    : ['DIVIDE_BY_ZERO', 'Division', 'try_divide'];
-  return new UnshuffleError(
-    code,
-    `${what} by zero. Use ${instead}, or nullif(divisor, 0), to get NULL instead.`,
-    options,
-  );
-}
 
 /** DuckDB quotes the expression that divided by zero. Its own operator is the one outside all inner parentheses. */
 function quotesRemainder(text: string): boolean {

@@ -33,7 +33,7 @@ export interface StoreTarget {
   readonly maxRows?: number | undefined;
 }
 
-/** Runs one task of a stage. The methods differ only in where its rows go. */
+/** Runs one task of a stage. The methods differ only in where its rows go. The kernel's may throw `Declined`, before any row has left. */
 export interface TaskExecutor {
   collect(attempt: TaskAttempt): Promise<Batch[]>;
   stream(attempt: TaskAttempt): AsyncGenerator<Batch>;
@@ -44,6 +44,3 @@ export interface TaskExecutor {
   /** Hands the rows to a table's writer, as `RowPart.use` says. */
   write<T>(attempt: TaskAttempt, writer: (sql: string) => Promise<T>): Promise<T>;
 }
-
-/** Thrown, before any row has left, by an executor that finds it cannot run a task. DuckDB then runs it. The message says why. */
-export class TaskDeclined extends Error {}

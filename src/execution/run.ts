@@ -2,6 +2,7 @@ import type { Database } from '../duckdb/database.js';
 import type { ScratchFolder } from '../duckdb/scratch.js';
 import { anySignal } from '../errors/abort.js';
 import type { FunctionContext } from '../functions/index.js';
+import type { KernelPool } from '../kernel/pool.js';
 import type { MaterializedRows, MaterializedStage, ScanFiles } from '../physical/plan.js';
 import type { Facts } from '../physical/planner.js';
 import type { ActionOptions } from '../plan/action.js';
@@ -21,6 +22,7 @@ export interface CachedRows {
 /** What a statement is given by its session. */
 export interface RunContext extends ActionOptions {
   readonly database: Database;
+  readonly kernel: KernelPool;
   readonly settings: Settings;
   readonly functions: FunctionContext;
   readonly cache: Map<object, CachedRows>;
@@ -52,6 +54,7 @@ export function startRun(context: RunContext, lowMemory = false): Run {
   return {
     ...context,
     memory: context.database.memory,
+    threads: context.database.threads,
     concurrency: context.database.concurrency,
     lowMemory,
     scans,

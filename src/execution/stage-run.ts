@@ -1,14 +1,14 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { mapConcurrently } from '../collections/map-concurrently.js';
+import { Declined } from '../kernel/faults.js';
 import { describeStage } from '../physical/final-plan.js';
 import type { Physical } from '../physical/plan.js';
 import type { ExecutorChoice, ReadyStage, Task } from '../physical/stages/graph.js';
 import type { ExecutorUse, Operator } from '../plan/explanation.js';
 import { duckdbExecutor } from './duckdb/executor.js';
-import { type Batch, type TaskAttempt, TaskDeclined, type TaskExecutor } from './executor.js';
+import type { Batch, TaskAttempt, TaskExecutor } from './executor.js';
+import { KernelExecutor } from './kernel/executor.js';
 import { type Run, reportProgress, until } from './run.js';
-
-const EXECUTORS: Readonly<Record<ExecutorChoice['name'], TaskExecutor>> = { duckdb: duckdbExecutor };
 
 type Work<T> = (executor: TaskExecutor, attempt: TaskAttempt) => Promise<T>;
 
@@ -17,6 +17,9 @@ export class StageRun {
   readonly stage: ReadyStage;
   readonly #run: Run;
   readonly #limit: LimitFunction;
+  readonly #kernel: TaskExecutor | undefined;
+  /** Unlike DuckDB's, the kernel's tasks hold none of Node's I/O threads, so they can use every core. */
+  readonly #concurrency: number;
   readonly #started = performance.now();
   /** One for each task that has run. */
   readonly #uses: Omit<ExecutorUse, 'tasks'>[] = [];
@@ -26,6 +29,8 @@ export class StageRun {
     this.stage = stage;
     this.#run = run;
     this.#limit = pLimit(run.concurrency);
+    this.#kernel = stage.kernel && new KernelExecutor(stage.kernel, run);
+    this.#concurrency = stage.kernel ? run.threads : run.concurrency;
   }
 
   /** Runs one task on the stage's executor or, if that declines it, on DuckDB. */
@@ -37,16 +42,16 @@ export class StageRun {
       inTurn: this.#limit,
       onProfile: run.profiled ? (profile) => void this.#profiles.push(profile) : undefined,
     };
-    const runOn = async (choice: ExecutorChoice): Promise<T> => {
-      const result = await work(EXECUTORS[choice.name], attempt);
+    const runOn = async (executor: TaskExecutor, choice: ExecutorChoice): Promise<T> => {
+      const result = await work(executor, attempt);
       this.#uses.push(choice);
       return result;
     };
     try {
-      return await runOn(this.stage.executor);
+      return await runOn(this.#kernel ?? duckdbExecutor, this.stage.executor);
     } catch (error) {
-      if (!(error instanceof TaskDeclined)) throw error;
-      return runOn({ name: 'duckdb', reason: error.message });
+      if (!(error instanceof Declined)) throw error;
+      return runOn(duckdbExecutor, { name: 'duckdb', reason: error.message });
     }
   }
 
@@ -56,7 +61,7 @@ export class StageRun {
     const run = this.#run;
     const results = await mapConcurrently(
       tasks,
-      { concurrency: 2 * run.concurrency, signal: run.signal },
+      { concurrency: 2 * this.#concurrency, signal: run.signal },
       async (task, signal) => {
         if (hasEnough()) return [];
         const result = await this.task(task, work, { ...run, signal });

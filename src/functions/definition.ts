@@ -1,5 +1,6 @@
 import type { Expr, Subquery } from '../plan/expression.js';
 import type { DataType } from '../values/types.js';
+import type { KernelForm } from './kernel-forms.js';
 import { checkArity, convertArgument, type Parameter } from './parameters.js';
 
 export interface FunctionContext {
@@ -64,6 +65,8 @@ interface Traits {
   readonly random?: boolean;
   /** Its SQL already has the call's type and can be embedded as it is. Otherwise it is wrapped in a cast. */
   readonly exact?: boolean;
+  /** Without one, the kernel has DuckDB compute it, if it is a function of one column with few values. */
+  readonly kernel?: KernelForm;
 }
 
 export type ScalarFunction = Documentation &

@@ -1,9 +1,12 @@
 // The plan that ran. It keeps Spark's name for an operator only where that is true.
+
 import { sumOf } from '../collections/lists.js';
 import type { ExecutorUse, Operator } from '../plan/explanation.js';
+import type { Expr } from '../plan/expression.js';
 import { describePlan, operator, partitioningText } from './describe.js';
+import { sortKeysText } from './expression-text.js';
 import type { Partitioning } from './partitioning.js';
-import type { Join, MaterializedRows, Physical } from './plan.js';
+import { childrenOf, type Join, type MaterializedRows, type Physical } from './plan.js';
 import type { Facts } from './planner.js';
 import type { ReadyStage } from './stages/graph.js';
 import { reasonText } from './stages/reasons.js';
@@ -37,6 +40,11 @@ function nameOnDuckDB(plan: Physical, planned: string, duckdb: readonly string[]
   return plan.kind === 'window' && !duckdb.some((name) => name.endsWith('WINDOW')) ? 'HashAggregate' : planned;
 }
 
+function withSort(input: Operator, keys: readonly Expr[] | undefined): Operator {
+  const ascending = keys?.map((expr) => ({ expr, descending: false, nullsFirst: true }));
+  return ascending ? operator('Sort', sortKeysText(ascending), [input]) : input;
+}
+
 function executorsOf(uses: Measurements['uses']): ExecutorUse[] {
   return (['kernel', 'duckdb'] as const).flatMap((name) => {
     const own = uses.filter((use) => use.name === name);
@@ -49,13 +57,17 @@ export function describeStage(stage: ReadyStage, measured: Measurements, facts: 
   const { rows, milliseconds, uses, profiles } = measured;
   const { root, split, inlined, subqueries } = stage;
   const isAllProfiled = profiles.length === uses.length;
+  const kernel = uses.some(({ name }) => name === 'kernel') ? stage.kernel : undefined;
   const ran = describePlan(root, {
     facts,
     planSubquery: (plan) => subqueries.get(plan) as Physical,
     ranAs(plan, planned) {
       const duckdb = [...new Set(profiles.flatMap((profile) => profile.get(plan) ?? []))];
-      const name = isAllProfiled ? nameOnDuckDB(plan, planned.name, duckdb) : planned.name;
-      return { ...planned, name, ...(duckdb.length > 0 && { duckdb }) };
+      const name = isAllProfiled ? nameOnDuckDB(plan, planned.name, duckdb) : (kernel?.names.get(plan) ?? planned.name);
+      const sorted = (child: Physical, i: number): Operator =>
+        withSort(planned.children[i] as Operator, kernel?.sorts.get(child));
+      const children = kernel && plan.kind === 'join' ? childrenOf(plan).map(sorted) : planned.children;
+      return { ...planned, name, children, ...(duckdb.length > 0 && { duckdb }) };
     },
   });
   const windows = split.kind === 'partitions' && split.windows ? ['joined a window of keys at a time'] : [];

@@ -35,7 +35,8 @@ export interface Facts {
   readonly functions: FunctionContext;
   /** The budget, in bytes. */
   readonly memory: number;
-  /** How many tasks run at once. */
+  readonly threads: number;
+  /** How many of DuckDB's tasks run at once. */
   readonly concurrency: number;
   /** Set on a second attempt, after running out of memory: every exchange goes to disk, and every join goes by windows of keys. */
   readonly lowMemory: boolean;

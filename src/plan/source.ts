@@ -54,8 +54,22 @@ export interface ReadOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** Files made ready for DuckDB. */
+/** Where a column's values are. A stored one is found by its field id, or else by name in any case, and is NULL in a file that lacks it. */
+export type ColumnSource =
+  | { readonly kind: 'stored'; readonly name: string; readonly fieldId?: number | undefined }
+  | { readonly kind: 'partition'; readonly depth: number };
+
+export interface LocalFile {
+  /** How errors refer to it. */
+  readonly path: string;
+  readonly localPath: string;
+  readonly partition: readonly Scalar[];
+}
+
+/** Files made ready for DuckDB, or for the kernel. */
 export interface Read {
+  /** The columns and files, in the order asked for, if the rows are just those of these Parquet files. */
+  readonly parquet?: { readonly columns: readonly ColumnSource[]; readonly files: readonly LocalFile[] } | undefined;
   /** A SELECT whose columns are `f0`, `f1`, ... in the order asked for, each of its Spark type's DuckDB type. */
   readonly sql: string;
   release(): Promise<void>;

@@ -40,6 +40,7 @@ export const SETTINGS = {
   'spark.sql.files.maxRecordsPerFile': recordLimit,
   'spark.sql.parquet.compression.codec': oneOf('snappy', 'zstd', 'gzip', 'lz4_raw', 'uncompressed', 'none'),
   'unshuffle.kernel.enabled': flag(true),
+  'unshuffle.kernel.minRows': count(100_000, 0),
   'unshuffle.write.maxFiles': count(100_000, 1),
   'unshuffle.optimize.targetFileSize': size('128MB'),
   'unshuffle.advisor.minTableSize': size('100MB'),

@@ -54,9 +54,10 @@ export function total(input, name = 'sum') {
 
 export function factsOf({ conf = {}, memory = 8192, ...more } = {}) {
   return {
-    settings: new Settings(true, Object.entries({ ...NO_BROADCAST, ...conf })),
+    settings: new Settings(true, Object.entries({ ...NO_BROADCAST, 'unshuffle.kernel.enabled': 'false', ...conf })),
     functions: { timeZone: 'UTC', now: 0n, currentDatabase: 'default' },
     memory: memory * MB,
+    threads: 2,
     concurrency: 2,
     lowMemory: false,
     materialized: new Map(),

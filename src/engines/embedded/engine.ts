@@ -9,6 +9,7 @@ import { retryingOn } from '../../errors/retry.js';
 import { collectRows, evaluate, explainPlan, explainRun, streamRows, withRows } from '../../execution/queries.js';
 import { localRows } from '../../execution/results.js';
 import type { CachedRows, RunContext } from '../../execution/run.js';
+import { KernelPool } from '../../kernel/pool.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
@@ -39,11 +40,12 @@ const MAX_ATTEMPTS = 8;
 /** Runs a statement again from its start when a rival made its table, or its layout or schema changed, meanwhile. */
 const redoing = <T>(statement: () => Promise<T>): Promise<T> => retryingOn('METADATA_CHANGED', MAX_ATTEMPTS, statement);
 
-/** Runs plans on DuckDB, in this process. */
+/** Runs plans on this machine. */
 export class EmbeddedEngine implements Engine {
   readonly settings: Settings;
   readonly #environment: TableEnvironment;
   readonly #storages: Storages;
+  readonly #kernel: KernelPool;
   readonly #catalog: Catalog;
   readonly #cache = new Map<object, CachedRows>();
   readonly #inFlight: InFlight;
@@ -53,6 +55,7 @@ export class EmbeddedEngine implements Engine {
   constructor(warehouse: string, database: Database, settings: Settings, parent?: EmbeddedEngine) {
     this.settings = settings;
     this.#inFlight = parent ? parent.#inFlight : new InFlight();
+    this.#kernel = parent ? parent.#kernel : new KernelPool(database);
     this.#storages = parent ? parent.#storages : new Storages(settings, database.scratch);
     this.#environment = {
       database,
@@ -121,6 +124,7 @@ export class EmbeddedEngine implements Engine {
 
   async close(): Promise<void> {
     await this.#inFlight.stop();
+    await this.#kernel.close();
     await this.#storages.close();
     await this.#environment.database.close();
   }
@@ -134,6 +138,7 @@ export class EmbeddedEngine implements Engine {
     const settings = this.settings.snapshot();
     return {
       database: this.#environment.database,
+      kernel: this.#kernel,
       settings,
       functions: {
         timeZone: settings.value('spark.sql.session.timeZone'),

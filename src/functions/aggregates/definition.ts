@@ -1,6 +1,7 @@
 import type { AggregateCall, Attribute, Expr } from '../../plan/expression.js';
 import { type DataType, VOID } from '../../values/types.js';
 import { applySignature, type CallContext, type Documentation, type Each, type Signature } from '../definition.js';
+import type { KernelAggregate } from '../kernel-forms.js';
 import type { Parameter } from '../parameters.js';
 import type { Sql } from '../sql.js';
 
@@ -39,6 +40,8 @@ interface Behaviour<Required extends readonly Parameter[]> {
   sql(args: Each<Required, Input>, context: AggregateSqlContext): string;
   /** Asked only of a call with no ordering and no DISTINCT. */
   split?(call: AggregateCall, context: CallContext): SplitAggregate | undefined;
+  /** Asked only of a call with no ordering and no DISTINCT. */
+  kernel?(call: AggregateCall): KernelAggregate | undefined;
   /** DISTINCT changes nothing. */
   readonly ignoresRepeats?: boolean;
 }

@@ -2,10 +2,15 @@ import { type AggregateCall, type Expr, literal } from '../../plan/expression.js
 import { predicate } from '../../plan/expression-tree.js';
 import { BIGINT, BOOLEAN, INT, isNested } from '../../values/types.js';
 import { type Documentation, sameAsFirst } from '../definition.js';
+import type { KernelAggregate } from '../kernel-forms.js';
 import { orderingKey } from '../operators/ordering.js';
 import { ANY, constantOf, INTEGRAL, ORDERABLE, type Parameter, typeMismatch } from '../parameters.js';
 import { type AggregateFunction, aggregate, type SplitAggregate } from './definition.js';
 import { countOf, mergedBy, plainCall, sibling, splitByItself } from './split.js';
+
+function kernelPick(greatest: boolean): (call: AggregateCall) => KernelAggregate | undefined {
+  return ({ args: [value, by = value] }) => value && by && { kind: 'pick', value, by, greatest };
+}
 
 function extreme(name: 'min' | 'max', adjective: string): AggregateFunction[] {
   return [
@@ -19,6 +24,7 @@ function extreme(name: 'min' | 'max', adjective: string): AggregateFunction[] {
       sql: ([x], { apply }) =>
         isNested(x.type) ? apply(`arg_${name}`, [x, orderingKey(x, x.type)]) : apply(name, [x]),
       split: splitByItself,
+      kernel: kernelPick(name === 'max'),
     }),
     aggregate({
       name: `${name}_by`,
@@ -28,6 +34,7 @@ function extreme(name: 'min' | 'max', adjective: string): AggregateFunction[] {
       returns: sameAsFirst,
       ignoresRepeats: true,
       sql: ([x, key], { apply }) => apply(`arg_${name}_null`, [x, orderingKey(key, key.type)]),
+      kernel: kernelPick(name === 'max'),
       split(call) {
         const key = call.args[1] as Expr;
         return mergedBy([call, sibling(call, name, [key], key.type)], (x, best) =>
@@ -77,6 +84,7 @@ function folding(name: string, takes: Parameter, summary: string, aliases: strin
     returns: sameAsFirst,
     ignoresRepeats: name !== 'bit_xor',
     sql: (args, { apply }) => apply(name, args),
+    ...(takes === BOOLEAN && { kernel: kernelPick(name === 'bool_or') }),
     split: splitByItself,
   });
 }

@@ -14,6 +14,7 @@ import {
 import { fromUnscaled } from '../casts/numbers.js';
 import { DAY_TIME, YEAR_MONTH } from '../datetime/moments.js';
 import type { CallContext } from '../definition.js';
+import type { KernelAggregate } from '../kernel-forms.js';
 import { decimalSql } from '../operators/decimals.js';
 import { ANY, NUMBER_OR_INTERVAL } from '../parameters.js';
 import { lambda, type Sql, withValues } from '../sql.js';
@@ -104,6 +105,11 @@ function splitCount(call: AggregateCall, context: CallContext): SplitAggregate {
   };
 }
 
+function countTrue({ args }: AggregateCall): KernelAggregate {
+  const branches = args.map((when) => ({ when, result: literal(true, BOOLEAN) }));
+  return { kind: 'count', value: { kind: 'case', branches, otherwise: literal(null, BOOLEAN), type: BOOLEAN } };
+}
+
 function tryAverageSql(args: Inputs, context: AggregateSqlContext): string {
   const { call, apply } = context;
   if (call.type.kind === 'double') return apply('avg', args);
@@ -130,6 +136,7 @@ export const SUM_AGGREGATES: readonly AggregateFunction[] = [
       return apply('count', [countsRows ? '*' : first]);
     },
     split: splitCount,
+    kernel: ({ args: [value, other] }) => (value && !other ? { kind: 'count', value } : undefined),
   }),
   aggregate({
     name: 'count_if',
@@ -139,6 +146,7 @@ export const SUM_AGGREGATES: readonly AggregateFunction[] = [
     returns: BIGINT,
     sql: ([condition], { apply }) => apply('count', [`nullif(${condition}, false)`]),
     split: splitCount,
+    kernel: countTrue,
   }),
   aggregate({
     name: 'sum',
@@ -147,6 +155,7 @@ export const SUM_AGGREGATES: readonly AggregateFunction[] = [
     ...SUM,
     sql: sumSql,
     split: splitSum,
+    kernel: ({ args: [value] }) => value && { kind: 'sum', value },
   }),
   aggregate({
     name: 'try_sum',
@@ -163,6 +172,7 @@ export const SUM_AGGREGATES: readonly AggregateFunction[] = [
     ...AVERAGE,
     sql: averageSql,
     split: splitAverage,
+    kernel: (call) => ({ kind: 'mean', total: partialSum(call), count: countOf(call) }),
   }),
   aggregate({
     name: 'try_avg',

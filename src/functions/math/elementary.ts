@@ -83,6 +83,7 @@ export const ELEMENTARY_FUNCTIONS: readonly ScalarFunction[] = [
     takes: [NUMBER_OR_INTERVAL],
     returns: sameAsFirst,
     propagatesNull: true,
+    kernel: () => 'abs',
     sql: ([x]) => `abs(${x})`,
   }),
   scalar({

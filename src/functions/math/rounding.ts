@@ -77,6 +77,10 @@ function rounding(name: string, mode: 'half_up' | 'half_even', summary: string):
     prepare: ([x, places = literal(0, INT)], context) => [x, checkPlaces(places, context)],
     returns: ([x, places]) => roundedType(x.type, places),
     propagatesNull: true,
+    kernel({ args: [, places], type }) {
+      const count = constantOf(places);
+      return mode === 'half_up' && typeof count === 'number' && (count >= 0 || isFloating(type)) ? 'round' : undefined;
+    },
     sql([x, places], { type }) {
       const count = constantOf(places?.expr);
       return typeof count === 'number' ? roundSql(x, count, mode, type) : 'NULL';

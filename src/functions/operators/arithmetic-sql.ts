@@ -1,12 +1,13 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import type { Expr } from '../../plan/expression.js';
 import { someExpr } from '../../plan/expression-tree.js';
+import type { DecimalOperator } from '../../values/decimal-arithmetic.js';
 import { type DataType, decimal, isFloating, MAX_PRECISION } from '../../values/types.js';
 import type { Argument } from '../definition.js';
 import { wrapped } from '../math/bitwise.js';
 import { constantOf } from '../parameters.js';
 import { lambda, once, when } from '../sql.js';
-import { type DecimalOperand, type DecimalOperator, decimalSql } from './decimals.js';
+import { type DecimalOperand, decimalSql } from './decimals.js';
 
 export type Operator = DecimalOperator | 'pmod';
 

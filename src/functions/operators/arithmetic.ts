@@ -102,6 +102,7 @@ function arithmetic(operator: Operator, documentation: Documentation): ScalarFun
     },
     prepare: (args, context) => operands(operator, args, context),
     returns: (args) => resultType(operator, args),
+    kernel: ({ type }) => (operator === 'pmod' && type.kind === 'decimal' ? undefined : operator),
     sql: ([left, right], { type }) => arithmeticSql(operator, left, right, type),
   });
 }
@@ -150,6 +151,7 @@ export const ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
     returns: sameAsFirst,
     propagatesNull: true,
     sql: ([x], { type }) => negativeSql(x, type),
+    kernel: () => 'negative',
   }),
   scalar({
     name: 'positive',
@@ -158,6 +160,7 @@ export const ARITHMETIC_FUNCTIONS: readonly ScalarFunction[] = [
     takes: [NUMBER_OR_INTERVAL],
     returns: sameAsFirst,
     ...TOTAL,
+    kernel: ({ args }) => args[0],
     sql: ([x]) => x.sql,
   }),
 ];

@@ -1,3 +1,4 @@
+import type { Comparison } from '../../kernel/program.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BOOLEAN, type DataType, isFloating, isNested, isNumeric } from '../../values/types.js';
 import { foldCast } from '../casts/fold.js';
@@ -36,7 +37,12 @@ function comparable(value: Expr, others: readonly Expr[], context: CallContext):
   return constants.length === others.length ? [value, ...constants] : [context.cast(value, type), ...widened];
 }
 
-function comparison(name: string, summary: string, sqlOperator = name, aliases: string[] = []): ScalarFunction {
+function comparison(
+  name: Comparison,
+  summary: string,
+  sqlOperator: string = name,
+  aliases: string[] = [],
+): ScalarFunction {
   return scalar({
     name,
     aliases,
@@ -46,6 +52,7 @@ function comparison(name: string, summary: string, sqlOperator = name, aliases: 
     returns: BOOLEAN,
     ...TOTAL,
     propagatesNull: name !== '<=>',
+    kernel: () => name,
     exact: true,
     prepare: ([a, b], context) =>
       a.kind === 'literal' ? comparable(b, [a], context).reverse() : comparable(a, [b], context),
@@ -97,6 +104,7 @@ export const COMPARISON_FUNCTIONS: readonly ScalarFunction[] = [
     returns: BOOLEAN,
     neverFails: true,
     exact: true,
+    kernel: () => 'in',
     sql: ([value, ...list]) => `(${value} IN (${list.join(', ')}))`,
   }),
   scalar({

@@ -1,4 +1,5 @@
-import { type Case, type Expr, literal } from '../../plan/expression.js';
+import { type Call, type Case, type Expr, literal } from '../../plan/expression.js';
+import { mapOperands, sizeOf } from '../../plan/expression-tree.js';
 import { BOOLEAN, DOUBLE, FLOAT, INT, VOID } from '../../values/types.js';
 import { type CallContext, type ScalarFunction, sameAsFirst, scalar } from '../definition.js';
 import { ANY, LAMBDA, oneOf, sqlName, typeMismatch, unify } from '../parameters.js';
@@ -6,6 +7,8 @@ import { lambda, when } from '../sql.js';
 
 const NULL = literal(null, VOID);
 const ZERO = literal(0, INT);
+/** Nested calls would otherwise double in size at each level. */
+const MAX_INLINED_PARTS = 1000;
 const FLOATING = oneOf(DOUBLE, FLOAT);
 
 export function buildCase(branches: Case['branches'], otherwise: Expr | undefined, context: CallContext): Expr {
@@ -17,6 +20,14 @@ export function buildCase(branches: Case['branches'], otherwise: Expr | undefine
     return { when: context.cast(when, BOOLEAN), result: results[index] as Expr };
   });
   return { kind: 'case', branches: typed, otherwise: last, type: last.type };
+}
+
+/** A `let` with its value written out wherever it is used. */
+function inlined({ args: [value, bound] }: Call): Expr | undefined {
+  if (!value || bound?.kind !== 'lambda') return undefined;
+  const replace = (expr: Expr): Expr =>
+    expr.kind === 'attribute' && expr.id === bound.parameters[0]?.id ? value : mapOperands(expr, replace);
+  return sizeOf(value) * sizeOf(bound.body) <= MAX_INLINED_PARTS ? replace(bound.body) : undefined;
 }
 
 export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
@@ -37,6 +48,7 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     returns: sameAsFirst,
     neverFails: true,
     exact: true,
+    kernel: () => 'coalesce',
     sql([first, ...others]) {
       const rest = others.join(', ');
       if (!others.some((other) => other.canFail())) return `coalesce(${[first, ...others].join(', ')})`;
@@ -106,6 +118,7 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     returns: ([, body]) => body.type,
     neverFails: true,
     exact: true,
+    kernel: inlined,
     sql: ([value, body]) => `invoke(${lambda((name) => body.apply(name))}, ${value})`,
   }),
 ];

@@ -1,20 +1,11 @@
-import { byZeroError } from '../../duckdb/errors.js';
 import { duckType } from '../../duckdb/sql-text.js';
-import {
-  type BigDecimal,
-  divideRounding,
-  parseBigDecimal,
-  powerOfTen,
-  type Rounding,
-  rescale,
-} from '../../values/big-decimal.js';
+import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding } from '../../values/big-decimal.js';
+import { calculate, type DecimalOperator } from '../../values/decimal-arithmetic.js';
 import { type DecimalType, decimal, MAX_PRECISION } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
 import { fromUnscaled, NARROW_PRECISION } from '../casts/numbers.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
 import { once, when, withValues } from '../sql.js';
-
-export type DecimalOperator = '+' | '-' | '*' | '/' | '%' | 'div';
 
 export interface DecimalOperand {
   readonly sql: string;
@@ -40,17 +31,6 @@ export function decimalResult(operator: DecimalOperator, a: DecimalType, b: Deci
   if (operator !== '/') return adjusted(Math.max(whole(a), whole(b)) + scale + 1, scale);
   const quotientScale = Math.max(MIN_SCALE_KEPT, a.scale + b.precision + 1);
   return adjusted(whole(a) + b.scale + quotientScale, quotientScale);
-}
-
-function calculate(operator: DecimalOperator, a: BigDecimal, b: BigDecimal, scale: number): bigint {
-  if (operator === '*') return rescale({ unscaled: a.unscaled * b.unscaled, scale: a.scale + b.scale }, scale);
-  const common = Math.max(a.scale, b.scale);
-  const [left, right] = [rescale(a, common), rescale(b, common)];
-  if (operator === '+' || operator === '-')
-    return rescale({ unscaled: operator === '+' ? left + right : left - right, scale: common }, scale);
-  if (right === 0n) throw byZeroError(operator === '%');
-  if (operator === '%') return rescale({ unscaled: left % right, scale: common }, scale);
-  return divideRounding(left * powerOfTen(scale), right, operator === 'div' ? 'down' : 'half_up');
 }
 
 const calculateInJavaScript = javaScriptFunction('decimal', (operator, left, right, scale) => {

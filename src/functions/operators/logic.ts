@@ -26,8 +26,22 @@ export function connectiveSql(connective: 'and' | 'or', terms: readonly Term[]):
 const PREDICATE = { returns: BOOLEAN, neverFails: true, exact: true } as const;
 
 export const LOGIC_FUNCTIONS: readonly ScalarFunction[] = [
-  scalar({ name: 'and', usage: 'a AND b', summary: 'Whether both are true.', takes: [BOOLEAN, BOOLEAN], ...PREDICATE }),
-  scalar({ name: 'or', usage: 'a OR b', summary: 'Whether either is true.', takes: [BOOLEAN, BOOLEAN], ...PREDICATE }),
+  scalar({
+    name: 'and',
+    usage: 'a AND b',
+    summary: 'Whether both are true.',
+    takes: [BOOLEAN, BOOLEAN],
+    ...PREDICATE,
+    kernel: () => 'and',
+  }),
+  scalar({
+    name: 'or',
+    usage: 'a OR b',
+    summary: 'Whether either is true.',
+    takes: [BOOLEAN, BOOLEAN],
+    ...PREDICATE,
+    kernel: () => 'or',
+  }),
   scalar({
     name: 'not',
     aliases: ['!'],
@@ -36,6 +50,7 @@ export const LOGIC_FUNCTIONS: readonly ScalarFunction[] = [
     takes: [BOOLEAN],
     ...PREDICATE,
     ...TOTAL,
+    kernel: () => 'not',
     sql: ([a]) => `(NOT ${a})`,
   }),
   scalar({
@@ -44,6 +59,7 @@ export const LOGIC_FUNCTIONS: readonly ScalarFunction[] = [
     summary: 'Whether the value is NULL.',
     takes: [ANY],
     ...PREDICATE,
+    kernel: () => 'isnull',
     sql: ([x]) => `(${x} IS NULL)`,
   }),
   scalar({
@@ -52,6 +68,7 @@ export const LOGIC_FUNCTIONS: readonly ScalarFunction[] = [
     summary: 'Whether the value is not NULL.',
     takes: [ANY],
     ...PREDICATE,
+    kernel: () => 'isnotnull',
     sql: ([x]) => `(${x} IS NOT NULL)`,
   }),
 ];

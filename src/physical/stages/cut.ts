@@ -3,10 +3,10 @@ import { passThrough } from '../../plan/plan-building.js';
 import { expressionText } from '../expression-text.js';
 import { isSortedBy, mergeKeyOf } from '../ordering.js';
 import { hashPartitioning, keyValue, UNKNOWN } from '../partitioning.js';
-import { type Exchange, mapChildren, type Physical, type StageInput } from '../plan.js';
+import { type Broadcast, type Exchange, mapChildren, type Physical, type StageInput } from '../plan.js';
 import { type Facts, projectPlan } from '../planner.js';
-import { type Placement, placeRegion } from './executor.js';
-import { type Consumer, isLeaf, type PartitionSplit, type Stage } from './graph.js';
+import { NO_BUCKET_KEY, type Placement, placeRegion } from './executor.js';
+import { type Consumer, type ExecutorChoice, isLeaf, type PartitionSplit, type Stage } from './graph.js';
 import { inlineExchange, inlinePlan, withoutMerging } from './inline.js';
 import type { Reason } from './reasons.js';
 import { isShuffleJoin } from './region.js';
@@ -16,6 +16,9 @@ import { inTwoPhases } from './two-phase.js';
 interface Cut {
   readonly facts: Facts;
   readonly inlined: Reason[];
+  /** Why the kernel runs none of the regions that are inlined. */
+  readonly declined: (string | undefined)[];
+  readonly executor: ExecutorChoice['name'];
 }
 
 function stageInput(stage: Stage, movement: StageInput['movement'], partitioning = UNKNOWN): StageInput {
@@ -28,6 +31,7 @@ function asInput(plan: Physical, cut: Cut): Physical {
   const placement = placeRegion(plan, 'statement', cut.facts);
   if (placement.split.kind !== 'whole') return stageInput(cutStage(plan, placement, cut.facts), 'gather');
   cut.inlined.push(placement.split.reason);
+  cut.declined.push(placement.executor.reason);
   return asStatement(plan, undefined, cut);
 }
 
@@ -65,16 +69,24 @@ function sorted(input: Physical, split: PartitionSplit): Physical {
   const { output, partitioning, estimate } = input;
   const stage: Stage = {
     root: { kind: 'sort', input, keys, output, partitioning, estimate },
-    executor: { name: 'duckdb' },
+    executor: { name: 'duckdb', reason: NO_BUCKET_KEY },
     split: { ...split, reason: 'sortsPartitions', windows: false, apart: true },
     inlined: [],
   };
   return stageInput(stage, 'none', partitioning);
 }
 
+/** The kernel reads a broadcast side from scratch files, whatever it takes to compute it. */
+function storedBroadcast(plan: Broadcast, facts: Facts): Physical {
+  const { input } = plan;
+  if (input.kind === 'materialized') return plan;
+  return { ...plan, input: stageInput(cutStage(input, placeRegion(input, 'other', facts), facts), 'none') };
+}
+
 /** The region's joins stay as planned. Each executor matches rows in its own way. */
 function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physical {
-  if (plan.kind === 'broadcast') return asStatement(plan, undefined, cut);
+  if (plan.kind === 'broadcast')
+    return cut.executor === 'kernel' ? storedBroadcast(plan, cut.facts) : asStatement(plan, undefined, cut);
   if (plan.kind !== 'exchange' && !isLeaf(plan)) {
     const rebuilt = mapChildren(plan, (child) => asPartitioned(child, split, cut));
     // Short of memory, each window builds from its own smaller side, whatever a hint says.
@@ -87,9 +99,10 @@ function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physica
 }
 
 function cutStage(plan: Physical, { executor, split }: Placement, facts: Facts): Stage {
-  const cut: Cut = { facts, inlined: [] };
+  const cut: Cut = { facts, inlined: [], declined: [executor.reason], executor: executor.name };
   const root = split.kind === 'partitions' ? asPartitioned(plan, split, cut) : asStatement(plan, undefined, cut);
-  return { root, executor, split, inlined: cut.inlined };
+  const reason = cut.declined.find((each) => each && each !== NO_BUCKET_KEY) ?? executor.reason;
+  return { root, executor: { ...executor, reason }, split, inlined: cut.inlined };
 }
 
 /** Cuts a plan into a graph of stages, and gives the last. */

@@ -1,15 +1,78 @@
+import { sumOf } from '../../collections/lists.js';
+import { taskMemory } from '../../kernel/pool.js';
+import { isTextFormat } from '../../tables/formats.js';
+import { type KernelPlan, planKernel } from '../kernel/program.js';
 import type { Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
-import { surveyRegion } from './region.js';
-import { splitForDuckDB } from './split.js';
+import { type Region, reducesRows, surveyRegion } from './region.js';
+import { byPartition, splitForDuckDB } from './split.js';
 
 export type Placement = Pick<Stage, 'executor' | 'split'>;
+
+export const NO_BUCKET_KEY = 'it has no join or grouping on a bucket key';
+
+/** The share of the memory budget, as a guide to the machine's size, that rows may take on their way to DuckDB. */
+const HANDED_OVER_SHARE = 1 / 8;
+/** Under this many rows, a bucket costs less to merge with others than to give a task of its own. */
+const MIN_TASK_ROWS = 8192;
+/** A sort holds its rows, their keys twice, and what its buffers outgrew. */
+const SORT_OVERHEAD = 4;
+
+const total = (plans: readonly Physical[], figure: 'rows' | 'bytes'): number =>
+  sumOf(plans, ({ estimate }) => estimate[figure]);
+
+/** Why the kernel would gain nothing on a region, whatever its operators are. */
+function whyNoGain({ root, inputs, isKeyed }: Region, consumer: Consumer, facts: Facts): string | undefined {
+  const { settings, lowMemory, memory } = facts;
+  const scans = inputs.filter((input) => input.kind === 'scan');
+  if (!settings.value('unshuffle.kernel.enabled')) return 'unshuffle.kernel.enabled is false';
+  if (!isKeyed || scans.length === 0 || !inputs.every((input) => input.partitioning.kind === 'hash'))
+    return NO_BUCKET_KEY;
+  if (scans.some(({ origin }) => isTextFormat(origin.source.format))) return 'the kernel reads only Parquet';
+  if (lowMemory) return 'the first attempt ran out of memory';
+  if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
+    return 'it has too few rows to gain from the kernel';
+  if (total(inputs, 'bytes') > 1.5 * total(scans, 'bytes')) return 'much of its input is not in buckets';
+  if (consumer === 'statement' && !reducesRows(root) && root.estimate.bytes > memory * HANDED_OVER_SHARE)
+    return 'too many rows would have to be handed to DuckDB';
+  return undefined;
+}
+
+/** Why the kernel's program for a region would not fit a task's memory. */
+function whyTooLarge(
+  { sorts }: KernelPlan,
+  { broadcasts }: Region,
+  partitions: number,
+  facts: Facts,
+): string | undefined {
+  const room = taskMemory(facts.memory, facts.threads) / SORT_OVERHEAD;
+  if (total([...sorts.keys()], 'bytes') / partitions > room)
+    return 'its buckets are not sorted by the key, and are too large to sort in memory';
+  return total(broadcasts, 'bytes') > room
+    ? "its broadcast side is too large for the kernel's share of memory"
+    : undefined;
+}
+
+function onKernel(region: Region, consumer: Consumer, facts: Facts): Placement | { readonly reason: string } {
+  const noGain = whyNoGain(region, consumer, facts);
+  if (noGain) return { reason: noGain };
+  const planned = planKernel(region.root);
+  if ('reason' in planned) return planned;
+  const split = byPartition(region, consumer, 'kernel', facts);
+  const tooLarge = whyTooLarge(planned, region, split.count, facts);
+  if (tooLarge) return { reason: tooLarge };
+  const apart = split.apart || total(region.inputs, 'rows') / split.count >= MIN_TASK_ROWS;
+  return { executor: { name: 'kernel' }, split: { ...split, apart } };
+}
 
 /**
  * The one place where a region's executor is chosen, and then its split. The region is still as first planned: its joins merge,
  * it has no sorts, and an `exchange` stands where the rows of an earlier stage would be.
  */
 export function placeRegion(root: Physical, consumer: Consumer, facts: Facts): Placement {
-  return { executor: { name: 'duckdb' }, split: splitForDuckDB(surveyRegion(root), consumer, facts) };
+  const region = surveyRegion(root);
+  const placed = onKernel(region, consumer, facts);
+  if ('executor' in placed) return placed;
+  return { executor: { name: 'duckdb', reason: placed.reason }, split: splitForDuckDB(region, consumer, facts) };
 }

@@ -4,6 +4,7 @@ import type { LogicalPlan } from '../../plan/logical.js';
 import type { Note } from '../../plan/notes.js';
 import type { DataFile } from '../../plan/source.js';
 import type { Scalar } from '../../values/scalars.js';
+import type { KernelPlan } from '../kernel/program.js';
 import type { FileScan, MaterializedFile, MaterializedStage, Physical } from '../plan.js';
 import type { Reason } from './reasons.js';
 
@@ -14,8 +15,8 @@ import type { Reason } from './reasons.js';
 export type Consumer = 'statement' | 'stream' | 'buckets' | 'other';
 
 export interface ExecutorChoice {
-  readonly name: 'duckdb';
-  /** Why no faster executor can run the stage. */
+  readonly name: 'kernel' | 'duckdb';
+  /** Why it is not the kernel. */
   readonly reason?: string | undefined;
 }
 
@@ -85,6 +86,8 @@ export interface Fragment {
 /** A stage whose inputs have run, cut into tasks by their real sizes. */
 export interface ReadyStage extends Stage, Fragment {
   readonly tasks: readonly Task[];
+  /** Present if the kernel is its executor. */
+  readonly kernel?: KernelPlan | undefined;
   /** How DuckDB runs any task that falls to it. */
   readonly mode: Mode;
   readonly notes: readonly Note[];

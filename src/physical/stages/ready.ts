@@ -1,4 +1,5 @@
 import { hasSubquery } from '../../plan/expression-tree.js';
+import { planKernel } from '../kernel/program.js';
 import { expressionsIn, joinsOf, nodesOf, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import { isLeaf, type PartitionSplit, type ReadyStage, type Stage, WHOLE } from './graph.js';
@@ -29,10 +30,16 @@ function byPartition(root: Physical, split: PartitionSplit, facts: Facts): Pick<
   return { tasks: split.apart ? tasks : coalesceTasks(tasks, bytesOf(broadcasts), facts), notes };
 }
 
+function kernelFor({ executor, root }: Stage): Partial<ReadyStage> {
+  if (executor.name !== 'kernel') return {};
+  const planned = planKernel(root);
+  return 'reason' in planned ? { executor: { name: 'duckdb', reason: planned.reason } } : { kernel: planned };
+}
+
 /** Cuts a stage into tasks, once each `stage` leaf has given way to its rows. Windows of keys await samples: see `cutWindows`. */
 export function planTasks(stage: Stage, facts: Facts): ReadyStage {
   const { root, split } = stage;
-  const ready = { ...stage, ...fragmentOf(root, facts), tasks: [WHOLE], notes: [] };
+  const ready = { ...stage, ...kernelFor(stage), ...fragmentOf(root, facts), tasks: [WHOLE], notes: [] };
   switch (split.kind) {
     case 'files':
       return { ...ready, mode: 'task', tasks: fileTasks(split.scan, split.maxBytes) };

@@ -4,6 +4,7 @@ const REASONS = {
   unpartitioned: undefined,
   unbucketed: undefined,
   sortsPartitions: undefined,
+  kernel: undefined,
   subquery: 'one statement, as every task would repeat its subquery',
   small: 'one statement, as all the buckets fit one advisory partition',
   exchangeCostsMore: 'one statement, as writing rows out would cost more than the buckets save',

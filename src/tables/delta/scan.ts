@@ -111,6 +111,7 @@ export async function readFiles(
   const release = async (): Promise<void> => {
     await Promise.all(releases.splice(0).map((step) => step()));
   };
+  let parquet: Read['parquet'];
   const select = async (group: readonly DeltaFile[], isMasked: boolean): Promise<string> => {
     const places = group.map((file) => placeOf(folder, file));
     const storage = await environment.storageFor(places[0]?.path ?? folder.location);
@@ -121,6 +122,7 @@ export async function readFiles(
       signal: options.signal,
     });
     releases.push(read.release);
+    if (!isMasked && group.length === files.length) parquet = read.parquet;
     return `SELECT ${values.join(', ') || 'true AS present'} FROM (${read.sql})`;
   };
 
@@ -140,6 +142,7 @@ export async function readFiles(
     }
     return {
       sql: selects.length === 1 ? String(selects[0]) : `SELECT * FROM (${selects.join(' UNION ALL ')})`,
+      parquet,
       release,
     };
   } catch (error) {

@@ -82,7 +82,8 @@ export async function readParquet(
   try {
     if (options.pinned) for (const path of local.paths) descriptors.push(pin(path));
     const paths = options.pinned ? descriptors.map((descriptor) => `/dev/fd/${descriptor}`) : local.paths;
-    return { sql: scanSql(paths, files, columns, options), release };
+    const localFiles = files.map(({ path, partition }, i) => ({ path, partition, localPath: String(paths[i]) }));
+    return { sql: scanSql(paths, files, columns, options), parquet: { columns, files: localFiles }, release };
   } catch (error) {
     await release();
     throw error;

@@ -1,0 +1,162 @@
+// Parquet's mix of repeated and bit-packed runs, read a vector at a time.
+import { cell, setCell } from './cells';
+
+// The fields of a reader's state, which takes 32 bytes.
+const NEXT = 0;
+const END = 4;
+const WIDTH = 8;
+const LEFT = 12;
+/** The address of a packed run, or 0 in a repeated one. */
+const PACKED = 16;
+/** The next bit of a packed run, or the value of a repeated one. */
+const PLACE = 20;
+
+const MAX_RUN: u64 = 0x7fffffff;
+
+export function openHybrid(state: usize, start: usize, length: i32, width: i32): void {
+  store<usize>(state, start, NEXT);
+  store<usize>(state, start + length, END);
+  store<i32>(state, width, WIDTH);
+  store<i32>(state, 0, LEFT);
+}
+
+/** Moves on to a run that has values left. */
+function findRun(state: usize): bool {
+  const end = load<usize>(state, END);
+  const width: u64 = load<u32>(state, WIDTH);
+  let at = load<usize>(state, NEXT);
+  let count: u64 = 0;
+  while (count === 0) {
+    let header: u64 = 0;
+    for (let shift: u64 = 0; ; shift += 7) {
+      if (at >= end || shift > 28) return false;
+      const byte: u64 = load<u8>(at++);
+      header |= (byte & 127) << shift;
+      if (byte < 128) break;
+    }
+    count = header >> 1;
+    const isPacked = (header & 1) !== 0;
+    let bytes = isPacked ? count * width : (width + 7) >> 3;
+    if (isPacked) count <<= 3;
+    if (bytes > end - at) {
+      if (!isPacked) return false;
+      // Some writers leave the padding off the last group.
+      bytes = end - at;
+      count = (bytes << 3) / width;
+    }
+    store<usize>(state, isPacked ? at : 0, PACKED);
+    store<u32>(state, isPacked ? 0 : <u32>(load<u64>(at) & (((<u64>1) << (bytes << 3)) - 1)), PLACE);
+    at += <usize>bytes;
+  }
+  store<usize>(state, at, NEXT);
+  store<i32>(state, <i32>min(count, MAX_RUN), LEFT);
+  return true;
+}
+
+function bitsAt(packed: usize, bit: u32): u64 {
+  return load<u64>(packed + (bit >> 3)) >> (bit & 7);
+}
+
+/** Reads one-bit levels into a mask, and gives how many are set, or -1. The mask is not written if one run sets them all. */
+export function readLevels(state: usize, mask: usize, count: i32): i32 {
+  let set = 0;
+  for (let done = 0; done < count; ) {
+    if (load<i32>(state, LEFT) === 0 && !findRun(state)) return -1;
+    const taken = min(count - done, load<i32>(state, LEFT));
+    const packed = load<usize>(state, PACKED);
+    const place = load<u32>(state, PLACE);
+    if (packed !== 0) {
+      for (let i = 0; i < taken; i += 8) {
+        const bits = bitsAt(packed, place + i) & (((<u64>1) << min(8, taken - i)) - 1);
+        const bytes = (((bits * 0x0101010101010101) & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7;
+        store<u64>(mask + done + i, bytes & 0x0101010101010101);
+        set += <i32>popcnt(bits);
+      }
+      store<u32>(state, place + taken, PLACE);
+    } else {
+      if (place > 1) return -1;
+      const fill = i8x16.splat(<i8>place);
+      if (taken < count || place === 0) for (let i = 0; i < taken; i += 16) v128.store(mask + done + i, fill);
+      set += taken * place;
+    }
+    store<i32>(state, load<i32>(state, LEFT) - taken, LEFT);
+    done += taken;
+  }
+  return set;
+}
+
+function unpackCodes(
+  packed: usize,
+  start: u32,
+  width: u32,
+  dictionary: usize,
+  size: u32,
+  out: usize,
+  count: i32,
+): bool {
+  const mask = <u32>(((<u64>1) << width) - 1);
+  let bit = start;
+  let i = 0;
+  // One load holds at least 57 bits: four narrow codes.
+  for (; width <= 14 && i + 4 <= count; i += 4, bit += width << 2) {
+    const bits = bitsAt(packed, bit);
+    const a = <u32>bits & mask;
+    const b = <u32>(bits >> width) & mask;
+    const c = <u32>(bits >> (2 * width)) & mask;
+    const d = <u32>(bits >> (3 * width)) & mask;
+    if (a >= size || b >= size || c >= size || d >= size) return false;
+    const to = out + ((<usize>i) << 3);
+    store<i64>(to, cell(dictionary, a));
+    store<i64>(to, cell(dictionary, b), 8);
+    store<i64>(to, cell(dictionary, c), 16);
+    store<i64>(to, cell(dictionary, d), 24);
+  }
+  for (; i < count; i++, bit += width) {
+    const code = <u32>bitsAt(packed, bit) & mask;
+    if (code >= size) return false;
+    setCell(out, i, cell(dictionary, code));
+  }
+  return true;
+}
+
+/** Reads codes, and writes the cells that they stand for. */
+export function readCodes(state: usize, dictionary: usize, size: u32, out: usize, count: i32): bool {
+  const width = load<u32>(state, WIDTH);
+  for (let done = 0; done < count; ) {
+    if (load<i32>(state, LEFT) === 0 && !findRun(state)) return false;
+    const taken = min(count - done, load<i32>(state, LEFT));
+    const packed = load<usize>(state, PACKED);
+    const place = load<u32>(state, PLACE);
+    const to = out + ((<usize>done) << 3);
+    if (packed !== 0) {
+      if (!unpackCodes(packed, place, width, dictionary, size, to, taken)) return false;
+      store<u32>(state, place + taken * width, PLACE);
+    } else {
+      if (place >= size) return false;
+      const pair = i64x2.splat(cell(dictionary, place));
+      for (let i = 0; i < taken; i += 2) v128.store(to + ((<usize>i) << 3), pair);
+    }
+    store<i32>(state, load<i32>(state, LEFT) - taken, LEFT);
+    done += taken;
+  }
+  return true;
+}
+
+/** Moves the `present` cells at `values` to the rows that the mask sets, and clears the others. */
+export function spread(values: usize, present: i32, mask: usize, out: usize, count: i32): void {
+  let next = present;
+  for (let row = count - 1; row >= 0; row--) {
+    const set: i32 = load<u8>(mask + row);
+    next -= set;
+    setCell(out, row, cell(values, next) & -(<i64>set));
+  }
+}
+
+export function spreadWide(values: usize, present: i32, mask: usize, out: usize, count: i32): void {
+  let next = present;
+  for (let row = count - 1; row >= 0; row--) {
+    const set: i32 = load<u8>(mask + row);
+    next -= set;
+    v128.store(out + ((<usize>row) << 4), v128.and(v128.load(values + ((<usize>next) << 4)), i32x4.splat(-set)));
+  }
+}

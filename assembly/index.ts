@@ -1,0 +1,36 @@
+export * from './aggregates';
+export {
+  calculateDoubles,
+  calculateIntegers,
+  doublesToIntegers,
+  integersToDoubles,
+  narrowIntegers,
+  roundDoubles,
+  roundToFloats,
+} from './arithmetic';
+export * from './decimals';
+export * from './decompress';
+export * from './delta';
+export * from './encode';
+export * from './hash';
+export * from './hybrid';
+export * from './join';
+export {
+  beginKeys,
+  clampWide,
+  compareKeyCells,
+  extendKeys,
+  findRuns,
+  firstAbove,
+  invert,
+  orderDoubles,
+  orderPrefixes,
+  placeNulls,
+  reserveStrings,
+  splitAt,
+} from './keys';
+export * from './logic';
+export * from './plain';
+export * from './sort';
+export { areUtf8, copyStrings, totalLength } from './strings';
+export * from './vectors';

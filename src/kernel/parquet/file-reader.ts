@@ -1,0 +1,101 @@
+import type { Attribute } from '../../plan/expression.js';
+import type { ColumnSource } from '../../plan/source.js';
+import type { StringSet } from '../keys/string-set.js';
+import type { InputFile, Range } from '../program.js';
+import { BATCH_ROWS, type Heap } from '../vectors/memory.js';
+import { fromScalars, repeatFirst } from '../vectors/scalars.js';
+import { type Batch, lazyBatch, nullVector, type Vector } from '../vectors/vector.js';
+import { ColumnReader } from './column-reader.js';
+import { ParquetFile, type StoredColumn } from './file.js';
+import { PageReader } from './pages.js';
+
+export interface ReadOptions {
+  readonly heap: Heap;
+  readonly dictionary: StringSet;
+  readonly batchRows?: number | undefined;
+  /** Row groups whose bounds miss one of these are skipped. */
+  readonly ranges?: readonly Range[] | undefined;
+}
+
+/** Some columns of one file, checked against its footer. */
+export class FileReader {
+  readonly input: InputFile;
+  readonly #file: ParquetFile;
+  readonly #sources: ReadonlyMap<number, ColumnSource>;
+  readonly #stored = new Map<number, StoredColumn>();
+
+  /** Declines a file that the kernel cannot decode. */
+  constructor(input: InputFile, columns: readonly Attribute[], sources: readonly ColumnSource[]) {
+    this.input = input;
+    this.#sources = new Map(columns.map(({ id }, i) => [id, sources[i] as ColumnSource]));
+    this.#file = new ParquetFile(input);
+    try {
+      for (const { id, type } of columns) {
+        const source = this.#sources.get(id);
+        const stored = source?.kind === 'stored' && this.#file.column(source, type);
+        if (stored) this.#stored.set(id, stored);
+      }
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Must come before `batches`, if the file is compressed. */
+  loadCodecs(): Promise<void> {
+    return this.#file.loadCodecs([...this.#stored.values()]);
+  }
+
+  /** The rows of the first row group, and at most how many values a column has there. */
+  sample({ id }: Attribute, heap: Heap): { rows: number; values: number } {
+    const [chunk, rows = 0] = [this.#stored.get(id)?.chunks[0], this.#file.rowGroups[0]];
+    if (!chunk || rows === 0) return { rows, values: 1 };
+    const { kind, values } = this.#file.guard(() => new PageReader(this.#file, chunk, heap).next());
+    return { rows, values: kind === 'dictionary' ? values : rows };
+  }
+
+  *batches({ heap, dictionary, batchRows = BATCH_ROWS, ranges = [] }: ReadOptions): Generator<Batch> {
+    const readers = new Map<number, ColumnReader>();
+    const constants = new Map<number, Vector>();
+    const column = ({ id, type }: Attribute, group: number, row: number, count: number): Vector => {
+      const [stored, source] = [this.#stored.get(id), this.#sources.get(id)];
+      if (stored) {
+        const reader = readers.get(id) ?? new ColumnReader(this.#file, stored, heap, dictionary, batchRows);
+        readers.set(id, reader);
+        return reader.read(group, row, count);
+      }
+      if (source?.kind !== 'partition') return nullVector(type);
+      if (!constants.has(id)) {
+        const value = fromScalars(heap, [this.input.partition[source.depth] ?? null], type, batchRows);
+        constants.set(
+          id,
+          repeatFirst(heap.memory, value.storage === 'string' ? dictionary.intern(value, 1) : value, batchRows),
+        );
+      }
+      return constants.get(id) as Vector;
+    };
+
+    const [first, last] = this.input.rows ?? [0, Infinity];
+    let position = 0;
+    for (const [group, rows] of this.#file.rowGroups.entries()) {
+      const end = ranges.some((range) => this.#misses(range, group)) ? 0 : Math.min(rows, last - position);
+      for (let row = Math.max(0, first - position); row < end; row += batchRows) {
+        const count = Math.min(batchRows, end - row);
+        yield lazyBatch(count, (attribute) => column(attribute, group, row, count));
+      }
+      position += rows;
+    }
+    for (const reader of readers.values()) reader.free();
+    for (const { data } of constants.values()) heap.free(data);
+  }
+
+  close(): void {
+    this.#file.close();
+  }
+
+  #misses({ column, min, max }: Range, group: number): boolean {
+    const [least, greatest] = this.#stored.get(column.id)?.chunks[group]?.bounds ?? [];
+    if (least === undefined || greatest === undefined) return false;
+    return (min !== undefined && greatest < min) || (max !== undefined && least > max);
+  }
+}

@@ -1,0 +1,145 @@
+import type { Attribute } from '../../plan/expression.js';
+import { Block, type Heap } from './memory.js';
+import { type Batch, type Storage, storageOf, type Vector, vectorOf, widthOf } from './vector.js';
+
+/** Holds copies of strings, which never move. */
+export class StringArena {
+  bytes = 0;
+  readonly #heap: Heap;
+  readonly #chunks: number[] = [];
+  #next = 0;
+  #end = 0;
+
+  constructor(heap: Heap) {
+    this.#heap = heap;
+  }
+
+  /** Copies the strings at `data`, and writes the copies' cells to `out`. */
+  copy(data: number, out: number, count: number): void {
+    const { loops } = this.#heap.memory;
+    const length = loops.totalLength(data, count);
+    if (length >= this.#end - this.#next) {
+      const size = 2 ** Math.ceil(Math.log2(Math.max(length + 1, this.bytes / 2)));
+      this.#next = this.#heap.allocate(size);
+      this.#end = this.#next + size;
+      this.#chunks.push(this.#next);
+    }
+    loops.copyStrings(data, out, this.#next, count);
+    this.#next += length;
+    this.bytes += length;
+  }
+
+  clear(): void {
+    for (const chunk of this.#chunks.splice(0)) this.#heap.free(chunk);
+    this.bytes = this.#next = this.#end = 0;
+  }
+}
+
+/** A column that grows, and keeps its own strings. */
+export class ColumnBuffer {
+  count = 0;
+  readonly #storage: Storage;
+  readonly #heap: Heap;
+  readonly #data: Block;
+  readonly #valid: Block;
+  readonly #strings: StringArena;
+  #hasNulls = false;
+  #interned = true;
+
+  constructor(heap: Heap, storage: Storage) {
+    this.#storage = storage;
+    this.#heap = heap;
+    this.#data = new Block(heap);
+    this.#valid = new Block(heap);
+    this.#strings = new StringArena(heap);
+    this.#data.reserve(0);
+  }
+
+  get bytes(): number {
+    return this.count * (widthOf(this.#storage) + 1) + this.#strings.bytes;
+  }
+
+  get vector(): Vector {
+    return vectorOf(this.#storage, this.#data.address, this.#hasNulls ? this.#valid.address : 0, this.#interned);
+  }
+
+  /** Saves growing step by step, where the number of rows is known. */
+  reserve(rows: number): void {
+    const width = widthOf(this.#storage);
+    this.#data.reserve(rows * width, this.count * width);
+  }
+
+  append({ data, valid, interned }: Vector, count: number): void {
+    const { bytes } = this.#heap.memory;
+    const [width, total] = [widthOf(this.#storage), this.count + count];
+    this.reserve(total);
+    const to = this.#data.address + this.count * width;
+    if (this.#storage === 'string' && !interned) this.#strings.copy(data, to, count);
+    else bytes.copyWithin(to, data, data + count * width);
+    if (valid !== 0 || this.#hasNulls) {
+      const mask = this.#valid.reserve(total, this.#hasNulls ? this.count : 0);
+      if (!this.#hasNulls) bytes.fill(1, mask, mask + this.count);
+      if (valid === 0) bytes.fill(1, mask + this.count, mask + total);
+      else bytes.copyWithin(mask + this.count, valid, valid + count);
+      this.#hasNulls = true;
+    }
+    this.#interned &&= interned;
+    this.count = total;
+  }
+
+  clear(): void {
+    this.count = 0;
+    this.#hasNulls = false;
+    this.#interned = true;
+    this.#strings.clear();
+  }
+
+  free(): void {
+    this.clear();
+    this.#data.free();
+    this.#valid.free();
+  }
+}
+
+/** Rows that are kept beyond their batch. */
+export class RowBuffer implements Batch {
+  count = 0;
+  readonly #attributes: readonly Attribute[];
+  readonly #columns: ReadonlyMap<number, ColumnBuffer>;
+
+  constructor(heap: Heap, attributes: readonly Attribute[]) {
+    this.#attributes = [...new Map(attributes.map((attribute) => [attribute.id, attribute])).values()];
+    this.#columns = new Map(this.#attributes.map(({ id, type }) => [id, new ColumnBuffer(heap, storageOf(type))]));
+  }
+
+  get bytes(): number {
+    let bytes = 0;
+    for (const column of this.#columns.values()) bytes += column.bytes;
+    return bytes;
+  }
+
+  column(attribute: Attribute): Vector {
+    return this.#buffer(attribute).vector;
+  }
+
+  append(batch: Batch): void {
+    for (const attribute of this.#attributes) this.#buffer(attribute).append(batch.column(attribute), batch.count);
+    this.count += batch.count;
+  }
+
+  clear(): void {
+    this.count = 0;
+    for (const column of this.#columns.values()) column.clear();
+  }
+
+  free(): void {
+    this.count = 0;
+    for (const column of this.#columns.values()) column.free();
+  }
+
+  #buffer({ id, name }: Attribute): ColumnBuffer {
+    const buffer = this.#columns.get(id);
+    if (!buffer) throw new Error(`The kernel did not keep the column ${name}`);
+    return buffer;
+  }
+}
