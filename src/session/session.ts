@@ -1,4 +1,5 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+
 import {
   checkCount,
   checkNames,
@@ -21,6 +22,7 @@ import type { ActionOptions } from '../plan/action.js';
 import type { Parameters } from '../plan/syntax/expression.js';
 import type { SqlQuery } from '../plan/syntax/query.js';
 import type { KnownLayout } from '../plan/syntax/statement.js';
+import { refuseSubstitution } from '../settings/settings.js';
 import { call, checkExtent, isQueryText, parseStatement } from '../sql/index.js';
 import type { Rows } from '../values/values.js';
 import { RuntimeConfig } from './conf.js';
@@ -73,6 +75,12 @@ export class Session {
     this.read = new DataFrameReader(engine);
   }
 
+  #sqlQuery(text: string, parameters: SqlParameters | undefined): SqlQuery {
+    const query = sqlQuery(text, parameters);
+    if (!this.isRemote) refuseSubstitution(text, this.engine.settings);
+    return query;
+  }
+
   static async open(options: SessionOptions = {}): Promise<Session> {
     return new Session(await openEngine(options), remoteUrl(options) !== undefined);
   }
@@ -82,7 +90,7 @@ export class Session {
    * @example spark.sql('SELECT * FROM rides WHERE city = :city', { city })
    */
   sql<T = Row>(text: string, parameters?: SqlParameters): DataFrame<T> {
-    const query = sqlQuery(text, parameters);
+    const query = this.#sqlQuery(text, parameters);
     if (isQueryText(text)) return new DataFrame(this.engine, query);
     // A misspelt SELECT is better told as the syntax error that it is.
     if (!this.isRemote) parseStatement(text);
@@ -96,12 +104,12 @@ export class Session {
    * @example await spark.execute('INSERT INTO cities VALUES (?, ?)', [7, 'Tura']);
    */
   async execute<T = Row>(text: string, parameters?: SqlParameters, options: OrSignal = {}): Promise<T[]> {
-    return toObjects(await this.engine.collect(sqlQuery(text, parameters), optionsOf(options)));
+    return toObjects(await this.engine.collect(this.#sqlQuery(text, parameters), optionsOf(options)));
   }
 
   /** As `execute`, but streams rows as arrays, as a DataFrame's `batches` does. Nothing runs until it is iterated. */
   executeBatches(text: string, parameters?: SqlParameters, options: OrSignal = {}): AsyncIterable<Rows> {
-    return this.engine.stream(sqlQuery(text, parameters), optionsOf(options));
+    return this.engine.stream(this.#sqlQuery(text, parameters), optionsOf(options));
   }
 
   /**

@@ -1,4 +1,4 @@
-import { UnshuffleError } from '../errors/error.js';
+import { UnshuffleError, unsupported } from '../errors/error.js';
 import { didYouMean } from '../errors/suggest.js';
 import type { Definition } from './definitions.js';
 import { FIXED_SETTINGS, REFUSED_SETTINGS, SETTINGS, STORED_SETTINGS } from './names.js';
@@ -93,5 +93,18 @@ export class Settings {
   /** A copy that later changes do not reach, so that one query sees one set of settings. */
   snapshot(): Settings {
     return new Settings(this.#checked, this.#given);
+  }
+}
+
+/** Spark pastes a setting's value over `${key}`, even inside a string. We never paste, so the text would mean something else. */
+export function refuseSubstitution(sql: string, settings: Settings): void {
+  const given = settings.given();
+  if (given.has('spark.sql.variable.substitute')) return;
+  for (const [written, key = '', bare = ''] of sql.matchAll(/\$\{((?:\w+:)?([\w.-]+))\}/g)) {
+    if (!given.has(key) && !given.has(bare)) continue;
+    throw unsupported(
+      `Putting a setting's value in place of ${written}`,
+      'Pass it as a parameter, or keep the text as it is with SET spark.sql.variable.substitute=false.',
+    );
   }
 }

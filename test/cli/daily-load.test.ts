@@ -33,6 +33,12 @@ test.each([
   expect(await ids(table)).toEqual([1, 3]);
 });
 
+test("a table's own dynamic mode replaces one day, and its types are kept", async () => {
+  const table = await twoDays("PARTITIONED BY (day) OPTIONS (partitionOverwriteMode 'dynamic')");
+  await load('day.csv', 'id,code,tip,day\n3,1.10,1,2026-03-14\n', table, '--mode overwrite');
+  expect(await spark.table(table).orderBy('id').select('code').collect()).toEqual([{ code: 'a' }, { code: '1.10' }]);
+});
+
 test.each(['first_day', 'out/first_day'])('overwrite-partitions makes %s on its first run', async (target) => {
   const { stdout } = await load('day.csv', DAY, target, '--mode overwrite-partitions --partition-by day');
   expect(stdout).toMatch(/1 row in 1 file.*partitioned by day/);

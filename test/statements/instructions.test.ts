@@ -50,6 +50,13 @@ describe('a setting', () => {
     'spark.databricks.delta.write.txnAppId=loader',
   ])('%s would change answers, and is refused', (pair) => fails(`SET ${pair}`, 'UNSUPPORTED_SETTING'));
 
+  test('is not silently left out of SQL that names it', async () => {
+    const { run, rows, fails } = scripting(await openSession({ conf: { day: '2026-03-14' } }));
+    await fails(`SELECT '\${day}'`, 'UNSUPPORTED_FEATURE', 'parameter');
+    await run('SET spark.sql.variable.substitute=false');
+    expect(await rows(`SELECT '\${day}'`)).toEqual([[`\${day}`]]);
+  });
+
   test('a refusal does not repeat a secret', async () => {
     const error = await spark.execute('SET spark.hadoop.fs.s3a.secret.key=hunter2').catch((thrown) => thrown);
     expect(error.message).toMatch(/AWS_SECRET_ACCESS_KEY/);

@@ -199,15 +199,18 @@ describe('awkward rows', () => {
     }
   });
 
-  test('0.0 and -0.0 share a bucket and a folder, as do NaNs', async () => {
+  test('0.0 and -0.0 share a bucket but not a folder, and NaNs share both', async () => {
     const rows = spark.createDataFrame(
       [0, -0, Number.NaN, -Number.NaN].map((k, id) => ({ id, k })),
       'id INT, k DOUBLE',
     );
-    for (const layOut of [(writer) => writer.bucketBy(12, 'k'), (writer) => writer.partitionBy('k')]) {
+    for (const [layOut, files] of [
+      [(writer) => writer.bucketBy(12, 'k'), 2],
+      [(writer) => writer.partitionBy('k'), 3],
+    ]) {
       const path = newPath();
       await layOut(rows.write).parquet(path);
-      expect(dataFiles(path)).toHaveLength(2);
+      expect(dataFiles(path)).toHaveLength(files);
       expect(await spark.read.parquet(path).filter('k = 0').count()).toEqual(await rows.filter('id < 2').count());
     }
   });

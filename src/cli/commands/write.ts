@@ -26,11 +26,14 @@ interface WriteFlags extends LayoutFlags, SourceFlags {
 const overwriteModeOf = ({ writeOption = {} }: WriteFlags): string | undefined =>
   Object.entries(writeOption).find(([key]) => key.toLowerCase() === 'partitionoverwritemode')?.[1];
 
-/** Whether an overwrite spares the partitions that get no rows. */
-function sparesPartitions(spark: Session, flags: WriteFlags): boolean {
-  const { mode } = flags;
-  if (mode !== 'overwrite') return mode === 'overwrite-partitions';
-  const asked = overwriteModeOf(flags) ?? spark.engine.settings.value('spark.sql.sources.partitionOverwriteMode');
+/** Whether an overwrite of a table that exists spares the partitions that get no rows. */
+async function sparesPartitions(spark: Session, target: Target, flags: WriteFlags, action: Action): Promise<boolean> {
+  if (flags.mode !== 'overwrite') return flags.mode === 'overwrite-partitions';
+  const [created] = spark.isRemote ? [] : await spark.sql(`SHOW CREATE TABLE ${targetSql(target)}`).collect(action);
+  const asked =
+    overwriteModeOf(flags) ??
+    /^ +'partitionOverwriteMode' = '(\w+)'/im.exec(String(created?.createtab_stmt))?.[1] ??
+    spark.engine.settings.value('spark.sql.sources.partitionOverwriteMode');
   return asked.toLowerCase() === 'dynamic';
 }
 
@@ -73,9 +76,10 @@ async function rowsFor(
   }
   const reader = readerFor(spark, from, flags);
   const infersTypes = flags.schema === undefined && isTextFormat(formatOf(from, flags));
-  const keepsRows = flags.mode === 'append' || sparesPartitions(spark, flags);
-  const columns = infersTypes && keepsRows ? await columnsOf(spark, target, action) : undefined;
-  return columns ? readToFit(reader, from, columns, action) : reader.load(from);
+  const columns =
+    infersTypes && /append|overwrite/.test(flags.mode) ? await columnsOf(spark, target, action) : undefined;
+  const keepsRows = columns && (flags.mode === 'append' || (await sparesPartitions(spark, target, flags, action)));
+  return keepsRows ? readToFit(reader, from, columns, action) : reader.load(from);
 }
 
 /** With no partitions to spare, the mode would replace every row. */
