@@ -64,7 +64,9 @@ export function checkOptions(options: Options, use: OptionUse, format?: string):
       const own = use === 'creating' ? ' Your own keys go in TBLPROPERTIES.' : '';
       const what = use === 'creating' && format ? `a ${format} table` : (format ?? 'a table');
       const advice = definition?.instead ?? `The options are ${others.sort().join(', ')}.${own}`;
-      throw unsupported(`The option ${name ?? key} for ${use.replace(/^\w+/, `$& ${what}`)}`, advice);
+      const refusal = unsupported(`The option ${name ?? key} for ${use.replace(/^\w+/, `$& ${what}`)}`, advice);
+      // OPTIMIZE's options are all ours, so there is none that Spark has and we lack.
+      throw use === 'optimizing' ? invalidOptions(refusal.message) : refusal;
     }
     const { only, alias, instead } = definition;
     const value = String(optionValue(options, name)).toLowerCase();
