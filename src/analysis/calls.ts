@@ -1,8 +1,9 @@
 import { didYouMean } from '../errors/suggest.js';
-import { functionKind, functionNames, refusalOf, resolveScalar } from '../functions/index.js';
-import type { Expr } from '../plan/expression.js';
+import { functionKind, functionNames, isRandom, refusalOf, resolveScalar } from '../functions/index.js';
+import { type Expr, literal } from '../plan/expression.js';
 import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
+import { BIGINT } from '../values/types.js';
 import { resolveGroupedCall } from './aggregate-calls.js';
 import { isFunctionName, resolveArguments } from './arguments.js';
 import type { ExprContext } from './environment.js';
@@ -33,8 +34,13 @@ export async function resolveCall(call: CallSyntax, context: ExprContext): Promi
     throw errorAt('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `\`${name}\` needs an OVER clause.`, at);
   }
   if (name === 'struct') return structFrom(await resolveFields(call.args, context), context);
-  const args = await resolveArguments(call, context);
+  const args =
+    isRandom(name) && call.args.length === 0 ? [seedFor(call, context)] : await resolveArguments(call, context);
   return located(call, () => resolveScalar(name, args, context.environment.functions));
+}
+
+function seedFor(call: CallSyntax, { environment }: ExprContext): Expr {
+  return literal(call.seed === undefined ? environment.seeds.of(call) : BigInt(call.seed), BIGINT);
 }
 
 function refuseAggregateClauses(call: CallSyntax, kind: 'scalar' | 'ranking'): void {

@@ -4,9 +4,10 @@ import type { Expr } from '../plan/expression.js';
 import type { JoinHint, LogicalPlan } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { Relation } from '../plan/relation.js';
+import type { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
 import type { ExprSyntax, Located, Parameters } from '../plan/syntax/expression.js';
-import type { Query, ReadQuery, SelectQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
+import type { Origin, Query, ReadQuery, SelectQuery, TimeTravel, WithQuery } from '../plan/syntax/query.js';
 import type { Inspection } from '../plan/syntax/statement.js';
 import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
@@ -77,6 +78,9 @@ export interface Environment {
   readonly hints: readonly RelationHint[];
   /** The views being expanded, outermost first. */
   readonly views: readonly Relation[];
+  /** Inside a DataFrame: the temporary views that it was built on. */
+  readonly captured?: Origin['views'] | undefined;
+  readonly seeds: Seeds;
   readonly database?: string | undefined;
 }
 

@@ -1,5 +1,6 @@
 import { newAttribute } from '../plan/expression.js';
 import type { NotedPlan } from '../plan/logical.js';
+import { Seeds } from '../plan/seeds.js';
 import type { Parameters } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Analysis, AnalysisContext, Environment } from './environment.js';
@@ -26,7 +27,15 @@ function newEnvironment(context: AnalysisContext, parameters: Parameters | undef
     planDepths: new Map(),
     size: 0,
   };
-  return { analysis, functions: context.functions, parameters, commonTables: [], hints: [], views: [] };
+  return {
+    analysis,
+    functions: context.functions,
+    parameters,
+    commonTables: [],
+    hints: [],
+    views: [],
+    seeds: new Seeds(),
+  };
 }
 
 /** Resolves every name in a query and gives every expression its type. The plan's output has the result's column names. */

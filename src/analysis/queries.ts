@@ -1,6 +1,7 @@
 import type { Query } from '../plan/syntax/query.js';
 import type { Environment } from './environment.js';
 import { checkPlanDepth, countQueryPart } from './limits.js';
+import { fromOrigin } from './origins.js';
 import type { Scope } from './scope.js';
 
 export async function analyzeQuery(query: Query, environment: Environment): Promise<Scope> {
@@ -8,7 +9,7 @@ export async function analyzeQuery(query: Query, environment: Environment): Prom
   countQueryPart(analysis);
   // Unwinds the stack, so that a chain of any length gets as far as the check of its depth.
   await Promise.resolve();
-  const scope = { ...(await analysis.analyzeNode(query, environment)) };
+  const scope = { ...(await analysis.analyzeNode(query, fromOrigin(query, environment))) };
   checkPlanDepth(scope.plan, analysis);
   const uses = analysis.uses.get(query) ?? [];
   uses.push(scope);

@@ -1,10 +1,9 @@
-import { unsupported } from '../errors/error.js';
 import { resolveScalar } from '../functions/index.js';
 import { literal } from '../plan/expression.js';
 import { filterBy } from '../plan/plan-building.js';
 import type { Query, Transformation } from '../plan/syntax/query.js';
 import { parseQuery } from '../sql/index.js';
-import { DOUBLE } from '../values/types.js';
+import { BIGINT, DOUBLE } from '../values/types.js';
 import { dropColumns, dropDuplicates, renameColumns, withColumns } from './column-edits.js';
 import type { Environment } from './environment.js';
 import { deepContextIn } from './expr-context.js';
@@ -15,6 +14,7 @@ import { analyzeJoin } from './joins.js';
 import { analyzeTableFunction, analyzeValues } from './literal-tables.js';
 import { dropNulls, fillNulls, replaceValues } from './missing-values.js';
 import { limitScope, sortScope } from './ordering.js';
+import { fromOrigin } from './origins.js';
 import { analyzePivot } from './pivot.js';
 import { analyzeQuery } from './queries.js';
 import { aliased, analyzeRead, analyzeTable, analyzeWith, localScope } from './relations.js';
@@ -48,8 +48,15 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
       return analyzeValues(query, environment);
     case 'local':
       return localScope(query.data);
-    case 'inspection':
-      return localScope(await environment.analysis.context.inspect(query.inspection, environment.parameters));
+    case 'inspection': {
+      const { inspection } = query;
+      const { captured: views, analysis, parameters } = environment;
+      const isOfFrame = views && inspection.kind === 'explain';
+      const asked = isOfFrame
+        ? { ...inspection, query: { ...inspection.query, origin: { views, seed: 0 } } }
+        : inspection;
+      return localScope(await analysis.context.inspect(asked, parameters));
+    }
     case 'lateralView':
       return analyzeLateralView(query, await analyzeQuery(query.input, environment), environment);
     case 'pivot':
@@ -64,7 +71,7 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
       return hintRelation(aliased(input, qualifier, query.columns, query), qualifier, environment);
     }
     case 'sort':
-      if (query.input.kind === 'select') return analyzeSelect(query.input, environment, query);
+      if (query.input.kind === 'select') return analyzeSelect(query.input, fromOrigin(query.input, environment), query);
       return sortScope(query, await analyzeQuery(query.input, environment), environment);
     default:
       return transform(query, await analyzeQuery(query.input, environment), environment);
@@ -92,13 +99,8 @@ async function transform(
       };
     }
     case 'sample': {
-      if (query.seed !== undefined) {
-        throw unsupported(
-          'A sample with a seed',
-          'Leave out the seed, or for the same rows each time filter on a key, as in pmod(hash(id), 100) < 10.',
-        );
-      }
-      const draw = resolveScalar('rand', [], functions);
+      const seed = query.seed === undefined ? environment.seeds.of(query) : BigInt(query.seed);
+      const draw = resolveScalar('rand', [literal(seed, BIGINT)], functions);
       return {
         ...input,
         plan: filterBy(input.plan, [resolveScalar('<', [draw, literal(query.fraction, DOUBLE)], functions)]),
@@ -106,7 +108,7 @@ async function transform(
     }
     case 'cache':
       return {
-        plan: { kind: 'shared', input: exactPlan(input), key: query, scope: 'session' },
+        plan: { kind: 'shared', input: exactPlan(input), key: query },
         columns: input.columns,
       };
     case 'withColumns':

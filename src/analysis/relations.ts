@@ -1,8 +1,8 @@
 import { didYouMean } from '../errors/suggest.js';
 import { resolveScalar } from '../functions/index.js';
 import { literal, newAttribute } from '../plan/expression.js';
-import { outerReferences } from '../plan/plan-tree.js';
 import type { Relation } from '../plan/relation.js';
+import { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
 import type { Located } from '../plan/syntax/expression.js';
 import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
@@ -10,14 +10,14 @@ import { checkOptions } from '../settings/options.js';
 import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
 import { findField, type Schema, STRING, sameName } from '../values/types.js';
-import { isDeterministicPlan } from './determinism.js';
-import type { CommonTable, Environment } from './environment.js';
+import type { Analysis, CommonTable, Environment } from './environment.js';
 import { hintRelation } from './hints.js';
 import { quoted } from './names.js';
 import { analyzeQuery } from './queries.js';
-import { exactPlan, reshape, type Scope, scopeOf } from './scope.js';
+import { reshape, type Scope, scopeOf } from './scope.js';
 import { unionByName } from './set-operations.js';
 import { readAs } from './struct-alignment.js';
+import { keptColumns } from './view-columns.js';
 
 const attributesFor = (schema: Schema) => schema.map(({ name, type }) => newAttribute(name, type));
 
@@ -90,13 +90,11 @@ export async function analyzeWith({ tables, input, at }: WithQuery, around: Envi
   return scope;
 }
 
-/** Each use gets its own plan, unless that could give each different rows. */
+/** Each use gets its own plan. Their random values agree, since they share their seeds. */
 async function useCommonTable(table: CommonTable, place: Located): Promise<Scope> {
   const { name, columns, query } = table.definition;
   table.used = true;
-  const scope = aliased(await analyzeQuery(query, table.environment), [name], columns, place);
-  if (isDeterministicPlan(scope.plan) || outerReferences(scope.plan).length > 0) return scope;
-  return { ...scope, plan: { kind: 'shared', input: exactPlan(scope), key: table, scope: 'query' } };
+  return aliased(await analyzeQuery(query, table.environment), [name], columns, place);
 }
 
 function fullName(name: readonly string[], { database, functions }: Environment): string[] {
@@ -105,23 +103,41 @@ function fullName(name: readonly string[], { database, functions }: Environment)
     .concat(name);
 }
 
-async function findRelation({ name, asOf, at }: TableQuery, environment: Environment): Promise<Relation> {
-  const { context, relations } = environment.analysis;
-  const key = JSON.stringify([name, environment.database, asOf]);
-  const opened = relations.get(key) ?? (await context.relation(name, asOf, environment.database));
-  if (!opened) {
-    const known = [
-      ...environment.commonTables.map(({ definition }) => definition.name),
-      ...(await context.relationNames()),
-    ];
-    const message = `There is no table or view named ${quoted(name)}.${didYouMean(name.join('.'), known)}`;
-    throw errorAt('TABLE_OR_VIEW_NOT_FOUND', message, at);
-  }
+async function openRelation(
+  { name, asOf }: TableQuery,
+  database: string | undefined,
+  { context, relations }: Analysis,
+): Promise<Relation | undefined> {
+  const key = JSON.stringify([name, database, asOf]);
+  const opened = relations.get(key) ?? (await context.relation(name, asOf, database));
+  if (!opened) return undefined;
   // One table may go by several spellings, which must all see the version that was opened first.
   const place = opened.kind === 'source' ? JSON.stringify([opened.source.location, opened.source.name, asOf]) : key;
   const relation = relations.get(place) ?? opened;
   relations.set(key, relation).set(place, relation);
   return relation;
+}
+
+/** In a DataFrame a name is the temporary view that it captured; failing that a table, and only then a view made since. */
+async function findRelation(query: TableQuery, environment: Environment): Promise<Relation> {
+  const { name, asOf, at } = query;
+  const { analysis, captured, database } = environment;
+  const isCapturable = captured && name.length === 1;
+  const view = isCapturable ? captured.get(name.join().toLowerCase()) : undefined;
+  if (view && asOf) throw errorAt('UNSUPPORTED_FEATURE', `${quoted(name)} is a view, which has no versions.`, at);
+  const relation =
+    view ??
+    (isCapturable
+      ? await openRelation(query, fullName(name, environment).slice(0, 2).join('.'), analysis)
+      : undefined) ??
+    (await openRelation(query, database, analysis));
+  if (relation) return relation;
+  const known = [
+    ...environment.commonTables.map(({ definition }) => definition.name),
+    ...(await analysis.context.relationNames()),
+  ];
+  const message = `There is no table or view named ${quoted(name)}.${didYouMean(name.join('.'), known)}`;
+  throw errorAt('TABLE_OR_VIEW_NOT_FOUND', message, at);
 }
 
 async function useRelation(query: TableQuery, environment: Environment): Promise<Scope> {
@@ -142,8 +158,11 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
     commonTables: [],
     hints: [],
     views: [...views, relation],
+    captured: relation.isTemporary ? environment.captured : undefined,
+    seeds: new Seeds(environment.seeds.of(query)),
   };
-  return aliased(await analyzeQuery(relation.query, inside), name, columns, query);
+  const scope = keptColumns(await analyzeQuery(relation.query, inside), relation, query, functions);
+  return aliased(scope, name, columns, query);
 }
 
 export async function analyzeTable(query: TableQuery, environment: Environment): Promise<Scope> {
@@ -158,7 +177,7 @@ export async function analyzeTable(query: TableQuery, environment: Environment):
 
 export async function analyzeRead(query: ReadQuery, environment: Environment): Promise<Scope> {
   const { context, reads } = environment.analysis;
-  const key = JSON.stringify(query);
+  const key = JSON.stringify({ ...query, origin: undefined });
   const sources = reads.get(key) ?? (await context.read(query));
   reads.set(key, sources);
   if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');

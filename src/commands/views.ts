@@ -4,6 +4,7 @@ import type { Query } from '../plan/syntax/query.js';
 import type { CreateView } from '../plan/syntax/statement.js';
 import { alreadyExists, type View } from '../tables/catalog/warehouse.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
+import type { Schema } from '../values/types.js';
 import { listed } from './columns.js';
 import type { StatementContext } from './context.js';
 import { claimName } from './destination.js';
@@ -13,8 +14,11 @@ function isTyped(query: Query): boolean {
   return 'at' in query && query.at !== undefined;
 }
 
-/** Analyses a view's query, and gives the views that it reads. */
-async function checkQuery({ query, columns, temporary }: CreateView, context: StatementContext): Promise<View[]> {
+/** Analyses a view's query, and gives its columns and the views that it looks up. */
+async function checkQuery(
+  { query, columns, temporary }: CreateView,
+  context: StatementContext,
+): Promise<{ schema: Schema; views: View[] }> {
   const { result: plan, views } = await context.catalog.watchingViews(() => context.analyze(query));
   const schema = schemaOf(plan);
   if (columns && columns.length !== schema.length) {
@@ -25,23 +29,11 @@ async function checkQuery({ query, columns, temporary }: CreateView, context: St
   }
   if (columns || !temporary || isTyped(query))
     refuseDuplicates(columns ?? schema.map(({ name }) => name), "the view's columns");
-  return views;
+  return { schema, views };
 }
 
 function recursive(name: string): UnshuffleError {
   return new UnshuffleError('RECURSIVE_VIEW', `The view \`${name}\` would read itself. Give the new one another name.`);
-}
-
-/** A DataFrame may be registered under the name of the view that it reads. It then goes on reading the old one. */
-async function overOldView(command: CreateView, old: View, context: StatementContext): Promise<Query> {
-  if (isTyped(command.query)) throw recursive(old.name);
-  const query: Query = {
-    kind: 'with',
-    tables: [{ name: old.name, columns: old.columns, query: old.query }],
-    input: command.query,
-  };
-  if ((await checkQuery({ ...command, query }, context)).includes(old)) throw recursive(old.name);
-  return query;
 }
 
 async function createTemporaryView(command: CreateView, context: StatementContext): Promise<void> {
@@ -61,14 +53,19 @@ async function createTemporaryView(command: CreateView, context: StatementContex
       `The temporary view \`${name}\` exists. Replace it, or choose another name.`,
     );
   }
-  const views = await checkQuery(command, context);
-  const query = old && views.includes(old) ? await overOldView(command, old, context) : command.query;
+  const { schema, views } = await checkQuery(command, context);
+  // A DataFrame looks up no view that it has captured, so it may take the name of one.
+  if (old && views.includes(old)) throw recursive(name);
+  const { query } = command;
   const { parameters } = context;
   temporaryViews.set(name, {
     kind: 'view',
     name,
     query,
     columns: command.columns,
+    schema,
+    keepsTypes: isTyped(query),
+    isTemporary: true,
     notes: command.notes,
     parameters,
     database: currentDatabase,
@@ -88,7 +85,7 @@ export async function createView(command: CreateView, context: StatementContext)
     );
   }
   // A lasting view is stored as its text alone, so that must stand without the statement's parameters.
-  const views = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
+  const { schema, views } = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
   const temporary = views.find((view) => !view.id);
   if (temporary) {
     throw new UnshuffleError(
@@ -98,6 +95,13 @@ export async function createView(command: CreateView, context: StatementContext)
   }
   if (views.some(({ name }) => name === named.name)) throw recursive(named.name);
   const { warehouse, currentDatabase } = context.catalog;
-  const entry = { kind: 'view', text: query.text, columns, notes: command.notes, database: currentDatabase } as const;
+  const entry = {
+    kind: 'view',
+    text: query.text,
+    columns,
+    schema,
+    notes: command.notes,
+    database: currentDatabase,
+  } as const;
   await warehouse.register(id, entry, ifExists === 'replace');
 }

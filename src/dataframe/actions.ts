@@ -8,6 +8,7 @@ import type { Schema } from '../values/types.js';
 import type { Rows } from '../values/values.js';
 import { checkCount, checkTableName, describeValue, invalidArgument, type OrSignal, optionsOf } from './arguments.js';
 import { valueExpr } from './column.js';
+import { withOrigin } from './origin.js';
 import { formatRows, formatSchema } from './values/display.js';
 import { toObjects } from './values/objects.js';
 import { DataFrameWriter } from './writer.js';
@@ -32,7 +33,7 @@ export class Actions<T> implements AsyncIterable<T> {
   constructor(engine: Engine, query: Query) {
     checkExtent(query);
     this.engine = engine;
-    this.query = query;
+    this.query = withOrigin(query, engine.temporaryViews);
   }
 
   #run(query: Query, options: OrSignal): Promise<Rows> {

@@ -1,3 +1,4 @@
+import { newSeed } from '../plan/seeds.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Query, SetQuery } from '../plan/syntax/query.js';
 import { Actions } from './actions.js';
@@ -193,12 +194,14 @@ export class DataFrame<T = Row> extends Actions<T> {
     return this.#derive({ kind: 'limit', input: this.query, offset: valueExpr(checkCount(count, 0, 'An offset')) });
   }
 
-  /** Keeps each row with this probability. */
+  /** Keeps each row with this probability. The DataFrame has the same rows at every action. */
   sample(fraction: number, seed?: number): DataFrame<T> {
     if (typeof fraction !== 'number' || !(fraction >= 0 && fraction <= 1)) {
       throw invalidArgument(`A sample's fraction must be from 0 to 1, not ${describeValue(fraction)}.`);
     }
-    return this.#derive({ kind: 'sample', input: this.query, fraction, seed: seed && checkCount(seed, 0, 'A seed') });
+    if (seed !== undefined && !Number.isSafeInteger(seed))
+      throw invalidArgument(`A seed must be a whole number, not ${describeValue(seed)}.`);
+    return this.#derive({ kind: 'sample', input: this.query, fraction, seed: seed ?? newSeed() });
   }
 
   distinct(): DataFrame<T> {

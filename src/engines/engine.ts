@@ -1,5 +1,6 @@
 import type { ActionOptions } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
+import type { ViewRelation } from '../plan/relation.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Statement, TableName } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
@@ -11,6 +12,8 @@ import type { Sandbox } from './sandbox.js';
 /** Where a session's plans run. */
 export interface Engine {
   readonly settings: Settings;
+  /** Those that a DataFrame can capture, by lower-case name. */
+  readonly temporaryViews: ReadonlyMap<string, ViewRelation>;
   schema(query: Query, options: ActionOptions): Promise<Schema>;
   /** Runs a statement to its end and gives all its rows. */
   collect(statement: Statement, options: ActionOptions): Promise<Rows>;

@@ -90,8 +90,12 @@ const scalarEntry = (name: string): ScalarFunction | undefined => {
   return entry?.kind === 'scalar' ? entry : undefined;
 };
 
+export function isRandom(name: string): boolean {
+  return scalarEntry(name)?.random === true;
+}
+
 export function isDeterministic(expr: Expr): boolean {
-  return !someExpr(expr, (part) => part.kind === 'call' && scalarEntry(part.name)?.random === true);
+  return !someExpr(expr, (part) => part.kind === 'call' && isRandom(part.name));
 }
 
 function failsItself(expr: Expr): boolean {

@@ -10,7 +10,7 @@ import { buildSubscript } from './operators/subscript.js';
 export { compileAggregate } from './aggregates/compile.js';
 export type { AggregateOptions, SplitAggregate } from './aggregates/definition.js';
 export { cast, storeAssign, typedLiteral } from './casts/cast.js';
-export { canFail, FAMILIES, isDeterministic, propagatesNull } from './catalogue.js';
+export { canFail, FAMILIES, isDeterministic, isRandom, propagatesNull } from './catalogue.js';
 export { commonType, sameShape } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export type { CompileContext, FunctionContext } from './definition.js';
@@ -78,3 +78,4 @@ export function splitAggregate(call: AggregateCall, context: FunctionContext): S
   if (call.distinct || call.orderBy.length > 0) return undefined;
   return entryOf(call.name, 'aggregate').split?.(call, callContext(call.name, context));
 }
+export { atPosition } from './random.js';

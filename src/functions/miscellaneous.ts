@@ -1,6 +1,5 @@
-import { unsupported } from '../errors/error.js';
 import { hashSql } from '../hashing/index.js';
-import { type Expr, literal } from '../plan/expression.js';
+import { literal } from '../plan/expression.js';
 import {
   BIGINT,
   BINARY,
@@ -18,9 +17,10 @@ import {
   typeName,
   VOID,
 } from '../values/types.js';
-import { type CallContext, type ScalarFunction, scalar } from './definition.js';
+import { type ScalarFunction, scalar } from './definition.js';
 import { XXHASH64 } from './math/xxhash.js';
 import { ANY, ORDERABLE } from './parameters.js';
+import { RANDOM_FUNCTIONS } from './random.js';
 import { raise, when } from './sql.js';
 
 function castFunction(type: DataType): ScalarFunction {
@@ -28,17 +28,6 @@ function castFunction(type: DataType): ScalarFunction {
   const summary = `CAST(x AS ${name.toUpperCase()}).`;
   return scalar({ name, usage: `${name}(x)`, summary, takes: [ANY], rewrite: ([x], context) => context.cast(x, type) });
 }
-
-/** Spark's seeded numbers depend on how it splits the input into tasks, so no other engine can repeat them. */
-function refuseSeed(args: readonly Expr[], context: CallContext): readonly Expr[] {
-  if (args.length === 0) return args;
-  throw unsupported(
-    `${context.name} with a seed`,
-    'Leave out the seed, or for a repeatable choice use hash() of a key.',
-  );
-}
-
-const RANDOM = { takes: [], optional: [ANY], prepare: refuseSeed, random: true, neverFails: true } as const;
 
 export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
   ...[BOOLEAN, TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, decimal(10, 0), STRING, BINARY, DATE, TIMESTAMP].map(
@@ -62,31 +51,7 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     sql: (args) => hashSql(args),
   }),
   XXHASH64,
-  scalar({
-    name: 'rand',
-    aliases: ['random'],
-    usage: 'rand()',
-    summary: 'A random number from 0 up to 1.',
-    ...RANDOM,
-    returns: DOUBLE,
-    sql: () => 'random()',
-  }),
-  scalar({
-    name: 'randn',
-    usage: 'randn()',
-    summary: 'A random number from the standard normal distribution.',
-    ...RANDOM,
-    returns: DOUBLE,
-    sql: () => 'sqrt(-2 * ln(1 - random())) * cos(2 * pi() * random())',
-  }),
-  scalar({
-    name: 'uuid',
-    usage: 'uuid()',
-    summary: 'A random UUID, as a string.',
-    ...RANDOM,
-    returns: STRING,
-    sql: () => 'uuid()',
-  }),
+  ...RANDOM_FUNCTIONS,
   scalar({
     name: 'raise_error',
     usage: 'raise_error(message)',

@@ -13,8 +13,10 @@ export interface Named<T = Expr> {
 export interface Scan {
   readonly kind: 'scan';
   readonly source: Source;
-  /** Some or all of the source's columns, named exactly as in its schema. */
+  /** Some or all of the source's columns, named exactly as in its schema, and perhaps those of `position`. */
   readonly output: readonly Attribute[];
+  /** Two BIGINT columns that no file stores: a hash of the path of each row's file, and the row's number in it. */
+  readonly position?: { readonly file: Attribute; readonly row: Attribute } | undefined;
 }
 
 export interface Range {
@@ -133,14 +135,13 @@ export interface Hinted {
 }
 
 /**
- * Rows computed once and shared by every node with the same `key`: for the query (a CTE that is not deterministic),
- * or for the session (`cache()`). Nothing is pushed into `input`, and none of its columns is pruned.
+ * Rows that `cache()` keeps for the session, shared by every node with the same `key`.
+ * Nothing is pushed into `input`, and none of its columns is pruned.
  */
 export interface Shared {
   readonly kind: 'shared';
   readonly input: LogicalPlan;
   readonly key: object;
-  readonly scope: 'query' | 'session';
 }
 
 /** A query with every name resolved and every type known. */

@@ -47,6 +47,8 @@ export interface Listing {
 export interface ReadOptions {
   /** The columns wanted, named as in the schema. */
   readonly columns: readonly string[];
+  /** Adds a column `file_index`: the place of each row's file in the list, from 0. Parquet and Delta only. */
+  readonly fileIndexes?: boolean;
   /** Adds a last column, `row_number`: each row's position in its file. Parquet and Delta only. */
   readonly rowNumbers?: boolean;
   /** Holds the files open until released, so that a commit that moves them cannot disturb a stream. */

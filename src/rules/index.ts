@@ -11,6 +11,7 @@ import { inferFilters } from './infer-filters.js';
 import { joinPredicateSubqueries } from './join-predicate-subqueries.js';
 import { joinScalarSubqueries } from './join-scalar-subqueries.js';
 import { dropUnplacedHints, placeHints } from './place-hints.js';
+import { positionRandomValues } from './position-random-values.js';
 import { propagateConstants } from './propagate-constants.js';
 import { pruneColumns } from './prune-columns.js';
 import { pushFilters } from './push-filters.js';
@@ -57,5 +58,5 @@ function rewrite(original: LogicalPlan, notes: Note[]): LogicalPlan {
 /** Rewrites a plan into a cheaper one with the same rows, and the same column names, types and order. */
 export function optimize(plan: LogicalPlan): NotedPlan {
   const notes: Note[] = [];
-  return { plan: rewrite(placeHints(plan, notes), notes), notes };
+  return { plan: rewrite(placeHints(positionRandomValues(plan), notes), notes), notes };
 }

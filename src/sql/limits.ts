@@ -13,8 +13,8 @@ export interface Extent {
 }
 
 const NOTHING: Extent = { depth: 0, size: 0 };
-/** Fields that hold no part of the tree: a position, the DataFrame that a column came from, and a user's rows. */
-const NOT_CHILDREN = new Set(['at', 'owner', 'data']);
+/** Fields that hold no part of the tree: a position, the DataFrame that a column came from, a user's rows and captured views. */
+export const NOT_CHILDREN: ReadonlySet<string> = new Set(['at', 'owner', 'data', 'origin']);
 /** Steps that programs apply in loops, a column at a time. They are cheap to walk, and count for a quarter of a level. */
 const LIGHT_STEPS = new Set<unknown>(['withColumns', 'rename', 'drop']);
 const extents = new WeakMap<object, Extent>();

@@ -43,10 +43,27 @@ function changesAfterAll(tokens: Iterable<Token>): boolean {
   return false;
 }
 
+export function isInspectionText(text: string): boolean {
+  return INSPECTION_STARTS.has(tokenize(text).next().value?.key ?? '');
+}
+
 /** Whether a statement only looks. It goes by words alone, so it also judges SQL that only a cluster can run. */
 export function isQueryText(text: string): boolean {
   const tokens = tokenize(text);
   const first: string = tokens.next().value?.key ?? '';
   if (first === 'WITH' || first === 'FROM') return !changesAfterAll(tokens);
   return QUERY_STARTS.has(first) || INSPECTION_STARTS.has(first);
+}
+
+/** The name that a token may stand for, in lower case. */
+export function nameOf({ kind, text }: Token): string | undefined {
+  if (kind === 'quotedName') return text.slice(1, -1).replaceAll('``', '`').toLowerCase();
+  return kind === 'word' ? text.toLowerCase() : undefined;
+}
+
+/** Every name by which some SQL may read a table. It goes by words alone, so it gives the names of columns too. */
+export function namesInText(text: string): string[] {
+  const names = new Set<string>();
+  for (const token of tokenize(text)) names.add(nameOf(token) ?? '');
+  return names.has('from') || names.has('table') ? [...names] : [];
 }

@@ -41,7 +41,6 @@ describe('a filter on the bucket key', () => {
 
   test.each([
     'SELECT * FROM (SELECT k FROM a LIMIT 5) WHERE k = 3',
-    'SELECT * FROM (SELECT k, rand() AS r FROM a) WHERE k = 3',
     'SELECT * FROM (SELECT k, rank() OVER (PARTITION BY v ORDER BY k) FROM a) WHERE k = 3',
     'SELECT * FROM a LEFT JOIN b ON a.k = b.k AND b.k = 3',
     'SELECT * FROM a LEFT ANTI JOIN b ON a.k = b.k AND a.k = 3',

@@ -1,5 +1,6 @@
 import { actionTests } from './suite/actions.js';
 import { columnTests } from './suite/columns.js';
+import { meaningTests } from './suite/meaning.js';
 import { transformationTests } from './suite/transformations.js';
 
 /** What a DataFrame program may expect of any engine. `getSession` gives an open session, in UTC. */
@@ -7,4 +8,5 @@ export function dataFrameSuite(getSession) {
   transformationTests(getSession);
   columnTests(getSession);
   actionTests(getSession);
+  meaningTests(getSession);
 }

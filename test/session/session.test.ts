@@ -168,10 +168,6 @@ test('an action takes a signal by itself, and refuses options that are no object
   expect(existsSync(path)).toBe(false);
 });
 
-test('a sample with a seed is refused by its own name', async () => {
-  await expect(spark.range(3).sample(0.5, 1).count()).rejects.toThrow(/sample with a seed/);
-});
-
 test.each([
   ['n <> 0 AND #', false],
   ['n = 0 OR #', true],

@@ -1,7 +1,7 @@
 import { checkText } from '../arguments.js';
 import { Column, type ColumnOrName, type ColumnOrValue, columnExpr, valueExpr } from '../column.js';
 import type { DataFrame } from '../data-frame.js';
-import { binary, callOf, define, nullary, type Operand, unary, variadic } from './define.js';
+import { binary, callOf, define, nullary, type Operand, random, unary, variadic } from './define.js';
 
 /** A column by name: `col('fare')`, `col('r.fare')`, `col('place.zone')` or `col('*')`. */
 export function col(name: ColumnOrName): Column {
@@ -54,5 +54,5 @@ export const nanvl = binary('nanvl');
 export const nullif = binary('nullif');
 export const nvl = binary('nvl');
 export const nvl2 = define<[test: Operand, ifPresent: Operand, ifNull: Operand]>('nvl2');
-export const uuid = nullary('uuid');
+export const uuid = random('uuid');
 export const monotonically_increasing_id = nullary('monotonically_increasing_id');

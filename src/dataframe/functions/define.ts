@@ -1,3 +1,4 @@
+import { newSeed } from '../../plan/seeds.js';
 import type { CallSyntax } from '../../plan/syntax/expression.js';
 import { call } from '../../sql/index.js';
 import { flatten, type Many } from '../arguments.js';
@@ -30,6 +31,11 @@ export function define<Args extends unknown[]>(name: string, roles?: string): (.
 /** It ignores further arguments, so that `names.map(sum)` works. */
 export function unary(name: string): (column: Operand) => Column {
   return (column) => new Column(callOf(name, [column]));
+}
+
+/** A random function. Its Column is one draw, wherever it is used. */
+export function random(name: string): (seed?: number | bigint) => Column {
+  return (seed) => new Column({ ...callOf(name, [seed]), seed: seed === undefined ? newSeed() : undefined });
 }
 
 export const nullary = (name: string) => define<[]>(name);

@@ -1,4 +1,4 @@
-import { binary, define, nullary, type Operand, unary, variadic, type Whole } from './define.js';
+import { binary, define, nullary, type Operand, random, unary, variadic, type Whole } from './define.js';
 
 export const e = nullary('e');
 export const pi = nullary('pi');
@@ -63,6 +63,6 @@ export const ceiling = define<[column: Operand, scale?: Whole]>('ceiling');
 export const floor = define<[column: Operand, scale?: Whole]>('floor');
 export const log = define<[baseOrColumn: Operand, column?: Operand]>('log');
 export const conv = define<[column: Operand, fromBase: Whole, toBase: Whole]>('conv');
-export const rand = define<[seed?: number]>('rand');
-export const randn = define<[seed?: number]>('randn');
+export const rand = random('rand');
+export const randn = random('randn');
 export const width_bucket = define<[column: Operand, min: Operand, max: Operand, buckets: Whole]>('width_bucket');

@@ -67,6 +67,10 @@ export class EmbeddedEngine implements Engine {
     this.#catalog = new Catalog(this.#environment);
   }
 
+  get temporaryViews(): Engine['temporaryViews'] {
+    return this.#catalog.temporaryViews;
+  }
+
   schema(query: Query, options: ActionOptions): Promise<Schema> {
     return this.#act(options, async (context) => schemaOf((await this.#analyze(query, undefined, context)).plan));
   }

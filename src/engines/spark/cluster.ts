@@ -1,4 +1,5 @@
 import { sumOf } from '../../collections/lists.js';
+import { hasCode } from '../../errors/error.js';
 import type { ActionOptions } from '../../plan/action.js';
 import type { Query } from '../../plan/syntax/query.js';
 import type { LocalData } from '../../values/local-data.js';
@@ -9,8 +10,9 @@ import { schemaOf } from './arrow/types.js';
 import type { Connection } from './connect/connection.js';
 import type { ExecuteResponse, Message, Responses, WireType } from './connect/messages.js';
 import { Operation } from './connect/operation.js';
-import { Translator } from './relations.js';
+import { type Preparations, Translator } from './relations.js';
 import { sendUpload, type Upload, uploadOf } from './uploads.js';
+import { TemporaryViews } from './views.js';
 
 /** An action's options, with a signal that also aborts when the session closes. */
 export type Action = ActionOptions & { readonly signal: AbortSignal; readonly onlyReads?: boolean };
@@ -19,6 +21,7 @@ const ACTIVITY = 'running on the cluster';
 
 /** Sends plans to a server and turns its answers into our types. */
 export class Cluster {
+  readonly views = new TemporaryViews();
   readonly #connection: Connection;
   readonly #uploads = new WeakMap<LocalData, Upload>();
   readonly #cached = new WeakSet<Query>();
@@ -32,7 +35,17 @@ export class Cluster {
   async relation(query: Query, action: Action): Promise<Message> {
     const uploads = new Set<Upload>();
     const caches = new Map<Query, Message>();
-    const relation = new Translator({
+    const hidden = new Map<string, Query | undefined>();
+    const preparations: Preparations = {
+      standIns: (step) => {
+        const standIns = this.views.replacedSince(step);
+        for (const name of this.views.madeSince(step)) {
+          const table = hidden.get(name);
+          hidden.set(name, table);
+          if (table) standIns.set(name, table);
+        }
+        return standIns;
+      },
       local: (data) => {
         const upload = this.#uploads.get(data) ?? uploadOf(data);
         this.#uploads.set(data, upload);
@@ -42,13 +55,26 @@ export class Cluster {
       cache: (node, input) => {
         if (!this.#cached.has(node)) caches.set(node, input);
       },
-    }).relation(query);
+    };
+    let relation = new Translator(preparations).relation(query);
+    for (const name of hidden.keys()) hidden.set(name, await this.#tableBehind(name, action));
+    if ([...hidden.values()].some(Boolean)) relation = new Translator(preparations).relation(query);
     for (const upload of uploads) await sendUpload(upload, this.#connection, action.signal);
     for (const [node, input] of caches) {
       await this.analyze({ persist: { relation: input } }, action);
       this.#cached.add(node);
     }
     return relation;
+  }
+
+  /** The table that a temporary view of its name hides. */
+  async #tableBehind(name: string, action: Action): Promise<Query | undefined> {
+    const [namespace = []] = (await this.sql('SELECT current_catalog(), current_schema()', action)).rows;
+    const table: Query = { kind: 'table', name: [...namespace.map(String), name] };
+    return this.#type(await this.relation(table, action), action).then(
+      () => table,
+      (error) => (hasCode(error, 'TABLE_OR_VIEW_NOT_FOUND') ? undefined : Promise.reject(error)),
+    );
   }
 
   async uncache(node: Query, action: Action): Promise<void> {

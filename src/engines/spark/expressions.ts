@@ -17,6 +17,8 @@ export interface RelationEncoder {
   /** The number by which the server knows a DataFrame that `df.col()` was called on. */
   idOf(owner: Query): number;
   readonly lambdaParameters: readonly string[];
+  /** SQL text, with seeds for its random values. */
+  seeded(text: string): string;
 }
 
 /** For forms that only the SQL parser makes. SQL goes to the cluster as text, so they have no message. */
@@ -105,7 +107,10 @@ function withIgnoreNulls(name: string, args: readonly Message[]): Message[] {
 function functionCall(expr: CallSyntax, encoder: RelationEncoder): Message {
   const { name, distinct, ignoreNulls, over } = expr;
   if (expr.filter || expr.withinGroup) throw onlyInSql('FILTER or WITHIN GROUP');
-  const args = expr.args.map((arg) => expression(arg, encoder));
+  const args =
+    expr.seed === undefined
+      ? expr.args.map((arg) => expression(arg, encoder))
+      : [{ literal: { bigint: String(expr.seed) } }];
   const message = { call: { name, args: ignoreNulls ? withIgnoreNulls(name, args) : args, distinct } };
   return over ? overWindow(message, over, encoder) : message;
 }
@@ -125,7 +130,7 @@ export function expression(expr: ExprSyntax, encoder: RelationEncoder): Message 
     case 'typedText':
       return { sql: { text: `${typeSql(expr.type)} ${quoteString(expr.text)}` } };
     case 'sql':
-      return { sql: { text: expr.text } };
+      return { sql: { text: encoder.seeded(expr.text) } };
     case 'call':
       return functionCall(expr, encoder);
     case 'cast':

@@ -4,7 +4,7 @@ import type { ActionOptions } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
 import type { Query, SqlQuery } from '../../plan/syntax/query.js';
-import type { Command, Statement } from '../../plan/syntax/statement.js';
+import type { Command, CreateView, Statement } from '../../plan/syntax/statement.js';
 import { isQueryText } from '../../sql/script.js';
 import { type Schema, STRING } from '../../values/types.js';
 import type { Rows } from '../../values/values.js';
@@ -14,10 +14,10 @@ import { type Action, Cluster, gather } from './cluster.js';
 import { Connection } from './connect/connection.js';
 import { type Endpoint, parseUrl } from './connect/url.js';
 import { explainOnCluster } from './explain/explain.js';
+import { qualifiedName } from './expressions.js';
 import { checkClusterStatement } from './instructions.js';
 import { ClusterSettings } from './settings.js';
 import { changesSettings, explainedBy } from './statement-text.js';
-import { createView } from './views.js';
 import { insert, save } from './writes.js';
 
 const NO_ROWS: Rows = { schema: [], rows: [] };
@@ -45,6 +45,10 @@ export class SparkEngine implements Engine {
       await engine.close();
       throw error;
     }
+  }
+
+  get temporaryViews(): Engine['temporaryViews'] {
+    return this.cluster.views.current;
   }
 
   async schema(query: Query, options: ActionOptions): Promise<Schema> {
@@ -107,8 +111,18 @@ export class SparkEngine implements Engine {
     } else if (changesSettings(statement)) {
       yield await this.settings.follow(this.#connection, () => gather(this.#rows(statement, action)), action.signal);
     } else {
+      this.cluster.views.follow(statement.text);
       yield* this.#rows(statement, action);
     }
+  }
+
+  async #createView({ view, query, ifExists }: CreateView, action: Action): Promise<void> {
+    const input = await this.cluster.relation(query, action);
+    await this.cluster.command(
+      { createView: { input, name: qualifiedName(view), replace: ifExists === 'replace' } },
+      action,
+    );
+    this.cluster.views.record(view.join('.'), query);
   }
 
   /** The commands that DataFrames make. All others come as SQL text. */
@@ -119,7 +133,7 @@ export class SparkEngine implements Engine {
       case 'insert':
         return insert(this.cluster, command, action);
       case 'createView':
-        return createView(this.cluster, command, action);
+        return this.#createView(command, action);
       case 'uncache':
         return this.cluster.uncache(command.query, action);
       default:

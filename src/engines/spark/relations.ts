@@ -1,20 +1,25 @@
 // DataFrames travel as Connect relations, not as SQL. SQL cannot say `withColumns`, `drop`, `unionByName` or which
 // side of a self-join `df.col()` means without knowing every schema; this way Spark gives each method its own meaning.
 
+import { randomUUID } from 'node:crypto';
 import type { ExprSyntax, Parameters } from '../../plan/syntax/expression.js';
 import type { PivotQuery, Query, ReadQuery, SelectQuery, TableQuery, Transformation } from '../../plan/syntax/query.js';
 import { quoteIdentifier, typeSql } from '../../sql/quote.js';
+import { isInspectionText } from '../../sql/script.js';
 import type { LocalData } from '../../values/local-data.js';
 import { DOUBLE, isIntegral, isNumeric, type Schema } from '../../values/types.js';
 import { toValue } from '../../values/values.js';
 import type { Message } from './connect/messages.js';
 import { constant, expression, onlyInSql, qualifiedName, type RelationEncoder, sortKey } from './expressions.js';
 import { checkClusterOptions } from './instructions.js';
+import { withSeeds, withStandIns } from './statement-text.js';
 
 /** What a plan needs the server to hold before it runs. */
 export interface Preparations {
   local(data: LocalData): Message;
   cache(node: Query, relation: Message): void;
+  /** The names in a DataFrame's step that no longer mean what they did when it was built, with what they meant. */
+  standIns(step: Query): ReadonlyMap<string, Query>;
 }
 
 export function columnsSql(schema: Schema): string {
@@ -50,18 +55,52 @@ function rowCount(expr: ExprSyntax): number {
 /** The server caches plans by id, with their lists of files. Ids that no earlier action used keep results fresh. */
 let lastId = 0;
 
+const SEED_STEP = 1_000_003;
+
 /** Turns the plans of one action into messages. */
 export class Translator {
   readonly #preparations: Preparations;
   readonly #ids = new Map<Query, number>();
-  readonly #encoder: RelationEncoder = { idOf: (owner) => this.#idOf(owner), lambdaParameters: [] };
+  readonly #encoder: RelationEncoder = {
+    idOf: (owner) => this.#idOf(owner),
+    lambdaParameters: [],
+    seeded: (text) => this.#seeded(text),
+  };
+  /** The next for the step at hand. Spark adds each partition's number to a seed, so they lie far apart. */
+  #seed: number | undefined;
 
   constructor(preparations: Preparations) {
     this.#preparations = preparations;
   }
 
   relation(query: Query): Message {
-    return { ...this.#body(query), common: { id: this.#idOf(query) } };
+    const around = this.#seed;
+    this.#seed = query.origin?.seed;
+    const standIns = this.#preparations.standIns(query);
+    const body = standIns.size > 0 ? this.#asBuilt(query, standIns) : this.#body(query);
+    this.#seed = around;
+    return { ...body, common: { id: this.#idOf(query) } };
+  }
+
+  #seeded(text: string): string {
+    if (this.#seed === undefined) return text;
+    return withSeeds(text, () => {
+      this.#seed = ((this.#seed as number) + SEED_STEP) % 2 ** 31;
+      return this.#seed;
+    });
+  }
+
+  /** The server makes a view of each reference, under a name of our choosing, for as long as it takes to resolve the SQL. */
+  #asBuilt(query: Query, standIns: ReadonlyMap<string, Query>): Message {
+    const [[name, meant]] = [...standIns] as [[string, Query]];
+    if (query.kind === 'table') return { alias: { input: this.relation(meant), name } };
+    if (query.kind !== 'sql') throw onlyInSql(`a subquery on the replaced view \`${name}\``);
+    if (isInspectionText(query.text)) return this.#body(query);
+    const names = new Map([...standIns.keys()].map((each) => [each, `unshuffle_${randomUUID().replaceAll('-', '')}`]));
+    const references = [...standIns].map(([each, input]) => ({
+      alias: { input: this.relation(input), name: names.get(each) },
+    }));
+    return { withRelations: { root: this.#body({ ...query, text: withStandIns(query.text, names) }), references } };
   }
 
   #idOf(query: Query): number {
@@ -81,7 +120,7 @@ export class Translator {
       case 'read':
         return files(query);
       case 'sql':
-        return { sql: { text: query.text, ...this.#parameters(query.parameters ?? []) } };
+        return { sql: { text: this.#seeded(query.text), ...this.#parameters(query.parameters ?? []) } };
       case 'local':
         return this.#preparations.local(query.data);
       case 'tableFunction':

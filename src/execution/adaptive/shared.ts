@@ -18,7 +18,7 @@ function inputsOf({ input }: Shared, run: Run): string {
   return JSON.stringify([outputOf(input).map(({ type }) => type), files]);
 }
 
-/** The rows of a shared plan: computed once for the run or, for `cache()`, once until its tables change. */
+/** The rows of a shared plan: computed once until its tables change. */
 export function sharedRows(plan: Shared, run: Run, adaptInput: () => Promise<void>): Promise<MaterializedRows> {
   const compute = async (folder: string): Promise<MaterializedRows> => {
     await adaptInput();
@@ -31,7 +31,6 @@ export function sharedRows(plan: Shared, run: Run, adaptInput: () => Promise<voi
     }),
   });
   return run.once(plan.key, async () => {
-    if (plan.scope === 'query') return scanned(await compute(run.folder()), true);
     const inputs = inputsOf(plan, run);
     const cached = run.cache.get(plan.key);
     if (cached?.inputs === inputs) return scanned(cached.rows, false);

@@ -1,9 +1,9 @@
-import { duckType, quotePath, scalarSql } from '../../duckdb/sql-text.js';
+import { duckType, quotePath, scalarListSql, scalarSql } from '../../duckdb/sql-text.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
 import { retryingOn } from '../../errors/retry.js';
 import { mergeKeyOf } from '../../physical/ordering.js';
 import { keyValue } from '../../physical/partitioning.js';
-import type { Physical } from '../../physical/plan.js';
+import type { FileScan, Physical } from '../../physical/plan.js';
 import {
   type Fragment,
   filesOf,
@@ -15,8 +15,10 @@ import {
 } from '../../physical/stages/graph.js';
 import { operatorsOf } from '../../physical/stages/inline.js';
 import { buildSide } from '../../physical/stages/tasks.js';
-import type { DataFile, Read } from '../../plan/source.js';
-import { isFloating } from '../../values/types.js';
+import type { Attribute } from '../../plan/expression.js';
+import type { DataFile, Read, Source } from '../../plan/source.js';
+import { fingerprint } from '../../tables/files/fingerprint.js';
+import { BIGINT, isFloating } from '../../values/types.js';
 import type { Run } from '../run.js';
 import { compilePlan } from './compile.js';
 import { columnName, plainSql, selectList } from './sql.js';
@@ -35,6 +37,33 @@ function materializedSql({ output }: Leaf, files: readonly LeafFile[], rowNumber
   }
   const options = `hive_partitioning=false${output.some(({ type }) => isFloating(type)) ? ', can_have_nan=true' : ''}`;
   return `SELECT *${rowNumbers ? ', file_row_number AS row_number' : ''} FROM read_parquet([${files.map(({ path }) => quotePath(path))}], ${options})`;
+}
+
+/** The columns of a scan that its files or folders hold. */
+function storedColumns({ output, origin: { position } }: FileScan): Attribute[] {
+  return output.filter(({ id }) => id !== position?.file.id && id !== position?.row.id);
+}
+
+/** A SELECT of a scan's columns as `f0`, `f1`, .... */
+async function readScan(
+  scan: FileScan,
+  files: readonly DataFile[],
+  options: Omit<Parameters<Source['read']>[1], 'columns'>,
+): Promise<Read> {
+  const { source, position } = scan.origin;
+  const stored = storedColumns(scan);
+  const columns = stored.map(({ name }) => name);
+  if (stored.length === scan.output.length) return source.read(files, { ...options, columns });
+  const read = await source.read(files, { ...options, columns, fileIndexes: true, rowNumbers: true });
+  const hashes = files.map(({ path }) => BigInt.asIntN(64, BigInt(`0x${fingerprint(path)}`)));
+  const values = scan.output.map((column) => {
+    if (column.id === position?.file.id) return `${scalarListSql(hashes, BIGINT)}[file_index + 1]`;
+    return column.id === position?.row.id ? 'row_number' : `f${stored.indexOf(column)}`;
+  });
+  return {
+    release: read.release,
+    sql: `SELECT ${values.map((value, i) => `${value} AS f${i}`)}, row_number FROM (${read.sql})`,
+  };
 }
 
 function inputSql(leaf: Leaf, input: TaskInput | undefined, files: string, run: Run): string {
@@ -67,13 +96,11 @@ export async function openStatement(
       const input = task.inputs.get(leaf);
       const files = filesOf(leaf, task);
       const rowNumbers = input?.rows !== undefined;
-      const columns = leaf.output.map(({ name }) => name);
       const read =
         leaf.kind === 'scan' &&
-        (await leaf.origin.source.read(files as readonly DataFile[], {
+        (await readScan(leaf, files as readonly DataFile[], {
           ...options,
           signal: run.signal,
-          columns,
           rowNumbers,
         }));
       if (read) reads.push(read);
@@ -107,7 +134,10 @@ export async function namingDamage(error: unknown, fragment: Fragment, task: Tas
   if (suspects.some(({ file }) => message.includes(file.path))) return error;
   for (const { scan, file } of suspects) {
     const { source } = scan.origin;
-    const read = await source.read([file], { columns: scan.output.map(({ name }) => name), signal: run.signal });
+    const read = await source.read([file], {
+      columns: storedColumns(scan).map(({ name }) => name),
+      signal: run.signal,
+    });
     try {
       await run.database.query(`SELECT max(hash(COLUMNS(*))) FROM (${read.sql})`, { signal: run.signal });
     } catch (again) {

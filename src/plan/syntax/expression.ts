@@ -76,6 +76,8 @@ export interface CallSyntax extends Located {
   readonly filter?: ExprSyntax | undefined;
   readonly withinGroup?: readonly SortKeySyntax[] | undefined;
   readonly over?: WindowSyntax | undefined;
+  /** For a random function that was given none: the seed chosen when its Column was made. */
+  readonly seed?: number | undefined;
 }
 
 export interface CastSyntax extends Located {

@@ -1,6 +1,7 @@
 import type { LocalData } from '../../values/local-data.js';
 import type { Schema } from '../../values/types.js';
 import type { JoinType } from '../logical.js';
+import type { ViewRelation } from '../relation.js';
 import type { CallSyntax, ExprSyntax, Located, Parameters, SortKeySyntax, WindowSyntax } from './expression.js';
 import type { Inspection } from './statement.js';
 
@@ -162,8 +163,16 @@ export type Transformation = Located & { readonly input: Query } & (
     | { readonly kind: 'cache' }
   );
 
+/** What was so when a step of a DataFrame was built. */
+export interface Origin {
+  /** The temporary views that it may read, by lower-case name. */
+  readonly views: ReadonlyMap<string, ViewRelation>;
+  /** For the random values in its SQL. */
+  readonly seed: number;
+}
+
 /** A query as typed, in SQL or with DataFrame methods. */
-export type Query =
+export type Query = { readonly origin?: Origin } & (
   | TableQuery
   | ReadQuery
   | SqlQuery
@@ -179,4 +188,5 @@ export type Query =
   | { readonly kind: 'tableFunction'; readonly call: CallSyntax }
   | (Located & { readonly kind: 'values'; readonly rows: readonly (readonly ExprSyntax[])[] })
   | { readonly kind: 'local'; readonly data: LocalData }
-  | { readonly kind: 'inspection'; readonly inspection: Inspection };
+  | { readonly kind: 'inspection'; readonly inspection: Inspection }
+);

@@ -41,6 +41,7 @@ const ENTRY = v.variant('kind', [
     kind: v.literal('view'),
     text: v.string(),
     columns: v.optional(names),
+    schema: v.optional(v.pipe(v.array(column), v.readonly())),
     notes: v.optional(v.object({ properties: texts, comments: v.pipe(v.array(v.nullable(v.string())), v.readonly()) })),
     database: v.string(),
   }),
@@ -53,6 +54,7 @@ export type Entry = v.InferOutput<typeof ENTRY>;
 
 /** Version 2 is only for an entry with a guarantee that a release of version 1 would silently drop. */
 function versionNeeded(entry: Entry): number {
+  if (entry.kind === 'view') return entry.schema ? 2 : 1;
   const limitsWrites =
     entry.kind === 'external' &&
     !isTextFormat(entry.format) &&

@@ -82,6 +82,8 @@ export class Warehouse {
         id,
         query,
         columns: entry.columns,
+        schema: entry.schema,
+        keepsTypes: true,
         notes: entry.notes,
         database: `${CATALOG}.${entry.database}`,
       };

@@ -106,7 +106,7 @@ export async function readFiles(
   const values = columns.map(
     ({ type }, index) => `${renameFields(`f${index}`, dataType(type, shape.mapping), dataType(type))} AS f${index}`,
   );
-  if (options.rowNumbers) values.push('row_number');
+  const indexes = new Map(files.map((file, index) => [file, index]));
   const releases: (() => Promise<void>)[] = [];
   const release = async (): Promise<void> => {
     await Promise.all(releases.splice(0).map((step) => step()));
@@ -118,12 +118,16 @@ export async function readFiles(
     const rowNumbers = isMasked || options.rowNumbers;
     const read = await readParquet(storage, places, scanned, {
       rowNumbers,
-      fileIndexes: isMasked,
+      fileIndexes: isMasked || options.fileIndexes,
       signal: options.signal,
     });
     releases.push(read.release);
     if (!isMasked && group.length === files.length) parquet = read.parquet;
-    return `SELECT ${values.join(', ') || 'true AS present'} FROM (${read.sql})`;
+    const list = [...values];
+    if (options.fileIndexes)
+      list.push(`([${group.map((file) => indexes.get(file))}]::BIGINT[])[file_index + 1] AS file_index`);
+    if (options.rowNumbers) list.push('row_number');
+    return `SELECT ${list.join(', ') || 'true AS present'} FROM (${read.sql})`;
   };
 
   try {
