@@ -1,8 +1,12 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { hasCode, unsupported } from '../errors/error.js';
 import type { LogicalPlan } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
 import { invalidOptions, optionValue } from '../settings/options.js';
 import { isSamePlace, mayReadFrom } from '../storage/identity.js';
+import { diskError } from '../storage/local.js';
+import { joinPath } from '../storage/paths.js';
 import { madeByRival } from '../tables/catalog/warehouse.js';
 import { tableReplaced } from '../tables/drop.js';
 import { openTable, tableFormat } from '../tables/formats.js';
@@ -78,8 +82,16 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   if (!create) throw unsupported(`Writing the ${title} table ${name}`, 'Write its rows to a Parquet table.');
   const atLeastOneFile = isPlainFolder && operation !== 'APPEND';
   const transaction = await (table ? table.begin() : create(location, environment));
+  const { stagingFolder } = transaction;
+  // A rival may make the table and drop it again, which takes the staged files too. The writer might make their folder anew.
+  const witness = joinPath(stagingFolder, '.begun');
+  let isBegun = false;
   try {
-    const { stagingFolder } = transaction;
+    if (!table)
+      await writeFile(witness, '').catch(
+        (error) => hasCode(error, 'ENOENT') || Promise.reject(diskError('write to', location, error)),
+      );
+    isBegun = true;
     const stage = async (rows: RowSource) => ({
       written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
       sources: rows.sources,
@@ -92,6 +104,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;
     const added = (await optimizer?.clusterStaged(written, { ...settings, stagingFolder }, environment)) ?? written;
     signal?.throwIfAborted();
+    if (!table && !existsSync(witness)) throw madeByRival(name);
     const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
     await transaction.commit({
       operation,
@@ -104,7 +117,8 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     });
   } catch (error) {
     if (table) throw await blamingDrop(error, table, context);
-    throw hasCode(error, 'CONCURRENT_MODIFICATION') ? madeByRival(name) : error;
+    const wasTaken = hasCode(error, 'CONCURRENT_MODIFICATION') || (isBegun && !existsSync(witness));
+    throw wasTaken ? madeByRival(name) : error;
   } finally {
     await transaction.close();
   }

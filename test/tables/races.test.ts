@@ -168,6 +168,35 @@ describe.each(['parquet', 'delta'])('a %s table', (format) => {
   });
 });
 
+test.each(['*/*/*.parquet', 'p=0'])(
+  'the part %s of a Parquet table is read at one version, or not at all',
+  async (part) => {
+    const given = ['CREATE TABLE t PARTITIONED BY (p, q) AS SELECT id, 0 AS p, id AS q FROM range(2)'];
+    const read = `SELECT id FROM parquet.\`${folder}/${part}\` ORDER BY id`;
+    const seen = new Set();
+    const note = (ended) => seen.add(ended.status === 'fulfilled' ? String(ended.value.map(({ id }) => id)) : 'failed');
+    for (const change of ['DROP TABLE t', 'INSERT OVERWRITE t VALUES (2, 0, 0), (3, 0, 1)']) {
+      const only = ({ method, path }) => method === 'list' && /q=\d$/.test(path);
+      await race({ given, paused: read, rival: [change], only }, ({ paused }) => note(paused));
+      await race({ given, paused: change, rival: [read] }, ({ rival }) => note(rival));
+    }
+    expect([...seen].sort()).toEqual(['0,1', '2,3', 'failed']);
+  },
+);
+
+test('a CREATE whose files go with a rival table is done again', async () => {
+  const rival = ['CREATE TABLE t AS SELECT 1 AS id', 'DROP TABLE t'];
+  const only = ({ method }) => method === 'upload';
+  const pauses = await race(
+    { given: [], paused: 'CREATE TABLE t AS SELECT 2 AS id', rival, only },
+    async ({ paused }) => {
+      expect(outcome(paused)).toBe('done');
+      expect(await idsOf(other, 't')).toEqual([2]);
+    },
+  );
+  expect(pauses).toBe(1);
+});
+
 describe('the catalog', () => {
   test.each(['VIEW', 'TABLE'])('keeps a view that takes the place of a %s that is being dropped', async (kind) => {
     const statements = {

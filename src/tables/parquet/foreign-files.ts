@@ -58,7 +58,7 @@ export async function keepingForm(
 }
 
 /** The table with a log of ours that a folder is a partition of. */
-export async function tableAbove({
+async function tableAbove({
   location,
   environment,
 }: ParquetFolder): Promise<{ location: string; head: Head } | undefined> {

@@ -4,6 +4,7 @@ import { folderOf, joinPath } from '../../storage/paths.js';
 import type { FileStatus } from '../../storage/storage.js';
 import { parsePartitionFolder } from '../layout/names.js';
 import { groundOf, type ParquetFolder } from './folder.js';
+import { listSteadily } from './steady-listing.js';
 import { walkGlob } from './walk.js';
 import { mayBeData } from './walker.js';
 
@@ -26,9 +27,10 @@ export async function looseFilesAt(tableFolder: ParquetFolder, mayBeGlob: boolea
   const literal = await storage.list(given);
   if (literal.files.length + literal.folders.length > 0) return undefined;
 
-  const { root, matched, beneath, skipped } = await walkGlob(given, (location) =>
-    groundOf({ ...tableFolder, location }),
-  );
+  const { root, beneath, skipped, files } = await listSteadily(tableFolder, async () => {
+    const walk = await walkGlob(given, (location) => groundOf({ ...tableFolder, location }));
+    return { ...walk, files: new Map([...walk.matched, ...walk.beneath].filter(([, found]) => mayBeData(found))) };
+  });
   const depth = given.slice(root.length).split('/').filter(Boolean).length;
   const partitioned = [...beneath.keys()]
     .map((path) => path.split('/'))
@@ -39,6 +41,5 @@ export async function looseFilesAt(tableFolder: ParquetFolder, mayBeGlob: boolea
       "Read the table's own folder, and filter its rows.",
     );
   }
-  const files = new Map([...matched, ...beneath].filter(([, found]) => mayBeData(found)));
   return files.size > 0 ? { given, root, files, skipped } : undefined;
 }

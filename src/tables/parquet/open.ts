@@ -1,8 +1,7 @@
-import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { hasCode, type UnshuffleError } from '../../errors/error.js';
 import { isDropped } from '../drop.js';
 import type { OpenOptions, TableEnvironment } from '../table.js';
 import { folderAt, groundOf, type ParquetFolder } from './folder.js';
-import { tableAbove } from './foreign-files.js';
 import { versionAsOf } from './history.js';
 import { inferDefinition } from './infer.js';
 import { looseFilesAt } from './loose-files.js';
@@ -49,14 +48,7 @@ export async function openParquet(
 
 /** A folder with no log of ours may still be part of a table. */
 async function openFolder(tableFolder: ParquetFolder, options: OpenOptions): Promise<ParquetTable | undefined> {
-  const [streamLog, above] = await Promise.all([
-    streamLogAround(tableFolder.storage, tableFolder.location),
-    tableAbove(tableFolder),
-  ]);
-  if (above?.head.pending.length) {
-    const message = `A write to ${above.location} is under way or was cut short. Read that whole table, or finish the write with VACUUM.`;
-    throw new UnshuffleError('CONCURRENT_MODIFICATION', message);
-  }
+  const streamLog = await streamLogAround(tableFolder.storage, tableFolder.location);
   return openBare({ ...tableFolder, streamLog }, options, {});
 }
 

@@ -4,6 +4,7 @@ import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
 import { isDropped, tableReplaced } from '../drop.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
+import { writtenFolderOf } from '../layout/names.js';
 import type { TableDefinition } from '../table.js';
 import { groundOf, type ParquetFolder } from './folder.js';
 import type { Entry, FileRecord, Naming } from './format.js';
@@ -11,6 +12,7 @@ import type { Head } from './log.js';
 import type { LooseFiles } from './loose-files.js';
 import { unreplaced, vanishedAmong } from './missing-files.js';
 import { type PartitionFolder, Partitioning, ROOT } from './partitioning.js';
+import { listSteadily } from './steady-listing.js';
 import { MAX_GUESSES, type PartitionWalk, walkPartitions } from './walk.js';
 import { isInSubfolder } from './walker.js';
 
@@ -178,7 +180,9 @@ export class Snapshot {
     if (loose) return { leaves: [ROOT], names: new Map(), skipped: loose.skipped, files: new Map(loose.files) };
     const recursive = this.tableFolder.recursive ?? naming.nested;
     const ground = { ...groundOf(this.tableFolder), recursive, skipsSubfolders: Boolean(head ?? logDamage) };
-    return walkPartitions(ground, this.partitioning, selector, signal);
+    const root = this.tableFolder.location;
+    const walk = async () => ({ ...(await walkPartitions(ground, this.partitioning, selector, signal)), root });
+    return this.version.head || writtenFolderOf(root) === root ? walk() : listSteadily(this.tableFolder, walk);
   }
 
   /** Partitions that the selector wants and the log may know, but that are not in the folder. */

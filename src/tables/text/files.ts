@@ -9,7 +9,7 @@ import { parsePartitionFolder, parsePartitionText, writtenFolderOf } from '../la
 import { inferPartitionType, partitionTexts } from '../parquet/infer.js';
 import { walkGlob } from '../parquet/walk.js';
 import { type Ground, isInSubfolder, streamLogAround } from '../parquet/walker.js';
-import { committedFiles, type PlacedFile, unfinishedSwaps } from './swaps.js';
+import { type Committed, committedFiles, listBetweenSwaps, type PlacedFile, unfinishedSwaps } from './swaps.js';
 
 export interface TextFile extends DataFile {
   readonly location: string;
@@ -36,13 +36,13 @@ async function refuseUnfinished(storage: Storage, folders: readonly string[]): P
   });
 }
 
-async function filesMatching(ground: Ground): Promise<Found> {
+async function filesMatching(ground: Ground): Promise<Committed & { root: string }> {
   const { root, matched, beneath, skipped } = await walkGlob(ground.location, (location) => ({ ...ground, location }));
   const stored = new Map(
     [...matched, ...beneath].map(([path, file]) => [path, { ...file, location: joinPath(root, path) }]),
   );
   await refuseUnfinished(ground.storage, [root, ...[...stored.values()].map(({ location }) => folderOf(location))]);
-  return { root, stored, skipped };
+  return { root, files: stored, skipped };
 }
 
 async function findFiles(ground: Ground): Promise<Found> {
@@ -54,7 +54,10 @@ async function findFiles(ground: Ground): Promise<Found> {
     ...ground,
     streamLog: await streamLogAround(storage, path),
   });
-  if (stored.size === 0 && isGlob(path)) return filesMatching(ground);
+  if (stored.size === 0 && isGlob(path)) {
+    const { files, ...found } = await listBetweenSwaps(ground, () => filesMatching(ground));
+    return { ...found, stored: files };
+  }
   const subfolders = [...stored.keys()].filter(isInSubfolder).map((inner) => joinPath(path, folderOf(inner)));
   await refuseUnfinished(storage, writtenFolderOf(path) === path ? subfolders : [path, ...subfolders]);
   return { root: path, stored, skipped };

@@ -74,13 +74,17 @@ export interface Committed {
 }
 
 /** The data files beneath a folder, by their path from it, as they will be once its swaps are finished. */
-export async function committedFiles(folder: Ground): Promise<Committed> {
-  // A whole swap may pass during one listing. Its files have new names, so two listings that agree met none.
-  const partsOf = ({ files }: Committed): string => [...files.keys()].filter(isOwnPartFile).sort().join('\0');
-  let listing = await listWithSwaps(folder);
+export function committedFiles(folder: Ground): Promise<Committed> {
+  return listBetweenSwaps(folder, () => listWithSwaps(folder));
+}
+
+/** A whole swap may pass during one listing. Its files have new names, so two listings that agree met none. */
+export async function listBetweenSwaps<T extends Committed>(folder: Folder, list: () => Promise<T>): Promise<T> {
+  const partsOf = ({ files }: Committed): string => [...files.keys()].filter(isPartFile).sort().join('\0');
+  let listing = await list();
   for (let attempt = 1; attempt < MAX_LISTINGS; attempt++) {
     const before = partsOf(listing);
-    listing = await listWithSwaps(folder);
+    listing = await list();
     if (partsOf(listing) === before) return listing;
   }
   throw changedByRival(folder);
