@@ -59,7 +59,7 @@ export function meaningTests(getSession) {
       const all = getSession().range(200);
       const seeded = () => all.sample(0.5, 0).select('id', rand(7).alias('r'), uuid(7).alias('u'));
       expect(await seeded().collect()).toEqual(await seeded().collect());
-      const tableSample = getSession().sql('SELECT * FROM range(200) TABLESAMPLE (50 PERCENT)');
+      const tableSample = getSession().sql('SELECT * FROM (SELECT * FROM range(200)) TABLESAMPLE (50 PERCENT)');
       for (const frame of [all.sample(0.5), tableSample, all.select(uuid())])
         expect(await frame.collect()).toEqual(await frame.collect());
     });
