@@ -9,15 +9,20 @@ export class DroppedStreams {
     stream.return(undefined).catch(() => {});
   });
 
+  /** Used again, so that streams that end well cause no collection. */
+  #spare: Buffer | undefined;
+
   async *watch<T>(stream: AsyncGenerator<T>): AsyncGenerator<T> {
     // Only this generator holds the buffer. It is never touched, so it takes no pages, but the garbage collector
     // counts its size, and so runs as often as if it could see the query's memory.
-    const weight = Buffer.allocUnsafeSlow(STREAM_BYTES);
+    const weight = this.#spare ?? Buffer.allocUnsafeSlow(STREAM_BYTES);
+    this.#spare = undefined;
     this.#registry.register(weight, stream, weight);
     try {
       yield* stream;
     } finally {
       this.#registry.unregister(weight);
+      this.#spare = weight;
     }
   }
 }

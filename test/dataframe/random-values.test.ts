@@ -3,7 +3,9 @@ import { expr, rand, uuid } from 'unshuffle';
 import { describe, expect, test } from 'vitest';
 import { sharedSession } from '../support/session.js';
 
-const { spark, folder } = await sharedSession({ conf: { 'spark.sql.autoBroadcastJoinThreshold': -1 } });
+const { spark, folder } = await sharedSession({
+  conf: { 'spark.sql.autoBroadcastJoinThreshold': -1, 'unshuffle.kernel.minRows': 0 },
+});
 // Every row has many twins, which must not draw alike.
 const twins = spark.range(600).selectExpr('id % 3 AS k', 'id % 2 AS p');
 await twins.write.partitionBy('p').bucketBy(4, 'k').saveAsTable('bucketed');
@@ -20,6 +22,7 @@ describe.each([
   ['a cache', twins.cache(), 600],
   ['a union', table.union(twins).union(table), 1800],
   ['a join', table.join(table.filter('p = 0').select('k'), 'k', 'full'), 60_000],
+  ['a merge of buckets', table.join(table.groupBy('k').count(), 'k'), 600],
   ['a grouping', table.rollup('k', 'p').count(), 10],
   ['a generator', table.selectExpr('explode(array(k, k))'), 1200],
   ['a limit on a join', table.join(table.select('k'), 'k').limit(70), 70],

@@ -30,6 +30,8 @@ function whyNoGain({ root, inputs, isKeyed }: Region, consumer: Consumer, facts:
   if (!isKeyed || scans.length === 0 || !inputs.every((input) => input.partitioning.kind === 'hash'))
     return NO_BUCKET_KEY;
   if (scans.some(({ origin }) => isTextFormat(origin.source.format))) return 'the kernel reads only Parquet';
+  if (scans.some(({ origin }) => origin.position))
+    return 'the kernel does not give the row positions that random values need';
   if (lowMemory) return 'the first attempt ran out of memory';
   if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
     return 'it has too few rows to gain from the kernel';
