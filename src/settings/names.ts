@@ -44,6 +44,7 @@ export const SETTINGS = {
   'unshuffle.write.maxFiles': count(100_000, 1),
   'unshuffle.optimize.targetFileSize': size('128MB'),
   'unshuffle.advisor.minTableSize': size('100MB'),
+  'unshuffle.s3.singleWriter': flag(false),
   'unshuffle.s3.cacheSize': size('4GB'),
   'unshuffle.remote.reconnectTimeout': seconds(20),
   'unshuffle.publish.force': flag(false),

@@ -30,6 +30,8 @@ export interface Storage {
   read(path: string): Promise<Uint8Array | undefined>;
   /** Writes a whole small file atomically. False if the path is taken. */
   putIfAbsent(path: string, content: Uint8Array, through?: string): Promise<boolean>;
+  /** Fails if `putIfAbsent` cannot be relied on. It may be tried on this empty file of the caller's own. */
+  checkPutIfAbsent?(emptyFile: string): Promise<void>;
   /** Writes a whole small file atomically, over any that is there. */
   put(path: string, content: Uint8Array, through?: string): Promise<void>;
   /** Takes in a finished local file, which may be moved rather than copied. */

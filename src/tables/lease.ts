@@ -95,6 +95,7 @@ export class Lease {
       }
     } else {
       await this.#renew();
+      await this.#storage.checkPutIfAbsent?.(this.#path);
       this.#timer = setInterval(() => {
         this.#renewal = this.#renew().catch(() => {});
       }, RENEWAL_MS).unref();

@@ -173,3 +173,15 @@ describe('the log', () => {
     await expect((await openSession({ warehouse })).table('t').collect()).rejects.toThrow(message);
   });
 });
+
+test("a struct's field that only its id would find is refused, not read as NULL", async () => {
+  const { folder, rows } = await deltaTable(
+    "TBLPROPERTIES ('delta.columnMapping.mode' = 'id') AS SELECT 1 AS id, struct(2 AS a) AS s",
+  );
+  alter(folder, ({ fields }) => {
+    fields[0].metadata['delta.columnMapping.physicalName'] = 'other';
+    fields[1].type.fields[0].metadata['delta.columnMapping.physicalName'] = 'renamed';
+  });
+  expect(await rows('SELECT id FROM t')).toEqual([[1]]);
+  await expect(rows('SELECT s.a FROM t')).rejects.toThrow('the field a under another name');
+});

@@ -194,8 +194,8 @@ test('on S3, a table takes racing appends, a lost reply, OPTIMIZE, checkpoints a
   await first.execute(`CREATE TABLE ${table} USING delta PARTITIONED BY (p) TBLPROPERTIES ('delta.checkpointInterval' = '2')
     AS SELECT 0 AS id, 'a/b é' AS p`);
   let lost = false;
-  s3.fault = ({ conditional }) => {
-    if (lost || !conditional) return undefined;
+  s3.fault = ({ conditional, path }) => {
+    if (lost || !conditional || !path.endsWith('.json')) return undefined;
     lost = true;
     return 'loseReply';
   };

@@ -209,3 +209,12 @@ describe('tables', () => {
     },
   );
 });
+
+test('a server that ignores conditional puts is written to only by a single writer', async () => {
+  s3.fault = () => 'ignoreCondition';
+  const [spark, folder] = [await openSession(), newFolder()];
+  await expect(spark.range(2).write.parquet(folder)).rejects.toMatchObject({ code: 'CONDITIONAL_PUTS_IGNORED' });
+  await spark.execute('SET unshuffle.s3.singleWriter = true');
+  await spark.range(2).write.parquet(folder);
+  expect(await idsOf(spark, `parquet.\`${folder}\``)).toEqual([0, 1]);
+});

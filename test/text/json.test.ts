@@ -91,3 +91,8 @@ test.each([
 ])('refuses %j', async (content, schema, message) => {
   await expect(read(content, schema).collect()).rejects.toThrow(message);
 });
+
+test('a nested value that is read as STRING keeps its long numbers as numbers', async () => {
+  const value = '{"id":12345678901234567890,"text":"12345678901234567890","list":[0.1234567890123456789012]}';
+  expect(await textRows(spark.read.schema('v STRING').json(fileOf(`{"v":${value}}`, 'a.json')))).toEqual([value]);
+});

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DeleteObjectCommand, HeadObjectCommand, PutObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import type { Scratch } from '../../duckdb/scratch.js';
+import { UnshuffleError } from '../../errors/error.js';
 import type { Settings } from '../../settings/settings.js';
 import type { FileStatus, FolderContents, LocalFiles, Storage } from '../storage.js';
 import { FileCache } from './cache.js';
@@ -40,8 +41,12 @@ function unlessMissing<T>(path: string, send: () => Promise<T>): Promise<T | und
 class S3Storage implements Storage {
   readonly #client = createClient();
   readonly #cache: FileCache;
+  readonly #settings: Settings;
+  /** The buckets that have been seen to honour a conditional put. */
+  readonly #conditional = new Set<string | undefined>();
 
   constructor(settings: Settings, scratch: Scratch) {
+    this.#settings = settings;
     this.#cache = new FileCache(
       scratch,
       () => settings.value('unshuffle.s3.cacheSize'),
@@ -105,6 +110,19 @@ class S3Storage implements Storage {
         }
       }
     });
+  }
+
+  /** Some servers that speak S3 ignore the condition, and would let one writer's commit overwrite another's. */
+  async checkPutIfAbsent(emptyFile: string): Promise<void> {
+    const { Bucket } = objectName(emptyFile);
+    if (this.#conditional.has(Bucket) || this.#settings.value('unshuffle.s3.singleWriter')) return;
+    if (await this.putIfAbsent(emptyFile, new Uint8Array())) {
+      throw new UnshuffleError(
+        'CONDITIONAL_PUTS_IGNORED',
+        `The server of s3://${Bucket} ignores conditional puts, so writers could lose each other's commits. If only one writes at a time, set unshuffle.s3.singleWriter to true.`,
+      );
+    }
+    this.#conditional.add(Bucket);
   }
 
   async put(path: string, content: Uint8Array): Promise<void> {

@@ -2,6 +2,7 @@ import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Read, ReadOptions } from '../../plan/source.js';
 import { isLocal } from '../../storage/index.js';
+import { sameName } from '../../values/types.js';
 import {
   type Footer,
   footerEncoding,
@@ -12,7 +13,7 @@ import {
   whyUnreadable,
 } from '../files/index.js';
 import { renameFields } from './column-mapping.js';
-import { type Column, columnId, dataType, physicalName, toField } from './columns.js';
+import { allColumns, type Column, columnId, dataType, physicalName, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
 import type { DeltaFile } from './files.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
@@ -57,6 +58,18 @@ async function learnFooters(folder: DeltaFolder, files: readonly DeltaFile[], si
   }
 }
 
+/** DuckDB finds a column by its id, but a struct's fields only by name. */
+function whyNotById({ namesById }: Footer, column: Column): string | undefined {
+  const advice = 'Rewrite the file with OPTIMIZE in Spark';
+  if (!namesById?.size) return `the table maps columns by id, and the file has no ids. ${advice}`;
+  for (const field of allColumns([column]).slice(1)) {
+    const stored = namesById.get(columnId(field));
+    if (stored !== undefined && !sameName(stored, physicalName(field, 'id')))
+      return `the file has the field ${field.name} under another name, ${stored}, and only a column can be found by its id. ${advice}`;
+  }
+  return undefined;
+}
+
 function checkReadable(
   folder: DeltaFolder,
   files: readonly DeltaFile[],
@@ -65,10 +78,13 @@ function checkReadable(
 ): void {
   for (const file of files) {
     const footer = folder.environment.caches.deltaFooters.get(file.add);
-    if (!footer?.details) continue;
+    if (!footer || (!footer.details && shape.mapping !== 'id')) continue;
     for (const column of columns) {
+      const name =
+        shape.mapping === 'id' ? footer.namesById?.get(columnId(column)) : physicalName(column, shape.mapping);
       // The log's schema asks for microseconds.
-      const reason = whyUnreadable(footer, physicalName(column, shape.mapping), true);
+      const reason =
+        (shape.mapping === 'id' && whyNotById(footer, column)) || (name && whyUnreadable(footer, name, true));
       if (reason)
         throw new UnshuffleError('FAILED_READ_FILE', `Cannot read \`${column.name}\` in ${file.path}: ${reason}.`);
     }

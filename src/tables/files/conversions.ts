@@ -47,10 +47,14 @@ function convertLeaf(
 }
 
 /** Undefined where the file lacks the column, or a cast will do. */
-export function conversionOf(column: Field, file: Pick<Footer, 'schema' | 'details'>): Conversion | undefined {
-  const held = findField(file.schema, column.name);
+export function conversionOf(
+  column: Field & { readonly fieldId?: number | undefined },
+  file: Pick<Footer, 'schema' | 'details' | 'namesById'>,
+): Conversion | undefined {
+  const name = column.fieldId === undefined ? column.name : file.namesById?.get(column.fieldId);
+  const held = name === undefined ? undefined : findField(file.schema, name);
   if (!held) return undefined;
-  const details = detailsOf(file, column.name);
+  const details = detailsOf(file, held.name);
   const sql = (stored: string, path: string): string => {
     // DuckDB believes any bounds, but knows none for what a lambda returns.
     const value = details.falseBounds ? `(list_transform([${stored}], lambda same: same)[1])` : stored;

@@ -11,6 +11,7 @@ export interface SchemaElement {
   readonly converted: string | null;
   readonly logical: string | null;
   readonly duck: string | null;
+  readonly id: number | null;
 }
 
 export interface FooterColumn extends Field {

@@ -32,6 +32,8 @@ export interface Footer {
   readonly bounds: Readonly<Record<string, BoundsJson>>;
   /** By lower-case name, for the columns that have any. */
   readonly details?: Readonly<Record<string, ColumnDetails>> | undefined;
+  /** The names of the columns and fields that have field ids. Only a footer that was read in this session has it. */
+  readonly namesById?: ReadonlyMap<number, string> | undefined;
   /** Whose schema the footer holds beside Parquet's own. */
   readonly describedBy?: 'arrow' | 'spark' | undefined;
   /** Partition values that the folder's name cannot hold, by column. */
@@ -76,6 +78,7 @@ export function schemaOfValues(footer: Footer, binaryAsString: (column: string) 
 export interface Shape {
   readonly columns: readonly FooterColumn[];
   readonly schema: Schema;
+  readonly namesById: ReadonlyMap<number, string>;
   readonly encoding: string;
 }
 
@@ -133,6 +136,7 @@ export function summarize(footer: ParsedFooter, findings: readonly Finding[]): F
     rows: footer.rows,
     schema: footer.schema,
     encoding: footer.encoding,
+    namesById: footer.namesById,
     bounds: Object.fromEntries(bounds),
     details: details.length > 0 ? Object.fromEntries(details) : undefined,
     describedBy: isArrow ? 'arrow' : metadata.has(SPARK_SCHEMA_KEY) ? 'spark' : undefined,

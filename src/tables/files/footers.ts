@@ -5,7 +5,7 @@ import type { Storage } from '../../storage/storage.js';
 import { fingerprint } from './fingerprint.js';
 import { type Footer, type ParsedFooter, type Shape, summarize } from './footer.js';
 import type { Chunk } from './footer-bounds.js';
-import { footerColumns } from './footer-schema.js';
+import { footerColumns, type SchemaElement } from './footer-schema.js';
 import { type FilePlace, pathListSql } from './scan.js';
 import { checkValues } from './value-checks.js';
 import { refinementBy, writerTypes } from './writer-schemas.js';
@@ -20,7 +20,7 @@ const BYTES_PER_STATEMENT = 2 ** 30;
 const footerSql = (paths: readonly string[]): string => `
   SELECT parquet_file_metadata[1].file_name, parquet_file_metadata[1].num_rows,
     to_json([{name: e.name, physical: e.type, repetition: e.repetition_type, children: e.num_children,
-      converted: e.converted_type, logical: e.logical_type, duck: e.duckdb_type} FOR e IN parquet_schema]),
+      converted: e.converted_type, logical: e.logical_type, duck: e.duckdb_type, id: e.field_id} FOR e IN parquet_schema]),
     to_json([{leaf: c.column_id, "values": c.num_values, nulls: c.stats_null_count, nans: c.stats_nan_count,
       min: coalesce(c.stats_min_value, c.stats_min), max: coalesce(c.stats_max_value, c.stats_max),
       deprecated: c.stats_min_value IS NULL AND c.stats_min IS NOT NULL OR c.stats_max_value IS NULL AND c.stats_max IS NOT NULL,
@@ -102,9 +102,11 @@ async function parseFooter(
   const key = elements + JSON.stringify([...meant]);
   let shape = shapes.get(key);
   if (!shape) {
-    const columns = footerColumns(JSON.parse(elements), refinementBy(meant));
+    const nodes: SchemaElement[] = JSON.parse(elements);
+    const namesById = new Map(nodes.flatMap(({ id, name }) => (id === null ? [] : [[id, name] as const])));
+    const columns = footerColumns(nodes, refinementBy(meant));
     const schema = columns.map(({ name, type }) => ({ name, type }));
-    shape = { columns, schema, encoding: fingerprint(JSON.stringify(columns)) };
+    shape = { columns, schema, namesById, encoding: fingerprint(JSON.stringify([columns, [...namesById]])) };
     shapes.set(key, shape);
   }
   const byLeaf: Chunk[][] = [];

@@ -32,10 +32,11 @@ export interface Encoding {
   /** Whether we wrote it. Other writers leave NaN out of min and max; ours writes none for a column that holds one. */
   readonly native: boolean;
   readonly details?: Footer['details'];
+  readonly namesById?: Footer['namesById'];
 }
 
-export function footerEncoding({ encoding, schema, details }: Footer): Encoding {
-  return { id: encoding, schema, native: false, details };
+export function footerEncoding({ encoding, schema, details, namesById }: Footer): Encoding {
+  return { id: encoding, schema, native: false, details, namesById };
 }
 
 /** A column in the files, found by name without regard to case. It is NULL in a file that lacks it. */

@@ -119,7 +119,11 @@ export class Inspections {
     const schemas = new Map<Schema, number>();
     const files = [...this.#known].map(([path, { footer, ...rest }]) => {
       if (footer && !schemas.has(footer.schema)) schemas.set(footer.schema, schemas.size);
-      return { path, ...rest, footer: footer && { ...footer, schema: schemas.get(footer.schema) } };
+      return {
+        path,
+        ...rest,
+        footer: footer && { ...footer, schema: schemas.get(footer.schema), namesById: undefined },
+      };
     });
     const content = encode({ formatVersion: FORMAT_VERSION, schemas: [...schemas.keys()], files });
     const storage = await environment.storageFor(environment.warehouse);

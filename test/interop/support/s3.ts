@@ -9,7 +9,7 @@ const SLOW_DOWN = '<Error><Code>SlowDown</Code><Message>Please reduce your reque
 
 /**
  * Starts moto behind a proxy, and points this process's AWS SDK at it and at nothing else. The proxy keeps a `log`
- * and asks `fault(entry)` what to do with each request: `refuse` it with a 503, `loseReply`, `cutBody`, or nothing.
+ * and asks `fault(entry)` what to do with each request: `refuse` it with a 503, `loseReply`, `cutBody`, `ignoreCondition`, or nothing.
  */
 export async function startS3(bucket) {
   const moto = await startMoto();
@@ -31,6 +31,7 @@ export async function startS3(bucket) {
     const body = await buffer(incoming);
     const fault = s3.fault(entry);
     if (fault === 'refuse') return outgoing.writeHead(503).end(SLOW_DOWN);
+    if (fault === 'ignoreCondition') delete incoming.headers['if-none-match'];
     const forwarded = conditional ? lastConditional.then(() => forward(incoming, body)) : forward(incoming, body);
     if (conditional) lastConditional = forwarded;
     const { reply, content } = await forwarded;

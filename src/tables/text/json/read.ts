@@ -6,6 +6,7 @@ import { MB } from '../../../text/bytes.js';
 import { bytesOf, errorIn, findLine, headOf, type LocalFile, linesOf, shown, textOf } from '../content.js';
 import { openRows, type Reader, type Request, type ScanOf } from '../reader.js';
 import { type Ground, locate, survey } from '../survey.js';
+import { withExactNumbers } from './long-numbers.js';
 import { membersOf, type Structure } from './values.js';
 
 const LONGEST_TEXT_CHECKED = 64 * MB;
@@ -37,14 +38,6 @@ async function framingOf(file: LocalFile): Promise<Framing | undefined> {
   }
   if (start.startsWith('[')) return { format: 'array', needsDecoding };
   return { format: syntaxError(start.split('\n', 1)[0] ?? '') ? 'unstructured' : 'newline_delimited', needsDecoding };
-}
-
-/** DuckDB would round a long number to a DOUBLE, so it is put in quotes. No control character occurs in valid JSON. */
-function withExactNumbers(json: string): string {
-  const token = quoteText(String.raw`("(?:[^"\\]|\\.)*")|(-?[\d.]{17,}(?:[eE][+-]?\d+)?)`);
-  const marked = `regexp_replace(${json}, ${token}, '\\1' || chr(1) || '\\2' || chr(1), 'g')`;
-  const quoted = `replace(replace(${marked}, chr(1) || chr(1), ''), chr(1), '"')`;
-  return when(String.raw`regexp_matches(${json}, '[:,\[]\s*-?[\d.]{17}')`, quoted, json);
 }
 
 /** DuckDB counts neither empty lines nor those within a record, so the line at fault is looked for anew. */

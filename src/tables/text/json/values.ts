@@ -18,6 +18,7 @@ import { numberSpellings, PLAIN } from '../numbers.js';
 import type { TextOptions } from '../options.js';
 import { matches, type Spelling, TEXT } from '../spelling.js';
 import { declaredSpelling, type Probe, valueSql } from '../survey.js';
+import { asWritten } from './long-numbers.js';
 
 const MAX_KEYS = 5000;
 
@@ -210,10 +211,11 @@ function conversionAt(place: Place, options: TextOptions): Conversion {
   const kinds = place.structures.filter((structure) => structure !== 'NULL');
   if (!declared && kinds.length > 0 && kinds.every(Array.isArray)) return arrayAt(place, undefined, options);
   if (!declared && kinds.length > 0 && kinds.every(isObject)) return structAt(place, undefined, options);
-  const probe = probeAt(place, scalarSpellings(place, kinds, options));
+  const first: Place['first'] = (pick) => place.first((text) => once(asWritten(text), pick));
+  const probe = probeAt({ ...place, first }, scalarSpellings(place, kinds, options));
   return {
     probes: [probe],
     type: (spellings) => (spellings.get(probe) ?? TEXT).type,
-    sql: (text, spellings) => valueSql(text, spellings.get(probe) ?? TEXT),
+    sql: (text, spellings) => once(asWritten(text), (written) => valueSql(written, spellings.get(probe) ?? TEXT)),
   };
 }
