@@ -157,7 +157,11 @@ test('BUCKETING_LOST names the buckets of a folder that nobody has adopted', asy
 test('FILE_MISSING', async () => {
   const { spark, folder } = await withTable(bucketed('t', 4, 'SELECT * FROM range(400)'));
   rmSync(join(folder, dataFiles(folder)[0]));
-  await expectCured(spark, 'FILE_MISSING');
+  const [finding] = (await doctor(spark)).findings;
+  expect(finding).toMatchObject({ code: 'FILE_MISSING', severity: 'error' });
+  await spark.execute(finding.fix.sql);
+  expect(await codesOf(spark)).toEqual([]);
+  expect(await spark.table('t').count()).toBeLessThan(400);
 });
 
 test('an unreadable table does not hide the others, but is an error when named', async () => {

@@ -51,7 +51,9 @@ describe('with any one storage call failing, or a crash at any write', () => {
     ['delta', "INSERT OVERWRITE t VALUES (5, 'a')", '5 in 1'],
   ])('a %s table is whole after %s', async (format, statement, after) => {
     // The statement makes a Delta table's version 2, so its checkpoint fails at every step too.
-    const bench = await twoByTwo(`USING ${format} TBLPROPERTIES ('delta.checkpointInterval' = '2')`);
+    const bench = await twoByTwo(
+      format === 'delta' ? "USING delta TBLPROPERTIES ('delta.checkpointInterval' = '2')" : 'USING parquet',
+    );
     await expectAtomic(bench, statement, { before: '1 2 3 4 in 4', after });
   });
 

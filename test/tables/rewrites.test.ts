@@ -61,6 +61,14 @@ describe("a folder's writer reads the same types and values", () => {
     expect(await seenByOthers(folder)).toEqual(before);
   });
 
+  test('after it is bucketed, and so do we', async () => {
+    const folder = sample('pandas-types');
+    await spark.execute(`OPTIMIZE ${at(folder)} NOT PARTITIONED CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS`);
+    const join = `SELECT /*+ MERGE(b) */ a.id, max(b.wait) AS wait FROM ${at(folder)} a JOIN ${at(folder)} b USING (id) GROUP BY a.id`;
+    expect(await idsOf(spark, `(${join}) WHERE wait = INTERVAL 90 SECONDS`)).toEqual([0, 1, 2]);
+    expect((await seenByOthers(folder)).rows.map(([, wait]) => wait)).toEqual(Array(3).fill('90000000000'));
+  });
+
   test('when a column is added', async () => {
     const folder = sample('pandas-types');
     await spark

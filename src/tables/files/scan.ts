@@ -83,8 +83,18 @@ export async function readParquet(
   try {
     if (options.pinned) for (const path of local.paths) descriptors.push(pin(path));
     const paths = options.pinned ? descriptors.map((descriptor) => `/dev/fd/${descriptor}`) : local.paths;
-    const localFiles = files.map(({ path, partition }, i) => ({ path, partition, localPath: String(paths[i]) }));
-    return { sql: scanSql(paths, files, columns, options), parquet: { columns, files: localFiles }, release };
+    const stored = [
+      ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
+    ];
+    const inputs = inputsOf(paths, files, stored);
+    const localFiles = inputs.map(({ path, partition, localPath }) => ({ path, partition, localPath }));
+    // A duration in nanoseconds looks like any other BIGINT to whoever decodes the pages.
+    const isConverted = inputs.some(({ conversions }) => conversions.some(Boolean));
+    return {
+      sql: scanSql(inputs, columns, stored, options),
+      parquet: isConverted ? undefined : { columns, files: localFiles },
+      release,
+    };
   } catch (error) {
     await release();
     throw error;
@@ -143,19 +153,16 @@ function selectSql(values: readonly string[], fileIndex: string, rowNumber: stri
 
 /** Files whose values need different conversions are scanned apart. */
 function scanSql(
-  paths: readonly string[],
-  files: readonly ParquetFile[],
+  inputs: readonly Input[],
   columns: readonly ScanColumn[],
+  stored: readonly StoredColumn[],
   options: ScanOptions,
 ): string {
-  if (files.length === 0) {
+  if (inputs.length === 0) {
     const nulls = columns.map((column) => scalarSql(null, column.type));
     return `${selectSql(nulls, 'NULL', 'NULL', options)} WHERE false`;
   }
-  const stored = [
-    ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
-  ];
-  const groups = groupsBy(inputsOf(paths, files, stored), (input) => input.group);
+  const groups = groupsBy(inputs, (input) => input.group);
   const selects = groups.map((group) => {
     const fileIndex = groups.length === 1 ? 'file_index' : byFile(group.map(({ index }) => index));
     const { values, from } = groupSql(group, columns, stored);
