@@ -8,7 +8,7 @@ export function isRepeatable(expr: Expr): boolean {
   return expr.kind === 'attribute' || (isDeterministic(expr) && subqueryPlansOf(expr).every(isDeterministicPlan));
 }
 
-export function isDeterministicPlan(plan: LogicalPlan): boolean {
+function isDeterministicPlan(plan: LogicalPlan): boolean {
   return (
     plan.kind === 'shared' || (expressionsOf(plan).every(isRepeatable) && inputsOf(plan).every(isDeterministicPlan))
   );

@@ -8,7 +8,6 @@ import { resolveNode } from './expression-nodes.js';
 import { analyzeQuery } from './queries.js';
 import { analyzeNode } from './query-nodes.js';
 
-export { isDeterministicPlan, isRepeatable } from './determinism.js';
 export type { AnalysisContext } from './environment.js';
 
 function newEnvironment(context: AnalysisContext, parameters: Parameters | undefined): Environment {

@@ -1,5 +1,4 @@
 import { hasCode } from '../errors/error.js';
-import { isDeterministic } from '../functions/index.js';
 import { dependsOnlyOn } from '../physical/join-keys.js';
 import { exactly, isDecidable, mayGive } from '../physical/pruning/bounds.js';
 import { pruneFiles } from '../physical/pruning/files.js';
@@ -25,7 +24,7 @@ export async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | 
 
 function constantsIn(expr: Expr): Expr[] {
   if (expr.kind === 'literal' || expr.kind === 'lambda') return [];
-  const isConstant = attributesOf(expr).length === 0 && !isNested(expr.type) && isDeterministic(expr);
+  const isConstant = attributesOf(expr).length === 0 && !isNested(expr.type);
   return isConstant ? [expr] : operandsOf(expr).flatMap(constantsIn);
 }
 

@@ -1,4 +1,3 @@
-import { isDeterministic } from '../functions/index.js';
 import type { Attribute, Expr } from '../plan/expression.js';
 import { attributesOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
 
@@ -11,12 +10,7 @@ export interface JoinKey {
 /** Whether an expression is a function of these columns, and of at least one. */
 export function dependsOnlyOn(expr: Expr, columns: readonly Attribute[]): boolean {
   const used = attributesOf(expr);
-  return (
-    used.length > 0 &&
-    used.every(({ id }) => columns.some((column) => column.id === id)) &&
-    !hasSubquery(expr) &&
-    isDeterministic(expr)
-  );
+  return used.length > 0 && used.every(({ id }) => columns.some((column) => column.id === id)) && !hasSubquery(expr);
 }
 
 /** Splits a join's condition into equalities between its two sides, and the rest. */

@@ -1,4 +1,3 @@
-import { isDeterministic } from '../functions/index.js';
 import { attributesOf, hasSubquery } from '../plan/expression-tree.js';
 import { substitute } from '../plan/plan-building.js';
 import type { Settings } from '../settings/settings.js';
@@ -32,9 +31,9 @@ export function beneathMovement(plan: Physical): Physical {
   return plan.kind === 'exchange' || plan.kind === 'broadcast' ? plan.input : plan;
 }
 
-/** Whether a plan only filters and projects one input, the same way each time, so that running it again is safe and cheap. */
+/** Whether a plan only filters and projects one input, so that running it again is safe and cheap. */
 export function isRowWise(plan: Physical): boolean {
-  if (!expressionsIn(plan).every((expr) => isDeterministic(expr) && !hasSubquery(expr))) return false;
+  if (expressionsIn(plan).some(hasSubquery)) return false;
   return plan.kind === 'filter' || plan.kind === 'project' ? isRowWise(plan.input) : childrenOf(plan).length === 0;
 }
 

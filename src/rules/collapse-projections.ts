@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { hasSubquery, someExpr } from '../plan/expression-tree.js';
 import { type LogicalPlan, outputOf, type Project } from '../plan/logical.js';
 import { definitionsOf, isPassThrough, substitute } from '../plan/plan-building.js';
@@ -17,7 +16,7 @@ function merged(upper: Project, lower: Project): Project | undefined {
       inlined.add(id);
       if (value.kind === 'attribute') continue;
       const repeats = hasSubquery(value) || someExpr(value, ({ kind }) => kind === 'lambda');
-      if (repeats || hasSubquery(definition) || !isRepeatable(definition)) return undefined;
+      if (repeats || hasSubquery(definition)) return undefined;
       if (isTooDeepToInline(definition, value)) return undefined;
     }
   }

@@ -1,4 +1,3 @@
-import { isDeterministicPlan } from '../analysis/index.js';
 import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { attributesOf, conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
@@ -54,7 +53,7 @@ export function decorrelate(subquery: LogicalPlan, around: LogicalPlan): Decorre
   const references = outerReferences(subquery);
   if (references.length === 0) return { plan: subquery, conditions: [] };
   const outer = outputIds(around);
-  if (!references.every(({ id }) => outer.has(id)) || !isDeterministicPlan(subquery)) return undefined;
+  if (!references.every(({ id }) => outer.has(id))) return undefined;
   const lifted = lift(subquery, outer);
   return outerReferences(lifted.plan).length === 0 ? lifted : undefined;
 }

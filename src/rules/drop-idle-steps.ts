@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import type { Attribute, Expr } from '../plan/expression.js';
 import { conjunctsOf } from '../plan/expression-tree.js';
 import type { Aggregate, Join, LogicalPlan, Named } from '../plan/logical.js';
@@ -22,7 +21,7 @@ function matchesAtMostOnce(side: LogicalPlan, condition: Expr | undefined): bool
     conjunct.kind === 'call' &&
     conjunct.name === '=' &&
     conjunct.args.some((arg) => arg.kind === 'attribute' && arg.id === key?.id) &&
-    conjunct.args.some((arg) => !usesAny(arg, own) && isRepeatable(arg));
+    conjunct.args.some((arg) => !usesAny(arg, own));
   return uniqueKeyOf(side)?.every((key) => conjunctsOf(condition).some((conjunct) => pins(key, conjunct))) ?? false;
 }
 
@@ -32,8 +31,7 @@ function ignoresRepeats({ aggregates }: Aggregate): boolean {
 
 /** A grouping also makes 0.0 of -0.0, so one by floating-point values does more than remove repeats. */
 function isDistinct({ groups, aggregates, groupingSets }: Aggregate): boolean {
-  const isExact = ({ value }: Named): boolean =>
-    !isFloating(value.type) && !isNested(value.type) && isRepeatable(value);
+  const isExact = ({ value }: Named): boolean => !isFloating(value.type) && !isNested(value.type);
   return aggregates.length === 0 && !groupingSets && groups.length > 0 && groups.every(isExact);
 }
 
@@ -55,8 +53,7 @@ export function dropIdleSteps(plan: LogicalPlan, repeatsMatter = true): LogicalP
   if (plan.kind === 'aggregate' && !repeatsMatter && isDistinct(plan))
     return dropIdleSteps({ kind: 'project', input: plan.input, items: plan.groups }, false);
   const used = expressionsOf(plan);
-  const mattersBeneath =
-    !used.every(isRepeatable) || (plan.kind === 'aggregate' ? !ignoresRepeats(plan) : repeatsMatter);
+  const mattersBeneath = plan.kind === 'aggregate' ? !ignoresRepeats(plan) : repeatsMatter;
   const kept = plan.input.kind === 'join' ? keptSide(plan.input, used, mattersBeneath) : undefined;
   if (kept) return dropIdleSteps({ ...plan, input: kept }, repeatsMatter);
   return withInputs(plan, (input) => dropIdleSteps(input, mattersBeneath));

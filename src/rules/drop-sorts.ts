@@ -1,7 +1,6 @@
-import { isRepeatable } from '../analysis/index.js';
 import type { AggregateCall } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
-import { expressionsOf, mapInputs } from '../plan/plan-tree.js';
+import { mapInputs } from '../plan/plan-tree.js';
 
 const ORDER_FREE = new Set(['count', 'count_if', 'min', 'max', 'sum', 'avg']);
 
@@ -19,7 +18,7 @@ function passesOrderOn(plan: LogicalPlan, orderMatters: boolean): boolean {
     case 'generate':
     case 'repartition':
     case 'union':
-      return orderMatters || !expressionsOf(plan).every(isRepeatable);
+      return orderMatters;
     default:
       return true;
   }

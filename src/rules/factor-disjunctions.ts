@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { canFail } from '../functions/index.js';
 import type { Expr } from '../plan/expression.js';
 import { allOf, anyOf, conjunctsOf, mapOperands, sameExpr, termsOf } from '../plan/expression-tree.js';
@@ -10,7 +9,7 @@ import { allOf, anyOf, conjunctsOf, mapOperands, sameExpr, termsOf } from '../pl
 export function factorDisjunctions(condition: Expr): Expr {
   if (condition.kind !== 'call') return condition;
   if (condition.name === 'and') return mapOperands(condition, factorDisjunctions);
-  if (condition.name !== 'or' || !isRepeatable(condition)) return condition;
+  if (condition.name !== 'or') return condition;
   const branches = termsOf(condition, 'or').map(conjunctsOf);
   const isIn = (terms: readonly Expr[], term: Expr) => terms.some((other) => sameExpr(other, term));
   const common = (branches[0] ?? []).filter((term) =>

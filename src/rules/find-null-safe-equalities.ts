@@ -1,9 +1,8 @@
-import { isRepeatable } from '../analysis/index.js';
 import type { Expr } from '../plan/expression.js';
 import { conjunctsOf, mapOperands, predicate, sameExpr } from '../plan/expression-tree.js';
 
 function asNullSafe(equality: Expr | undefined, bothNull: Expr | undefined): Expr | undefined {
-  if (equality?.kind !== 'call' || equality.name !== '=' || !isRepeatable(equality)) return undefined;
+  if (equality?.kind !== 'call' || equality.name !== '=') return undefined;
   const tested = conjunctsOf(bothNull).map((test) =>
     test.kind === 'call' && test.name === 'isnull' ? test.args[0] : undefined,
   );

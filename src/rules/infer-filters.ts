@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { canFail } from '../functions/index.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
 import {
@@ -30,7 +29,7 @@ interface Fact {
 function isHarmless(condition: Expr): boolean {
   const standIn = (part: Expr): Expr =>
     attributesOf(part).length === 0 ? literal(null, part.type) : mapOperands(part, standIn);
-  return !hasSubquery(condition) && isRepeatable(condition) && !canFail(standIn(condition));
+  return !hasSubquery(condition) && !canFail(standIn(condition));
 }
 
 function factsIn(condition: Expr | undefined): Fact[] {

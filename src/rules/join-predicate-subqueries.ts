@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { partition } from '../collections/lists.js';
 import type { Expr, Subquery } from '../plan/expression.js';
 import { allOf, conjunctsOf, hasSubquery, predicate } from '../plan/expression-tree.js';
@@ -33,7 +32,7 @@ function asJoin(conjunct: Expr, left: LogicalPlan): Join | undefined {
   const { subquery, negated } = found;
   const { test, values } = subquery;
   const ids = outputIds(left);
-  if (!values.every((value) => isRepeatable(value) && !hasSubquery(value) && usesOnly(value, ids))) return undefined;
+  if (!values.every((value) => !hasSubquery(value) && usesOnly(value, ids))) return undefined;
   const [plan, rightHint] = splitHint(subquery.plan);
   const right = decorrelate(bare(plan, test), left);
   if (!right) return undefined;

@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { type AggregateCall, type Expr, literal, newAttribute, type Subquery } from '../plan/expression.js';
 import { allOf, hasSubquery, mapOperands, predicate } from '../plan/expression-tree.js';
 import { type Aggregate, type Join, type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
@@ -31,7 +30,7 @@ function asJoin(subquery: Subquery, left: LogicalPlan): [Join, Expr] | undefined
   const [plan, rightHint] = splitHint(subquery.plan);
   const [column] = outputOf(plan);
   const [aggregate, value] = (column && overAggregate(plan, column)) ?? [];
-  if (!aggregate || !value || !isRepeatable(value)) return undefined;
+  if (!aggregate || !value) return undefined;
   if (!aggregate.aggregates.every((item) => isKnownWithoutRows(item.value))) return undefined;
   const input = decorrelate(aggregate.input, left);
   if (!input?.conditions.length) return undefined;

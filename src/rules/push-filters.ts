@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { conditionOf, conjunctsOf, hasSubquery, sizeOf } from '../plan/expression-tree.js';
@@ -12,7 +11,7 @@ const MAX_INLINED_SIZE = 200;
 
 /**
  * Moves each condition as near to the scans as it can go. Conditions keep their order, inner ones first, so one that
- * guards another still does. None passes a limit or a random value, which would then see other rows.
+ * guards another still does. None passes a limit, which would then see other rows.
  */
 export function pushFilters(plan: LogicalPlan): LogicalPlan {
   return push(plan, []);
@@ -22,12 +21,10 @@ function push(plan: LogicalPlan, conjuncts: readonly Expr[]): LogicalPlan {
   switch (plan.kind) {
     case 'filter': {
       const own = conjunctsOf(plan.predicate).filter((part) => part.kind !== 'literal' || part.value !== true);
-      if (own.every(isRepeatable)) return push(plan.input, [...own, ...conjuncts]);
-      const [movable, random] = partition(own, isRepeatable);
-      return filterBy(filterBy(push(plan.input, movable), random), conjuncts);
+      return push(plan.input, [...own, ...conjuncts]);
     }
     case 'project':
-      if (conjuncts.length === 0 || !plan.items.every(({ value }) => isRepeatable(value))) break;
+      if (conjuncts.length === 0) break;
       return pushThroughDefinitions(plan, plan.items, conjuncts);
     case 'aggregate':
       // Without groups there is one row whatever the input, and grouping sets turn keys into NULL.
@@ -39,7 +36,7 @@ function push(plan: LogicalPlan, conjuncts: readonly Expr[]): LogicalPlan {
     }
     case 'generate': {
       const generated = idsOf(generatedBy(plan));
-      return pushWhere(plan, conjuncts, (conjunct) => isRepeatable(plan.array) && !usesAny(conjunct, generated));
+      return pushWhere(plan, conjuncts, (conjunct) => !usesAny(conjunct, generated));
     }
     case 'sort':
     case 'repartition':
@@ -68,7 +65,7 @@ function pushThroughDefinitions(plan: LogicalPlan, items: readonly Named[], conj
     const computed: (Expr | undefined)[] = values.filter((value) => value?.kind !== 'attribute');
     if (computed.length === 0) return true;
     const canInline = (value: Expr | undefined): value is Expr =>
-      value !== undefined && isRepeatable(value) && !hasSubquery(value) && !isTooDeepToInline(value, conjunct);
+      value !== undefined && !hasSubquery(value) && !isTooDeepToInline(value, conjunct);
     if (hasSubquery(conjunct) || !computed.every(canInline)) return false;
     return computed.length === 1 || computed.reduce((size, value) => size + sizeOf(value), 0) <= MAX_INLINED_SIZE;
   });

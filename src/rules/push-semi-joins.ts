@@ -1,4 +1,3 @@
-import { isDeterministicPlan } from '../analysis/index.js';
 import { canFail } from '../functions/index.js';
 import { hasSubquery } from '../plan/expression-tree.js';
 import type { Join, LogicalPlan } from '../plan/logical.js';
@@ -27,6 +26,6 @@ export function pushSemiJoins(plan: LogicalPlan): LogicalPlan {
   return bottomUp(plan, (node) => {
     if (node.kind !== 'join' || (node.type !== 'semi' && node.type !== 'anti') || !node.condition) return node;
     const isPinned = node.leftHint || hasSubquery(node.condition) || canFail(node.condition) || isLateral(node);
-    return (!isPinned && isDeterministicPlan(node) && push(node, node.left)) || node;
+    return (!isPinned && push(node, node.left)) || node;
   });
 }

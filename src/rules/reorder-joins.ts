@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { partition } from '../collections/lists.js';
 import type { Expr } from '../plan/expression.js';
 import { conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
@@ -20,11 +19,13 @@ function chainOf(plan: LogicalPlan): Chain {
     const { relations, conditions } = chainOf(plan.left);
     return { relations: [...relations, plan.right], conditions: [...conditions, ...conjunctsOf(plan.condition)] };
   }
-  const isFilter = plan.kind === 'filter' && isRepeatable(plan.predicate);
-  if (!isFilter && !(plan.kind === 'project' && plan.items.every(isPassThrough))) return alone;
+  if (plan.kind !== 'filter' && !(plan.kind === 'project' && plan.items.every(isPassThrough))) return alone;
   const { relations, conditions } = chainOf(plan.input);
   if (relations.length === 1) return alone;
-  return { relations, conditions: isFilter ? [...conditions, ...conjunctsOf(plan.predicate)] : conditions };
+  return {
+    relations,
+    conditions: plan.kind === 'filter' ? [...conditions, ...conjunctsOf(plan.predicate)] : conditions,
+  };
 }
 
 /** Keeps the written order, except that a relation waits until a condition links it to those already joined. */

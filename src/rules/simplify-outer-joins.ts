@@ -1,4 +1,3 @@
-import { isRepeatable } from '../analysis/index.js';
 import { propagatesNull } from '../functions/index.js';
 import type { Expr } from '../plan/expression.js';
 import { conjunctsOf } from '../plan/expression-tree.js';
@@ -43,12 +42,10 @@ function narrowedType({ type, left, right }: Join, conditions: readonly Expr[]):
  */
 export function simplifyOuterJoins(plan: LogicalPlan, conditions: readonly Expr[] = []): LogicalPlan {
   switch (plan.kind) {
-    case 'filter': {
-      const known = isRepeatable(plan.predicate) ? [...conditions, plan.predicate] : [];
-      return { ...plan, input: simplifyOuterJoins(plan.input, known) };
-    }
+    case 'filter':
+      return { ...plan, input: simplifyOuterJoins(plan.input, [...conditions, plan.predicate]) };
     case 'project': {
-      if (conditions.length === 0 || !plan.items.every(({ value }) => isRepeatable(value))) break;
+      if (conditions.length === 0) break;
       const aliases = definitionsOf(plan.items.filter(({ value }) => value.kind === 'attribute'));
       const renamed = conditions.map((condition) => substitute(condition, aliases));
       return { ...plan, input: simplifyOuterJoins(plan.input, renamed) };

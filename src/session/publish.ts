@@ -69,6 +69,12 @@ async function registrationOf({ table, name, location }: Target, signal?: AbortS
       `Some files of ${table.name} do not follow its bucketing, and Spark would lose their rows. Run OPTIMIZE ${table.name} FULL first.`,
     );
   }
+  if (tableFormat(table.format).isPlainFolder && files.some(({ partition }) => partition.includes(''))) {
+    throw unsupported(
+      `Publishing ${table.name}, which has an empty string as a partition value,`,
+      'Spark would read it as NULL. Overwrite the table with NULL or another value in its place.',
+    );
+  }
   const sorted = bucketing && files.every((file) => file.sorted);
   const layout = { partitionBy, bucketing, sortBy: sorted ? sortBy : [], clusterBy: [] };
   return { name, location, format: table.format, schema: table.schema, layout, fileCount: files.length };

@@ -98,3 +98,9 @@ test('a cluster that is gone can be forgotten only by force', async () => {
   spark.conf.unset('unshuffle.publish.force');
   await spark.execute('RESTORE TABLE t TO VERSION AS OF 0');
 });
+
+test('a partition value that Spark would read as NULL is not published', async () => {
+  const { spark, remote } = await published();
+  await spark.execute("CREATE TABLE blank PARTITIONED BY (p) AS SELECT 1 AS id, '' AS p");
+  await expect(spark.publish('blank', { remote })).rejects.toThrow(/empty string as a partition value/);
+});

@@ -1,4 +1,3 @@
-import { isDeterministic } from '../../functions/index.js';
 import { hasSubquery } from '../../plan/expression-tree.js';
 import { canReplicate } from '../join-selection.js';
 import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../plan.js';
@@ -54,11 +53,6 @@ export function surveyRegion(root: Physical): Region {
   };
 }
 
-/** Whether every task that computes this side again gets the same rows. `uuid()` would differ. */
-function canRepeat(side: Physical): boolean {
-  return nodesOf(side).flatMap(expressionsIn).every(isDeterministic);
-}
-
 /**
  * The inputs whose rows may be dealt out to tasks in any way, while each task has all that they match. Such an input's rows
  * reach the root one by one: through no grouping, and through joins only opposite a side that could be broadcast.
@@ -69,8 +63,8 @@ export function splittableInputs(plan: Physical): Physical[] {
   if (plan.kind !== 'join') return childrenOf(plan).flatMap(splittableInputs);
   const { type } = plan.origin;
   return [
-    ...(canReplicate(type, 'right') && canRepeat(plan.right) ? splittableInputs(plan.left) : []),
-    ...(canReplicate(type, 'left') && canRepeat(plan.left) ? splittableInputs(plan.right) : []),
+    ...(canReplicate(type, 'right') ? splittableInputs(plan.left) : []),
+    ...(canReplicate(type, 'left') ? splittableInputs(plan.right) : []),
   ];
 }
 
