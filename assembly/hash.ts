@@ -156,3 +156,11 @@ export function numberStrings(
 export function rehashStrings(strings: usize, size: i32, slots: usize, bits: i32): void {
   for (let id = 1; id <= size; id++) occupy(slots, bits, <i32>(hashString(cell(strings, id)) >> (32 - bits)), id);
 }
+
+/** Appends the numbers of interned strings, as `bits` more bits, to `prefixes`. */
+export function appendNumbers(data: usize, bits: i32, prefixes: usize, out: usize, count: i32): void {
+  for (let row = 0; row < count; row++) {
+    const at = data + ((<usize>row) << 3);
+    setIndex(out, row, (index(prefixes, row) << bits) | load<i32>(load<usize>(at) + load<usize>(at, 4)));
+  }
+}

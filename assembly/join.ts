@@ -60,8 +60,15 @@ export function matchKeys(
 }
 
 export function countMatched(matches: usize, count: i32): i32 {
-  let unmatched = 0;
-  for (let i = 0; i < count; i++) unmatched += index(matches, i) >>> 31;
+  let signs = i32x4.splat(0);
+  let i = 0;
+  for (; i + 4 <= count; i += 4) signs = i32x4.add(signs, i32x4.shr_u(v128.load(matches + ((<usize>i) << 2)), 31));
+  let unmatched =
+    i32x4.extract_lane(signs, 0) +
+    i32x4.extract_lane(signs, 1) +
+    i32x4.extract_lane(signs, 2) +
+    i32x4.extract_lane(signs, 3);
+  for (; i < count; i++) unmatched += index(matches, i) >>> 31;
   return count - unmatched;
 }
 

@@ -1,5 +1,5 @@
 // A boolean is a cell that holds 0 or 1.
-import { cell, isSet, setCell } from './cells';
+import { cell, index, isSet, setCell } from './cells';
 import { compareStrings } from './strings';
 
 /** `outcomes` has a bit for each order that gives true: 1 for less, 2 for equal and 4 for greater. */
@@ -109,5 +109,5 @@ export function copyWhere(
 }
 
 export function matchesToCells(matches: usize, out: usize, count: i32): void {
-  for (let i = 0; i < count; i++) setCell(out, i, ~load<i32>(matches + ((<usize>i) << 2)) >>> 31);
+  for (let i = 0; i < count; i++) setCell(out, i, <i64>(index(matches, i) >= 0));
 }

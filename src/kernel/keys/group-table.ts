@@ -3,6 +3,8 @@ import type { Storage, Vector } from '../vectors/vector.js';
 import { StringSet, slotBits } from './string-set.js';
 
 const FLAGS_PER_CELL = 64;
+/** An array with this many bits in its index still fits the cache. */
+const MAX_INDEX_BITS = 16;
 
 /** Numbers the distinct rows of some columns, from 0, in the order that it meets them. NULL is a value like any other. */
 export class GroupTable {
@@ -18,6 +20,11 @@ export class GroupTable {
   readonly #columns: number;
   readonly #slots: Block;
   readonly #entries: Block;
+  readonly #dictionary: StringSet;
+  /** The group for each combination of interned strings' numbers, or -1 where the hash table must be asked. */
+  readonly #known: Block;
+  readonly #combinations: number;
+  #numberBits = 0;
   #bits = 0;
 
   constructor(heap: Heap, storages: readonly Storage[], dictionary: StringSet) {
@@ -31,6 +38,9 @@ export class GroupTable {
     this.#slots = new Block(heap);
     this.#entries = new Block(heap);
     this.added = heap.vector(4);
+    this.#dictionary = dictionary;
+    this.#known = new Block(heap);
+    this.#combinations = heap.vector(4);
   }
 
   get bytes(): number {
@@ -50,11 +60,38 @@ export class GroupTable {
   }
 
   clear(): void {
-    this.size = this.#bits = 0;
+    this.size = this.#bits = this.#numberBits = 0;
     this.#strings.clear();
   }
 
   #probe(vectors: readonly Vector[], count: number, ids: number, adds: boolean): number {
+    const { loops } = this.#heap.memory;
+    if (!this.#combine(vectors, count)) return this.#hash(vectors, count, ids, adds);
+    loops.gatherIndexes(this.#known.address, this.#combinations, ids, count);
+    if (loops.countMatched(ids, count) === count) return this.size;
+    const size = this.#hash(vectors, count, ids, adds);
+    loops.scatterIndexes(ids, this.#combinations, this.#known.address, count);
+    return size;
+  }
+
+  /** Turns each row into an index of `#known`, if all its strings are in a dictionary that is small enough. */
+  #combine(vectors: readonly Vector[], count: number): boolean {
+    const { loops, bytes } = this.#heap.memory;
+    const bits = Math.max(1, 32 - Math.clz32(this.#dictionary.size));
+    const areInterned = vectors.every(({ storage, interned }) => storage === 'string' && interned);
+    if (vectors.length === 0 || !areInterned || bits * vectors.length > MAX_INDEX_BITS) return false;
+    if (bits !== this.#numberBits) {
+      const size = 4 << (bits * vectors.length);
+      const known = this.#known.reserve(size);
+      bytes.fill(255, known, known + size);
+      this.#numberBits = bits;
+    }
+    for (const [i, { data }] of vectors.entries())
+      loops.appendNumbers(data, bits, i === 0 ? ZEROS : this.#combinations, this.#combinations, count);
+    return true;
+  }
+
+  #hash(vectors: readonly Vector[], count: number, ids: number, adds: boolean): number {
     const { loops, view } = this.#heap.memory;
     this.#reserve(this.size + (adds ? count : 0));
     for (const [i, column] of this.#cellsOf(vectors, count, adds).entries())

@@ -77,6 +77,12 @@ export class Memory {
   }
 }
 
+/** Rounds up, to one of four sizes in each doubling. */
+function sizeFor(bytes: number): number {
+  const step = 2 ** Math.max(6, 29 - Math.clz32(Math.min(bytes, MAX_BYTES)));
+  return Math.ceil(Math.max(1, bytes) / step) * step;
+}
+
 /** Hands out blocks in a few sizes, and reuses those that are freed. A new block holds whatever was there before. */
 export class Heap {
   readonly memory: Memory;
@@ -90,10 +96,18 @@ export class Heap {
   }
 
   allocate(bytes: number): number {
-    // Four sizes to each doubling.
-    const step = 2 ** Math.max(6, Math.floor(Math.log2(bytes + 1)) - 2);
-    const size = Math.ceil(bytes / step) * step + SLACK_BYTES;
-    const address = this.#freed.get(size)?.pop() ?? this.#extend(size);
+    const least = sizeFor(bytes);
+    let size = least;
+    let address = this.#freed.get(size)?.pop();
+    // Pages vary in size, and each size would otherwise keep blocks of its own.
+    while (address === undefined && size < 2 * least) {
+      size = sizeFor(size + 1);
+      address = this.#freed.get(size)?.pop();
+    }
+    if (address === undefined) {
+      size = least;
+      address = this.#extend(size + SLACK_BYTES);
+    }
     this.#sizes.set(address, size);
     return address;
   }
