@@ -9,8 +9,9 @@ import { isCountOfRows, resolveArguments } from './arguments.js';
 import { isRepeatable } from './determinism.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
+import { lambdaParametersIn } from './expr-context.js';
 import { resolveAll, resolveCondition, resolveSortKeys } from './expressions.js';
-import { attributesIn, type Column, layerOf } from './scope.js';
+import { type Column, layerOf } from './scope.js';
 
 export async function resolveAggregateCall(call: CallSyntax, context: ExprContext): Promise<AggregateCall> {
   const args = isCountOfRows(call, context) ? [literal(1, INT)] : await resolveArguments(call, context);
@@ -70,11 +71,8 @@ export async function resolveGroupedCall(call: CallSyntax, context: ExprContext)
     const message = `\`${call.name}\` cannot aggregate \`${correlated.name}\`, a column of the outer query. Use that column in the subquery's WHERE, or outside the subquery.`;
     throw errorAt('UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY', message, call.at);
   }
-  const parameters =
-    context.within === 'lambda' ? context.layers.flat().filter(({ role }) => role === 'lambdaParameter') : [];
-  const computed = used.find(
-    (attribute) => context.steps?.defines(attribute) || attributesIn(parameters).includes(attribute),
-  );
+  const parameters = lambdaParametersIn(context);
+  const computed = used.find((attribute) => context.steps?.defines(attribute) || parameters.includes(attribute));
   if (!computed) return aggregation.add(resolved);
   const message = `\`${call.name}\` cannot aggregate \`${computed.name}\`, which this SELECT computes. Use a subquery.`;
   throw errorAt('MISSING_ATTRIBUTES', message, call.at);

@@ -25,8 +25,8 @@ function sameExprs(a: readonly Expr[], b: readonly Expr[]): boolean {
   return a.length === b.length && a.every((expr, index) => sameExpr(expr, b[index] ?? expr));
 }
 
-/** The bits of `grouping_id()`. */
-const MAX_SET_KEYS = 64;
+/** One for each bit of `grouping_id()` but the sign. */
+const MAX_SET_KEYS = 63;
 
 function sameAggregate(a: AggregateCall, b: AggregateCall): boolean {
   const shape = ({ name, distinct, ignoreNulls, args, orderBy }: AggregateCall) =>
@@ -185,6 +185,6 @@ function bySets(plan: Aggregate, sets: readonly (readonly number[])[], id: Attri
     used.has(position) ? group : { ...group, value: literal(null, group.value.type) },
   );
   const spareId = [...used].reduce((bits, position) => bits | (1n << BigInt(groups.length - 1 - position)), 0n);
-  const isWanted = predicate('not', predicate('=', id, literal(BigInt.asIntN(64, spareId), BIGINT)));
+  const isWanted = predicate('not', predicate('=', id, literal(spareId, BIGINT)));
   return filterBy({ ...plan, groups, groupingSets: { sets: [...sets, unused], id } }, [isWanted]);
 }

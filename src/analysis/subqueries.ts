@@ -8,6 +8,7 @@ import type { SubquerySyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { BOOLEAN, isOrderable, typeName } from '../values/types.js';
 import type { ExprContext } from './environment.js';
+import { lambdaParametersIn } from './expr-context.js';
 import { resolveAll } from './expressions.js';
 import { analyzeQuery } from './queries.js';
 import { exactPlan, type Scope } from './scope.js';
@@ -25,7 +26,7 @@ function outerNames(plan: LogicalPlan, outer: ReadonlySet<number>): string[] {
 
 export async function resolveSubquery(syntax: SubquerySyntax, context: ExprContext): Promise<Expr> {
   const { test, at } = syntax;
-  if (context.within === 'lambda') {
+  if (lambdaParametersIn(context).length > 0) {
     const message = 'A lambda cannot contain a subquery. Select its result as a column first.';
     throw errorAt('UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY', message, at);
   }

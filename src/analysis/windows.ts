@@ -1,5 +1,6 @@
 import { functionKind, resolveRanking } from '../functions/index.js';
 import { type Attribute, type Expr, type Frame, type FrameBound, literal, type SortKey } from '../plan/expression.js';
+import { attributesOf } from '../plan/expression-tree.js';
 import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import {
@@ -14,10 +15,12 @@ import {
 } from '../values/types.js';
 import { toValue } from '../values/values.js';
 import { resolveAggregateCall } from './aggregate-calls.js';
+import { operandsOfAggregate } from './aggregation.js';
 import { resolveArguments } from './arguments.js';
 import { evaluate, isConstant } from './constants.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
+import { lambdaParametersIn } from './expr-context.js';
 import { resolveAll, resolveExpr, resolveSortKeys } from './expressions.js';
 
 function definitionOf(
@@ -61,6 +64,13 @@ export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, ar
   const orderBy = await resolveSortKeys(window.orderBy, context);
   if (kind === 'ranking' && orderBy.length === 0) {
     throw errorAt('WINDOW_FUNCTION_FRAME_NOT_ORDERED', `\`${name}\` needs an ORDER BY in its window.`, at);
+  }
+  const operands = resolved.kind === 'aggregate' ? operandsOfAggregate(resolved) : resolved.args;
+  const used = [...operands, ...partitionBy, ...orderBy.map(({ expr }) => expr)].flatMap(attributesOf);
+  const parameter = lambdaParametersIn(context).find((candidate) => used.includes(candidate));
+  if (parameter) {
+    const message = `A window function cannot use \`${parameter.name}\`, a lambda's parameter. Explode the array first.`;
+    throw errorAt('MISSING_ATTRIBUTES', message, at);
   }
   const frame = window.frame && (await resolveFrame(window.frame, orderBy, call, context));
   const framed = kind === 'aggregate' || name === 'nth_value';

@@ -12,7 +12,7 @@ import type { Leaf } from '../../physical/stages/graph.js';
 import { type Attribute, type Expr, literal, type SortKey, type Subquery } from '../../plan/expression.js';
 import { conjunctsOf, predicate, sameExpr } from '../../plan/expression-tree.js';
 import type { Generate, JoinType, LogicalPlan, Named, Values } from '../../plan/logical.js';
-import { BIGINT, INT } from '../../values/types.js';
+import { BIGINT, INT, isFloating } from '../../values/types.js';
 import { columnName, selectList } from './sql.js';
 
 /** What differs from one task to the next. */
@@ -83,7 +83,8 @@ function compileAggregation({ input, groups, aggregates, groupingSets }: Aggrega
       ? from(input, context)
       : `FROM (SELECT ${selectList([...input.output.map(columnName), ...keyed])} ${from(input, context)})`;
   const items = [
-    ...groups.map(({ attribute }, i) => `g${i} AS ${columnName(attribute)}`),
+    // 0.0 and -0.0 are one group, which shows as 0.0 whichever came first.
+    ...groups.map(({ attribute }, i) => `g${i}${isFloating(attribute.type) ? ' + 0' : ''} AS ${columnName(attribute)}`),
     ...defining(aggregates, (call) => compileAggregate(call, context)),
   ];
   if (!groupingSets)

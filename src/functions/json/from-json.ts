@@ -14,7 +14,7 @@ import { EPOCH_DAY } from '../datetime/moments.js';
 import { instantSql, wallClockSql } from '../datetime/parsing.js';
 import { type Argument, type CallContext, type SqlContext, scalar } from '../definition.js';
 import { knownText, orElse } from '../guards.js';
-import { memoizingFunction } from '../javascript.js';
+import { javaScriptFunction, memoizingFunction } from '../javascript.js';
 import { MAP, requireConstant, typeMismatch } from '../parameters.js';
 import { once, raise, type Sql, transformed, when } from '../sql.js';
 import { type Json, parseJson, READ_DIFFERENTLY, textOf, writeJson } from './document.js';
@@ -56,6 +56,18 @@ const normalize = memoizingFunction('from_json', (memo, text, ddl) => {
   const json = parseJson(text, 'record');
   return json ? writeJson(protect(json, memo.of(schemaOf, ddl))) : 'false';
 });
+
+const withoutRepeatedKeys = javaScriptFunction('last_of_keys', (text) => {
+  const json = parseJson(text, 'record');
+  return json?.kind === 'object' ? writeJson({ kind: 'object', entries: [...new Map(json.entries)] }) : text;
+});
+
+const hasUniqueKeys = (json: Sql): string =>
+  once(`json_keys(${json})`, (keys) => `list_unique(${keys}) = len(${keys})`);
+
+/** Reads an object, or gives NULL for any other JSON. Of a repeated key DuckDB takes the first value, and Spark the last. */
+const fromObject = (json: string, use: (object: string) => string): string =>
+  when(startsWith(json, '{'), once(when(hasUniqueKeys(json), json, withoutRepeatedKeys(json)), use));
 
 const startsWith = (json: Sql, char: string): string => `prefix(${json}, '${char}')`;
 
@@ -103,16 +115,17 @@ function convert(json: string, type: DataType, reading: Reading): string {
     when(`NOT contains(${json}, '.') AND NOT contains(${json}, 'e')`, `TRY_CAST(${json} AS ${duckType(of)})`);
   switch (type.kind) {
     case 'struct':
-      return when(startsWith(json, '{'), readStruct(json, type, reading));
+      return fromObject(json, (object) => readStruct(object, type, reading));
     case 'array':
       return readList(`from_json(${json}, '["${rawType(type.element)}"]')`, type.element, reading);
-    case 'map': {
-      const values =
-        type.value.kind === 'string'
-          ? `json_extract_string(${json}, '$.*')`
-          : transformed(`json_extract(${json}, '$.*')`, (value) => `nullif(${value}::VARCHAR, 'null')`);
-      return when(startsWith(json, '{'), `map(json_keys(${json}), ${readList(values, type.value, reading)})`);
-    }
+    case 'map':
+      return fromObject(json, (object) => {
+        const values =
+          type.value.kind === 'string'
+            ? `json_extract_string(${object}, '$.*')`
+            : transformed(`json_extract(${object}, '$.*')`, (value) => `nullif(${value}::VARCHAR, 'null')`);
+        return `map(json_keys(${object}), ${readList(values, type.value, reading)})`;
+      });
     case 'boolean':
       return when(`${json} IN ('true', 'false')`, `${json} = 'true'`);
     case 'float':
@@ -150,8 +163,7 @@ function readDocument(text: Argument, schema: Argument, reading: Reading): strin
   const { type } = reading;
   const tooManyDigits = containsType(type, ({ kind }) => kind === 'decimal') ? String.raw`|[\d.]{17}` : '';
   const isUsual = `json_valid(${text}) AND NOT regexp_matches(${text}, '^\\s|${READ_DIFFERENTLY}${tooManyDigits}')`;
-  const hasUniqueKeys = once(`json_keys(${text})`, (keys) => `list_unique(${keys}) = len(${keys})`);
-  return once(when(when(isUsual, hasUniqueKeys), text, normalize(text, schema)), (json) => {
+  return once(when(when(isUsual, hasUniqueKeys(text)), text, normalize(text, schema)), (json) => {
     if (type.kind === 'array' && type.element.kind === 'struct')
       return read(`(${when(startsWith(json, '{'), `'[' || ${json} || ']'`, json)})`, type, reading);
     if (type.kind !== 'struct' || reading.failure) return read(json, type, reading);

@@ -66,7 +66,13 @@ function extract(text: Argument, path: Argument): string {
   // JSON's null is NULL under a key, and the text 'null' anywhere else.
   const spelledNull = typeof steps.at(-1) === 'string' ? 'NULL' : `json_extract(${text}, ${duckPath})::VARCHAR`;
   const exact = extractExactly(text, path);
-  const found = `coalesce(TRY(json_extract_string(${text}, ${duckPath})), ${when(`json_valid(${text})`, spelledNull, exact)})`;
+  // DuckDB looks only under the first of a repeated key. Where that gives nothing, Spark goes on to the next.
+  const repeats = steps.flatMap((step) => {
+    const key = quoteText(`"${String(step)}"`);
+    return typeof step === 'string' ? `strlen(${text}) - strlen(replace(${text}, ${key}, '')) > strlen(${key})` : [];
+  });
+  const isSettled = `json_valid(${text}) AND NOT (${repeats.join(' OR ') || 'false'})`;
+  const found = `coalesce(TRY(json_extract_string(${text}, ${duckPath})), ${when(isSettled, spelledNull, exact)})`;
   return when(`regexp_matches(${text}, '${READ_DIFFERENTLY}')`, exact, found);
 }
 

@@ -154,3 +154,12 @@ SELECT lag(struct(a), 1, struct(0 AS z)) OVER (ORDER BY a) AS x FROM VALUES (1, 
 SELECT nullif(struct(1 AS a), struct(1 AS b)) AS x
 SELECT a IN (SELECT NULL::INT) AS x, a NOT IN (SELECT NULL::INT) AS y, (a IN (SELECT NULL::INT)) IS NULL AS z FROM VALUES (1, 10), (2, 5) t(a, b)
 SELECT k, k IN (SELECT k FROM b) AS x, k NOT IN (SELECT k FROM b) AS y FROM a
+SELECT transform(array(1), q -> sum(q) OVER ()) AS x FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT transform(array(1), q -> rank() OVER (ORDER BY q)) AS x FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT sum(transform(array(1), q -> q + (SELECT 1))[0]) AS x FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT a, (SELECT percentile(y, 0.5) FROM e WHERE k > t.a) AS x, (SELECT collect_list(y) FROM e WHERE k = t.b) AS y, (SELECT try_sum(y) FROM e WHERE k = t.b) AS z FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT a, (SELECT regr_count(y, k) FROM e WHERE k = t.b) AS x, (SELECT count(*) FROM e WHERE k = t.b HAVING count(*) = 0) AS y, (SELECT count(*) FROM e WHERE k = t.b GROUP BY k) AS z FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT a, (SELECT count(*) FROM e WHERE k > t.b) AS x, (SELECT count(DISTINCT y, k) FROM e WHERE k > t.b) AS y, (SELECT count_if(y = 1) FROM e WHERE k > t.b) AS z, (SELECT collect_set(y) FROM e WHERE k > t.b) AS w FROM VALUES (1, 10), (2, 5) t(a, b)
+SELECT m, p, count(*) FROM n GROUP BY m, p HAVING size(m) > 1
+SELECT count(*) FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY GROUPING SETS ((), ())
+SELECT grouping_id() AS g, count(*) FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY GROUPING SETS ((), ())
