@@ -89,15 +89,22 @@ export class Aggregation {
     return [...this.aggregates, ...this.#indicators].some(({ attribute }) => attribute.id === id);
   }
 
-  /** Repeated keys are merged. With grouping sets a key may turn NULL, so it becomes a new attribute. */
-  groupBy(keys: readonly Expr[], sets?: readonly (readonly number[])[]): void {
+  /**
+   * Repeated keys are merged. With grouping sets a key may turn NULL, so it becomes a new attribute.
+   * A key that is one of `constantItems` stands for that item alone, and not for every equal constant.
+   */
+  groupBy(
+    keys: readonly Expr[],
+    sets: readonly (readonly number[])[] | undefined,
+    constantItems: readonly Expr[],
+  ): void {
     const positions = keys.map((value) => {
       const known = this.positionOf(value);
       if (known !== undefined) return known;
       const isColumn = value.kind === 'attribute';
       const kept = isColumn && !sets && this.isInput(value) && isOrderable(value.type);
       const attribute = kept ? value : newAttribute(isColumn ? value.name : 'group', value.type);
-      this.#positions.set(identityOf(value), this.groups.length);
+      this.#positions.set(constantItems.includes(value) ? value : identityOf(value), this.groups.length);
       return this.groups.push({ attribute, value }) - 1;
     });
     if (sets && this.groups.length > MAX_SET_KEYS) {
@@ -109,7 +116,7 @@ export class Aggregation {
   /** Which of the groups an expression is, if any. */
   positionOf(expr: Expr): number | undefined {
     const isPossible = expr.kind === 'attribute' || this.groups.some(({ value }) => value.kind === expr.kind);
-    return isPossible ? this.#positions.get(identityOf(expr)) : undefined;
+    return isPossible ? (this.#positions.get(expr) ?? this.#positions.get(identityOf(expr))) : undefined;
   }
 
   /** Rewrites an expression to read the groups. A constant inside it stays, as some functions need one. */

@@ -89,5 +89,6 @@ export async function resolveGrouping(
   } else {
     for (const key of groupBy.keys) keys.push(...(await resolveKey(parsed(key, context), query, items, context)));
   }
-  context.aggregation.groupBy(keys, groupBy.kind === 'sets' ? groupBy.sets : undefined);
+  const constants = items.map(({ value }) => value).filter(({ kind }) => kind === 'literal');
+  context.aggregation.groupBy(keys, groupBy.kind === 'sets' ? groupBy.sets : undefined, constants);
 }

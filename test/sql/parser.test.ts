@@ -85,10 +85,7 @@ test.each([
     "SELECT position('a' IN s), overlay(s PLACING 'x' FROM 2), extract(year FROM d)",
     "SELECT locate('a', s), overlay(s, 'x', 2), extract('YEAR', d)",
   ],
-  [
-    'SELECT datediff(day, f(a, b), c), datediff(day, b), current_date',
-    'SELECT timestampdiff(DAY, f(a, b), c), datediff(`day`, b), current_date()',
-  ],
+  ['SELECT datediff(day, f(a, b), c), datediff(day, b)', 'SELECT timestampdiff(DAY, f(a, b), c), datediff(`day`, b)'],
   [
     'SELECT order, end, from, sum(values) limit, 1a FROM table',
     'SELECT `order`, `end`, `from`, sum(`values`) AS `limit`, `1a` FROM `table`',

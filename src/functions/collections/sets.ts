@@ -1,9 +1,9 @@
 import type { Expr } from '../../plan/expression.js';
-import { arrayOf, BIGINT, BOOLEAN } from '../../values/types.js';
+import { arrayOf, BIGINT, BOOLEAN, isFloating } from '../../values/types.js';
 import { type Argument, type CallContext, sameAsFirst, scalar, TOTAL } from '../definition.js';
 import { unlessNull } from '../guards.js';
 import { ANY, typeClass } from '../parameters.js';
-import { filtered, once, type Sql, when } from '../sql.js';
+import { filtered, once, type Sql, transformed, when, withValues } from '../sql.js';
 import { arrayAndElement, COMPARABLE_ARRAY, elementOf, holds, sharedElementType, stableOrder } from './elements.js';
 
 const SOUGHT = typeClass('a value other than a bare NULL', ({ kind }) => kind !== 'void');
@@ -31,7 +31,14 @@ function twoArrays([a, b]: readonly [Expr, Expr, ...Expr[]], context: CallContex
   return [context.cast(a, type), context.cast(b, type)];
 }
 
-function setOperation(name: string, summary: string, elements: (a: Argument, b: Argument) => string) {
+/** Spark's set functions tell 0.0 from -0.0, although the two are equal, so each number is paired with that fact. */
+function distinctOf(arrays: readonly Argument[], elements: (...lists: string[]) => string): string {
+  if (!isFloating(elementOf(arrays[0]))) return distinct(elements(...arrays.map(String)));
+  const paired = arrays.map((array) => transformed(array, (x) => `row(${x}, ${x} = 0 AND signbit(${x}))`));
+  return transformed(distinct(withValues(paired, elements)), (pair) => `struct_extract_at(${pair}, 1)`);
+}
+
+function setOperation(name: string, summary: string, elements: (a: string, b: string) => string) {
   return scalar({
     name,
     usage: `${name}(a, b)`,
@@ -40,7 +47,7 @@ function setOperation(name: string, summary: string, elements: (a: Argument, b: 
     prepare: twoArrays,
     returns: sameAsFirst,
     ...TOTAL,
-    sql: ([a, b]) => unlessNull([b], distinct(elements(a, b))),
+    sql: ([a, b]) => unlessNull([b], distinctOf([a, b], elements)),
   });
 }
 
@@ -86,7 +93,7 @@ export const SET_FUNCTIONS = [
     takes: [COMPARABLE_ARRAY],
     returns: sameAsFirst,
     ...TOTAL,
-    sql: ([array]) => distinct(array),
+    sql: ([array]) => distinctOf([array], (list) => list),
   }),
   setOperation('array_union', 'The distinct elements that are in either array.', (a, b) => `${a} || ${b}`),
   setOperation('array_intersect', 'The distinct elements that are in both arrays.', (a, b) =>

@@ -84,10 +84,13 @@ Primary
 RowItem = input:Expression name:("AS" @Name)? { return name === null ? input : { kind: 'alias', input, names: [name], at: here() }; }
 
 // No expression starts with one of these, so a keyword before it is the name of a column.
-AfterName = "," / "FROM" / ")" / "." / "=" / "AS" / !.
+AfterName = "," / "FROM" / ")" / "." / "AS" / ComparisonOperator / "/" / "%" / "||" / !.
+
+// These could also start an expression, but are far likelier to follow a column named `from` or `when`.
+AfterClauseWord = "+" / "-" / "*" / "IS" / "IN" / "LIKE" / "BETWEEN" / "AND" / "OR" / "ASC" / "DESC" / "ORDER BY" / "LIMIT" / "HAVING"
 
 ColumnName
-  = (!("FROM" / "SELECT" / "CASE" / "WHEN") / &(. AfterName)) parts:Name|1.., "."| !"(" {
+  = (!("FROM" / "SELECT" / "CASE" / "WHEN") / &(. AfterName) / &(("FROM" / "WHEN") AfterClauseWord)) parts:Name|1.., "."| !"(" {
       return { kind: 'name', parts, at: here() };
     }
 

@@ -163,3 +163,17 @@ SELECT a, (SELECT count(*) FROM e WHERE k > t.b) AS x, (SELECT count(DISTINCT y,
 SELECT m, p, count(*) FROM n GROUP BY m, p HAVING size(m) > 1
 SELECT count(*) FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY GROUPING SETS ((), ())
 SELECT grouping_id() AS g, count(*) FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY GROUPING SETS ((), ())
+SELECT 'x' AS c, upper('x') AS d, 'x' AS e FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY ROLLUP(c)
+SELECT 'x' AS c, 'x' AS e FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY ROLLUP(1)
+SELECT 'x' AS c, 'x' AS e, grouping_id() AS g FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY ROLLUP(c, e)
+SELECT 'x' AS c, 'x' AS e FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY ROLLUP('x')
+SELECT 'x' AS c, grouping('x') AS g FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY ROLLUP('x')
+SELECT 'x' AS c, a, grouping_id() AS g FROM VALUES (1, 10), (2, 5) t(a, b) GROUP BY GROUPING SETS ((c, a), (c), (1))
+SELECT from + 1 AS z FROM VALUES (7) t(`from`)
+SELECT from * 2 AS z FROM VALUES (7) t(`from`)
+SELECT 1 AS z FROM VALUES (7) t(`from`) WHERE from > 1 AND from IS NOT NULL
+SELECT sum(from) AS z FROM VALUES (7) t(`from`) GROUP BY from ORDER BY from DESC
+SELECT when + 1 AS z FROM VALUES (7) t(`when`)
+SELECT when * 2 AS z FROM VALUES (7) t(`when`)
+SELECT 1 AS z FROM VALUES (7) t(`when`) WHERE when > 1 AND when IS NOT NULL
+SELECT sum(when) AS z FROM VALUES (7) t(`when`) GROUP BY when ORDER BY when DESC

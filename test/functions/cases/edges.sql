@@ -90,6 +90,8 @@ SELECT from_json(j, 'ARRAY<STRUCT<b: INT>>'), from_json(j, 'ARRAY<MAP<STRING, IN
 SELECT get_json_object(j, '$.a'), get_json_object(j, '$.a.b'), get_json_object(j, '$.a[1]') FROM VALUES
   ('{"a":null,"a":2}'), ('{"a":{"c":1},"a":{"b":3}}'), ('{"a":[1],"a":[4,5]}'), ('{"a":null,"z":"a"}') t(j);
 SELECT from_json(j, 'a STRUCT<b: INT>', map('mode', 'FAILFAST')) FROM VALUES ('{"a":{"b":1,"b":2}}') t(j);
+SELECT string(array_distinct(a)), string(array_union(a, b)), string(array_intersect(a, b)), string(array_except(a, b)), string(array_distinct(CAST(a AS ARRAY<FLOAT>))) FROM VALUES (array(0.0D, -0.0D, NULL, 1.5D, NULL, double('NaN'), -double('NaN'), -0.0D), array(-0.0D, double('NaN'))), (array(-0.0D, NULL), array(0.0D, NULL)), (NULL, array(1D)), (array(1D), NULL) t(a, b);
+SELECT string(array_distinct(a)), size(array_distinct(transform(sequence(0, 300), i -> if(i % 2 = 0, 0.0D, -0.0D)))) FROM VALUES (array(array(0.0D), array(-0.0D))) t(a);
 SET TIME ZONE 'America/Los_Angeles';
 SELECT date_format(t, 'X') AS c0, date_format(t, 'XX') AS c1, date_format(t, 'XXX') AS c2, date_format(t, 'XXXX') AS c3, date_format(t, 'XXXXX') AS c4, date_format(t, 'x') AS c5, date_format(t, 'xx') AS c6, date_format(t, 'xxx') AS c7, date_format(t, 'xxxx') AS c8, date_format(t, 'xxxxx') AS c9, date_format(t, 'Z') AS c10, date_format(t, 'ZZZ') AS c11, date_format(t, 'ZZZZ') AS c12, date_format(t, 'ZZZZZ') AS c13, date_format(t, 'O') AS c14, date_format(t, 'OOOO') AS c15 FROM VALUES (TIMESTAMP '1850-01-01 00:00:00Z'), (TIMESTAMP '2020-01-01 00:00:00Z') t(t);
 SELECT try_to_timestamp('2020-01-01 -07:52:58', 'yyyy-MM-dd XXXXX') AS x;
