@@ -1,6 +1,6 @@
 import { unsupported } from '../errors/error.js';
 import { atPosition, isDeterministic, isRandom } from '../functions/index.js';
-import { type Attribute, type Expr, literal, newAttribute, type SortKey } from '../plan/expression.js';
+import { type Attribute, type Expr, literal, newAttribute, type SortKey, type WindowCall } from '../plan/expression.js';
 import { mapOperands } from '../plan/expression-tree.js';
 import { type Join, type LogicalPlan, outputOf, type Union } from '../plan/logical.js';
 import { appendColumns, passThrough, projectTo } from '../plan/plan-building.js';
@@ -56,6 +56,11 @@ function numbered(input: LogicalPlan, keys: readonly Attribute[] = []): Position
   return { plan: { kind: 'window', input, partitionBy: [], functions }, position: [attribute] };
 }
 
+/** The other window functions give all the rows that tie one value. */
+function splitsTies({ function: { name }, frame }: WindowCall): boolean {
+  return frame?.unit === 'rows' || ['row_number', 'ntile', 'lag', 'lead'].includes(name);
+}
+
 function keepsOneOrder(plan: LogicalPlan): boolean {
   if (['join', 'aggregate', 'window', 'union', 'repartition'].includes(plan.kind)) return false;
   return ['sort', 'limit', 'shared'].includes(plan.kind) || inputsOf(plan).every(keepsOneOrder);
@@ -106,7 +111,14 @@ function rewriteStep(
       const index = plan.position ?? newAttribute('position', INT);
       return { plan: { ...plan, position: index }, position: [...position, index] };
     }
-    // These two make a limit keep the same rows each time.
+    // These three break ties, so that a filter or a limit above keeps the same one of several equal rows each time.
+    case 'window': {
+      const functions = plan.functions.map(({ attribute, value }) => ({
+        attribute,
+        value: splitsTies(value) ? { ...value, orderBy: [...value.orderBy, ...position.map(ascending)] } : value,
+      }));
+      return { plan: { ...plan, functions }, position };
+    }
     case 'sort':
       return { plan: { ...plan, keys: [...plan.keys, ...position.map(ascending)] }, position };
     case 'limit':

@@ -24,6 +24,7 @@ describe.each([
   ['a join', table.join(table.filter('p = 0').select('k'), 'k', 'full'), 60_000],
   ['a merge of buckets', table.join(table.groupBy('k').count(), 'k'), 600],
   ['a grouping', table.rollup('k', 'p').count(), 10],
+  ['INTERSECT ALL', table.intersectAll(twins.limit(12)), 12],
   ['a generator', table.selectExpr('explode(array(k, k))'), 1200],
   ['a limit on a join', table.join(table.select('k'), 'k').limit(70), 70],
   ['a window', table.withColumn('n', expr('count(*) OVER (PARTITION BY k)')), 600],
