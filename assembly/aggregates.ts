@@ -20,6 +20,24 @@ export function sumDoubles(ids: usize, data: usize, valid: usize, sums: usize, s
   }
 }
 
+/** For ids that count up by runs. The running sum stays in a register, where the other loop would wait on memory. */
+export function sumRunsOfDoubles(ids: usize, data: usize, sums: usize, count: i32): void {
+  let sum = v128.load64_zero(sums);
+  let previous = 0;
+  for (let i = 0; i < count; i++) {
+    const id = index(ids, i);
+    sum = f64x2.add(v128.and(sum, i32x4.splat(id - previous - 1)), v128.load64_zero(data + ((<usize>i) << 3)));
+    // A sum starts from 0.0, so it is never -0.0.
+    v128.store64_lane(sums + ((<usize>id) << 3), f64x2.add(sum, f64x2.splat(0)), 0);
+    previous = id;
+  }
+}
+
+export function countRuns(ends: usize, counts: usize, runs: i32): void {
+  for (let run = 0, start = 0; run < runs; start = index(ends, run++))
+    setCell(counts, run, cell(counts, run) + index(ends, run) - start);
+}
+
 /** The total of a vector, for an aggregate with one group. */
 export function totalOfDoubles(data: usize, count: i32): f64 {
   let pair = f64x2.splat(0);
@@ -107,6 +125,29 @@ export function pickLeast(
   }
   for (let i = 0; i < found; i++) setIndex(rows, index(groups, i), 0);
   return found;
+}
+
+/**
+ * `pickLeast` for integer keys with no NULLs, and ids that count up by runs, of which only the first may hold a key already.
+ * It lists the winner of each run in `winners`, with -1 for a first run that keeps its key.
+ */
+export function pickLeastOfRuns(ids: usize, keys: usize, best: usize, ranks: usize, winners: usize, count: i32): void {
+  const held: i32 = load<u8>(ranks);
+  let least = held > VALUE_RANK ? i64.MIN_VALUE : cell(best, 0);
+  let winner = -1;
+  let previous = held < VALUE_RANK ? -1 : 0;
+  for (let i = 0; i < count; i++) {
+    const id = index(ids, i);
+    const key = cell(keys, i);
+    const wins = -((id - previous) | <i32>(key < least));
+    least ^= (least ^ key) & wins;
+    winner ^= (winner ^ i) & wins;
+    setCell(best, id, least);
+    setIndex(winners, id, winner);
+    previous = id;
+  }
+  memory.fill(ranks, <u8>VALUE_RANK, previous + 1);
+  if (held > VALUE_RANK) store<u8>(ranks, held);
 }
 
 /** Lists the last row of each run from `from` on. */

@@ -29,6 +29,12 @@ export function isSet(mask: usize, row: i32): bool {
   return mask === 0 || load<u8>(mask + row) !== 0;
 }
 
+/** All ones in each of two cells whose row the mask sets. */
+export function pairMask(mask: usize, row: i32): v128 {
+  const bytes = v128.load32_zero(mask + row);
+  return i8x16.neg(i8x16.shuffle(bytes, bytes, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1));
+}
+
 export function stringOf(address: usize, length: i32): i64 {
   return <i64>address | ((<i64>length) << 32);
 }

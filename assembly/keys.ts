@@ -38,7 +38,7 @@ export function clampWide(data: usize, out: usize, count: i32): void {
 }
 
 export function invert(data: usize, out: usize, count: i32): void {
-  for (let i = 0; i < count; i++) setCell(out, i, ~cell(data, i));
+  for (let at: usize = 0; at < (<usize>count) << 3; at += 16) v128.store(out + at, v128.not(v128.load(data + at)));
 }
 
 // Keys of several columns are strings: for each column a byte that places NULL, then the value, big-endian.

@@ -1,5 +1,5 @@
 // A boolean is a cell that holds 0 or 1.
-import { cell, index, isSet, setCell } from './cells';
+import { cell, index, isSet, pairMask, setCell } from './cells';
 import { compareStrings } from './strings';
 
 /** `outcomes` has a bit for each order that gives true: 1 for less, 2 for equal and 4 for greater. */
@@ -81,31 +81,23 @@ export function removeRows(mask: usize, other: usize, count: i32): void {
   for (let i = 0; i < count; i += 16) v128.store(mask + i, v128.andnot(v128.load(mask + i), v128.load(other + i)));
 }
 
-/** Copies the rows that the mask sets. */
-export function copyWhere(
-  mask: usize,
-  data: usize,
-  valid: usize,
-  isWide: bool,
-  out: usize,
-  outValid: usize,
-  count: i32,
-): void {
-  if (isWide)
-    for (let i = 0; i < count; i++) {
-      const at = (<usize>i) << 4;
-      v128.store(
-        out + at,
-        v128.bitselect(v128.load(data + at), v128.load(out + at), i32x4.splat(-(<i32>load<u8>(mask + i)))),
-      );
-    }
-  else
-    for (let i = 0; i < count; i++)
-      setCell(out, i, cell(out, i) ^ ((cell(out, i) ^ cell(data, i)) & -(<i64>load<u8>(mask + i))));
-  for (let i = 0; i < count; i += 16) {
-    const present = valid === 0 ? i8x16.splat(1) : v128.load(valid + i);
-    v128.store(outValid + i, v128.bitselect(present, v128.load(outValid + i), v128.load(mask + i)));
+/** Takes the rows that the mask sets from `a`, and the others from `b`, which may be `out`. */
+export function blend(mask: usize, a: usize, b: usize, isWide: bool, out: usize, count: i32): void {
+  const shift = isWide ? 4 : 3;
+  for (let i = 0; i < count; i += isWide ? 1 : 2) {
+    const at = (<usize>i) << shift;
+    const takesA = isWide ? i32x4.splat(-(<i32>load<u8>(mask + i))) : inline.always(pairMask(mask, i));
+    v128.store(out + at, v128.bitselect(v128.load(a + at), v128.load(b + at), takesA));
   }
+}
+
+export function blendMasks(mask: usize, a: usize, b: usize, out: usize, count: i32): void {
+  const all = i8x16.splat(1);
+  for (let i = 0; i < count; i += 16)
+    v128.store(
+      out + i,
+      v128.bitselect(a === 0 ? all : v128.load(a + i), b === 0 ? all : v128.load(b + i), v128.load(mask + i)),
+    );
 }
 
 export function matchesToCells(matches: usize, out: usize, count: i32): void {

@@ -1,5 +1,5 @@
 // Moving rows about. The index -1 stands for a row of NULLs.
-import { cell, index, isSet, setCell, setIndex } from './cells';
+import { cell, index, isSet, pairMask, setCell, setIndex } from './cells';
 
 export function gather(data: usize, indexes: usize, out: usize, count: i32): void {
   for (let i = 0; i < count; i++) {
@@ -111,10 +111,9 @@ export function mark(indexes: usize, mask: usize, count: i32): void {
 
 export function countSet(mask: usize, count: i32): i32 {
   let set = 0;
-  for (let i = 0; i < count; i += 16) {
-    const bits = i8x16.bitmask(i8x16.shl(v128.load(mask + i), 7));
-    set += popcnt(bits & ((1 << min(16, count - i)) - 1));
-  }
+  let i = 0;
+  for (; i + 16 <= count; i += 16) set += popcnt(i8x16.bitmask(i8x16.neg(v128.load(mask + i))));
+  for (; i < count; i++) set += load<u8>(mask + i);
   return set;
 }
 
@@ -128,5 +127,9 @@ export function clearNulls(data: usize, isWide: bool, valid: usize, count: i32):
       const at = data + ((<usize>i) << 4);
       v128.store(at, v128.and(v128.load(at), i32x4.splat(-(<i32>load<u8>(valid + i)))));
     }
-  else for (let i = 0; i < count; i++) setCell(data, i, cell(data, i) & -(<i64>load<u8>(valid + i)));
+  else
+    for (let i = 0; i < count; i += 2) {
+      const at = data + ((<usize>i) << 3);
+      v128.store(at, v128.and(v128.load(at), inline.always(pairMask(valid, i))));
+    }
 }

@@ -27,21 +27,36 @@ function wrapped(text: string): string[] {
   return (text.match(new RegExp(`\\S.{0,${WIDTH - 5}}(?=\\s|$)`, 'g')) ?? []).flatMap(indented);
 }
 
-/** The part of a plan that reads and joins, without the summing up above it. */
-function joinsAndScans(operator: Operator): Operator {
+/** The stage that reads and joins, without those that sum up above it. */
+function firstStage(operator: Operator, stage = operator): Operator {
   const [input, otherInput] = operator.children;
-  return input && !otherInput ? joinsAndScans(input) : operator;
+  const current = operator.metrics?.executors ? operator : stage;
+  return input && !otherInput ? firstStage(input, current) : current;
+}
+
+/** Leaves out what would crowd the screen: all measurements but the kernel's part, and the ends of long lines. */
+function brief({ name, detail, metrics, children }: Operator, depth: number): Operator {
+  const executors = metrics?.executors?.filter((use) => use.name === 'kernel') ?? [];
+  const room = WIDTH - name.length - 3 * depth - (executors.length > 0 ? 30 : 5);
+  return {
+    name,
+    detail: detail.length > room ? `${detail.slice(0, room - 3)}...` : detail,
+    metrics: { executors },
+    children: children.map((child) => brief(child, depth + 1)),
+  };
 }
 
 function planLines(explanation: Explanation): string[] {
-  return indented(formatExplanation({ ...explanation, plan: joinsAndScans(explanation.plan), notes: [] })).map(
-    (line) => {
-      const fitted = line.length > WIDTH ? `${line.slice(0, WIDTH - 3)}...` : line;
-      return fitted.replace(/\b\w*(Join|Exchange|FileScan)\b/, (name) =>
+  return indented(formatExplanation({ ...explanation, plan: brief(firstStage(explanation.plan), 0), notes: [] })).map(
+    (line) =>
+      line.replace(/\b\w*(Join|Exchange|FileScan|kernel)\b/, (name) =>
         paint(name === 'Exchange' ? 'yellow' : 'green', name),
-      );
-    },
+      ),
   );
+}
+
+function hasJoin({ children }: Operator): boolean {
+  return children.length > 1 || children.some(hasJoin);
 }
 
 function scanned({ name, metrics, children }: Operator, figure: 'files' | 'bytes'): number {
@@ -78,8 +93,7 @@ async function measure(spark: Session, text: string, action: Action): Promise<Me
 function resultLine(label: string, { milliseconds, planned, ran }: Measurement, slowest: number): string {
   const bar = '█'.repeat(Math.ceil((BAR_WIDTH * milliseconds) / slowest)).padEnd(BAR_WIDTH);
   const read = `${counted(scanned(ran.plan, 'files'), 'file')} read (${formatBytes(scanned(ran.plan, 'bytes'))})`;
-  const hasJoin = joinsAndScans(planned.plan).children.length > 0;
-  const facts = hasJoin ? `${read}, ${counted(planned.joinShuffles, 'join shuffle')} planned` : read;
+  const facts = hasJoin(planned.plan) ? `${read}, ${counted(planned.joinShuffles, 'join shuffle')} planned` : read;
   return `   ${label.padEnd(11)}${paint(milliseconds < slowest ? 'green' : 'dim', bar)}${duration(milliseconds).padStart(8)}  ${facts}`;
 }
 
@@ -91,7 +105,7 @@ function verdict(speedUp: number): string {
 async function play(spark: Session, scene: Scene, action: Action): Promise<void> {
   await print(...wrapped(scene.idea), '', ...sqlLines(scene.laidOut), '');
   const laidOut = await measure(spark, scene.laidOut, action);
-  await print(...planLines(laidOut.planned), '');
+  await print(...planLines(laidOut.ran), '');
   const flat = await measure(spark, scene.flat, action);
   if (!isDeepStrictEqual(flat.rows, laidOut.rows))
     throw new Error('The two tables gave different rows. Please report this.');

@@ -69,7 +69,7 @@ export const SCENES: readonly Scene[] = [
   },
   {
     title: 'Bucketing: skip the shuffle',
-    idea: "A shift's rides and its payout are in buckets of the same number, so grouping and joining take one small pair at a time.",
+    idea: "A shift's rides and its payout are in buckets of the same number and in the same order, so grouping and joining only walk them side by side.",
     flat: marginByMethod('flat_'),
     laidOut: marginByMethod(''),
   },

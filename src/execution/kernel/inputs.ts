@@ -36,7 +36,9 @@ export async function openInputs(
     const read = await source.read(files, { columns: output.map(({ name }) => name), signal: run.signal, relocate });
     reads.push(read);
     if (!read.parquet)
-      throw new Declined(`${source.name} has rows that are marked as deleted, or values that must be converted`);
+      throw new Declined(
+        `${source.name} has files whose values must be converted, or rows that are marked as deleted, or values that must be converted`,
+      );
     const { columns, files: local } = read.parquet;
     return { columns, files: local.map((file, i) => ({ ...file, sorted: files[i]?.sorted === true, rows })) };
   };

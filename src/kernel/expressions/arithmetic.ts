@@ -4,6 +4,7 @@ import { type DataType, INTEGRAL_BITS, isIntegral } from '../../values/types.js'
 import { formatDecimal } from '../../values/values.js';
 import type { Arithmetic } from '../program.js';
 import type { Heap } from '../vectors/memory.js';
+import { storageOf } from '../vectors/vector.js';
 import { type Calculation, decimalCalculation, fits, OPERATORS, scaleOf } from './decimals.js';
 import { doesNotFit, overflow } from './errors.js';
 import { Result } from './evaluator.js';
@@ -54,6 +55,12 @@ function doubles(operator: Arithmetic, type: DataType, heap: Heap): Calculation 
   };
 }
 
+/** Spark gives a narrow decimal result all the digits that it could need, so these are integer operations that never overflow. */
+function needsNoScaling(operator: Arithmetic, [a, b]: readonly [DataType, DataType], type: DataType): boolean {
+  if (type.kind !== 'decimal' || storageOf(type) === 'wide') return false;
+  return operator === '*' || ((operator === '+' || operator === '-') && scaleOf(a) === scaleOf(b));
+}
+
 /** An operator on operands of one kind, with Spark's errors. A negation, which is not `isBinary`, has other ones. */
 export function arithmetic(
   operator: Arithmetic,
@@ -62,7 +69,7 @@ export function arithmetic(
   heap: Heap,
   isBinary = true,
 ): Calculation {
-  if (isIntegral(types[0])) return integers(operator, type, heap, isBinary);
+  if (isIntegral(types[0]) || needsNoScaling(operator, types, type)) return integers(operator, type, heap, isBinary);
   if (types[0].kind !== 'decimal' || operator === 'pmod') return doubles(operator, type, heap);
   return decimalCalculation(
     {

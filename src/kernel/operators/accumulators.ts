@@ -5,6 +5,7 @@ import { compile } from '../expressions/compile.js';
 import { scaleOf } from '../expressions/decimals.js';
 import { overflow } from '../expressions/errors.js';
 import { KeyEncoder } from '../keys/key-encoder.js';
+import type { Runs } from '../keys/runs.js';
 import type { Aggregation } from '../program.js';
 import { ZEROS } from '../vectors/memory.js';
 import { type Batch, storageOf, type Vector, VectorSpace } from '../vectors/vector.js';
@@ -17,8 +18,8 @@ export interface Accumulator {
   readonly states: readonly GroupState[];
   /** By the id of the column that each gives. */
   readonly results: readonly (readonly [number, Finish])[];
-  /** `ids` count from the group `base`. They are `ZEROS` if the batch is all one group. */
-  add(batch: Batch, ids: number, base: number): void;
+  /** `ids` count from the group `base`. They are `ZEROS` if the batch is all one group, and those of any `runs`. */
+  add(batch: Batch, ids: number, base: number, runs: Runs | undefined): void;
 }
 
 type Of<Kind> = Extract<Aggregation, { kind: Kind }>;
@@ -32,8 +33,9 @@ function count({ attribute, value }: Of<'count'>, context: Context): Accumulator
   return {
     states: [state],
     results: [[attribute.id, (first) => ({ ...state.from(first), valid: 0 })]],
-    add(batch, ids, base) {
+    add(batch, ids, base, runs) {
       const [{ valid }, { data }] = [evaluate(batch, 0), state.from(base)];
+      if (runs && valid === 0) return loops.countRuns(runs.ends, data, runs.count);
       if (ids !== ZEROS) return loops.countRows(ids, valid, data, batch.count);
       const rows = valid === 0 ? batch.count : loops.countSet(valid, batch.count);
       view.setBigInt64(data, view.getBigInt64(data, true) + BigInt(rows), true);
@@ -47,11 +49,15 @@ function sumDoubles({ attribute, value }: Of<'sum'>, context: Context): Accumula
   return {
     states: [state],
     results: [[attribute.id, (first) => state.from(first)]],
-    add(batch, ids, base) {
+    add(batch, ids, base, runs) {
       const [{ data, valid }, sums] = [evaluate(batch, 0), state.from(base)];
-      if (ids !== ZEROS) return loops.sumDoubles(ids, data, valid, sums.data, sums.valid, batch.count);
-      view.setFloat64(sums.data, view.getFloat64(sums.data, true) + loops.totalOfDoubles(data, batch.count), true);
-      if (valid === 0 || loops.countSet(valid, batch.count) > 0) bytes[sums.valid] = 1;
+      if (ids === ZEROS) {
+        view.setFloat64(sums.data, view.getFloat64(sums.data, true) + loops.totalOfDoubles(data, batch.count), true);
+        if (valid === 0 || loops.countSet(valid, batch.count) > 0) bytes[sums.valid] = 1;
+      } else if (runs && valid === 0) {
+        loops.sumRunsOfDoubles(ids, data, sums.data, batch.count);
+        bytes.fill(1, sums.valid, sums.valid + runs.count);
+      } else loops.sumDoubles(ids, data, valid, sums.data, sums.valid, batch.count);
     },
   };
 }
@@ -92,27 +98,37 @@ function pick({ order, skipsNulls, values }: Of<'pick'>, context: Context): Accu
     state: new GroupState(heap, storageOf(type)),
     space: new VectorSpace(heap, storageOf(type)),
   }));
+  const pickFromRuns = (runs: Runs, encoded: Vector, held: Vector, count: number): number => {
+    loops.pickLeastOfRuns(runs.ids, encoded.data, held.data, held.valid, winners, count);
+    const found = loops.selectMatched(winners, true, groups, runs.count);
+    loops.gatherIndexes(winners, groups, winners, found);
+    return found;
+  };
   return {
     states: [best, rows, ...columns.map(({ state }) => state)],
     results: columns.map(({ id, state }) => [id, (first) => state.from(first)]),
-    add(batch, ids, base) {
+    add(batch, ids, base, runs) {
       const vectors = keys.map((key) => key(batch, 0));
       const encoded = encoder.encode(vectors, batch.count);
       const valid = skipsNulls ? (vectors[0] as Vector).valid : encoded.valid;
       const held = best.from(base);
-      const found = loops.pickLeast(
-        encoder.isString,
-        ids,
-        encoded.data,
-        valid,
-        nullRank,
-        held.data,
-        held.valid,
-        rows.from(base).data,
-        winners,
-        groups,
-        batch.count,
-      );
+      const spare = rows.from(base).data;
+      const found =
+        runs && valid === 0 && !encoder.isString
+          ? pickFromRuns(runs, encoded, held, batch.count)
+          : loops.pickLeast(
+              encoder.isString,
+              ids,
+              encoded.data,
+              valid,
+              nullRank,
+              held.data,
+              held.valid,
+              spare,
+              winners,
+              groups,
+              batch.count,
+            );
       if (found === 0) return;
       if (encoder.isString) {
         best.own(keySpace.gather(encoded, winners, found), found);

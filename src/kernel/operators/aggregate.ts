@@ -1,6 +1,6 @@
 import type { Context } from '../context.js';
 import { GroupTable } from '../keys/group-table.js';
-import { inKeyOrder, startOf } from '../keys/runs.js';
+import { inKeyOrder, type Runs, startOf } from '../keys/runs.js';
 import type { Aggregate } from '../program.js';
 import { RowBuffer } from '../vectors/buffers.js';
 import { BATCH_ROWS, ZEROS } from '../vectors/memory.js';
@@ -48,8 +48,10 @@ class Groups {
     for (const state of this.#states) state.extend(this.size);
   }
 
-  add(batch: Batch, ids: number, base = 0): void {
-    for (const each of this.#accumulators) each.add(batch, ids, base);
+  add(batch: Batch, ids: number, runs?: Runs): void {
+    // Runs are the last groups.
+    const base = runs ? this.size - runs.count : 0;
+    for (const each of this.#accumulators) each.add(batch, ids, base, runs);
   }
 
   /** Gives all the groups but the last `kept`, and drops them. */
@@ -90,7 +92,7 @@ function* byRuns(input: Batches, { ordered }: Aggregate, groups: Groups, { heap 
     if (groups.size + runs.count > BATCH_ROWS) yield* groups.flush(first);
     heap.memory.loops.lastRows(runs.ends, first, runs.count, rows);
     groups.begin(batch, rows, runs.count - first);
-    groups.add(batch, runs.count === 1 ? ZEROS : runs.ids, groups.size - runs.count);
+    groups.add(batch, runs.count === 1 ? ZEROS : runs.ids, runs);
   }
   yield* groups.flush();
 }

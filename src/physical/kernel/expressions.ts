@@ -1,5 +1,4 @@
 import { entryOf } from '../../functions/catalogue.js';
-import { isDeterministic } from '../../functions/index.js';
 import type { Expression, Operation } from '../../kernel/program.js';
 import type { Attribute, Call, Cast, Expr } from '../../plan/expression.js';
 import { anyOf, attributesOf, hasSubquery, predicate } from '../../plan/expression-tree.js';
@@ -46,7 +45,7 @@ export class Translator {
     this.lookups.length = before;
     const [column, ...others] = attributesOf(expr);
     const isOfOne = others.every(({ id }) => id === column?.id) && (!column || isFlat(column.type));
-    if (!isOfOne || hasSubquery(expr) || !isDeterministic(expr)) return undefined;
+    if (!isOfOne || hasSubquery(expr)) return undefined;
     return { kind: 'lookup', index: this.lookups.push(expr) - 1, column, type: expr.type };
   }
 
@@ -100,7 +99,7 @@ export class Translator {
 
   #call(call: Call): Expression | undefined {
     const form: Operation | Expr | undefined = entryOf(call.name, 'scalar').kernel?.(call);
-    if (typeof form !== 'string') return form && isDeterministic(call) ? this.#own(form) : undefined;
+    if (typeof form !== 'string') return form && this.#own(form);
     const [value, ...list] = call.args;
     if (form === 'in' && value && list.some(({ kind }) => kind !== 'literal'))
       return this.#own(anyOf(list.map((item) => predicate('=', value, item))));

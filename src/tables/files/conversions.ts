@@ -1,6 +1,6 @@
 import { duckType } from '../../duckdb/sql-text.js';
 import { raise, when } from '../../functions/sql.js';
-import { type Field, findField, sameType } from '../../values/types.js';
+import { type Field, findField, isDatetime, isIntegral, sameType } from '../../values/types.js';
 import { type ColumnDetails, detailsOf, type Footer } from './footer.js';
 import { leafType } from './leaf-types.js';
 import { duckTypeWith, type Leaf, mapLeaves } from './leaves.js';
@@ -9,6 +9,8 @@ import { duckTypeWith, type Leaf, mapLeaves } from './leaves.js';
 export interface Conversion {
   /** The DuckDB type to read the stored values as. */
   readonly duck: string;
+  /** Whether only DuckDB needs it, and the kernel can take the pages as they are. */
+  readonly isOnlyForDuckDB: boolean;
   /** `path` is SQL for the file's path, for messages. */
   sql(value: string, path: string): string;
 }
@@ -61,5 +63,14 @@ export function conversionOf(
     return mapLeaves(value, held.type, column.type, (leaf) => convertLeaf(leaf, column.name, details, path));
   };
   if (sql('value', 'path') === 'value') return undefined;
-  return { duck: duckTypeWith(held.type, (index) => leafType(details.leaves?.[index] ?? '')?.duck), sql };
+  // The kernel reads INT96 as Spark does, and believes no bounds but those of integers and times.
+  const isOnlyForDuckDB =
+    sameType(held.type, column.type) &&
+    (details.leaves ?? []).every((leaf) => leaf === 'INT96') &&
+    !(details.falseBounds && (isIntegral(column.type) || isDatetime(column.type)));
+  return {
+    duck: duckTypeWith(held.type, (index) => leafType(details.leaves?.[index] ?? '')?.duck),
+    sql,
+    isOnlyForDuckDB,
+  };
 }

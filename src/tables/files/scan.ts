@@ -89,7 +89,7 @@ export async function readParquet(
     const inputs = inputsOf(paths, files, stored);
     const localFiles = inputs.map(({ path, partition, localPath }) => ({ path, partition, localPath }));
     // A duration in nanoseconds looks like any other BIGINT to whoever decodes the pages.
-    const isConverted = inputs.some(({ conversions }) => conversions.some(Boolean));
+    const isConverted = inputs.some(({ conversions }) => conversions.some((each) => each && !each.isOnlyForDuckDB));
     return {
       sql: scanSql(inputs, columns, stored, options),
       parquet: isConverted ? undefined : { columns, files: localFiles },
