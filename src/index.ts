@@ -16,6 +16,7 @@ export * from './dataframe/functions/index.js';
 export * as functions from './dataframe/functions/index.js';
 export type { GroupedData } from './dataframe/grouped.js';
 export type { JoinHow, JoinOn } from './dataframe/joins.js';
+export type { MergeCounts, MergeIntoWriter } from './dataframe/merge-writer.js';
 export type { DataFrameReader } from './dataframe/reader.js';
 export { formatRows, type TableStyle } from './dataframe/values/display.js';
 export type { InputValue } from './dataframe/values/input.js';

@@ -1,14 +1,21 @@
-import { newAttribute } from '../plan/expression.js';
-import type { NotedPlan } from '../plan/logical.js';
+import { type Expr, newAttribute } from '../plan/expression.js';
+import type { LogicalPlan, NotedPlan } from '../plan/logical.js';
+import type { RowChange } from '../plan/row-change.js';
 import { Seeds } from '../plan/seeds.js';
-import type { Parameters } from '../plan/syntax/expression.js';
+import type { Source } from '../plan/source.js';
+import type { ExprSyntax, Parameters } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
+import type { ChangeRows } from '../plan/syntax/statement.js';
 import type { Analysis, AnalysisContext, Environment } from './environment.js';
+import { contextIn } from './expr-context.js';
 import { resolveNode } from './expression-nodes.js';
 import { analyzeQuery } from './queries.js';
 import { analyzeNode } from './query-nodes.js';
+import { resolveRowChange, resolveRowCondition } from './row-changes.js';
+import { scopeOf } from './scope.js';
 
 export type { AnalysisContext } from './environment.js';
+export { keptValue } from './row-changes.js';
 
 function newEnvironment(context: AnalysisContext, parameters: Parameters | undefined): Environment {
   const analysis: Analysis = {
@@ -46,4 +53,24 @@ export async function analyze(query: Query, context: AnalysisContext, parameters
     value: attribute,
   }));
   return { plan: { kind: 'project', input: plan, items }, notes: environment.analysis.notes };
+}
+
+export function analyzeChange(
+  command: ChangeRows,
+  table: Source,
+  context: AnalysisContext,
+  parameters?: Parameters,
+): Promise<RowChange> {
+  return resolveRowChange(command, table, newEnvironment(context, parameters));
+}
+
+/** Resolves a condition on the columns of a plan whose rows are, or are to be, those of a table. */
+export function analyzeCondition(
+  syntax: ExprSyntax,
+  { plan, table }: { readonly plan: LogicalPlan; readonly table: string },
+  context: AnalysisContext,
+  parameters?: Parameters,
+): Promise<Expr> {
+  const columns = scopeOf(plan).columns.map((column) => ({ ...column, qualifier: table.split('.') }));
+  return resolveRowCondition(syntax, contextIn({ plan, columns }, 'WHERE', newEnvironment(context, parameters)));
 }

@@ -76,17 +76,21 @@ export function aliased(
   return { plan, columns: columns.map((column) => ({ ...column, qualifier })) };
 }
 
-export async function analyzeWith({ tables, input, at }: WithQuery, around: Environment): Promise<Scope> {
+export function withCommonTables(tables: WithQuery['tables'], around: Environment): Environment {
   let environment = around;
-  const own: CommonTable[] = [];
   for (const definition of tables) {
     const table = { definition, environment: { ...environment, hints: [] }, used: false };
-    own.push(table);
     environment = { ...environment, commonTables: [table, ...environment.commonTables] };
   }
+  return environment;
+}
+
+export async function analyzeWith({ tables, input, at }: WithQuery, around: Environment): Promise<Scope> {
+  const environment = withCommonTables(tables, around);
   const scope = await analyzeQuery(input, environment);
   // A fault in a CTE is an error even if nothing reads it.
-  for (const table of own.toReversed()) if (!table.used) await useCommonTable(table, { at });
+  for (const table of environment.commonTables.slice(0, tables.length))
+    if (!table.used) await useCommonTable(table, { at });
   return scope;
 }
 
@@ -97,7 +101,7 @@ async function useCommonTable(table: CommonTable, place: Located): Promise<Scope
   return aliased(await analyzeQuery(query, table.environment), [name], columns, place);
 }
 
-function fullName(name: readonly string[], { database, functions }: Environment): string[] {
+export function fullName(name: readonly string[], { database, functions }: Environment): string[] {
   return ['spark_catalog', database?.split('.').at(-1) ?? functions.currentDatabase]
     .slice(0, Math.max(0, 3 - name.length))
     .concat(name);

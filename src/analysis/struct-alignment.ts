@@ -63,10 +63,16 @@ export function alignFields(value: Expr, other: DataType, alignment: Alignment):
 }
 
 /** A stored column as the type that a reader asks for. As in Parquet, fields are found by name, and absent ones are NULL. */
-export function readAs(value: Expr, wanted: DataType, column: string, functions: FunctionContext): Expr {
+export function readAs(
+  value: Expr,
+  wanted: DataType,
+  column: string,
+  functions: FunctionContext,
+  convert = (part: Expr, to: DataType): Expr => storeAssign(part, to, column, functions),
+): Expr {
   const { type } = value;
   if (sameType(type, wanted)) return value;
-  const as = (part: Expr, partType: DataType): Expr => readAs(part, partType, column, functions);
+  const as = (part: Expr, partType: DataType): Expr => readAs(part, partType, column, functions, convert);
   if (type.kind === 'array' && wanted.kind === 'array')
     return mapParts(value, 'transform', [type.element], (part) => as(part, wanted.element), functions);
   if (type.kind === 'map' && wanted.kind === 'map') {
@@ -77,9 +83,9 @@ export function readAs(value: Expr, wanted: DataType, column: string, functions:
       (part) => as(part, wanted.value),
       functions,
     );
-    return storeAssign(values, wanted, column, functions);
+    return convert(values, wanted);
   }
-  if (type.kind !== 'struct' || wanted.kind !== 'struct') return storeAssign(value, wanted, column, functions);
+  if (type.kind !== 'struct' || wanted.kind !== 'struct') return convert(value, wanted);
   const args = wanted.fields.flatMap((field) => {
     const name = literal(field.name, STRING);
     const isStored = findField(type.fields, field.name);

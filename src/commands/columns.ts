@@ -1,12 +1,12 @@
 import { UnshuffleError } from '../errors/error.js';
 import { type FunctionContext, resolveScalar, storeAssign } from '../functions/index.js';
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
-import type { LogicalPlan } from '../plan/logical.js';
+import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { nameSql, quoteString, typeSql } from '../sql/index.js';
 import { withoutVoid } from '../tables/files/index.js';
 import { tableFormat } from '../tables/formats.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
-import type { Table } from '../tables/table.js';
+import type { Table, TableDefinition } from '../tables/table.js';
 import {
   type DataType,
   type Field,
@@ -18,6 +18,7 @@ import {
   sameType,
   typeName,
 } from '../values/types.js';
+import type { StatementContext } from './context.js';
 
 export const listed = (fields: readonly { readonly name: string }[]): string =>
   fields.map(({ name }) => `\`${name}\``).join(', ');
@@ -40,6 +41,11 @@ export function assignColumns(
     value: valueToStore(valueFor(field) ?? literal(null, field.type), field, functions),
   }));
   return { kind: 'project', input, items };
+}
+
+/** Selects a definition's columns from a query by name. */
+export function byName(query: LogicalPlan, { schema }: TableDefinition, { functions }: StatementContext): LogicalPlan {
+  return assignColumns(query, schema, ({ name }) => findField(outputOf(query), name), functions);
 }
 
 /** Casts match a struct's fields by position, which is right by name only if the names line up. */

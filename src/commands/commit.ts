@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { hasCode, unsupported } from '../errors/error.js';
-import type { LogicalPlan } from '../plan/logical.js';
+import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
+import { NO_LAYOUT } from '../plan/layout.js';
+import { type LogicalPlan, schemaOf } from '../plan/logical.js';
 import type { Options } from '../plan/syntax/query.js';
 import { invalidOptions, optionValue } from '../settings/options.js';
 import { isSamePlace, mayReadFrom } from '../storage/identity.js';
@@ -12,9 +13,18 @@ import { tableReplaced } from '../tables/drop.js';
 import { openTable, tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
-import type { Replaced, StagedFile, Table, TableDefinition, Txn } from '../tables/table.js';
+import {
+  addsRows,
+  type Replaced,
+  type StagedFile,
+  type Table,
+  type TableDefinition,
+  type Txn,
+} from '../tables/table.js';
 import { writeFiles } from '../tables/write/index.js';
+import { checkConstraints } from './constraints.js';
 import type { StatementContext } from './context.js';
+import { readsOtherFiles } from './rivals.js';
 
 /** A table, or where one is to be made. */
 export interface Target {
@@ -32,6 +42,12 @@ export interface Write {
   readonly plan?: LogicalPlan | undefined;
   readonly replaced?: ((added: readonly StagedFile[]) => Replaced) | undefined;
   readonly options?: Options | undefined;
+  /** Otherwise a plain folder gets a file even for no rows, so that other programs can tell its columns. */
+  readonly mayAddNoFile?: boolean | undefined;
+  /** Rows for the table's change feed: its columns, and then its `changeTypeColumn`. */
+  readonly changes?: readonly LogicalPlan[] | undefined;
+  /** What the write rests on, where `plan` does not show it: other plans, and a test of the table's newest version. */
+  readonly reads?: { readonly plans: readonly LogicalPlan[]; wouldDiffer(newest: Table): Promise<boolean> } | undefined;
 }
 
 export function targetOf(table: Table): Target {
@@ -57,6 +73,25 @@ function bucketsOf({ schema, layout: { bucketing } }: TableDefinition): RowBucke
   return bucketing && { columns: bucketing.columns.map(positionOf), count: bucketing.count };
 }
 
+/** Whether rivals' commits changed what a write read. */
+async function collides(
+  { name, location }: Target,
+  { plan, reads }: Write,
+  context: StatementContext,
+): Promise<boolean> {
+  try {
+    const newest = await openTable(location, { name }, context.environment);
+    if (!newest) return true;
+    for (const read of reads?.plans ?? (plan ? [plan] : []))
+      if (await readsOtherFiles(read, newest, context)) return true;
+    return (await reads?.wouldDiffer(newest)) ?? false;
+  } catch (error) {
+    // What cannot be compared counts as changed.
+    if (!(error instanceof UnshuffleError) || context.signal?.aborted) throw error;
+    return true;
+  }
+}
+
 /** Stages a write's files and commits them, or leaves the table as it was. */
 export async function commitWrite(target: Target, write: Write, context: StatementContext): Promise<void> {
   const { name, location, format, table } = target;
@@ -80,7 +115,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
   };
   const { create, isPlainFolder, title } = tableFormat(format);
   if (!create) throw unsupported(`Writing the ${title} table ${name}`, 'Write its rows to a Parquet table.');
-  const atLeastOneFile = isPlainFolder && operation !== 'APPEND';
+  const atLeastOneFile = isPlainFolder && operation !== 'APPEND' && !write.mayAddNoFile;
   const transaction = await (table ? table.begin() : create(location, environment));
   const { stagingFolder } = transaction;
   // A rival may make the table and drop it again, which takes the staged files too. The writer might make their folder anew.
@@ -106,12 +141,26 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     signal?.throwIfAborted();
     if (!table && !existsSync(witness)) throw madeByRival(name);
     const replaced = write.replaced?.(added) ?? { kind: 'nothing' };
+    if (table && addsRows(replaced)) await checkConstraints(table, definition, added, context);
+    const changeFiles: StagedFile[] = [];
+    for (const changes of write.changes ?? []) {
+      const feed = {
+        ...settings,
+        schema: schemaOf(changes),
+        layout: { ...NO_LAYOUT, partitionBy: layout.partitionBy },
+        stagingFolder,
+      };
+      changeFiles.push(...(await context.withRows(changes, (rows) => writeFiles(rows, feed, environment))));
+    }
+    signal?.throwIfAborted();
     await transaction.commit({
       operation,
       definition: { schema, layout, properties },
       added,
       replaced,
-      readTable: sources.some((source) => mayReadFrom(source.location, location)),
+      changeFiles,
+      collides: () => collides(target, write, context),
+      readTable: write.reads !== undefined || sources.some((source) => mayReadFrom(source.location, location)),
       readFrom: sources.filter((source) => isSamePlace(source.location, location)),
       txn,
     });

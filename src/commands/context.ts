@@ -1,9 +1,13 @@
 import type { FunctionContext } from '../functions/index.js';
 import type { ActionOptions } from '../plan/action.js';
+import type { Explanation } from '../plan/explanation.js';
+import type { Expr } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
-import type { Source } from '../plan/source.js';
+import type { RowChange } from '../plan/row-change.js';
+import type { DataFile, Source } from '../plan/source.js';
 import type { ExprSyntax, Parameters } from '../plan/syntax/expression.js';
 import type { Query } from '../plan/syntax/query.js';
+import type { ChangeRows } from '../plan/syntax/statement.js';
 import type { Catalog } from '../tables/catalog/catalog.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { TableEnvironment } from '../tables/table.js';
@@ -17,6 +21,14 @@ export interface StatementContext extends ActionOptions {
   readonly parameters: Parameters | undefined;
   /** Resolves a query, with the statement's parameters, against tables as they are now. */
   analyze(query: Query): Promise<LogicalPlan>;
+  analyzeChange(command: ChangeRows, table: Source): Promise<RowChange>;
+  /** Resolves a condition on a plan's columns, which may be qualified by the table's name. */
+  analyzeCondition(condition: ExprSyntax, plan: LogicalPlan, table: string): Promise<Expr>;
+  explain(plan: LogicalPlan, analyze: boolean): Promise<Explanation>;
+  /** The files of a source that a plan's filters do not rule out. */
+  filesRead(plan: LogicalPlan, source: Source): Promise<DataFile[]>;
+  /** Runs a plan into a scratch folder, and gives one with the same columns that reads it from there. */
+  store(plan: LogicalPlan, folder: string): Promise<LogicalPlan>;
   /** Runs a small plan none of whose columns is nested. */
   evaluate(plan: LogicalPlan): Promise<Scalar[][]>;
   /** Runs a plan up to its last stage, which is left for `work` to run. */

@@ -7,13 +7,13 @@ import { pathOf } from '../tables/catalog/names.js';
 import { noTableAt } from '../tables/catalog/read.js';
 import { isTextFormat, tableFormat } from '../tables/formats.js';
 import { optionsAsProperties } from '../tables/properties.js';
+import { byName } from './columns.js';
 import { commitWrite } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
 import { nameFolder } from './name-folder.js';
 import { replaceWithin } from './partitions.js';
-import { byName } from './save.js';
 import { subjectOf } from './subject.js';
 import { checkCodec, formatOf, refuseTwoPaths, tableOptions, tableProperties } from './table-options.js';
 

@@ -103,6 +103,7 @@ export async function openTarget(
   place: Place,
   formatName: string | undefined,
   context: StatementContext,
+  { forWriting } = { forWriting: true },
 ): Promise<Target> {
   const { name, location, declared } = place;
   const format = formatName === undefined ? place.format : parseFormat(formatName);
@@ -113,7 +114,7 @@ export async function openTarget(
     );
   }
   const recursive = optionValue(place.options, 'recursiveFileLookup');
-  const table = await openTable(location, { name, declared, recursive, forWriting: true }, context.environment);
+  const table = await openTable(location, { name, declared, recursive, forWriting }, context.environment);
   if (!table && (await isDropped({ location, storage: await context.environment.storageFor(location) }))) {
     const message = `The table in ${location} is being dropped. Try again; if its DROP TABLE was cut short, run that again first.`;
     throw new UnshuffleError('METADATA_CHANGED', message);

@@ -1,13 +1,17 @@
+import { formatExplanation } from '../plan/explanation-text.js';
 import type { Command, Inspection } from '../plan/syntax/statement.js';
 import type { LocalData } from '../values/local-data.js';
+import { STRING } from '../values/types.js';
 import type { StatementContext } from './context.js';
 import { adopt, createTable } from './create-table.js';
 import { describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
-import { insert, truncate } from './insert.js';
+import { insert, prepareReplacingInsert, truncate } from './insert.js';
 import { addColumns, alterClustering, refresh, restore, vacuum } from './maintenance.js';
 import { createDatabase, drop, dropDatabase } from './namespaces.js';
 import { optimize } from './optimize.js';
-import { NO_RESULT } from './results.js';
+import { NO_RESULT, result } from './results.js';
+import { explainChange } from './rows/explain.js';
+import { changeRows, prepareChange } from './rows/index.js';
 import { save } from './save.js';
 import { showColumns, showCreateTable, showDatabases, showFunctions, showPartitions, showTables } from './show.js';
 import { createView } from './views.js';
@@ -17,14 +21,12 @@ export type TableCommand = Exclude<Command, { kind: 'set' | 'reset' | 'uncache' 
 export type TableInspection = Exclude<Inspection, { kind: 'explain' | 'describeColumn' }>;
 
 async function change(
-  command: Exclude<TableCommand, { kind: 'optimize' | 'vacuum' }>,
+  command: Exclude<TableCommand, { kind: 'optimize' | 'vacuum' | 'insert' | 'changeRows' }>,
   context: StatementContext,
 ): Promise<void> {
   switch (command.kind) {
     case 'createTable':
       return createTable(command, context);
-    case 'insert':
-      return insert(command, context);
     case 'save':
       return save(command, context);
     case 'truncate':
@@ -55,12 +57,21 @@ async function change(
 export async function runCommand(command: TableCommand, context: StatementContext): Promise<LocalData> {
   if (command.kind === 'optimize') return optimize(command, context);
   if (command.kind === 'vacuum') return vacuum(command, context);
+  if (command.kind === 'insert') return insert(command, context);
+  if (command.kind === 'changeRows') return changeRows(command, context);
   await change(command, context);
   return NO_RESULT;
 }
 
 export async function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {
   switch (inspection.kind) {
+    case 'explainChange': {
+      const { command, analyze } = inspection;
+      const prepared = await (command.kind === 'insert'
+        ? prepareReplacingInsert(command, context)
+        : prepareChange(command, context));
+      return result({ plan: STRING }, [[formatExplanation(await explainChange(prepared, analyze, context))]]);
+    }
     case 'describeTable':
       return describeTable(inspection, context);
     case 'describeQuery':

@@ -2,16 +2,21 @@ import { UnshuffleError, unsupported } from '../errors/error.js';
 import { didYouMean } from '../errors/suggest.js';
 import { type Attribute, literal } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
+import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Command, Insert } from '../plan/syntax/statement.js';
 import { checkOptions, optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Table } from '../tables/table.js';
+import type { LocalData } from '../values/local-data.js';
 import { type Field, findField, type Schema } from '../values/types.js';
 import { assignColumns, checkByName, listed, withTypesFound } from './columns.js';
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
 import { checkFormat } from './destination.js';
 import { fixedPartitions, overwritesDynamically, replaceWithin, replaceWritten } from './partitions.js';
+import { NO_RESULT } from './results.js';
+import type { Prepared } from './rows/apply.js';
+import { prepareReplacement, replaceWhere, replaceWhereOption } from './rows/replace-where.js';
 import { refuseTwoPaths, tableOptions } from './table-options.js';
 
 function namedColumns(names: readonly string[], table: Table, fixed: Schema): Field[] {
@@ -54,12 +59,13 @@ function destinations({ columns }: Insert, incoming: readonly Attribute[], table
   );
 }
 
-export async function insert(command: Insert, context: StatementContext): Promise<void> {
+/** The table, and the rows as it is to hold them. */
+async function resolveInsert(command: Insert, context: StatementContext) {
   const { overwrite } = command;
   checkOptions(command.options, 'writing');
   if (overwrite && optionValue(command.options, 'overwriteSchema'))
     throw unsupported('overwriteSchema with insertInto', "It keeps the table's columns. Use saveAsTable.");
-  const { place, table } = await context.catalog.placeAndTable(command.table, { forWriting: true });
+  const { place, table } = await context.catalog.placeAndTable(command.table, { forWriting: !command.replaceWhere });
   checkFormat(table, command.format);
   refuseTwoPaths(table.location, command.options.path);
   const options = { ...tableOptions(place, table), ...command.options };
@@ -79,11 +85,27 @@ export async function insert(command: Insert, context: StatementContext): Promis
     },
     context.functions,
   );
+  const definition = { schema, layout: table.layout, properties: table.properties };
+  return { table, options, fixed, plan, definition };
+}
+
+/** For an INSERT that has a REPLACE WHERE. */
+export async function prepareReplacingInsert(command: Insert, context: StatementContext): Promise<Prepared> {
+  const { table, ...rows } = await resolveInsert(command, context);
+  return prepareReplacement(table, { ...rows, condition: command.replaceWhere as ExprSyntax }, context);
+}
+
+export async function insert(command: Insert, context: StatementContext): Promise<LocalData> {
+  const { overwrite } = command;
+  const condition = command.replaceWhere ?? replaceWhereOption(command.options, overwrite);
+  if (condition)
+    return replaceWhere(() => prepareReplacingInsert({ ...command, replaceWhere: condition }, context), context);
+  const { table, options, fixed, plan, definition } = await resolveInsert(command, context);
   const dynamic = overwritesDynamically(options, context) && fixed.length < table.layout.partitionBy.length;
   const replaced = !overwrite ? undefined : dynamic ? replaceWritten : () => replaceWithin(fixed);
-  const definition = { schema, layout: table.layout, properties: table.properties };
   const operation = overwrite ? 'OVERWRITE' : 'APPEND';
   await commitWrite(targetOf(table), { operation, definition, plan, replaced, options }, context);
+  return NO_RESULT;
 }
 
 export async function truncate(

@@ -1,6 +1,6 @@
 import { UnshuffleError } from '../errors/error.js';
 import { NO_LAYOUT } from '../plan/layout.js';
-import { type LogicalPlan, outputOf, schemaOf } from '../plan/logical.js';
+import { schemaOf } from '../plan/logical.js';
 import type { Save } from '../plan/syntax/statement.js';
 import { checkOptions, invalidOptions, optionValue } from '../settings/options.js';
 import { layoutClauses } from '../sql/index.js';
@@ -9,12 +9,13 @@ import { isTextFormat, openTable, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import { type Field, findField, type Schema, sameType } from '../values/types.js';
-import { assignColumns, checkByName, listed, withTypesFound } from './columns.js';
+import { byName, checkByName, listed, withTypesFound } from './columns.js';
 import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, folderTaken, namedDestination, openTarget, pathDestination } from './destination.js';
 import { overwritesDynamically, partitionFields, replaceWithin, replaceWritten } from './partitions.js';
+import { replaceWhereOption, saveReplacing } from './rows/replace-where.js';
 import { formatOf, refuseTwoPaths, tableOptions } from './table-options.js';
 
 /** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
@@ -48,7 +49,7 @@ function appendedDefinition(command: Save, table: Table, incoming: Schema, conte
           : 'Change it with OPTIMIZE, or overwrite the whole table.';
     throw new UnshuffleError(
       'TABLE_LAYOUT_MISMATCH',
-      `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and ${command.mode === 'overwrite' ? 'a dynamic overwrite keeps' : 'rows that are added keep'} that layout: give none. ${advice}`,
+      `${table.name} is ${layoutClauses(table.layout).join(' ') || 'not laid out'}, and ${command.mode === 'overwrite' ? 'an overwrite of part of it keeps' : 'rows that are added keep'} that layout: give none. ${advice}`,
     );
   }
   if (command.mode === 'overwrite' && optionValue(command.options, 'overwriteSchema')) {
@@ -120,13 +121,9 @@ async function withPartitionTypes(
   return { ...target, table: retyped };
 }
 
-/** Selects a definition's columns from a query by name. */
-export function byName(query: LogicalPlan, { schema }: TableDefinition, { functions }: StatementContext): LogicalPlan {
-  return assignColumns(query, schema, ({ name }) => findField(outputOf(query), name), functions);
-}
-
 async function saveTo({ place, taken, register }: Destination, given: Save, context: StatementContext): Promise<void> {
-  const opened = await openTarget(place, given.format, context);
+  const condition = replaceWhereOption(given.options, given.mode === 'overwrite');
+  const opened = await openTarget(place, given.format, context, { forWriting: !condition });
   const command = { ...given, options: { ...tableOptions(place, opened.table), ...given.options } };
   const { mode, options } = command;
   if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place, opened.table);
@@ -134,7 +131,8 @@ async function saveTo({ place, taken, register }: Destination, given: Save, cont
   const query = await context.analyze(command.query);
   const incoming = schemaOf(query);
   const isPartitioned = Boolean(opened.table?.layout.partitionBy.length || command.layout.partitionBy?.length);
-  const keepsRows = mode === 'append' || (isPartitioned && overwritesDynamically(options, context));
+  const keepsRows =
+    mode === 'append' || condition !== undefined || (isPartitioned && overwritesDynamically(options, context));
   const target = keepsRows && !place.declared ? await withPartitionTypes(opened, incoming, context) : opened;
   const { table } = target;
   const definition =
@@ -143,11 +141,9 @@ async function saveTo({ place, taken, register }: Destination, given: Save, cont
       : replacedDefinition(command, target, incoming, context);
   const replaced = !table || mode === 'append' ? undefined : keepsRows ? replaceWritten : () => replaceWithin([]);
   const operation = !table ? 'CREATE' : mode.toUpperCase();
-  await commitWrite(
-    target,
-    { operation, definition, plan: byName(query, definition, context), replaced, options },
-    context,
-  );
+  const plan = byName(query, definition, context);
+  if (condition) await saveReplacing(target, { condition, definition, plan, options }, context);
+  else await commitWrite(target, { operation, definition, plan, replaced, options }, context);
   await register(target.format);
 }
 

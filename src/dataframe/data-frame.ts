@@ -6,6 +6,7 @@ import {
   checkCount,
   checkKeys,
   checkNames,
+  checkTableName,
   checkText,
   describeValue,
   flatten,
@@ -16,6 +17,7 @@ import { extendChain } from './chains.js';
 import { Column, type ColumnOrName, columnExpr, columnExprs, sortKeys, valueExpr } from './column.js';
 import { type Aggregate, GroupedData } from './grouped.js';
 import { type JoinHow, type JoinOn, joinQuery } from './joins.js';
+import { conditionExpr, MergeIntoWriter } from './merge-writer.js';
 import { type DropOptions, type FillValue, MissingValues } from './missing.js';
 import { columnReference } from './names.js';
 import type { Row } from './values/objects.js';
@@ -97,8 +99,24 @@ export class DataFrame<T = Row> extends Actions<T> {
 
   /** @example rides.filter(col('fare').gt(500)).filter("city <> 'Tura'") */
   filter(condition: Column | string): DataFrame<T> {
-    const test = typeof condition === 'string' ? sqlExpr(condition) : columnExpr(condition);
-    return this.#derive({ kind: 'filter', input: this.query, condition: test });
+    return this.#derive({ kind: 'filter', input: this.query, condition: conditionExpr(condition) });
+  }
+
+  /**
+   * Merges these rows into a table, whose columns go by its name.
+   * @example await today.alias('s').mergeInto('payouts', 'payouts.id = s.id').whenMatched().updateAll().whenNotMatched().insertAll().merge();
+   */
+  mergeInto(table: string, condition: Column | string): MergeIntoWriter {
+    return new MergeIntoWriter(this.engine, {
+      kind: 'changeRows',
+      operation: 'MERGE',
+      table: checkTableName(table),
+      source: this.query,
+      on: conditionExpr(condition),
+      matched: [],
+      notMatched: [],
+      notMatchedBySource: [],
+    });
   }
 
   /** The same as `filter`. */

@@ -1,3 +1,4 @@
+import { mkdtemp } from 'node:fs/promises';
 import { sumOf } from '../collections/lists.js';
 import { hasCode } from '../errors/error.js';
 import { describePlan, operator } from '../physical/describe.js';
@@ -6,8 +7,10 @@ import type { Physical } from '../physical/plan.js';
 import { planPhysical } from '../physical/planner.js';
 import type { Consumer } from '../physical/stages/graph.js';
 import { type Explanation, explanationOf, type Operator } from '../plan/explanation.js';
-import { type LogicalPlan, type NotedPlan, schemaOf } from '../plan/logical.js';
+import { newAttribute } from '../plan/expression.js';
+import { type LogicalPlan, type NotedPlan, outputOf, schemaOf } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
+import type { DataFile, Source } from '../plan/source.js';
 import { optimize } from '../rules/index.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Scalar } from '../values/scalars.js';
@@ -18,8 +21,9 @@ import { listFiles } from './listing.js';
 import { rowSourceOf } from './row-source.js';
 import { type Run, type RunContext, startRun } from './run.js';
 import { withSubqueryValues } from './scalar-subqueries.js';
-import { prepareStage } from './schedule.js';
+import { prepareStage, storeStage } from './schedule.js';
 import { StageRun } from './stage-run.js';
+import { storedSource } from './stored-source.js';
 
 /**
  * Does some work in a run of its own, which lasts while its results are in use. This is the one place that handles
@@ -124,6 +128,33 @@ export async function withRows<T>(
   const prepare = async (run: Run): Promise<RowSource> =>
     rowSourceOf(plan, await finalPlan(optimized(plan, run), run), wanted, run);
   return inRun(context, prepare, write);
+}
+
+/** Runs a plan into a folder, and gives one with the same columns that reads it from there. */
+export function storeRows(plan: LogicalPlan, folder: string, context: RunContext): Promise<LogicalPlan> {
+  return resultOf(context, async (run) => {
+    const stage = await prepareStage(await finalPlan(optimized(plan, run), run), 'other', run);
+    // An attempt that ran out of memory may have left files.
+    const { files } = await storeStage(stage, run, { folder: await mkdtemp(`${folder}/rows-`) });
+    const columns = outputOf(plan);
+    const output = columns.map(({ name, type }, i) =>
+      newAttribute(columns.findIndex((column) => column.name === name) < i ? `${name} ${i}` : name, type),
+    );
+    const input: LogicalPlan = { kind: 'scan', source: storedSource(folder, output, files), output };
+    return {
+      kind: 'project',
+      input,
+      items: columns.map((attribute, i) => ({ attribute, value: output[i] ?? attribute })),
+    };
+  });
+}
+
+/** The files of a source that a plan's filters do not rule out. It reads no rows. */
+export function filesRead(plan: LogicalPlan, source: Source, context: RunContext): Promise<DataFile[]> {
+  return resultOf(context, async (run) => {
+    await listFiles(optimized(plan, run), run);
+    return [...run.scans].flatMap(([scan, { files }]) => (scan.source === source ? files : []));
+  });
 }
 
 function explanation(tree: Operator, physical: Physical, given: readonly Note[], run: Run): Explanation {

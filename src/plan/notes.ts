@@ -16,6 +16,8 @@ export type NoteCode =
   | 'HINT_IGNORED'
   | 'LARGE_NON_EQUI_JOIN'
   | 'CARTESIAN_JOIN'
+  | 'WHOLE_TABLE_READ'
+  | 'WHOLE_TABLE_REWRITTEN'
   // What changed while the query ran.
   | 'BROADCAST_ABANDONED'
   | 'BROADCAST_AFTER_MEASURING'

@@ -10,6 +10,7 @@ import {
   outerReferences,
   referencesOf,
 } from '../plan/plan-tree.js';
+import type { Source } from '../plan/source.js';
 
 /** Like `mapInputs`, but gives the same node if no input changed. */
 export function withInputs(plan: LogicalPlan, change: (input: LogicalPlan) => LogicalPlan): LogicalPlan {
@@ -35,6 +36,14 @@ export function mapSubqueries(plan: LogicalPlan, change: (subquery: LogicalPlan)
     return visited.kind === 'subquery' ? { ...visited, plan: change(visited.plan) } : visited;
   };
   return bottomUp(plan, (node) => (expressionsOf(node).some(hasSubquery) ? mapExpressions(node, visit) : node));
+}
+
+/** Changes what each scan reads, in subqueries too. */
+export function withSources(plan: LogicalPlan, change: (source: Source) => Source): LogicalPlan {
+  return bottomUp(
+    mapSubqueries(plan, (subquery) => withSources(subquery, change)),
+    (node) => (node.kind === 'scan' ? { ...node, source: change(node.source) } : node),
+  );
 }
 
 export function outputIds(plan: LogicalPlan): Set<number> {

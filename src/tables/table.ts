@@ -45,6 +45,8 @@ export interface StagedFile {
 export type FileTags = Readonly<Record<string, string>>;
 
 export interface TableFile extends DataFile {
+  /** Changes when rows are marked as deleted in a file that is itself unchanged. */
+  readonly revision?: string | undefined;
   readonly tags?: FileTags | undefined;
 }
 
@@ -52,8 +54,13 @@ export type Replaced =
   | { readonly kind: 'nothing' }
   /** An overwrite of the table, or of the partitions that pass the test, whatever files they hold by the time of the commit. */
   | { readonly kind: 'partitions'; readonly test?: (partition: readonly Scalar[]) => boolean }
-  /** A rearrangement of exactly these files, which changes no rows. It fails if one of them is gone or changed. */
-  | { readonly kind: 'files'; readonly files: readonly TableFile[] };
+  /** Exactly these files. It fails if one of them is gone or changed. Without `edit` it is a rearrangement, which changes no rows. */
+  | { readonly kind: 'files'; readonly files: readonly TableFile[]; readonly edit?: { readonly addsRows: boolean } };
+
+export const isRearrangement = (replaced: Replaced): boolean => replaced.kind === 'files' && !replaced.edit;
+
+/** Whether the added files may hold rows that the table did not, which its rules must then allow. */
+export const addsRows = (replaced: Replaced): boolean => replaced.kind !== 'files' || replaced.edit?.addsRows === true;
 
 /** The options `txnAppId` and `txnVersion`. A table takes each application's versions once, in rising order. */
 export interface Txn {
@@ -67,8 +74,12 @@ export interface Change {
   readonly definition: TableDefinition;
   readonly added: readonly StagedFile[];
   readonly replaced: Replaced;
-  /** Whether the new rows came from this table, so that the commit must fail if the table changed meanwhile. */
+  /** Whether the new rows came from this table, so that the commit must fail if its rows changed meanwhile. */
   readonly readTable: boolean;
+  /** Asked if they did: whether the part that was read is among what changed. */
+  collides?(): Promise<boolean>;
+  /** The rows that changed, for a table with a `changeTypeColumn`. With none, whole files came and went. */
+  readonly changeFiles?: readonly StagedFile[] | undefined;
   /** The table as the query read it. A file that came too late for that must not be replaced. */
   readonly readFrom?: readonly Source[];
   /** If a rival has committed it meanwhile, the commit fails with `METADATA_CHANGED`. */
@@ -101,6 +112,10 @@ export interface Table extends Source, TableDefinition {
   readonly version: number | undefined;
   /** Tells the table from an earlier or later one in the same folder. Absent for a folder with no log. */
   readonly id: string | undefined;
+  /** CHECK constraints, which whoever adds rows must evaluate. */
+  readonly constraints?: readonly { readonly name: string; readonly sql: string }[] | undefined;
+  /** Set if the table keeps a feed of changed rows: the column that says how each changed. */
+  readonly changeTypeColumn?: string | undefined;
   /** Whether the application has committed this version or a later one. */
   hasCommitted(txn: Txn): boolean;
   begin(): Promise<Transaction>;

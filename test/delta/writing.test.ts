@@ -189,7 +189,6 @@ describe('what is refused', () => {
   });
 
   test.each([
-    ['checkConstraints', ({ configuration }) => Object.assign(configuration, { 'delta.constraints.small': 'id < 9' })],
     ['invariants', ({ fields }) => Object.assign(fields[0].metadata, { 'delta.invariants': '{}' })],
     [
       'generatedColumns',

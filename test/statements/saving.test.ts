@@ -79,10 +79,6 @@ describe.each([
       'days',
     );
     await save(one('5 AS id, NULL AS p').mode('overwrite').option('partitionOverwriteMode', 'dynamic'), 'days');
-    await fails(
-      save(one("6 AS id, 'a' AS p").mode('overwrite').option('replaceWhere', "p = 'a'"), 'days'),
-      'UNSUPPORTED_FEATURE',
-    );
     for (const key of ['partition_overwrite_mode', 'spark.sql.sources.partitionOverwriteMode'])
       await fails(save(one("6 AS id, 'a' AS p").mode('overwrite').option(key, 'dynamic'), 'days'), 'INVALID_OPTIONS');
     expect(await rows(`SELECT * FROM ${named('days')}`)).toEqual([

@@ -1,12 +1,21 @@
 import type { AnalysisContext } from '../../analysis/index.js';
-import { analyze } from '../../analysis/index.js';
+import { analyze, analyzeChange, analyzeCondition } from '../../analysis/index.js';
 import type { StatementContext } from '../../commands/context.js';
 import { filterPartitions } from '../../commands/partition-filter.js';
 import { runSet } from '../../commands/settings.js';
 import type { Database } from '../../duckdb/database.js';
 import { anySignal } from '../../errors/abort.js';
 import { retryingOn } from '../../errors/retry.js';
-import { collectRows, evaluate, explainPlan, explainRun, streamRows, withRows } from '../../execution/queries.js';
+import {
+  collectRows,
+  evaluate,
+  explainPlan,
+  explainRun,
+  filesRead,
+  storeRows,
+  streamRows,
+  withRows,
+} from '../../execution/queries.js';
 import { localRows } from '../../execution/results.js';
 import type { CachedRows, RunContext } from '../../execution/run.js';
 import { KernelPool } from '../../kernel/pool.js';
@@ -173,8 +182,12 @@ export class EmbeddedEngine implements Engine {
   }
 
   #analyze(query: Query, parameters: Parameters | undefined, context: RunContext): Promise<NotedPlan> {
+    return analyze(query, this.#analysisContext(context), parameters);
+  }
+
+  #analysisContext(context: RunContext): AnalysisContext {
     const catalog = this.#catalog;
-    const analysis: AnalysisContext = {
+    return {
       functions: context.functions,
       relation: (name, asOf, database) => catalog.relation(name, asOf, database),
       relationNames: () => catalog.relationNames(),
@@ -182,7 +195,6 @@ export class EmbeddedEngine implements Engine {
       inspect: (inspection, given) => this.#inspect(inspection, given, context),
       evaluate: (plan) => evaluate(plan, context),
     };
-    return analyze(query, analysis, parameters);
   }
 
   async #explain(
@@ -240,6 +252,12 @@ export class EmbeddedEngine implements Engine {
       signal,
       onProgress,
       analyze: async (query) => (await this.#analyze(query, parameters, context)).plan,
+      analyzeChange: (command, table) => analyzeChange(command, table, this.#analysisContext(context), parameters),
+      analyzeCondition: (condition, plan, table) =>
+        analyzeCondition(condition, { plan, table }, this.#analysisContext(context), parameters),
+      explain: (plan, run) => (run ? explainRun : explainPlan)({ plan, notes: [] }, context),
+      filesRead: (plan, source) => filesRead(plan, source, context),
+      store: (plan, folder) => storeRows(plan, folder, context),
       evaluate: (plan) => evaluate(plan, context),
       withRows: (plan, work, wanted) => withRows(plan, context, work, wanted),
       filterPartitions: (source, where, partitions) =>

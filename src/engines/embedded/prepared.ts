@@ -6,15 +6,8 @@ import { planPhysical } from '../../physical/planner.js';
 import type { LogicalPlan, NotedPlan } from '../../plan/logical.js';
 import { sourcesOf, subqueryPlansOf } from '../../plan/plan-tree.js';
 import { optimize } from '../../rules/index.js';
-import { bottomUp, mapSubqueries } from '../../rules/traversal.js';
-import type { PreparedQuery, Substitute } from '../sandbox.js';
-
-function substituted(plan: LogicalPlan, substitute: Substitute): LogicalPlan {
-  return bottomUp(
-    mapSubqueries(plan, (subquery) => substituted(subquery, substitute)),
-    (node) => (node.kind === 'scan' ? { ...node, source: substitute(node.source) } : node),
-  );
-}
+import { withSources } from '../../rules/traversal.js';
+import type { PreparedQuery } from '../sandbox.js';
 
 function planWithSubqueries(plan: LogicalPlan, run: Run): Physical[] {
   const physical = planPhysical(plan, run);
@@ -29,11 +22,11 @@ export function preparedQuery({ plan, notes }: NotedPlan, context: RunContext): 
     sources: sourcesOf(optimized),
     async plan(substitute, settings = context.settings) {
       const run = startRun({ ...context, settings });
-      const logical = substituted(optimized, substitute);
+      const logical = withSources(optimized, substitute);
       await listFiles(logical, run);
       return planWithSubqueries(logical, run);
     },
     explain: (substitute, analyze) =>
-      (analyze ? explainRun : explainPlan)({ plan: substituted(plan, substitute), notes }, context),
+      (analyze ? explainRun : explainPlan)({ plan: withSources(plan, substitute), notes }, context),
   };
 }

@@ -1,7 +1,7 @@
 import type { Schema } from '../../values/types.js';
 import type { Layout } from '../layout.js';
-import type { ExprSyntax } from './expression.js';
-import type { Options, Query, SqlQuery, TimeTravel } from './query.js';
+import type { ExprSyntax, NameSyntax } from './expression.js';
+import type { Options, Query, SqlQuery, TimeTravel, WithQuery } from './query.js';
 
 /** `t`, `db.t`, `spark_catalog.db.t`, or a folder as `[format, path]`. */
 export type TableName = readonly string[];
@@ -27,6 +27,7 @@ export interface KnownLayout {
 /** Statements that only look, and so may be a DataFrame. */
 export type Inspection =
   | { readonly kind: 'explain'; readonly query: Query; readonly analyze: boolean }
+  | { readonly kind: 'explainChange'; readonly command: ChangeRows | Insert; readonly analyze: boolean }
   | { readonly kind: 'describeTable'; readonly table: TableName; readonly extended: boolean }
   | { readonly kind: 'describeQuery'; readonly query: Query }
   | { readonly kind: 'describeHistory'; readonly table: TableName; readonly limit?: number | undefined }
@@ -67,10 +68,33 @@ export interface Insert {
   readonly overwrite: boolean;
   readonly partition: PartitionSpec;
   readonly columns?: readonly string[] | 'byName' | undefined;
+  readonly replaceWhere?: ExprSyntax | undefined;
   /** What a writer's `format()` said that the table is. */
   readonly format?: string | undefined;
   readonly options: Options;
   readonly query: Query;
+}
+
+export interface ClauseSyntax {
+  readonly kind: 'update' | 'delete' | 'insert';
+  readonly condition?: ExprSyntax | undefined;
+  /** `all` is `*`. */
+  readonly assignments?: readonly { readonly column: NameSyntax; readonly value: ExprSyntax }[] | 'all' | undefined;
+}
+
+/** MERGE, and a DataFrame's `mergeInto`. UPDATE and DELETE have no source, and one clause for the rows that it does not match. */
+export interface ChangeRows {
+  readonly kind: 'changeRows';
+  readonly operation: 'MERGE' | 'UPDATE' | 'DELETE';
+  readonly table: TableName;
+  readonly alias?: string | undefined;
+  readonly commonTables?: WithQuery['tables'] | undefined;
+  readonly source?: Query | undefined;
+  readonly on?: ExprSyntax | undefined;
+  readonly matched: readonly ClauseSyntax[];
+  readonly notMatched: readonly ClauseSyntax[];
+  readonly notMatchedBySource: readonly ClauseSyntax[];
+  readonly evolvesSchema?: boolean | undefined;
 }
 
 export type SaveMode = 'error' | 'ignore' | 'append' | 'overwrite';
@@ -120,6 +144,7 @@ export type Command =
   | CreateTable
   | Insert
   | Save
+  | ChangeRows
   | CreateView
   | Optimize
   | { readonly kind: 'drop'; readonly object: 'table' | 'view'; readonly name: TableName; readonly ifExists: boolean }

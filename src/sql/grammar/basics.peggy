@@ -40,7 +40,7 @@ import { errorAt, refuse } from '../errors.js';
 }
 
 WholeStatement = query:WholeQuery { return { kind: 'query', query }; } / Command
-WholeQuery = inspection:Inspection { return { kind: 'inspection', inspection }; } / !(With "INSERT") @Query
+WholeQuery = inspection:Inspection { return { kind: 'inspection', inspection }; } / !(With ("INSERT" / AtRowChange)) @Query
 WholeExpression = NamedExpression
 WholeType = Type
 WholeSchema = type:StructType !. { return type.fields; } / SchemaField|1.., ","|

@@ -3,8 +3,8 @@
 Inspection = Explain / ("DESCRIBE" / "DESC") @Describe / "SHOW" @Show
 
 Explain
-  = "EXPLAIN" analyze:"ANALYZE"? ExplainMode? query:Explained {
-      return { kind: 'explain', query, analyze: analyze !== null };
+  = "EXPLAIN" analyze:"ANALYZE"? ExplainMode? explained:Explained {
+      return { ...explained, analyze: analyze !== null };
     }
 
 // There is one form of a plan, and it holds the details and sizes that these ask for.
@@ -13,8 +13,12 @@ ExplainMode
   / ("CODEGEN" / "LOGICAL") { refuse(`EXPLAIN ${words()}`, here(), 'Use EXPLAIN or EXPLAIN ANALYZE.'); }
 
 Explained
-  = Query
-  / word:Word &{ return ['INSERT', 'CREATE', 'DROP', 'ALTER', 'OPTIMIZE'].includes(word); } {
+  = !(With ("INSERT" / AtRowChange)) query:Query { return { kind: 'explain', query }; }
+  / command:(RowChange / Insert) {
+      if (command.kind !== 'changeRows' && !command.replaceWhere) refuse('EXPLAIN INSERT', here(), 'Explain the query that it runs.');
+      return { kind: 'explainChange', command };
+    }
+  / word:Word &{ return ['CREATE', 'DROP', 'ALTER', 'OPTIMIZE'].includes(word); } {
       refuse(`EXPLAIN ${word}`, here(), 'Explain the query that it runs.');
     }
 

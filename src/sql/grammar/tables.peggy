@@ -90,11 +90,13 @@ Insert
 
 TableTarget
   = overwrite:("OVERWRITE" { return true; } / "INTO" { return false; }) "TABLE"? table:Name|1.., "."| partition:PartitionSpec
-    columns:("BY NAME" { return 'byName'; } / !AtSubquery @Names)? InsertOption? {
-      return { kind: 'insert', table, overwrite, partition, columns: columns ?? undefined, options: {} };
+    columns:("BY NAME" { return 'byName'; } / !AtSubquery @Names)? replaceWhere:("REPLACE WHERE" @Expression)? InsertOption? {
+      if (replaceWhere && (overwrite || partition.length > 0))
+        throw errorAt('PARSE_SYNTAX_ERROR', 'REPLACE WHERE says what to replace, so it goes with neither OVERWRITE nor PARTITION.', here());
+      return { kind: 'insert', table, overwrite, partition, columns: columns ?? undefined, options: {}, ...(replaceWhere && { replaceWhere }) };
     }
 
-InsertOption = ("REPLACE WHERE" / "IF NOT EXISTS") { refuse(`INSERT ... ${words()}`, here()); }
+InsertOption = "IF NOT EXISTS" { refuse(`INSERT ... ${words()}`, here()); }
 
 DirectoryTarget
   = "OVERWRITE DIRECTORY" path:Text "USING" format:Name clause:OptionsClause? {

@@ -85,7 +85,10 @@ export type Remove = v.InferOutput<typeof Remove>;
 export type Metadata = v.InferOutput<typeof Metadata>;
 export type Protocol = v.InferOutput<typeof Protocol>;
 export type Domain = v.InferOutput<typeof Domain>;
-export type Action = Partial<v.InferOutput<typeof Action>>;
+export type Action = Partial<v.InferOutput<typeof Action>> & {
+  /** A change data file. It is only ever written: no version's rows depend on it. */
+  readonly cdc?: Pick<Add, 'path' | 'partitionValues' | 'size' | 'dataChange'>;
+};
 
 const NEWLINE = 10;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|-?Infinity|NaN)/g;

@@ -54,11 +54,12 @@ export function storesOtherColumns(shape: Shape): boolean {
   return shape.mapping !== 'none' || !isDeepStrictEqual(withoutVoidColumns(dataColumns(shape)), dataColumns(shape));
 }
 
-/** Rewrites a staged file, in place and in order, without `void` columns, and with any physical names and field ids. */
+/** Rewrites a staged file, in place and in order, without `void` columns, and with any physical names and field ids. `extra` columns stay as they are. */
 export async function toStoredColumns(
   { localPath }: StagedFile,
   shape: Shape,
   { database, settings }: TableEnvironment,
+  extra: readonly string[] = [],
 ): Promise<void> {
   const { mapping } = shape;
   const stored = withoutVoidColumns(dataColumns(shape));
@@ -78,7 +79,7 @@ export async function toStoredColumns(
     database,
   );
   await database.query(
-    `COPY (SELECT ${values.join(', ')} FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false) staged)
+    `COPY (SELECT ${[...values, ...extra.map(quoteName)].join(', ')} FROM read_parquet(${quotePath(localPath)}, hive_partitioning = false) staged)
      TO ${quoteText(`${localPath}.mapped`)}
      (FORMAT parquet, COMPRESSION ${codec === 'none' ? 'uncompressed' : codec}, ${dictionaries}${ids})`,
   );

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Metadata, Protocol } from './actions.js';
 import { allColumns, type Column, type Mapping } from './columns.js';
@@ -26,7 +27,6 @@ const READABLE = [
   'variantType-preview',
 ];
 
-/** We add and remove only whole files, for which `changeDataFeed` needs no change files. */
 const WRITABLE = [
   ...READABLE,
   ...LEGACY_WRITER_FEATURES.map(([feature]) => feature),
@@ -81,10 +81,22 @@ export function checkWritable(protocol: Protocol, location: string): void {
   refuseUnknown('write', location, writerFeatures(protocol));
 }
 
-/** Rules on rows stand in the way of new rows only, so such a table can still be compacted. */
-export function checkCanAddRows(metadata: Metadata, columns: readonly Column[], location: string): void {
-  const constraint = Object.keys(metadata.configuration).find((key) => /^delta\.constraints\./i.test(key));
-  if (constraint) throw refusal('write', location, `the feature checkConstraints (${constraint})`);
+export function constraintsOf({ configuration }: Metadata): { name: string; sql: string }[] {
+  return Object.entries(configuration).flatMap(([key, sql]) => {
+    const name = /^delta\.constraints\.(.*)/is.exec(key)?.[1];
+    return name === undefined ? [] : { name, sql };
+  });
+}
+
+export const hasChangeFeed = (metadata: Metadata): boolean => isEnabled(metadata, 'delta.enableChangeDataFeed');
+
+/** Whether a write that was checked and recorded for one version is so for the other. */
+export function hasSameRules(a: Metadata, b: Metadata): boolean {
+  return hasChangeFeed(a) === hasChangeFeed(b) && isDeepStrictEqual(constraintsOf(a), constraintsOf(b));
+}
+
+/** Rules on rows stand in the way of new rows only, so such a table can still be compacted and deleted from. */
+export function checkCanAddRows(columns: readonly Column[], location: string): void {
   for (const column of allColumns(columns)) {
     const [, feature] = Object.entries(RULES_ON_ROWS).find(([key]) => key in column.metadata) ?? [];
     if (feature) throw refusal('write', location, `the feature ${feature} (on \`${column.name}\`)`);

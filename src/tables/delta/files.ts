@@ -8,7 +8,7 @@ import type { Add } from './actions.js';
 import { toField } from './columns.js';
 import { columnsNamed, definitionOf, type Shape } from './definition.js';
 import { readPartition, writePartition } from './partition-values.js';
-import { decodePath, encodePath } from './paths.js';
+import { decodePath, encodePath, fileKey } from './paths.js';
 import { SORT_BY } from './properties.js';
 import type { Snapshot } from './snapshot.js';
 import { formatStatistics, parseStatistics, readBounds, type Statistics } from './statistics.js';
@@ -66,6 +66,10 @@ export class DeltaFile implements TableFile {
 
   get encoding(): Encoding | undefined {
     return this.tags?.[WRITER] === this.#schema.encoding.id ? this.#schema.encoding : undefined;
+  }
+
+  get revision(): string {
+    return fileKey(this.add);
   }
 
   get deletedRows(): number {

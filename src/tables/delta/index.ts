@@ -3,7 +3,9 @@ import { isDropped } from '../drop.js';
 import { LOG_FOLDERS } from '../formats.js';
 import { filterByPartition } from '../partition-groups.js';
 import type { OpenOptions, Table, TableEnvironment, Transaction } from '../table.js';
+import { CHANGE_TYPE } from './change-data.js';
 import { definitionOf } from './definition.js';
+import { constraintsOf, hasChangeFeed } from './features.js';
 import { type DeltaFile, filesOf } from './files.js';
 import type { DeltaFolder } from './folder.js';
 import { readHistory, snapshotAsOf } from './history.js';
@@ -27,6 +29,8 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
     format: DELTA.name,
     version: snapshot.version,
     id: snapshot.metadata.id,
+    constraints: constraintsOf(snapshot.metadata),
+    changeTypeColumn: hasChangeFeed(snapshot.metadata) ? CHANGE_TYPE : undefined,
     async list(selector) {
       const files = filesOf(snapshot, timeZone);
       const prunes = selector && files.length > 0 && definition.layout.partitionBy.length > 0;

@@ -8,13 +8,14 @@ import { isLocal } from '../../storage/index.js';
 import { diskError } from '../../storage/local.js';
 import { checkLayout } from '../layout/check.js';
 import { PARQUET } from '../parquet/table-format.js';
-import type { Change, Transaction } from '../table.js';
+import { addsRows, type Change, isRearrangement, type StagedFile, type Transaction } from '../table.js';
 import { type Action, type Add, removal } from './actions.js';
+import { stageChangeFile } from './change-data.js';
 import { storesOtherColumns, toStoredColumns } from './column-mapping.js';
 import { commitToLog, conflict } from './commit.js';
 import { checkConstraints } from './constraints.js';
 import { checkClusteringKnown, definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
-import { checkCanAddRows, checkWritable } from './features.js';
+import { checkCanAddRows, checkWritable, hasSameRules } from './features.js';
 import { addMaker, type DeltaFile, filesOf } from './files.js';
 import { type DeltaFolder, deleteFiles, REQUESTS } from './folder.js';
 import { fileKey, LOG_FOLDER, logPath } from './paths.js';
@@ -71,8 +72,8 @@ class DeltaTransaction implements Transaction {
       definition.layout.partitionBy,
       base && definitionOf(base).layout.partitionBy,
     );
-    const dataChange = replaced.kind !== 'files' || repartitions;
-    let prepared: { shape: Shape; adds: readonly Add[] } | undefined;
+    const dataChange = !isRearrangement(replaced) || repartitions;
+    let prepared: { shape: Shape; actions: readonly Action[] } | undefined;
     await commitToLog(this.#folder, {
       operation: change.operation,
       base,
@@ -88,20 +89,20 @@ class DeltaTransaction implements Transaction {
             conflict(this.#folder.location, 'This same write landed').message,
           );
         if (!current) await checkNoRivalFormat(this.#folder);
-        const removed = this.#removedFrom(current, change);
+        const removed = await this.#removedFrom(current, change);
         const keepsFiles = removed.length < (current?.files.size ?? 0);
         if (repartitions && keepsFiles)
           throw conflict(this.#folder.location, 'Rows were added under the old partitioning');
         const shape = reshape(definition, { base, current, keepsFiles, named: prepared?.shape });
-        if (change.added.length > 0 && replaced.kind !== 'files') {
-          checkCanAddRows(shape.metadata, shape.columns, this.#folder.location);
+        if (change.added.length > 0 && addsRows(replaced)) {
+          checkCanAddRows(shape.columns, this.#folder.location);
         }
-        prepared ??= { shape, adds: await this.#upload(change, shape, dataChange) };
+        prepared ??= { shape, actions: await this.#upload(change, shape, dataChange) };
         return [
           ...shapeActions(current, shape),
           ...(txn ? [{ txn: { ...txn, lastUpdated: Date.now() } }] : []),
           ...removed.map((add) => removal(add, dataChange)),
-          ...prepared.adds.map((add) => ({ add })),
+          ...prepared.actions,
         ];
       },
     });
@@ -114,7 +115,8 @@ class DeltaTransaction implements Transaction {
   }
 
   /** The files that the change takes out of the latest version, if it still applies to that. */
-  #removedFrom(current: Snapshot | undefined, { replaced, readTable }: Change): readonly Add[] {
+  async #removedFrom(current: Snapshot | undefined, change: Change): Promise<readonly Add[]> {
+    const { replaced, readTable } = change;
     const { location, environment } = this.#folder;
     const base = this.#base;
     if (!current) return [];
@@ -123,7 +125,13 @@ class DeltaTransaction implements Transaction {
       const { message, code } = conflict(location, what);
       throw new UnshuffleError(replaced.kind === 'nothing' && !readTable ? 'METADATA_CHANGED' : code, message);
     }
-    if (readTable && current.dataVersion > base.version) throw conflict(location, 'The rows that were read changed');
+    if (!isRearrangement(replaced) && !hasSameRules(base.metadata, current.metadata))
+      throw new UnshuffleError(
+        'METADATA_CHANGED',
+        conflict(location, 'Its constraints or change feed changed').message,
+      );
+    if (readTable && current.dataVersion > base.version && ((await change.collides?.()) ?? true))
+      throw conflict(location, 'The rows that were read changed');
     if (replaced.kind === 'nothing') return [];
     if (replaced.kind === 'partitions') {
       const files = filesOf(current, environment.settings.value('spark.sql.session.timeZone'));
@@ -136,20 +144,26 @@ class DeltaTransaction implements Transaction {
     });
   }
 
-  async #upload({ added, replaced }: Change, shape: Shape, dataChange: boolean): Promise<Add[]> {
+  async #upload({ added, replaced, changeFiles = [] }: Change, shape: Shape, dataChange: boolean): Promise<Action[]> {
     const { location, storage, environment } = this.#folder;
     if (added.length > 0) checkClusteringKnown(shape);
-    if (replaced.kind !== 'files') await checkConstraints(added, shape, environment);
+    if (addsRows(replaced)) await checkConstraints(added, shape, environment);
     if (storesOtherColumns(shape)) {
       await mapConcurrently(added, { concurrency: environment.database.concurrency }, (file) =>
         toStoredColumns(file, shape, environment),
       );
     }
     const describe = addMaker(shape, dataChange);
-    return mapConcurrently(added, REQUESTS, async (file) => {
+    const upload = async (file: StagedFile): Promise<Add> => {
       this.#uploaded.push(`${location}/${file.path}`);
       return describe(file, await storage.upload(file.localPath, `${location}/${file.path}`));
+    };
+    const adds = await mapConcurrently(added, REQUESTS, async (file) => ({ add: await upload(file) }));
+    const changes = await mapConcurrently(changeFiles, environment.database, async (file) => {
+      const { path, partitionValues, size } = await upload(await stageChangeFile(file, shape, environment));
+      return { cdc: { path, partitionValues, size, dataChange: false } };
     });
+    return [...adds, ...changes];
   }
 
   async #clearUp(): Promise<void> {

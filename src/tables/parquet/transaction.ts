@@ -7,7 +7,15 @@ import { tableReplaced, withTableLease } from '../drop.js';
 import { boundsToJson, COLUMNS_WITH_BOUNDS, type StoredForm } from '../files/index.js';
 import type { Lease } from '../lease.js';
 import { keepPublications } from '../publications.js';
-import type { Change, StagedFile, TableDefinition, Transaction, Txn } from '../table.js';
+import {
+  addsRows,
+  type Change,
+  isRearrangement,
+  type StagedFile,
+  type TableDefinition,
+  type Transaction,
+  type Txn,
+} from '../table.js';
 import { unfinishedSwaps } from '../text/swaps.js';
 import { layoutFingerprint, sameShape, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
@@ -74,7 +82,7 @@ export class ParquetTransaction implements Transaction {
   async commit(change: Change, known: Known = {}): Promise<void> {
     refuseLosingColumns(change, this.#tableFolder.name);
     // A rearrangement or a RESTORE adds no new rows.
-    if (change.replaced.kind !== 'files' && !known.added) await checkNotNull(change, this.#tableFolder.environment);
+    if (addsRows(change.replaced) && !known.added) await checkNotNull(change, this.#tableFolder.environment);
     await refuseRewritingPartition(this.#tableFolder, change);
     const { form, written } = known.added ? { form: known.form, written: change } : await this.#inForm(change);
     const added = await this.#upload(written, known.added ?? describe(written, form));
@@ -162,9 +170,9 @@ export class ParquetTransaction implements Transaction {
     if (!base) throw metadataChanged(`${name} was created by another writer`);
     if (change.txn && hasCommitted(head.state, change.txn))
       throw metadataChanged(`Another writer made this write to ${name}`);
-    if (change.readTable && (await log.entriesAfter(base.version)).some((entry) => entry.changesRows)) {
+    const isStale = change.readTable && (await log.entriesAfter(base.version)).some((entry) => entry.changesRows);
+    if (isStale && ((await change.collides?.()) ?? true))
       throw conflict(name, 'its rows changed after this write read them');
-    }
     if (sameShape(base.definition, head.state.definition)) return;
     if (change.replaced.kind === 'nothing')
       throw metadataChanged(`The schema or layout of ${name} was changed by another writer`);
@@ -200,8 +208,7 @@ export class ParquetTransaction implements Transaction {
       definition: { schema, layout, properties },
       naming: namingAfter(removal.replacesAll ? undefined : head?.state.naming, timeZone, change),
       form: form ?? (overwritesAll(change) ? undefined : head?.state.form),
-      changesRows:
-        change.replaced.kind === 'partitions' || (change.replaced.kind === 'nothing' && change.added.length > 0),
+      changesRows: change.replaced.kind === 'nothing' ? change.added.length > 0 : !isRearrangement(change.replaced),
       added: [],
       found: [],
       ...removal,
