@@ -94,7 +94,7 @@ const HINTS = ['BROADCAST', 'MERGE', 'SHUFFLE_HASH', 'SHUFFLE_REPLICATE_NL'].fla
 const pick = (choices) => fc.constantFrom(...(Array.isArray(choices) ? choices : Object.keys(choices)));
 const table = fc.record({ data: pick(DATA), layout: pick(LAYOUTS) });
 
-it('gives the rows of the plain query under any layout, strategy and memory limit', async () => {
+it('gives the rows of the plain query under any layout, strategy, executor and memory limit', async () => {
   const sessions = [await openSession({ warehouse }), await openSession({ warehouse, memory: '128MB' })];
   const seen = new Set();
   const cases = fc.record({
@@ -107,11 +107,13 @@ it('gives the rows of the plain query under any layout, strategy and memory limi
     settings: pick(SETTINGS),
     session: pick([0, 1]),
     streamed: fc.boolean(),
+    onKernel: fc.boolean(),
   });
-  const check = async ({ a, b, type, on, hint, top, settings, session, streamed }) => {
+  const check = async ({ a, b, type, on, hint, top, settings, session, streamed, onKernel }) => {
     const spark = sessions[session];
     await spark.execute('RESET');
     for (const [key, value] of Object.entries(settings)) spark.conf.set(key, value);
+    if (onKernel) spark.conf.set('unshuffle.kernel.minRows', 0);
     const last = type === 'SEMI' || type === 'ANTI' ? 'a.day' : 'b.v';
     const joined = `SELECT ${hint} a.k, a.v, ${last} AS w FROM ${a.data}_${a.layout} a ${type} JOIN ${b.data}_${b.layout} b ON ${on}`;
     const query = spark.sql(`WITH joined AS (${joined}) ${top}`);
@@ -132,6 +134,7 @@ it('gives the rows of the plain query under any layout, strategy and memory limi
     expect.arrayContaining([
       'BroadcastHashJoin',
       'Sort',
+      'SortMergeJoin',
       'ShuffledHashJoin',
       'BroadcastNestedLoopJoin',
       'CartesianProduct',
