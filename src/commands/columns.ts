@@ -1,3 +1,4 @@
+import { readAs } from '../analysis/struct-alignment.js';
 import { UnshuffleError } from '../errors/error.js';
 import { type FunctionContext, resolveScalar, storeAssign } from '../functions/index.js';
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
@@ -8,14 +9,17 @@ import { tableFormat } from '../tables/formats.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import {
+  arrayOf,
   type DataType,
   type Field,
   findField,
   INT,
+  mapOf,
   type Schema,
   STRING,
   sameName,
   sameType,
+  structOf,
   typeName,
 } from '../values/types.js';
 import type { StatementContext } from './context.js';
@@ -43,9 +47,18 @@ export function assignColumns(
   return { kind: 'project', input, items };
 }
 
-/** Selects a definition's columns from a query by name. */
-export function byName(query: LogicalPlan, { schema }: TableDefinition, { functions }: StatementContext): LogicalPlan {
-  return assignColumns(query, schema, ({ name }) => findField(outputOf(query), name), functions);
+/** Selects a definition's columns from a query by name. With `merges` a struct's fields go by name too, and may be absent. */
+export function byName(
+  query: LogicalPlan,
+  { schema }: TableDefinition,
+  { functions }: StatementContext,
+  merges = false,
+): LogicalPlan {
+  const valueFor = ({ name, type }: Field) => {
+    const column = findField(outputOf(query), name);
+    return column && merges ? readAs(column, type, name, functions) : column;
+  };
+  return assignColumns(query, schema, valueFor, functions);
 }
 
 /** Casts match a struct's fields by position, which is right by name only if the names line up. */
@@ -60,8 +73,17 @@ function fieldsLineUp(from: DataType, to: DataType): boolean {
   });
 }
 
+/** The same where fields are matched by name, which those in a map's keys never are. */
+function keysLineUp(from: DataType, to: DataType): boolean {
+  if (from.kind === 'array' && to.kind === 'array') return keysLineUp(from.element, to.element);
+  if (from.kind === 'map' && to.kind === 'map')
+    return fieldsLineUp(from.key, to.key) && keysLineUp(from.value, to.value);
+  if (from.kind !== 'struct' || to.kind !== 'struct') return true;
+  return from.fields.every(({ name, type }) => keysLineUp(type, findField(to.fields, name)?.type ?? type));
+}
+
 /** Refuses incoming columns that have no place, by name, among a table's. */
-export function checkByName(incoming: Schema, schema: Schema, table: string, advice: string): void {
+export function checkByName(incoming: Schema, schema: Schema, table: string, advice: string, merges = false): void {
   refuseDuplicates(
     incoming.map(({ name }) => name),
     'the rows to write',
@@ -75,7 +97,7 @@ export function checkByName(incoming: Schema, schema: Schema, table: string, adv
   }
   for (const { name, type } of incoming) {
     const stored = findField(schema, name)?.type ?? type;
-    if (fieldsLineUp(type, stored)) continue;
+    if ((merges ? keysLineUp : fieldsLineUp)(type, stored)) continue;
     throw new UnshuffleError(
       'INCOMPATIBLE_DATA_FOR_TABLE',
       `\`${name}\` is ${typeName(type)}, but ${typeName(stored)} in ${table}. Give it the same fields in the same order, with named_struct.`,
@@ -96,4 +118,27 @@ export function withTypesFound(table: Table, incomingFor: (field: Field) => Fiel
     const type = withoutVoid(field.type, incomingFor(field)?.type);
     return sameType(type, field.type) || table.layout.partitionBy.includes(field.name) ? field : { ...field, type };
   });
+}
+
+/** A stored type, with the fields that only an incoming one has at the end of each of its structs. A map's keys stay as they are. */
+function withNewFields(stored: DataType, incoming: DataType | undefined): DataType {
+  if (stored.kind === 'array' && incoming?.kind === 'array')
+    return arrayOf(withNewFields(stored.element, incoming.element));
+  if (stored.kind === 'map' && incoming?.kind === 'map')
+    return mapOf(stored.key, withNewFields(stored.value, incoming.value));
+  if (stored.kind !== 'struct' || incoming?.kind !== 'struct') return stored;
+  refuseDuplicates(
+    incoming.fields.map(({ name }) => name),
+    'the rows to write',
+  );
+  return structOf(mergeSchemas(stored.fields, incoming.fields));
+}
+
+/** What `mergeSchema` makes of a table's columns. One that gains nothing is the same object. */
+export function mergeSchemas(stored: Schema, incoming: Schema): Schema {
+  const grown = stored.map((field) => {
+    const type = withNewFields(field.type, findField(incoming, field.name)?.type);
+    return sameType(type, field.type) ? field : { ...field, type };
+  });
+  return [...grown, ...incoming.filter(({ name }) => !findField(stored, name))];
 }

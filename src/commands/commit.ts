@@ -14,6 +14,7 @@ import { openTable, tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
 import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import {
+  type Alteration,
   addsRows,
   type Replaced,
   type StagedFile,
@@ -48,6 +49,7 @@ export interface Write {
   readonly changes?: readonly LogicalPlan[] | undefined;
   /** What the write rests on, where `plan` does not show it: other plans, and a test of the table's newest version. */
   readonly reads?: { readonly plans: readonly LogicalPlan[]; wouldDiffer(newest: Table): Promise<boolean> } | undefined;
+  readonly alteration?: Alteration | undefined;
 }
 
 export function targetOf(table: Table): Target {
@@ -161,6 +163,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
       changeFiles,
       collides: () => collides(target, write, context),
       readTable: write.reads !== undefined || sources.some((source) => mayReadFrom(source.location, location)),
+      alteration: write.alteration,
       readFrom: sources.filter((source) => isSamePlace(source.location, location)),
       txn,
     });

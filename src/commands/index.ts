@@ -2,18 +2,28 @@ import { formatExplanation } from '../plan/explanation-text.js';
 import type { Command, Inspection } from '../plan/syntax/statement.js';
 import type { LocalData } from '../values/local-data.js';
 import { STRING } from '../values/types.js';
+import { alterTable } from './alter-table.js';
 import type { StatementContext } from './context.js';
+import { createTableLike } from './create-like.js';
 import { adopt, createTable } from './create-table.js';
 import { describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
 import { insert, prepareReplacingInsert, truncate } from './insert.js';
-import { addColumns, alterClustering, refresh, restore, vacuum } from './maintenance.js';
+import { refresh, restore, vacuum } from './maintenance.js';
 import { createDatabase, drop, dropDatabase } from './namespaces.js';
 import { optimize } from './optimize.js';
 import { NO_RESULT, result } from './results.js';
 import { explainChange } from './rows/explain.js';
 import { changeRows, prepareChange } from './rows/index.js';
 import { save } from './save.js';
-import { showColumns, showCreateTable, showDatabases, showFunctions, showPartitions, showTables } from './show.js';
+import {
+  showColumns,
+  showCreateTable,
+  showDatabases,
+  showFunctions,
+  showPartitions,
+  showProperties,
+  showTables,
+} from './show.js';
 import { createView } from './views.js';
 
 /** The statements about tables and names. The others concern the engine itself. */
@@ -37,10 +47,14 @@ async function change(
       return createView(command, context);
     case 'drop':
       return drop(command, context);
-    case 'addColumns':
-      return addColumns(command, context);
+    case 'createTableLike':
+      return createTableLike(command, context);
+    case 'alterColumns':
     case 'alterClustering':
-      return alterClustering(command, context);
+    case 'alterProperties':
+    case 'dropPartitions':
+    case 'renameTable':
+      return alterTable(command, context);
     case 'restore':
       return restore(command, context);
     case 'refresh':
@@ -90,6 +104,8 @@ export async function inspect(inspection: TableInspection, context: StatementCon
       return showPartitions(inspection, context);
     case 'showCreateTable':
       return showCreateTable(inspection, context);
+    case 'showProperties':
+      return showProperties(inspection, context);
     case 'showFunctions':
       return showFunctions(inspection);
   }

@@ -13,7 +13,7 @@ import { assignColumns, checkByName, listed, withTypesFound } from './columns.js
 import { commitWrite, targetOf } from './commit.js';
 import type { StatementContext } from './context.js';
 import { checkFormat } from './destination.js';
-import { fixedPartitions, overwritesDynamically, replaceWithin, replaceWritten } from './partitions.js';
+import { fixedPartitions, namedPartition, overwritesDynamically, replaceWithin, replaceWritten } from './partitions.js';
 import { NO_RESULT } from './results.js';
 import type { Prepared } from './rows/apply.js';
 import { prepareReplacement, replaceWhere, replaceWhereOption } from './rows/replace-where.js';
@@ -113,13 +113,7 @@ export async function truncate(
   context: StatementContext,
 ): Promise<void> {
   const table = await context.catalog.table(command.table, { forWriting: true });
-  const fixed = await fixedPartitions(command.partition, table, context);
-  if (fixed.length < command.partition.length) {
-    throw new UnshuffleError(
-      'INVALID_SQL_SYNTAX',
-      'Give each column of the PARTITION clause a value, as in PARTITION (year = 2019).',
-    );
-  }
+  const fixed = await namedPartition(command.partition, table, context);
   await commitWrite(
     targetOf(table),
     { operation: 'TRUNCATE', definition: table, replaced: () => replaceWithin(fixed) },

@@ -1,6 +1,4 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
-import { resolveScalar } from '../functions/index.js';
-import { newAttribute } from '../plan/expression.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import type { Source } from '../plan/source.js';
 import type { CreateTable } from '../plan/syntax/statement.js';
@@ -14,6 +12,7 @@ import { columnSql, listed } from './columns.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
 import { type Destination, openTarget } from './destination.js';
+import { firstWithNulls } from './nulls.js';
 
 function checkLayoutStated({ layout }: CreateTable, { location, layout: found }: Source): void {
   // SQL can say SORTED BY only of buckets, and each part that the statement leaves out is the folder's to tell.
@@ -61,23 +60,16 @@ function checkAgainstLog(command: CreateTable, table: Table): void {
 }
 
 async function refuseStoredNulls(source: Source, context: StatementContext): Promise<void> {
-  for (const { name, type } of source.schema.filter(({ notNull }) => notNull)) {
-    const column = newAttribute(name, type);
-    const predicate = resolveScalar('isnull', [column], context.functions);
-    const nulls = { kind: 'filter', input: { kind: 'scan', source, output: [column] }, predicate } as const;
-    const items = [{ attribute: newAttribute(name, predicate.type), value: predicate }];
-    const found = await context.evaluate({
-      kind: 'limit',
-      input: { kind: 'project', input: nulls, items },
-      count: 1,
-      offset: 0,
-    });
-    if (found.length === 0) continue;
-    throw new UnshuffleError(
-      'NOT_NULL_ASSERT_VIOLATION',
-      `\`${name}\` is declared NOT NULL, but ${source.location} has rows in which it is NULL. Fix those, or leave NOT NULL out.`,
-    );
-  }
+  const broken = await firstWithNulls(
+    source,
+    source.schema.filter(({ notNull }) => notNull),
+    context,
+  );
+  if (!broken) return;
+  throw new UnshuffleError(
+    'NOT_NULL_ASSERT_VIOLATION',
+    `\`${broken.name}\` is declared NOT NULL, but ${source.location} has rows in which it is NULL. Fix those, or leave NOT NULL out.`,
+  );
 }
 
 /** CREATE TABLE ... LOCATION: gives a name to the files in a folder, and writes nothing there. False if there are none. */

@@ -65,6 +65,20 @@ export async function fixedPartitions(
   return fixed;
 }
 
+/** The values of a PARTITION clause that must give one for each of its columns. */
+export async function namedPartition(
+  spec: PartitionSpec,
+  table: Table,
+  context: StatementContext,
+): Promise<FixedPartition[]> {
+  const fixed = await fixedPartitions(spec, table, context);
+  if (fixed.length === spec.length) return fixed;
+  throw new UnshuffleError(
+    'INVALID_SQL_SYNTAX',
+    'Give each column of the PARTITION clause a value, as in PARTITION (year = 2019).',
+  );
+}
+
 export function within(fixed: readonly FixedPartition[]): (partition: readonly Scalar[]) => boolean {
   const key = partitionKey(fixed.map(({ value }) => value));
   return (partition) => partitionKey(fixed.map(({ depth }) => partition[depth] ?? null)) === key;

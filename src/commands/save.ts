@@ -9,7 +9,7 @@ import { isTextFormat, openTable, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import { type Field, findField, type Schema, sameType } from '../values/types.js';
-import { byName, checkByName, listed, withTypesFound } from './columns.js';
+import { byName, checkByName, listed, mergeSchemas, withTypesFound } from './columns.js';
 import { commitWrite, type Target } from './commit.js';
 import type { StatementContext } from './context.js';
 import { define } from './definitions.js';
@@ -22,7 +22,7 @@ import { formatOf, refuseTwoPaths, tableOptions } from './table-options.js';
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
   const merges = optionValue(options, 'mergeSchema');
   const own = withTypesFound(table, ({ name }) => findField(incoming, name));
-  const schema = [...own, ...(merges ? incoming.filter(({ name }) => !findField(table.schema, name)) : [])];
+  const schema = merges ? mergeSchemas(own, incoming) : own;
   const option =
     mode === 'overwrite' && !tableFormat(table.format).isPlainFolder ? 'mergeSchema or overwriteSchema' : 'mergeSchema';
   checkByName(
@@ -30,6 +30,7 @@ function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Sc
     schema,
     table.name,
     `Add it with ALTER TABLE ADD COLUMNS or the option ${option}, or leave it out.`,
+    merges,
   );
   const missing = (merges ? partitionFields(table) : schema).filter(({ name }) => !findField(incoming, name));
   if (missing.length === 0) return schema;
@@ -141,7 +142,7 @@ async function saveTo({ place, taken, register }: Destination, given: Save, cont
       : replacedDefinition(command, target, incoming, context);
   const replaced = !table || mode === 'append' ? undefined : keepsRows ? replaceWritten : () => replaceWithin([]);
   const operation = !table ? 'CREATE' : mode.toUpperCase();
-  const plan = byName(query, definition, context);
+  const plan = byName(query, definition, context, optionValue(options, 'mergeSchema'));
   if (condition) await saveReplacing(target, { condition, definition, plan, options }, context);
   else await commitWrite(target, { operation, definition, plan, replaced, options }, context);
   await register(target.format);

@@ -75,6 +75,20 @@ export async function showPartitions(inspection: Of<'showPartitions'>, context: 
   return column('partition', [...new Set(folders)].sort());
 }
 
+export async function showProperties(
+  { table, key }: Of<'showProperties'>,
+  context: StatementContext,
+): Promise<LocalData> {
+  const subject = await subjectOf(table, context);
+  const all = subject.source ? tableProperties(subject.named, subject.source) : (subject.named.notes?.properties ?? {});
+  const pairs = Object.entries(all).filter(([name]) => name !== COMMENT && !name.startsWith('unshuffle.'));
+  const absent = `Table ${subject.named.name} does not have property: ${key}`;
+  return result(
+    { key: STRING, value: STRING },
+    key === undefined ? pairs.sort(([a], [b]) => (a < b ? -1 : 1)) : [[key, new Map(pairs).get(key) ?? absent]],
+  );
+}
+
 const commentClause = (comment: string | undefined): string[] =>
   comment === undefined ? [] : [`COMMENT ${quoteString(comment)}`];
 

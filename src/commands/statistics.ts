@@ -33,7 +33,7 @@ const fingerprint = (files: readonly DataFile[]): string =>
       .sort()
       .join('\n'),
   );
-const pathOf = ({ location }: Source, { warehouse }: TableEnvironment): string =>
+const pathOf = ({ location }: Pick<Source, 'location'>, { warehouse }: TableEnvironment): string =>
   joinPath(warehouse, '_statistics', `${digest(location)}.json`);
 
 /** What ANALYZE found, provided that it saw exactly these files. So a figure is current or absent, never stale. */
@@ -46,6 +46,12 @@ export async function loadStatistics(
   const content = await (await environment.storageFor(path)).read(path);
   const saved = content && v.safeParse(Saved, Buffer.from(content).toString());
   return saved?.success && saved.output.files === fingerprint(files) ? saved.output.columns : [];
+}
+
+export async function forgetStatistics(source: Pick<Source, 'location'>, environment: TableEnvironment): Promise<void> {
+  const path = pathOf(source, environment);
+  const storage = await environment.storageFor(path);
+  if (await storage.stat(path)) await storage.delete(path);
 }
 
 function columnNamed({ schema, name }: Source, column: string): Field {

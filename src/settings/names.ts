@@ -287,6 +287,8 @@ export const PROPERTIES = {
   'delta.deletedFileRetentionDuration': duration,
   'delta.enableChangeDataFeed': truth,
   'delta.enableDeletionVectors': truth,
+  'delta.enableExpiredLogCleanup': truth,
+  'delta.enableTypeWidening': truth,
   'delta.logRetentionDuration': duration,
 } as const;
 

@@ -50,3 +50,27 @@ export function checkProperties(properties: Properties, format: string): void {
     if (meant) throw invalidKey(`The property ${key} would have no effect. Use ${MISPLACED_PROPERTIES[meant]}.`);
   }
 }
+
+/** Checks the keys of UNSET TBLPROPERTIES. What cannot be set cannot be removed either. */
+export function checkRemovable(keys: readonly string[], format: string): void {
+  const others = keys.filter((key) => !NAMES.includes(key) || prefixOf(key) !== format);
+  checkProperties(Object.fromEntries(others.map((key) => [key, ''])), format);
+}
+
+/** Whether TBLPROPERTIES could give a new table this property, which some table has. */
+export function isPortable(key: string): boolean {
+  const owner = prefixOf(key);
+  if (NAMES.includes(key)) return !key.endsWith('.maxColumnId');
+  return owner !== 'unshuffle' && !NAMES.some((name) => prefixOf(name) === owner);
+}
+
+/**
+ * What CREATE TABLE ... LIKE copies. As in Spark, that is nothing unless the format has properties of its own.
+ * A constraint is among them, so that it is refused rather than lost.
+ */
+export function copiedProperties(properties: Properties, format: string): Properties {
+  if (!NAMES.some((name) => prefixOf(name) === format)) return {};
+  return Object.fromEntries(
+    Object.entries(properties).filter(([key]) => isPortable(key) || key.startsWith(`${format}.constraints.`)),
+  );
+}

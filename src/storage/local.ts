@@ -162,6 +162,17 @@ export class LocalStorage implements Storage {
     }
   }
 
+  async rename(from: string, to: string, through: readonly [string, string]): Promise<boolean> {
+    try {
+      renameSync(pathThrough(through[0], from), pathThrough(through[1], to));
+    } catch (error) {
+      if (hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOTDIR')) return false;
+      throw hasCode(error, 'ENOENT') ? leaseLost(from) : diskError(`rename ${from} to`, to, error);
+    }
+    await Promise.all([from, to].map((path) => this.#flushFolder(folderOf(path))));
+    return true;
+  }
+
   async delete(path: string, through?: string): Promise<void> {
     const doomed = through ? takeInto(through, path) : path;
     unlessMissing('delete', path, () => rmSync(doomed, { force: true, recursive: Boolean(through) }));
@@ -251,6 +262,13 @@ export class LocalStorage implements Storage {
 
 function draftIn(folder: string): string {
   return joinPath(folder, `.${randomUUID()}.tmp`);
+}
+
+/** Another path to a file, which leads there only while a folder exists. */
+function pathThrough(folder: string, path: string): string {
+  const link = draftIn(folder);
+  symlinkSync(folderOf(path), link);
+  return joinPath(link, nameOf(path));
 }
 
 /** Moves a file or folder into one that must exist, and gives its new path. From another disk it cannot, and stays. */

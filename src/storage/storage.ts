@@ -38,6 +38,11 @@ export interface Storage {
   upload(localPath: string, path: string): Promise<FileStatus>;
   /** Makes folders as needed, and keeps the stamp. False if `from` is gone. On S3 it is a copy and then a delete. */
   move(from: string, to: string): Promise<boolean>;
+  /**
+   * Renames a file or a whole folder in one step, through a folder for each path. False if `to` is a folder that holds anything.
+   * Absent where there is no such step.
+   */
+  rename?(from: string, to: string, through: readonly [string, string]): Promise<boolean>;
   /** Deleting what is missing is no error. With `through` it may be a whole folder. */
   delete(path: string, through?: string): Promise<void>;
   /** Deletes a symbolic link, and not what it leads to. False if the path is no link. */

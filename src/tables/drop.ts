@@ -38,7 +38,8 @@ export function withTableLease<T>(
 export function markDropped(folder: LeasedFolder, isSameTable: () => Promise<boolean>): Promise<boolean> {
   return withLease(
     folder,
-    'shared',
+    // Where a folder can be renamed, the marker must not slip into one that is on its way to another name.
+    folder.storage.rename ? 'exclusive' : 'shared',
     async (lease) =>
       !(await isDropped(folder)) &&
       (await isSameTable()) &&

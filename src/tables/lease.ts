@@ -5,7 +5,7 @@
 import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode, UnshuffleError } from '../errors/error.js';
+import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import { diskError, leaseLost } from '../storage/local.js';
 import { eachStored, filesUnder } from '../storage/many.js';
 import { isLocal, joinPath } from '../storage/paths.js';
@@ -66,6 +66,12 @@ export class Lease {
 
   async delete(path: string): Promise<void> {
     return this.#storage.delete(path, this.#through());
+  }
+
+  /** Renames a file or folder, while another lease holds too. False if `to` is a folder that holds anything. */
+  async rename(from: string, to: string, other: Lease): Promise<boolean> {
+    if (!this.#storage.rename) throw unsupported(`Renaming ${from}`);
+    return this.#storage.rename(from, to, [this.#path, other.#path]);
   }
 
   /** On disk it is one step. */
@@ -146,23 +152,30 @@ export class Lease {
 }
 
 /** Runs work that checks something and then writes through its lease. If the lease is lost, the work starts again under a new one. */
-export async function withLease<T>(
-  folder: LeasedFolder,
+export function withLease<T>(folder: LeasedFolder, kind: LeaseKind, work: (lease: Lease) => Promise<T>): Promise<T> {
+  return withLeases([folder], kind, work);
+}
+
+/** The same with a lease on each of several folders. */
+export async function withLeases<T>(
+  folders: readonly LeasedFolder[],
   kind: LeaseKind,
-  work: (lease: Lease) => Promise<T>,
+  work: (...leases: Lease[]) => Promise<T>,
 ): Promise<T> {
   const deadline = performance.now() + MAX_WAIT_MS;
   for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-    const lease = new Lease(folder, kind);
+    const leases = folders.map((folder) => new Lease(folder, kind));
     try {
-      if (await lease.take()) return await work(lease);
+      let isHeld = true;
+      for (const lease of leases) isHeld &&= await lease.take();
+      if (isHeld) return await work(...leases);
       if (performance.now() > deadline) break;
     } catch (error) {
       if (!hasCode(error, 'LEASE_LOST')) throw error;
     } finally {
-      await lease.release();
+      for (const lease of leases) await lease.release();
     }
     await backOff(attempt);
   }
-  throw inUse(folder.location);
+  throw inUse(folders.map(({ location }) => location).join(' or '));
 }

@@ -33,14 +33,14 @@ function publicationsIn({ properties }: TableDefinition): [string, string][] {
   return Object.entries(properties).filter(([key]) => key.startsWith(PREFIX));
 }
 
-/** Dropping a table deletes the record too, so nothing would guard a cluster against the next table in its folder. */
-export function refuseDroppingPublished(table: Table, settings: Settings): void {
+/** Refuses a change that a cluster's catalog would not learn of. */
+export function refuseIfPublished(table: Table, harm: string, settings: Settings): void {
   const [key] = publicationsIn(table)[0] ?? [];
   if (key === undefined || settings.value('unshuffle.publish.force')) return;
   throw new UnshuffleError(
     'TABLE_IS_PUBLISHED',
-    `${table.name} is published at ${key.slice(PREFIX.length)}, and dropping it would delete the files that Spark reads. ` +
-      'Withdraw it first (`unshuffle publish --withdraw`), or force the drop with unshuffle.publish.force=true.',
+    `${table.name} is published at ${key.slice(PREFIX.length)}, and ${harm}. ` +
+      'Withdraw it first (`unshuffle publish --withdraw`), or force this with unshuffle.publish.force=true.',
   );
 }
 

@@ -2,6 +2,7 @@ import type { Database } from '../duckdb/database.js';
 import type { UnshuffleError } from '../errors/error.js';
 import type { Layout } from '../plan/layout.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
+import type { ColumnChange } from '../plan/syntax/alteration.js';
 import type { TimeTravel } from '../plan/syntax/query.js';
 import type { KnownLayout } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
@@ -68,12 +69,20 @@ export interface Txn {
   readonly version: number;
 }
 
+/** What an ALTER TABLE does. It may drop, rename and widen columns and remove properties, as no other write may. */
+export interface Alteration {
+  readonly changes: readonly ColumnChange[];
+  /** All of the table's files, if it replaces them by the same rows under the new columns. */
+  readonly rewritten: readonly TableFile[];
+}
+
 export interface Change {
   /** For DESCRIBE HISTORY: `CREATE`, `APPEND`, `OVERWRITE`, `OPTIMIZE` and so on. */
   readonly operation: string;
   readonly definition: TableDefinition;
   readonly added: readonly StagedFile[];
   readonly replaced: Replaced;
+  readonly alteration?: Alteration | undefined;
   /** Whether the new rows came from this table, so that the commit must fail if its rows changed meanwhile. */
   readonly readTable: boolean;
   /** Asked if they did: whether the part that was read is among what changed. */
@@ -116,6 +125,10 @@ export interface Table extends Source, TableDefinition {
   readonly constraints?: readonly { readonly name: string; readonly sql: string }[] | undefined;
   /** Set if the table keeps a feed of changed rows: the column that says how each changed. */
   readonly changeTypeColumn?: string | undefined;
+  /** The schema with the lengths of its VARCHAR columns, where the format enforces those itself. */
+  readonly declaredSchema?: Schema;
+  /** Whether every reader could still read the files rightly once this column is dropped, renamed or widened. */
+  keepsFilesThrough?(change: ColumnChange): boolean;
   /** Whether the application has committed this version or a later one. */
   hasCommitted(txn: Txn): boolean;
   begin(): Promise<Transaction>;

@@ -184,7 +184,7 @@ describe('errors', () => {
     ['CREATE TABLE t USING a USING b', 'DUPLICATE_CLAUSES', /USING/],
     ['WITH RECURSIVE r AS (SELECT 1) SELECT 1', 'UNSUPPORTED_FEATURE', /^WITH RECURSIVE/],
     ['FROM t |> WHERE a', 'UNSUPPORTED_FEATURE', /^Pipe/],
-    ['ALTER TABLE t RENAME TO u', 'UNSUPPORTED_FEATURE', /RENAME TO/],
+    ["ALTER TABLE t SET LOCATION 'u'", 'UNSUPPORTED_FEATURE', /SET LOCATION/],
     ['CREATE TEMPORARY FUNCTION f() RETURN 1', 'UNSUPPORTED_FEATURE', /FUNCTION/],
   ])('%s is %s', (text, code, message) => {
     expect(errorOf(text)).toMatchObject({ code, message: expect.stringMatching(message) });

@@ -3,7 +3,7 @@ import { Settings } from '../../src/settings/settings.js';
 import { Storages } from '../../src/storage/index.js';
 
 const READS = ['list', 'stat', 'read', 'localize'];
-const WRITES = ['putIfAbsent', 'put', 'upload', 'move', 'delete', 'deleteFolderIfEmpty'];
+const WRITES = ['putIfAbsent', 'put', 'upload', 'move', 'rename', 'delete', 'deleteFolderIfEmpty'];
 
 /** A storage of the kind that serves `root`, for what a test does behind a session's back. */
 export async function storageAt(root) {
@@ -19,7 +19,9 @@ export async function interceptStorage(root, intercept, work) {
   const { storage, close } = await storageAt(root);
   const prototype = Object.getPrototypeOf(storage);
   await close();
-  const originals = [...READS, ...WRITES].map((method) => [method, prototype[method]]);
+  const originals = [...READS, ...WRITES]
+    .filter((method) => prototype[method])
+    .map((method) => [method, prototype[method]]);
   for (const [method, original] of originals) {
     prototype[method] = async function (...args) {
       const call = { method, path: args[0], args, writes: WRITES.includes(method) };

@@ -48,7 +48,11 @@ export function checkClusterStatement({ text }: SqlQuery): void {
       if (statement.key !== undefined && (statement.kind === 'reset' || statement.value !== undefined))
         checkSettingKey(statement.key);
       break;
+    case 'alterProperties':
+      refuseMisspeltProperties(statement.set);
+      break;
     case 'createTable':
+    case 'createTableLike':
       refuseMisspeltProperties(statement.properties);
       refuseNearMisses(statement.options, statement.format);
       break;

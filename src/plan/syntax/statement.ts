@@ -1,5 +1,6 @@
 import type { Schema } from '../../values/types.js';
 import type { Layout } from '../layout.js';
+import type { AlterTable } from './alteration.js';
 import type { ExprSyntax, NameSyntax } from './expression.js';
 import type { Options, Query, SqlQuery, TimeTravel, WithQuery } from './query.js';
 
@@ -43,6 +44,7 @@ export type Inspection =
   | { readonly kind: 'showColumns'; readonly table: TableName }
   | { readonly kind: 'showPartitions'; readonly table: TableName; readonly partition: PartitionSpec }
   | { readonly kind: 'showCreateTable'; readonly table: TableName }
+  | { readonly kind: 'showProperties'; readonly table: TableName; readonly key?: string | undefined }
   | { readonly kind: 'showFunctions'; readonly pattern?: string | undefined };
 
 export interface CreateTable {
@@ -59,6 +61,12 @@ export interface CreateTable {
   readonly options: Options;
   readonly properties: Readonly<Record<string, string>>;
   readonly query?: Query | undefined;
+}
+
+export interface CreateTableLike
+  extends Pick<CreateTable, 'table' | 'ifExists' | 'format' | 'location' | 'options' | 'properties'> {
+  readonly kind: 'createTableLike';
+  readonly like: TableName;
 }
 
 /** INSERT, and a DataFrame's `insertInto`. */
@@ -149,8 +157,8 @@ export type Command =
   | Optimize
   | { readonly kind: 'drop'; readonly object: 'table' | 'view'; readonly name: TableName; readonly ifExists: boolean }
   | { readonly kind: 'truncate'; readonly table: TableName; readonly partition: PartitionSpec }
-  | { readonly kind: 'addColumns'; readonly table: TableName; readonly columns: Schema }
-  | { readonly kind: 'alterClustering'; readonly table: TableName; readonly clusterBy: readonly string[] }
+  | AlterTable
+  | CreateTableLike
   | {
       readonly kind: 'createDatabase';
       readonly name: string;

@@ -1,6 +1,6 @@
-// Statements that change something. Those that make, fill and lay out tables are in tables.peggy.
+// Statements that change something. Those that make, fill and lay out tables are in tables.peggy, and ALTER TABLE in alterations.peggy.
 
-Command = CreateTable / CreateView / Insert / RowChange / Optimize / Maintenance / Alter / Database / Setting / Refused
+Command = CreateTableLike / CreateTable / CreateView / Insert / RowChange / Optimize / Maintenance / Alter / Database / Setting / Refused
 
 // A table by name, or a folder as a string.
 Target = path:Text { return ['parquet', path]; } / Name|1.., "."|
@@ -23,18 +23,6 @@ Maintenance
     }
   / "CACHE" "LAZY"? "TABLE" view:Name|1| "AS"? input:Query {
       return { kind: 'createView', view, temporary: true, ifExists: 'error', query: { kind: 'cache', input } };
-    }
-
-Alter = "ALTER TABLE" table:QualifiedName change:Alteration { return { ...change, table }; }
-
-Alteration
-  = "ADD" ("COLUMNS" / "COLUMN") columns:(Columns / Column|1.., ","|) { return { kind: 'addColumns', columns }; }
-  / clause:Clustering { return { kind: 'alterClustering', ...clause.parts }; }
-  / "RECOVER PARTITIONS" { return { kind: 'refresh' }; }
-  / "DROP" "IF EXISTS"? "PARTITION" { refuse('ALTER TABLE ... DROP PARTITION', here(), 'Use TRUNCATE TABLE ... PARTITION (...), which RESTORE can undo.'); }
-  / "ADD" "IF NOT EXISTS"? "PARTITION" { refuse('ALTER TABLE ... ADD PARTITION', here(), "A partition's folder is found as soon as it is in the table's."); }
-  / ("ADD" !("COLUMNS" / "COLUMN") / "DROP" / "RENAME" / "ALTER" / "CHANGE" / "REPLACE" / "SET" / "UNSET" / "PARTITION") Word? {
-      refuse(`ALTER TABLE ... ${words()}`, here(), 'Write the table again with CREATE OR REPLACE TABLE, or run it on a Spark cluster.');
     }
 
 DatabaseWord = "DATABASE" / "SCHEMA" / "NAMESPACE"

@@ -47,6 +47,7 @@ Show
   / "PARTITIONS" table:Target partition:PartitionSpec { return { kind: 'showPartitions', table, partition }; }
   / "CREATE TABLE" table:Target { return { kind: 'showCreateTable', table }; }
   / ("ALL" / "SYSTEM")? "FUNCTIONS" pattern:("LIKE"? @(Text / Name))? { return { kind: 'showFunctions', pattern: pattern ?? undefined }; }
-  / ("TBLPROPERTIES" / "TABLE EXTENDED" / "CATALOGS" / "CURRENT" Word / "USER FUNCTIONS" / "PROCEDURES") { refuse(`SHOW ${words()}`, here()); }
+  / "TBLPROPERTIES" table:Target key:("(" @PropertyKey ")")? { return { kind: 'showProperties', table, key: key ?? undefined }; }
+  / ("TABLE EXTENDED" / "CATALOGS" / "CURRENT" Word / "USER FUNCTIONS" / "PROCEDURES") { refuse(`SHOW ${words()}`, here()); }
 
 Pattern = pattern:("LIKE"? @Text)? { return pattern ?? undefined; }

@@ -10,7 +10,17 @@ CreateTable
       return command;
     }
 
-Columns = "(" @Column|1.., ","| ")"
+CreateTableLike
+  = "CREATE TABLE" ifNotExists:"IF NOT EXISTS"? table:QualifiedName "LIKE" like:QualifiedName clauses:TableClause* {
+      const layout = clauses.find(({ name }) => name.endsWith(' BY'));
+      if (layout) refuse(`${layout.name} with LIKE`, layout.at, 'The layout is copied. Change it afterwards with OPTIMIZE.');
+      const { format, location, options: given, properties } = createTable({ table }, clauses);
+      return { kind: 'createTableLike', table, like, ifExists: ifNotExists ? 'ignore' : 'error', format, location, options: given, properties };
+    }
+
+Columns = "(" @(@Column MisplacedPosition?)|1.., ","| ")"
+
+MisplacedPosition = ("FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }
 
 Column
   = Name ("CHAR" / "CHARACTER") "(" { refuse('A CHAR column, which Spark pads with spaces,', here(), 'Use STRING.'); }
@@ -21,7 +31,7 @@ ColumnType
   = "VARCHAR (" maxLength:Count ")" Collation? { return { type: namedType('STRING', [], here()), maxLength }; }
   / type:Type { refuseNestedNotes(tokens.slice(range().start, range().end), here()); return { type }; }
 
-ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES" / "FIRST" / "AFTER") { refuse(`${words()} on a column`, here()); }
+ColumnOption = ("DEFAULT" / "GENERATED" / "PRIMARY KEY" / "UNIQUE" / "CHECK" / "REFERENCES") { refuse(`${words()} on a column`, here()); }
 
 TableClause
   = ("USING" / "STORED AS") format:Name { return { name: 'USING', parts: { format: format.toLowerCase() }, at: here() }; }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { joinPath } from '../../storage/index.js';
 import type { FolderContents, Storage } from '../../storage/storage.js';
-import { withLease } from '../lease.js';
+import { type Lease, withLeases } from '../lease.js';
 import type { TableEnvironment } from '../table.js';
 import type { Entry } from './entry.js';
 import { DEFAULT_DATABASE, databaseFolder, isValidName } from './names.js';
@@ -47,15 +47,40 @@ export class Registry {
 
   /** Replaces an entry by what `next` makes of the name as it is now, or with undefined removes it. No rival's change comes between. */
   async update(key: Key, next: (entry: Entry | undefined) => Promise<Entry | undefined>): Promise<void> {
-    const path = this.#path(key);
-    const storage = await this.#storage();
-    const location = path.replace(/\.json$/, '.changing');
-    await withLease({ storage, location }, 'exclusive', async (lease) => {
+    await this.changing([key], [], async (lease) => {
       const before = await this.get(key);
       const after = await next(before);
-      if (isDeepStrictEqual(after, before)) return;
-      await (after ? lease.put(path, (await import('./entry.js')).encodeEntry(after)) : lease.delete(path));
-    }).finally(() => storage.deleteFolderIfEmpty(location).catch(() => {}));
+      if (!isDeepStrictEqual(after, before)) await this.write(key, after, lease);
+    });
+  }
+
+  /** Runs work with an exclusive lease on each of these names, and then on each of these folders. */
+  async changing<T>(
+    keys: readonly Key[],
+    folders: readonly string[],
+    work: (...leases: Lease[]) => Promise<T>,
+  ): Promise<T> {
+    const storage = await this.#storage();
+    const locations = [...keys.map((key) => this.#path(key).replace(/\.json$/, '.changing')), ...folders];
+    try {
+      return await withLeases(
+        locations.map((location) => ({ storage, location })),
+        'exclusive',
+        work,
+      );
+    } finally {
+      for (const location of locations) await storage.deleteFolderIfEmpty(location).catch(() => {});
+    }
+  }
+
+  async write(key: Key, entry: Entry | undefined, lease: Lease): Promise<void> {
+    const path = this.#path(key);
+    await (entry ? lease.put(path, (await import('./entry.js')).encodeEntry(entry)) : lease.delete(path));
+  }
+
+  /** In one step, on disk only. */
+  async move(from: Key, to: Key, fromLease: Lease, toLease: Lease): Promise<void> {
+    await fromLease.rename(this.#path(from), this.#path(to), toLease);
   }
 
   async remove(key: Key): Promise<void> {

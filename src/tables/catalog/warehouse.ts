@@ -10,7 +10,7 @@ import { isLocal, joinPath } from '../../storage/index.js';
 import { deleteDropped, isDropped, markDropped } from '../drop.js';
 import { hasLogFolder, holdsAnything, isTextFormat, openTable } from '../formats.js';
 import type { LeasedFolder } from '../lease.js';
-import { refuseDroppingPublished } from '../publications.js';
+import { refuseIfPublished } from '../publications.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
 import type { Entry } from './entry.js';
 import {
@@ -159,6 +159,19 @@ export class Warehouse {
     if (id.database !== DEFAULT_DATABASE) await this.createDatabase(id.database);
   }
 
+  /** False if there is no such table. */
+  async rename(from: Identifier, to: Identifier): Promise<boolean> {
+    const { renameTable } = await import('./rename.js');
+    return renameTable({ warehouse: this, registry: this.#registry, environment: this.#environment }, from, to);
+  }
+
+  /** Changes the properties that were given along with a name for someone's folder. */
+  changeProperties(id: Identifier, change: (properties: Table['properties']) => Table['properties']): Promise<void> {
+    return this.#registry.update(id, async (entry) =>
+      entry?.kind === 'external' && entry.properties ? { ...entry, properties: change(entry.properties) } : entry,
+    );
+  }
+
   /** Looks at what a name stands for, and gives a function that drops it. That is false if a rival has dropped it first. */
   async prepareDrop(id: Identifier, named: Place | View): Promise<() => Promise<boolean>> {
     if (named.kind === 'view' || named.entry?.kind === 'external') return () => this.#forget(id, named);
@@ -274,7 +287,9 @@ export class Warehouse {
     const table = await this.open(place, { forWriting: true }).catch((error) =>
       hasCode(error, 'STORAGE_ERROR', 'STORAGE_FAILED') ? Promise.reject(error) : undefined,
     );
-    if (table) refuseDroppingPublished(table, this.#environment.settings);
+    // The record goes with the table, so nothing would guard a cluster against the next table in its folder.
+    if (table)
+      refuseIfPublished(table, 'dropping it would delete the files that Spark reads', this.#environment.settings);
     return table?.id;
   }
 

@@ -14,6 +14,7 @@ import {
   structOf,
   typeName,
 } from '../../values/types.js';
+import { isWidening } from '../../values/widening.js';
 import { damaged } from './actions.js';
 
 /** A column or a struct's field, as the log describes it. */
@@ -40,6 +41,8 @@ export type Mapping = 'none' | 'name' | 'id';
 
 const PHYSICAL_NAME = 'delta.columnMapping.physicalName';
 const COLUMN_ID = 'delta.columnMapping.id';
+const TYPE_CHANGES = 'delta.typeChanges';
+const TEXT_TYPE = '__CHAR_VARCHAR_TYPE_STRING';
 
 /** These have 64 bits, so in a `Column` they are text. */
 const IDENTITY_NUMBER = /("delta\.identity\.(?:start|step|highWaterMark)"\s*:\s*)"?(-?\d+)"?/g;
@@ -126,6 +129,19 @@ export function toDeclaredField(column: Column): Field {
   };
 }
 
+export function lengthOf({ metadata }: Column): Pick<Field, 'maxLength'> {
+  const [, length] = /^varchar\((\d+)\)$/.exec(String(metadata[TEXT_TYPE])) ?? [];
+  return length === undefined ? {} : { maxLength: Number(length) };
+}
+
+export function withoutLength(column: Column): Column {
+  const { [TEXT_TYPE]: _, ...metadata } = column.metadata;
+  return { ...column, metadata };
+}
+
+/** Whether some file may hold the column in a narrower type. */
+export const wasWidened = ({ metadata }: Column): boolean => TYPE_CHANGES in metadata;
+
 /** The reverse of `toDeclaredField`: a field that does not say NOT NULL, or has no comment, takes that away from its column. */
 export function withDeclarations(column: Column, { notNull, comment }: Field): Column {
   const { comment: _, ...metadata } = column.metadata;
@@ -143,38 +159,79 @@ export function allColumns(columns: readonly Column[]): readonly Column[] {
   return columns.flatMap((column) => [column, ...fieldsWithin(column.type)]);
 }
 
+/** Gives each column and field an id, and its own name as its physical one. Without `nextId` it takes both away. */
+export function withPhysicalNames(columns: readonly Column[], nextId: (() => number) | undefined): Column[] {
+  const within = (type: ColumnType): ColumnType => {
+    if (typeof type === 'string') return type;
+    if (type.type === 'struct') return { ...type, fields: withPhysicalNames(type.fields, nextId) };
+    if (type.type === 'array') return { ...type, elementType: within(type.elementType) };
+    return { ...type, keyType: within(type.keyType), valueType: within(type.valueType) };
+  };
+  return columns.map((column) => {
+    const { [COLUMN_ID]: _id, [PHYSICAL_NAME]: _name, ...others } = column.metadata;
+    const metadata = nextId ? { ...others, [COLUMN_ID]: nextId(), [PHYSICAL_NAME]: column.name } : others;
+    return { ...column, metadata, type: within(column.type) };
+  });
+}
+
 export interface Evolution {
-  /** Whether files of the old schema stay in the table. Columns may then only be added. */
+  /** Whether files of the old schema stay in the table. A write may then only add columns. */
   readonly keepsFiles: boolean;
+  /** Whether ALTER TABLE asks for it, having made sure that the files which stay can be read. */
+  readonly isAlteration: boolean;
   /** Numbers each new column of a table with column mapping. */
   readonly nextId: (() => number) | undefined;
 }
 
+/** The protocol's record of each widening in a field, down to the next struct. */
+function typeChanges(from: ColumnType, to: ColumnType, path: readonly string[] = []): object[] {
+  if (typeof from === 'string' || typeof to === 'string') {
+    if (from === 'void' || sameType(dataType(from), dataType(to))) return [];
+    return [{ fromType: from, toType: to, ...(path.length > 0 && { fieldPath: path.join('.') }) }];
+  }
+  if (from.type === 'array' && to.type === 'array')
+    return typeChanges(from.elementType, to.elementType, [...path, 'element']);
+  if (from.type !== 'map' || to.type !== 'map') return [];
+  return [
+    ...typeChanges(from.keyType, to.keyType, [...path, 'key']),
+    ...typeChanges(from.valueType, to.valueType, [...path, 'value']),
+  ];
+}
+
+function withTypeChanges(kept: Column, type: ColumnType, { keepsFiles }: Evolution): Column['metadata'] {
+  const metadata = { ...kept.metadata };
+  const changes = keepsFiles ? typeChanges(kept.type, type) : [];
+  if (changes.length > 0) metadata[TYPE_CHANGES] = [metadata[TYPE_CHANGES] ?? [], changes].flat();
+  return metadata;
+}
+
 /** The columns for a schema. Those that the table already has keep their physical names, constraints and comments. */
 export function evolveColumns(old: readonly Column[], schema: readonly Field[], evolution: Evolution): Column[] {
+  const { keepsFiles, isAlteration, nextId } = evolution;
   const dropped = old.find((column) => !schema.some((field) => sameName(field.name, column.name)));
-  if (dropped && evolution.keepsFiles) throw cannotMerge(`lose the column \`${dropped.name}\``);
+  if (dropped && keepsFiles && !(isAlteration && nextId)) throw cannotMerge(`lose the column \`${dropped.name}\``);
   return schema.map((field) => {
     const kept = old.find((column) => sameName(column.name, field.name));
     const type = evolveType(kept?.type, field, evolution);
-    if (field.notNull && evolution.keepsFiles && (kept?.nullable ?? true))
+    if (field.notNull && keepsFiles && !isAlteration && (kept?.nullable ?? true))
       throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);
-    const nullable = kept?.nullable ?? true;
-    const limit = field.maxLength === undefined ? {} : { __CHAR_VARCHAR_TYPE_STRING: `varchar(${field.maxLength})` };
-    if (kept && (typeof type !== 'string' || sameType(dataType(kept.type), field.type)))
-      return {
-        ...kept,
-        name: evolution.keepsFiles ? kept.name : field.name,
-        type,
-        nullable,
-        metadata: { ...kept.metadata, ...limit },
-      };
-    const { nextId } = evolution;
-    if (!nextId && /[ ,;{}()\n\t=]/.test(field.name)) {
+    if (!nextId && (!kept || isAlteration) && /[ ,;{}()\n\t=]/.test(field.name)) {
       throw new UnshuffleError(
         'DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES',
-        `The name \`${field.name}\` has one of ' ,;{}()=', a tab or a newline. Rename the column, or create the table with TBLPROPERTIES ('delta.columnMapping.mode' = 'name').`,
+        `The name \`${field.name}\` has one of ' ,;{}()=', a tab or a newline. Rename the column, or give the table TBLPROPERTIES ('delta.columnMapping.mode' = 'name').`,
       );
+    }
+    const nullable = kept?.nullable ?? true;
+    const limit = field.maxLength === undefined ? {} : { [TEXT_TYPE]: `varchar(${field.maxLength})` };
+    if (kept && (isAlteration || typeof type !== 'string' || sameType(dataType(kept.type), field.type))) {
+      const metadata = isAlteration ? withTypeChanges(kept, type, evolution) : kept.metadata;
+      return {
+        ...kept,
+        name: keepsFiles ? kept.name : field.name,
+        type,
+        nullable,
+        metadata: { ...metadata, ...limit },
+      };
     }
     const metadata = nextId ? { [COLUMN_ID]: nextId(), [PHYSICAL_NAME]: `col-${randomUUID()}` } : {};
     return { name: field.name, type, nullable, metadata: { ...metadata, ...limit } };
@@ -187,7 +244,8 @@ function evolveType(old: ColumnType | undefined, { name, type }: Field, evolutio
     evolveType(before, { name, type: inner }, evolution);
   if (old !== undefined && evolution.keepsFiles) {
     const fits = nested ? nested.type === type.kind : sameType(dataType(old), type);
-    if (!fits) throw cannotMerge(`change \`${name}\` from ${typeName(dataType(old))} to ${typeName(type)}`);
+    const widens = evolution.isAlteration && (old === 'void' || isWidening(dataType(old), type));
+    if (!fits && !widens) throw cannotMerge(`change \`${name}\` from ${typeName(dataType(old))} to ${typeName(type)}`);
   }
   switch (type.kind) {
     case 'struct':

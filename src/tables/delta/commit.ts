@@ -90,7 +90,8 @@ async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit):
     const content = formatActions([{ commitInfo }, ...actions]);
     if (!(await putEntry(folder, lease, commitPath(location, version), content, commit))) continue;
     // The commit stands whether or not its checkpoint is written.
-    if (current && isCheckpointDue({ ...current, version })) await checkpointLatest(folder, lease).catch(() => {});
+    const metadata = actions.find(({ metaData }) => metaData)?.metaData ?? current?.metadata;
+    if (metadata && isCheckpointDue({ metadata, version })) await checkpointLatest(folder, lease).catch(() => {});
     return;
   }
 }

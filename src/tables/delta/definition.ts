@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { type Field, sameName } from '../../values/types.js';
 import { COMMENT } from '../properties.js';
-import type { TableDefinition } from '../table.js';
+import type { Alteration, TableDefinition } from '../table.js';
 import type { Action, Metadata, Protocol } from './actions.js';
+import { applyChange, checkNotDependedOn } from './alteration.js';
 import {
   allColumns,
   type Column,
@@ -14,6 +15,7 @@ import {
   physicalName,
   toDeclaredField,
   withDeclarations,
+  withPhysicalNames,
 } from './columns.js';
 import { isEnabled, mappingOf, withFeatures } from './features.js';
 import { checkSettable, MAPPING_MODE, MAX_COLUMN_ID, SORT_BY } from './properties.js';
@@ -71,10 +73,11 @@ export function columnsNamed({ columns }: Pick<Shape, 'columns'>, names: readonl
 }
 
 /** Applies the differences between two sets of properties to a third, so that a rival's changes to others survive. */
-function changedProperties(before: Shape | undefined, { properties }: TableDefinition, current: Shape | undefined) {
+function changedProperties({ properties }: TableDefinition, { base: before, current, alteration }: Reshaping) {
   const old = before ? definitionOf(before).properties : {};
   const configuration: Record<string, string> = { ...current?.metadata.configuration };
-  for (const key of Object.keys(old)) if (!(key in properties) && !key.startsWith('delta.')) delete configuration[key];
+  for (const key of Object.keys(old))
+    if (!Object.hasOwn(properties, key) && (alteration || !key.startsWith('delta.'))) delete configuration[key];
   for (const [key, value] of Object.entries(properties)) {
     if (value === old[key] || key === COMMENT) continue;
     checkSettable(key, value);
@@ -90,6 +93,7 @@ function featuresNeeded(metadata: Metadata, columns: readonly Column[], isMapped
     appendOnly: isEnabled(metadata, 'delta.appendOnly'),
     changeDataFeed: isEnabled(metadata, 'delta.enableChangeDataFeed'),
     deletionVectors: isEnabled(metadata, 'delta.enableDeletionVectors'),
+    typeWidening: isEnabled(metadata, 'delta.enableTypeWidening'),
     domainMetadata: isClustered,
     clustering: isClustered,
   };
@@ -104,21 +108,51 @@ export interface Reshaping {
   readonly keepsFiles: boolean;
   /** The result of an earlier attempt, whose new columns already have physical names in files. */
   readonly named: Shape | undefined;
+  readonly alteration: Alteration | undefined;
+}
+
+/** The columns that the new ones are matched with by name. Where files stay, mapping by name takes their names as physical. */
+function columnsToEvolve(
+  { current, keepsFiles, alteration }: Reshaping,
+  mode: string,
+  nextId: () => number,
+): readonly Column[] {
+  if (!current) return [];
+  if (mode === current.mapping) return (alteration?.changes ?? []).reduce(applyChange, current.columns);
+  if (alteration && current.mapping === 'none' && (mode === 'name' || !keepsFiles))
+    return withPhysicalNames(current.columns, nextId);
+  if (!keepsFiles) return alteration ? withPhysicalNames(current.columns, undefined) : [];
+  throw unsupported(
+    `Changing the column mapping of a Delta table that has rows from ${current.mapping} to ${mode}`,
+    'Only none can become name. Write the table again with CREATE OR REPLACE TABLE.',
+  );
+}
+
+function checkAlterable(current: Shape, configuration: Metadata['configuration'], { changes }: Alteration): void {
+  if (configuration[MAX_COLUMN_ID] !== current.metadata.configuration[MAX_COLUMN_ID])
+    throw unsupported(`Changing ${MAX_COLUMN_ID}`, 'It keeps a new column from taking the id of an old one.');
+  checkNotDependedOn(current, changes);
+  if (changes.some(({ kind }) => kind === 'rename' || kind === 'drop')) checkClusteringKnown(current);
 }
 
 /** The shape that gives a table this definition. */
-export function reshape(definition: TableDefinition, { base, current, keepsFiles, named }: Reshaping): Shape {
+export function reshape(definition: TableDefinition, reshaping: Reshaping): Shape {
   const { schema, layout } = definition;
-  const configuration = changedProperties(base, definition, current);
+  const { base, current, keepsFiles, named, alteration } = reshaping;
+  const configuration = changedProperties(definition, reshaping);
+  if (current && alteration) checkAlterable(current, configuration, alteration);
   const remapped = configuration[MAPPING_MODE] !== current?.metadata.configuration[MAPPING_MODE];
-  if (remapped && keepsFiles) throw unsupported('Changing the column mapping of a Delta table that has rows');
-  const isMapped = remapped
-    ? configuration[MAPPING_MODE] !== 'none'
-    : current !== undefined && current.mapping !== 'none';
+  const mode = (remapped ? configuration[MAPPING_MODE] : current?.mapping) ?? 'none';
+  const isMapped = mode !== 'none';
 
-  const old = (!remapped && current?.columns) || [];
-  let lastId = Math.max(Number(configuration[MAX_COLUMN_ID] ?? 0), ...allColumns(old).map(columnId));
-  const evolved = evolveColumns(old, schema, { keepsFiles, nextId: isMapped ? () => ++lastId : undefined });
+  let lastId = Math.max(Number(configuration[MAX_COLUMN_ID] ?? 0), ...allColumns(current?.columns ?? []).map(columnId));
+  const nextId = (): number => ++lastId;
+  const old = columnsToEvolve(reshaping, mode, nextId);
+  const evolved = evolveColumns(old, schema, {
+    keepsFiles,
+    isAlteration: Boolean(alteration),
+    nextId: isMapped ? nextId : undefined,
+  });
   const columns = named?.columns ?? evolved.map((column, index) => withDeclarations(column, schema[index] as Field));
   if (isMapped) configuration[MAX_COLUMN_ID] = String(lastId);
   const physicalNames = (names: readonly string[]): string[] =>
@@ -135,7 +169,8 @@ export function reshape(definition: TableDefinition, { base, current, keepsFiles
       createdTime: Date.now(),
     }),
     ...(isDescribedAnew && { description }),
-    schemaString: current && isDeepStrictEqual(columns, old) ? current.metadata.schemaString : formatColumns(columns),
+    schemaString:
+      current && isDeepStrictEqual(columns, current.columns) ? current.metadata.schemaString : formatColumns(columns),
     partitionColumns: columnsNamed({ columns }, layout.partitionBy).map((column) => column.name),
     configuration,
   };

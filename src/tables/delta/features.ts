@@ -111,6 +111,17 @@ export function checkCanRemoveRows(metadata: Metadata, location: string): void {
   );
 }
 
+/** The property counts only where the protocol has the feature. */
+export function canWiden({
+  protocol,
+  metadata,
+}: {
+  readonly protocol: Protocol;
+  readonly metadata: Metadata;
+}): boolean {
+  return isEnabled(metadata, 'delta.enableTypeWidening') && readerFeatures(protocol).includes('typeWidening');
+}
+
 /** The mode counts only where the protocol has the feature. */
 export function mappingOf(protocol: Protocol, { configuration }: Metadata): Mapping {
   const mode = configuration['delta.columnMapping.mode']?.toLowerCase();

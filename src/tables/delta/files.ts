@@ -5,7 +5,7 @@ import type { Field } from '../../values/types.js';
 import { type Encoding, fingerprint } from '../files/index.js';
 import type { FileTags, StagedFile, TableFile } from '../table.js';
 import type { Add } from './actions.js';
-import { toField } from './columns.js';
+import { toField, wasWidened } from './columns.js';
 import { columnsNamed, definitionOf, type Shape } from './definition.js';
 import { readPartition, writePartition } from './partition-values.js';
 import { decodePath, encodePath, fileKey } from './paths.js';
@@ -20,6 +20,8 @@ const WRITER = 'unshuffle.writer';
 /** What the files of one version share. Its fields have physical names. */
 interface FileSchema {
   readonly fields: ReadonlyMap<string, Field>;
+  /** Columns whose statistics may have been written for a narrower type. */
+  readonly widened: ReadonlySet<string>;
   readonly partitionFields: readonly Field[];
   readonly sortBy: string | undefined;
   /** That of the files that we write for it. */
@@ -33,6 +35,7 @@ function fileSchema(shape: Shape): FileSchema {
   const schema = [...fields.values()];
   return {
     fields,
+    widened: new Set(stored.filter(wasWidened).map(({ name }) => name)),
     encoding: { id: fingerprint(JSON.stringify(schema)), schema, native: true },
     partitionFields: partitionColumns.map((column) => toField(column, shape.mapping)),
     sortBy: shape.metadata.configuration[SORT_BY],
@@ -83,7 +86,8 @@ export class DeltaFile implements TableFile {
 
   bounds(column: string): ColumnBounds | undefined {
     const field = this.#schema.fields.get(column);
-    return field && readBounds(this.#parsed(), field, { exact: this.isOurs, deletedRows: this.deletedRows });
+    const exact = this.isOurs && (!this.#schema.widened.has(column) || this.encoding !== undefined);
+    return field && readBounds(this.#parsed(), field, { exact, deletedRows: this.deletedRows });
   }
 
   #parsed(): Statistics {

@@ -3,7 +3,9 @@ import { isDropped } from '../drop.js';
 import { LOG_FOLDERS } from '../formats.js';
 import { filterByPartition } from '../partition-groups.js';
 import type { OpenOptions, Table, TableEnvironment, Transaction } from '../table.js';
+import { keepsFilesThrough } from './alteration.js';
 import { CHANGE_TYPE } from './change-data.js';
+import { lengthOf, toDeclaredField } from './columns.js';
 import { definitionOf } from './definition.js';
 import { constraintsOf, hasChangeFeed } from './features.js';
 import { type DeltaFile, filesOf } from './files.js';
@@ -38,6 +40,8 @@ function toTable(folder: DeltaFolder, snapshot: Snapshot, name: string): Table {
       return { files: kept, bucketed: false, notes: [] };
     },
     read: (files, options) => readFiles(folder, snapshot, files as readonly DeltaFile[], options),
+    declaredSchema: snapshot.columns.map((column) => ({ ...toDeclaredField(column), ...lengthOf(column) })),
+    keepsFilesThrough: (change) => keepsFilesThrough(snapshot, change),
     hasCommitted: (txn) => hasCommitted(snapshot, txn),
     begin: () => beginTransaction(folder, snapshot),
     history: async () => (await readHistory(folder, await listLog(folder))).reverse(),

@@ -66,12 +66,11 @@ class DeltaTransaction implements Transaction {
 
   async commit(change: Change): Promise<void> {
     const base = this.#base;
-    const { definition, replaced, txn } = change;
+    const { definition, replaced, txn, alteration } = change;
     checkLayout(definition.layout, definition.schema, DELTA.name, this.#folder.environment.settings);
-    const repartitions = !isDeepStrictEqual(
-      definition.layout.partitionBy,
-      base && definitionOf(base).layout.partitionBy,
-    );
+    // A partition column that is only renamed keeps its physical name.
+    const repartitions =
+      !alteration && !isDeepStrictEqual(definition.layout.partitionBy, base && definitionOf(base).layout.partitionBy);
     const dataChange = !isRearrangement(replaced) || repartitions;
     let prepared: { shape: Shape; actions: readonly Action[] } | undefined;
     await commitToLog(this.#folder, {
@@ -93,7 +92,7 @@ class DeltaTransaction implements Transaction {
         const keepsFiles = removed.length < (current?.files.size ?? 0);
         if (repartitions && keepsFiles)
           throw conflict(this.#folder.location, 'Rows were added under the old partitioning');
-        const shape = reshape(definition, { base, current, keepsFiles, named: prepared?.shape });
+        const shape = reshape(definition, { base, current, keepsFiles, named: prepared?.shape, alteration });
         if (change.added.length > 0 && addsRows(replaced)) {
           checkCanAddRows(shape.columns, this.#folder.location);
         }

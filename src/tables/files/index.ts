@@ -21,5 +21,5 @@ export {
   type ScanColumn,
   scanColumns,
 } from './scan.js';
-export { type FormSample, type StoredForm, storedFormOf } from './stored-form.js';
+export { type FormSample, formWithin, type StoredForm, storedFormOf } from './stored-form.js';
 export { widenSchema, withoutVoid } from './widen.js';

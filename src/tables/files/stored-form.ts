@@ -1,12 +1,19 @@
 import type { Database } from '../../duckdb/database.js';
 import { duckType, quotePath } from '../../duckdb/sql-text.js';
 import type { Storage } from '../../storage/storage.js';
-import { type DataType, type Field, findField, type Schema, sameName, sameType } from '../../values/types.js';
+import { type DataType, type Field, findField, type Schema, sameName, sameType, VOID } from '../../values/types.js';
 import { detailsOf, type Footer } from './footer.js';
 import { leafType } from './leaf-types.js';
 import { leavesOf, withLeafTypes } from './leaves.js';
 import type { FilePlace } from './scan.js';
-import { ARROW_SCHEMA_KEY, mergePandas, PANDAS_KEY, SPARK_SCHEMA_KEY, sparkFields } from './writer-schemas.js';
+import {
+  ARROW_SCHEMA_KEY,
+  mergePandas,
+  PANDAS_KEY,
+  pandasWithout,
+  SPARK_SCHEMA_KEY,
+  sparkFields,
+} from './writer-schemas.js';
 
 export interface FormColumn extends Field {
   /** The stored type of each leaf. */
@@ -92,6 +99,14 @@ export async function storedFormOf(
   const isPlain =
     columns.every((column) => isOwnForm(column) && !column.repeatsFolder) && Object.keys(metadata).length === 0;
   return isPlain ? undefined : { columns, metadata };
+}
+
+/** What is left of a form once columns have been dropped, renamed or widened. Those are ours to store. */
+export function formWithin(form: StoredForm, schema: Schema): StoredForm {
+  const columns = form.columns.filter(({ name, type }) => sameType(findField(schema, name)?.type ?? VOID, type));
+  const pandas = form.metadata[PANDAS_KEY];
+  const isGone = (name: string): boolean => Boolean(findField(form.columns, name) && !findField(columns, name));
+  return { columns, metadata: { ...form.metadata, ...(pandas && { [PANDAS_KEY]: pandasWithout(pandas, isGone) }) } };
 }
 
 /** Puts together what each column's own file says of it, leaving out a schema that says no more than Parquet's. */

@@ -75,3 +75,12 @@ export function mergePandas(json: string, sourceOf: (column: string) => string |
   });
   return JSON.stringify({ ...frame, columns });
 }
+
+export function pandasWithout(json: string, isGone: (column: string) => boolean): string {
+  const frame = parsed<PandasSchema & { index_columns: unknown[] }>(json);
+  return JSON.stringify({
+    ...frame,
+    index_columns: frame.index_columns?.filter((index) => typeof index !== 'string' || !isGone(index)),
+    columns: frame.columns?.filter(({ name, field_name }) => !isGone(field_name ?? name)),
+  });
+}

@@ -12,10 +12,12 @@ import type { Entry, TableState } from './format.js';
 import type { ListedFile } from './listed-file.js';
 import type { Head } from './log.js';
 
-export const overwritesAll = ({ replaced }: Change): boolean => replaced.kind === 'partitions' && !replaced.test;
+/** Whether nothing of the old files is kept, not even their rows. */
+export const overwritesAll = ({ replaced, alteration }: Change): boolean =>
+  replaced.kind === 'partitions' && !replaced.test && !alteration;
 
-const rewrittenBy = ({ replaced }: Change): readonly ListedFile[] =>
-  replaced.kind === 'files' ? (replaced.files as readonly ListedFile[]) : [];
+export const rewrittenBy = ({ replaced, alteration }: Change): readonly ListedFile[] =>
+  (replaced.kind === 'files' ? replaced.files : (alteration?.rewritten ?? [])) as readonly ListedFile[];
 
 const samplesOf = (files: readonly ListedFile[]): FormSample[] =>
   files.flatMap(({ place, footer }) => (footer ? { place, footer } : []));

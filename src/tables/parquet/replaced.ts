@@ -5,6 +5,7 @@ import { joinPath } from '../../storage/paths.js';
 import { sameStamp } from '../../storage/storage.js';
 import type { Change } from '../table.js';
 import { samePartitioning } from './fingerprints.js';
+import { rewrittenBy } from './foreign-files.js';
 import type { Entry, FileRecord } from './format.js';
 import type { ListedFile } from './listed-file.js';
 import { survey } from './listing.js';
@@ -55,9 +56,8 @@ export async function removalFor(change: Change, newest: Snapshot, began: number
   return { removed: removed.map(asRetired), forgotten: missing, replacesAll: !test };
 }
 
-export function refuseLosingColumns({ replaced }: Change, table: string): void {
-  const files = replaced.kind === 'files' ? (replaced.files as readonly ListedFile[]) : [];
-  const wider = files.find((file) => file.hasUndeclaredColumns);
+export function refuseLosingColumns(change: Change, table: string): void {
+  const wider = rewrittenBy(change).find((file) => file.hasUndeclaredColumns);
   if (!wider) return;
   throw new UnshuffleError(
     'UNDECLARED_COLUMNS',

@@ -4,7 +4,7 @@ import { deleteFolder, eachMoved } from '../../storage/many.js';
 import { isLocal } from '../../storage/paths.js';
 import { type Field, findField } from '../../values/types.js';
 import { tableReplaced, withTableLease } from '../drop.js';
-import { boundsToJson, COLUMNS_WITH_BOUNDS, type StoredForm } from '../files/index.js';
+import { boundsToJson, COLUMNS_WITH_BOUNDS, formWithin, type StoredForm } from '../files/index.js';
 import type { Lease } from '../lease.js';
 import { keepPublications } from '../publications.js';
 import {
@@ -122,7 +122,8 @@ export class ParquetTransaction implements Transaction {
     const [tableFolder, base] = [this.#tableFolder, this.#base];
     if (base.kind === 'nothing' || overwritesAll(change)) return { form: undefined, written: change };
     try {
-      const form = await (base.kind === 'bare' ? base.form() : loggedForm(tableFolder, base.state, change));
+      const found = await (base.kind === 'bare' ? base.form() : loggedForm(tableFolder, base.state, change));
+      const form = found && change.alteration ? formWithin(found, change.definition.schema) : found;
       return { form, written: await keepingForm(tableFolder, change, form) };
     } catch (error) {
       if (!hasCode(error, 'FILE_NOT_FOUND')) throw error;
