@@ -8,10 +8,25 @@ export {
   roundDoubles,
   roundToFloats,
 } from './arithmetic';
+export * from './blocks';
+export * from './bounds';
+export * from './compress';
 export * from './decimals';
 export * from './decompress';
 export * from './delta';
-export * from './encode';
+export {
+  numberValues,
+  packMask,
+  writeBooleans,
+  writeByteArrays,
+  writeCodes,
+  writeDeltas,
+  writeFloats,
+  writeInt32s,
+  writeInt64s,
+  writeVarint,
+  writeWide,
+} from './encode';
 export * from './hash';
 export * from './hybrid';
 export * from './join';
@@ -30,6 +45,7 @@ export {
   splitAt,
 } from './keys';
 export * from './logic';
+export * from './murmur3';
 export * from './plain';
 export * from './sort';
 export { areUtf8, copyStrings, totalLength } from './strings';

@@ -3,11 +3,13 @@ import type { MessagePort } from 'node:worker_threads';
 import type { Scalar } from '../values/scalars.js';
 import type { Program, ScanInput } from './program.js';
 import type { PackedBatch } from './vectors/scalars.js';
+import type { WriteSink, Written } from './write/sinks.js';
 
-/** Where a task's rows go: to the caller, all at once or as they come; to a Parquet file; or nowhere, once counted. */
+/** Where a task's rows go: to the caller, all at once or as they come; to a Parquet file; to a table; or nowhere, once counted. */
 export type Sink =
   | { readonly kind: 'collect' | 'stream' | 'count' }
-  | { readonly kind: 'file'; readonly path: string; readonly maxRows?: number | undefined };
+  | { readonly kind: 'file'; readonly path: string; readonly maxRows?: number | undefined }
+  | WriteSink;
 
 export interface KernelTask {
   /** The same for the tasks of one stage, which share a program and what is built from their broadcast inputs. */
@@ -39,6 +41,7 @@ export interface Output {
   readonly rows: number;
   /** The size of its file. */
   readonly bytes: number;
+  readonly written?: Written | undefined;
 }
 
 export type Reply =

@@ -12,6 +12,7 @@ import { type Program, scansOf } from './program.js';
 import type { Heap, Memory } from './vectors/memory.js';
 import { type PackedBatch, pack } from './vectors/scalars.js';
 import type { Batch } from './vectors/vector.js';
+import { write } from './write/index.js';
 
 /** A stream pauses after this many rows, or after any once it has worked this long. */
 const [STREAM_ROWS, STREAM_MILLISECONDS] = [16384, 20];
@@ -76,6 +77,11 @@ export class Task {
   advance(): { output: Output; isDone: boolean } {
     const { sink } = this.#request.task;
     const { program, memory } = this.stage;
+    if (sink.kind === 'scatter' || sink.kind === 'files' || sink.kind === 'groups') {
+      const rows = { [Symbol.iterator]: () => this.#batches as Iterator<Batch> };
+      const written = write(rows, program.output, sink, this.#context(memory.task));
+      return { output: { batches: [], rows: 0, bytes: 0, written }, isDone: true };
+    }
     const writer = sink.kind === 'file' ? new FileWriter(sink.path, program.output, memory.task) : undefined;
     if (writer) this.#cleanUps.push(() => writer.close());
     const last = sink.kind === 'stream' ? this.#rows + STREAM_ROWS : (sink.kind === 'file' && sink.maxRows) || Infinity;

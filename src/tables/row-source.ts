@@ -1,3 +1,4 @@
+import type { FilesSink, ScatterSink, Written } from '../kernel/write/sinks.js';
 import type { Source } from '../plan/source.js';
 import type { Schema } from '../values/types.js';
 
@@ -8,7 +9,7 @@ export interface RowBuckets {
   readonly count: number;
 }
 
-/** Rows on their way to a writer, as DuckDB statements that have yet to run. */
+/** Rows on their way to a writer, in parts that have yet to be computed. */
 export interface RowSource {
   readonly schema: Schema;
   /** One part runs on all cores. Several run side by side, as tasks. */
@@ -19,14 +20,17 @@ export interface RowSource {
   readonly ordered: boolean;
   /** A guess at the size in memory. */
   readonly estimatedBytes: number;
+  readonly estimatedRows: number;
   /** The tables that the rows come from. */
   readonly sources: readonly Source[];
-  /** Every string that a column can hold, by its position, where they are few and cheap to find. */
-  fewValuesOf?(column: number): Promise<readonly string[] | undefined>;
+  /** The same rows, in order, in parts that each have a `feed`, and that together keep every worker busy. */
+  split?(): readonly RowPart[];
 }
 
 export interface RowPart {
   readonly bucket?: number | undefined;
   /** Calls `work` with a SELECT of columns `f0`, `f1`, .... If an input file moves meanwhile it is called again, so it must start afresh. */
   use<T>(work: (sql: string) => Promise<T>): Promise<T>;
+  /** Computes the rows on the kernel, and gives them to a sink there. If it throws `Declined`, `use` still gives them. */
+  feed?(sink: ScatterSink | FilesSink, signal: AbortSignal | undefined): Promise<Written>;
 }

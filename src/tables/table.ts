@@ -1,5 +1,6 @@
 import type { Database } from '../duckdb/database.js';
 import type { UnshuffleError } from '../errors/error.js';
+import type { KernelPool } from '../kernel/pool.js';
 import type { Layout } from '../plan/layout.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
 import type { ColumnChange } from '../plan/syntax/alteration.js';
@@ -14,6 +15,7 @@ import type { TableCaches } from './caches.js';
 /** What tables need from the session. */
 export interface TableEnvironment {
   readonly database: Database;
+  readonly kernel: KernelPool;
   readonly settings: Settings;
   readonly caches: TableCaches;
   /** The warehouse's absolute path. */

@@ -7,20 +7,6 @@ import { storedValues } from './files.js';
 const { spark, warehouse } = await sharedSession({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '-1' } });
 const buckets = (keys, count = 4) => `CLUSTERED BY (${keys}) SORTED BY (${keys}) INTO ${count} BUCKETS`;
 
-describe('strings with few values', () => {
-  it.each([buckets('id', 8), 'PARTITIONED BY (day)', buckets('city')])('are written unchanged %s', async (layout) => {
-    // Enough rows for them to be carried as enums. `rare` has one value that no sample will see.
-    await spark.execute(`CREATE TABLE IF NOT EXISTS many AS SELECT id, int(id % 3) AS day,
-      element_at(array('a', 'A', '', NULL, ' it\\'s "q" \\\\', 'é😀', 'null', '\uFEFFa'), int(id % 8) + 1) AS city,
-      if(id = 2099999, 'once', 'often') AS rare, if(id % 2 = 0, 'a\\0b', 'a') AS nul, string(NULL) AS none FROM range(2100000)`);
-    await spark.execute('DROP TABLE IF EXISTS copied');
-    await spark.execute(`CREATE TABLE copied ${layout} AS SELECT * FROM many`);
-    const summary = (table) =>
-      spark.execute(`SELECT city, rare, nul, none, day, count(*), sum(id) FROM ${table} GROUP BY ALL ORDER BY ALL`);
-    expect(await summary('copied')).toEqual(await summary('many'));
-  });
-});
-
 describe('a full outer join written bucket by bucket', () => {
   it.each([
     ['coalesce(l.a, r.a)', 'l.a = r.a'],

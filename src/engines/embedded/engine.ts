@@ -68,6 +68,7 @@ export class EmbeddedEngine implements Engine {
     this.#storages = parent ? parent.#storages : new Storages(settings, database.scratch);
     this.#environment = {
       database,
+      kernel: this.#kernel,
       settings,
       warehouse: absolutePath(warehouse),
       caches: new TableCaches(),

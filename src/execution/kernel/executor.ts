@@ -3,8 +3,10 @@ import { toScalar } from '../../duckdb/scalars.js';
 import { quotePath, scalarSql } from '../../duckdb/sql-text.js';
 import type { Output, Question, Sink } from '../../kernel/messages.js';
 import { type PackedBatch, unpack } from '../../kernel/vectors/scalars.js';
+import type { WriteSink, Written } from '../../kernel/write/sinks.js';
 import type { KernelPlan } from '../../physical/kernel/program.js';
 import type { MaterializedFile } from '../../physical/plan.js';
+import type { Task } from '../../physical/stages/graph.js';
 import type { Attribute, Expr } from '../../plan/expression.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import type { Scalar } from '../../values/scalars.js';
@@ -95,18 +97,26 @@ export class KernelExecutor implements TaskExecutor {
     }
   }
 
+  /** Gives the rows to a table's writer within the worker. */
+  async feed(task: Task, run: Run, sink: WriteSink): Promise<Written> {
+    return (await this.#finish({ task, run }, sink)).written as Written;
+  }
+
   #newPath(): string {
     return `${this.#folder}/${this.#paths++}`;
   }
 
-  async #finish(attempt: TaskAttempt, sink: Sink): Promise<Output> {
+  async #finish(attempt: Pick<TaskAttempt, 'task' | 'run'>, sink: Sink): Promise<Output> {
     const { first, rest } = await this.#begin(attempt, sink);
     await rest.return(undefined);
     return first;
   }
 
   /** A worker opens all its files before its first output, so only that can fail for a file that a commit has moved. */
-  #begin({ task, run }: TaskAttempt, sink: Sink): Promise<{ first: Output; rest: AsyncGenerator<Output> }> {
+  #begin(
+    { task, run }: Pick<TaskAttempt, 'task' | 'run'>,
+    sink: Sink,
+  ): Promise<{ first: Output; rest: AsyncGenerator<Output> }> {
     const { program, lookups } = this.#plan;
     const answer = ({ lookup, values }: Question) => evaluate(lookups[lookup] as Expr, values, run);
     return relocating(async (relocate) => {

@@ -11,7 +11,7 @@ import { type Batch, type Batches, Selector, skipRows } from '../vectors/vector.
 
 const MIN_BATCH_ROWS = 256;
 /** About this many rows are sorted at a time, so that they fit the cache. */
-const WINDOW_ROWS = 32768;
+export const WINDOW_ROWS = 32768;
 
 /** How many rows each of some sorted inputs should give at a time. */
 export const batchRowsFor = (inputs: number): number =>
@@ -32,6 +32,7 @@ export function* mergeRuns(
   sorted: readonly Batches[],
   { keys, columns }: Ordering,
   { heap }: Context,
+  windowRows = WINDOW_ROWS,
 ): Generator<Batch> {
   const { loops } = heap.memory;
   const encoder = new KeyEncoder(heap, keys);
@@ -76,7 +77,7 @@ export function* mergeRuns(
       last: new ColumnBuffer(heap, isString ? 'string' : 'integer'),
     });
   while (pool.count > 0) {
-    const wanted = pool.count + Math.max(WINDOW_ROWS, pool.count);
+    const wanted = pool.count + Math.max(windowRows, pool.count);
     while (inputs.length > 0 && pool.count < wanted) yield* advance(inputs.pop() as Input);
     const { count } = pool;
     const [rows, others] = [within.reserve(4 * count + 4), above.reserve(4 * count + 4)];

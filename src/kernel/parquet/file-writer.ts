@@ -1,131 +1,104 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
-import type { ColumnChunk, RowGroup, SchemaElement } from 'hyparquet';
-import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
-import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
+import type { SchemaElement } from 'hyparquet';
+import { sumOf } from '../../collections/lists.js';
 import type { Attribute } from '../../plan/expression.js';
+import type { ColumnBounds } from '../../plan/source.js';
+import { OutputFile } from '../output-file.js';
 import { RowBuffer } from '../vectors/buffers.js';
 import type { Heap } from '../vectors/memory.js';
-import type { Batch, Vector } from '../vectors/vector.js';
+import { type Batch, slice, storageOf, widthOf } from '../vectors/vector.js';
+import { ChunkWriter } from './chunk-writer.js';
+import { type Footer, MAGIC, type WrittenChunk, writeFooter } from './footer-writer.js';
+import { columnBounds, mergeStatistics, type Statistics } from './statistics.js';
 import { schemaElement } from './stored-types.js';
 
-const MAGIC = Buffer.from('PAR1');
-const [GROUP_ROWS, GROUP_BYTES] = [122_880, 2 ** 22];
-const [PLAIN, RLE] = [Encodings.indexOf('PLAIN'), Encodings.indexOf('RLE')];
-
-function encoded(write: (writer: ByteWriter) => void): Uint8Array {
-  const writer = new ByteWriter();
-  write(writer);
-  return writer.getBytes();
+/** The defaults suit a scratch file. */
+export interface FileOptions extends Partial<Pick<Footer, 'sortedBy' | 'metadata'>> {
+  /** By default `f0`, `f1`, .... */
+  readonly names?: readonly string[];
+  readonly isCompressed?: boolean;
+  /** The most that a row group may take in memory. */
+  readonly groupBytes?: number;
 }
 
-/** Writes a scratch file, whose columns are `f0`, `f1`, ..., in plain pages that are not compressed. */
+/** Enough to pay for a dictionary of some thousands of values. */
+const GROUP_ROWS = 2 ** 18;
+const SCRATCH_GROUP_BYTES = 2 ** 22;
+
+/** What a row takes in memory, without the bytes of its strings. */
+export const cellBytesOf = (columns: readonly Attribute[]): number =>
+  sumOf(columns, ({ type }) => widthOf(storageOf(type)) + 1);
+
+/** Writes a Parquet file, with statistics and page indexes. */
 export class FileWriter {
   rows = 0;
-  bytes = 0;
-  readonly #heap: Heap;
   readonly #columns: readonly Attribute[];
+  readonly #options: FileOptions;
   readonly #schema: readonly SchemaElement[];
-  readonly #descriptor: number;
+  readonly #groupBytes: number;
+  readonly #groupRows: number;
   readonly #buffer: RowBuffer;
-  readonly #groups: RowGroup[] = [];
+  readonly #file: OutputFile;
+  readonly #chunks: ChunkWriter;
+  readonly #rowGroups: WrittenChunk[][] = [];
 
-  constructor(path: string, columns: readonly Attribute[], heap: Heap) {
-    this.#heap = heap;
+  constructor(path: string, columns: readonly Attribute[], heap: Heap, options: FileOptions = {}) {
     this.#columns = columns;
-    this.#schema = columns.map(({ type }, i) => schemaElement(`f${i}`, type));
+    this.#options = options;
+    this.#schema = columns.map(({ type }, i) => schemaElement(options.names?.[i] ?? `f${i}`, type));
+    this.#groupBytes = options.groupBytes ?? SCRATCH_GROUP_BYTES;
+    this.#groupRows = Math.min(GROUP_ROWS, Math.ceil(this.#groupBytes / cellBytesOf(columns)));
     this.#buffer = new RowBuffer(heap, columns);
-    this.#descriptor = openSync(path, 'w');
+    this.#buffer.reserve(this.#groupRows);
+    this.#file = new OutputFile(path, heap);
+    this.#chunks = new ChunkWriter(this.#file, heap, options.isCompressed ?? false);
+    this.#file.write(MAGIC);
+  }
+
+  /** Of the row groups that are complete. */
+  get bytes(): number {
+    return this.#file.size;
   }
 
   append(batch: Batch): void {
-    this.#buffer.append(batch);
-    if (this.#buffer.count >= GROUP_ROWS || this.#buffer.bytes >= GROUP_BYTES) this.#flush();
+    for (let from = 0; from < batch.count; ) {
+      const to = Math.min(batch.count, from + this.#groupRows - this.#buffer.count);
+      this.#buffer.append(slice(batch, from, to));
+      if (this.#buffer.count === this.#groupRows || this.#buffer.bytes >= this.#groupBytes) this.#flush();
+      from = to;
+    }
+    this.rows += batch.count;
   }
 
   finish(): void {
+    const { sortedBy = [], metadata = {} } = this.#options;
     this.#flush();
-    const schema = [{ name: 'schema', num_children: this.#schema.length }, ...this.#schema];
-    const metadata = { version: 1, schema, num_rows: BigInt(this.rows), row_groups: this.#groups, metadata_length: 0 };
-    this.#write(encoded((writer) => writeMetadata(writer, metadata as Parameters<typeof writeMetadata>[1])));
-    this.#write(MAGIC);
+    writeFooter(this.#file, { schema: this.#schema, rowGroups: this.#rowGroups, sortedBy, metadata });
+    this.#file.flush();
     this.#buffer.free();
+    this.#chunks.free();
+    this.close();
+  }
+
+  /** For each column of a finished file. */
+  bounds(): ColumnBounds[] {
+    return this.#columns.map(({ type }, i) => {
+      const statistics = this.#rowGroups.map((chunks) => (chunks[i] as WrittenChunk).statistics);
+      return columnBounds(statistics.reduce<Statistics>(mergeStatistics, { nulls: 0 }), type);
+    });
   }
 
   close(): void {
-    closeSync(this.#descriptor);
+    this.#file.close();
   }
 
   #flush(): void {
-    if (this.bytes === 0) this.#write(MAGIC);
     const { count } = this.#buffer;
     if (count === 0) return;
-    const start = this.bytes;
-    const columns = this.#columns.map((column, i) =>
-      this.#writeChunk(this.#schema[i] as SchemaElement, this.#buffer.column(column), count),
+    this.#rowGroups.push(
+      this.#columns.map((column, i) =>
+        this.#chunks.write(this.#buffer.column(column), count, this.#schema[i] as SchemaElement, column.type),
+      ),
     );
-    this.#groups.push({ columns, total_byte_size: BigInt(this.bytes - start), num_rows: BigInt(count) });
-    this.rows += count;
     this.#buffer.clear();
-  }
-
-  #writeChunk(element: SchemaElement, vector: Vector, count: number): ColumnChunk {
-    const { loops, bytes } = this.#heap.memory;
-    const strings = vector.storage === 'string' ? loops.totalLength(vector.data, count) : 0;
-    const block = this.#heap.allocate(17 * count + strings);
-    const maskBytes = vector.valid === 0 ? 0 : loops.packMask(vector.valid, block, count);
-    const body = bytes.subarray(
-      block,
-      block + maskBytes + this.#encodeValues(element, vector, block + maskBytes, count),
-    );
-    const run = encoded((writer) => {
-      writer.appendVarInt(maskBytes === 0 ? 2 * count : 2 * maskBytes + 1);
-      if (maskBytes === 0) writer.appendUint8(1);
-    });
-    const size = 4 + run.length + body.length;
-    const start = this.bytes;
-    this.#write(
-      encoded((writer) => {
-        const page = { field_1: count, field_2: PLAIN, field_3: RLE, field_4: RLE };
-        serializeTCompactProtocol(writer, {
-          field_1: PageTypes.indexOf('DATA_PAGE'),
-          field_2: size,
-          field_3: size,
-          field_5: page,
-        });
-        writer.appendUint32(run.length + maskBytes);
-        writer.appendBytes(run);
-      }),
-    );
-    this.#write(body);
-    this.#heap.free(block);
-    return {
-      file_offset: BigInt(start),
-      meta_data: {
-        type: element.type ?? 'INT32',
-        encodings: ['PLAIN', 'RLE'],
-        path_in_schema: [element.name],
-        codec: 'UNCOMPRESSED',
-        num_values: BigInt(count),
-        total_uncompressed_size: BigInt(this.bytes - start),
-        total_compressed_size: BigInt(this.bytes - start),
-        data_page_offset: BigInt(start),
-      },
-    };
-  }
-
-  #encodeValues({ type }: SchemaElement, { data, valid }: Vector, out: number, count: number): number {
-    const { loops } = this.#heap.memory;
-    if (type === 'BOOLEAN') return loops.writeBooleans(data, valid, out, count);
-    if (type === 'FLOAT') return loops.writeFloats(data, valid, out, count);
-    if (type === 'BYTE_ARRAY') return loops.writeByteArrays(data, valid, out, count);
-    if (type === 'FIXED_LEN_BYTE_ARRAY') return loops.writeWide(data, valid, out, count);
-    return loops.writeIntegers(type === 'INT32' ? 4 : 8, data, valid, out, count);
-  }
-
-  #write(bytes: Uint8Array): void {
-    writeFileSync(this.#descriptor, bytes);
-    this.bytes += bytes.length;
   }
 }

@@ -122,6 +122,10 @@ export class RowBuffer implements Batch {
     return this.#buffer(attribute).vector;
   }
 
+  reserve(rows: number): void {
+    for (const column of this.#columns.values()) column.reserve(rows);
+  }
+
   append(batch: Batch): void {
     for (const attribute of this.#attributes) this.#buffer(attribute).append(batch.column(attribute), batch.count);
     this.count += batch.count;

@@ -26,6 +26,8 @@ export const ZEROS = PAGE_BYTES;
 export const MISSING = ZEROS + 16 * BATCH_ROWS + SLACK_BYTES;
 const FIRST_FREE = MISSING + 4 * BATCH_ROWS + SLACK_BYTES;
 
+const outOfMemory = (): Declined => new Declined("a task needs more than the kernel's share of memory");
+
 /**
  * One instance of the loops, with its memory. All of that is reserved at once, so views of it never go stale,
  * and the system gives it pages only as they are touched. One heap grows up from the bottom and one down from the top.
@@ -73,7 +75,7 @@ export class Memory {
   }
 
   #checkRoom(size: number): void {
-    if (!(size <= this.#top - this.#bottom)) throw new Declined("a task needs more than the kernel's share of memory");
+    if (!(size <= this.#top - this.#bottom)) throw outOfMemory();
   }
 }
 
@@ -144,6 +146,28 @@ export class Heap {
   forget(): void {
     this.#sizes.clear();
     this.#freed.clear();
+  }
+}
+
+/** A heap within one block of another, which is emptied all at once. Work that comes in phases reuses all of it in each. */
+export class Arena extends Heap {
+  readonly size: number;
+  readonly #taken: { bytes: number };
+
+  constructor(parent: Heap, size: number) {
+    const [start, taken] = [parent.allocate(size), { bytes: 0 }];
+    super(parent.memory, (bytes) => {
+      if (!(taken.bytes + bytes <= size)) throw outOfMemory();
+      taken.bytes += bytes;
+      return start + taken.bytes - bytes;
+    });
+    this.size = size;
+    this.#taken = taken;
+  }
+
+  reset(): void {
+    this.forget();
+    this.#taken.bytes = 0;
   }
 }
 

@@ -245,11 +245,11 @@ function withStep(rows: Operator, step: Step, needed: Columns, wanted: Columns):
     : { kind: 'steps', input: rows, steps: [step] };
 }
 
-/** The kernel's program for a stage's operators, or why it has none. */
-export function planKernel(root: Physical): KernelPlan | { readonly reason: string } {
+/** The kernel's program for a stage's operators, or why it has none. Its rows come in the order `wanted`, which the plan must offer. */
+export function planKernel(root: Physical, wanted: Columns = []): KernelPlan | { readonly reason: string } {
   const builder = new Builder();
   try {
-    let operator = builder.build(root, root.output);
+    let operator = builder.build(root, root.output, wanted);
     let { output } = root;
     // Rows with no columns could not be stored.
     if (output.length === 0) {

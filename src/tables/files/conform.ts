@@ -7,7 +7,7 @@ import { raise, when } from '../../functions/sql.js';
 import type { Storage } from '../../storage/storage.js';
 import { type Field, findField, sameType } from '../../values/types.js';
 import type { StagedFile, TableDefinition } from '../table.js';
-import { rowGroupBytes } from '../write/copy.js';
+import { rowGroupBytes } from '../write/duckdb/copy.js';
 import { sparkSchemaJson } from '../write/spark-schema.js';
 import { detailsOf } from './footer.js';
 import { leafType } from './leaf-types.js';

@@ -16,10 +16,6 @@ export interface CurveGoal {
   readonly parts: number;
 }
 
-/** The columns that `locateOnCurve` adds: the place of a row's cell on the curve, and the part that the cell falls in. */
-export const PLACE = 'place';
-export const PART = 'part';
-
 export const ROWS_PER_GROUP = 122_880;
 const CELLS = { fewest: 16, most: 16_384, perCountedFile: 16 };
 const SAMPLE = { fewest: 32_768, most: 524_288, perFile: 1024, perCountedFile: 4096, longestText: 256 };
@@ -59,9 +55,13 @@ function boxSql(
   }, `SELECT *, 1::BIGINT AS box FROM (${input})`);
 }
 
-/** Fits a curve to a sample of the rows, and gives SQL that places every row on it. */
+/**
+ * Fits a curve to a sample of the rows, and gives SQL that adds two INT columns to the `width` that they have:
+ * the place of a row's cell on the curve, and the part that the cell falls in.
+ */
 export async function locateOnCurve(
   input: string,
+  width: number,
   goal: CurveGoal,
   database: Database,
   run: RunOptions,
@@ -91,5 +91,5 @@ export async function locateOnCurve(
     parts[box] = Math.floor((file * goal.parts) / files);
   }
   const lookUp = (list: Int32Array): string => `('[${list.join(',')}]'::INTEGER[])[box]`;
-  return `SELECT * EXCLUDE (box), ${lookUp(positions)} AS ${PLACE}, ${lookUp(parts)} AS ${PART} FROM (${boxSql(input, division, columns, valueAt)})`;
+  return `SELECT * EXCLUDE (box), ${lookUp(positions)} AS f${width}, ${lookUp(parts)} AS f${width + 1} FROM (${boxSql(input, division, columns, valueAt)})`;
 }

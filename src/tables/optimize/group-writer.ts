@@ -1,112 +1,66 @@
-import { mapConcurrently } from '../../collections/map-concurrently.js';
-import type { RunOptions } from '../../duckdb/database.js';
-import { BIGINT } from '../../values/types.js';
-import { copyToParquet } from '../write/copy.js';
-import { type PlacedFile, writeGroup } from '../write/data-files.js';
-import type { Column, Job } from '../write/job.js';
-import type { Placement } from '../write/placement.js';
-import { groupByKey, rowsIn, scratchCopy } from '../write/scratch-files.js';
-import { mostOpenFiles, POSITION } from '../write/slices.js';
-import { writeSlice } from '../write/write-slice.js';
-import { locateOnCurve, PART, PLACE, ROWS_PER_GROUP } from './curve-sql.js';
-import { type Limits, type Rewrite, total } from './piece.js';
+import { INT } from '../../values/types.js';
+import type { RowSource } from '../row-source.js';
+import type { PlacedFile } from '../write/encoder.js';
+import { writeRows } from '../write/index.js';
+import { type Column, columnAt, type Job } from '../write/job.js';
+import { locateOnCurve, ROWS_PER_GROUP } from './curve-sql.js';
+import { type Clustering, type Limits, type Rewrite, total } from './piece.js';
+import { fedRowsOf, rowsOf, splitRowsOf, type Workshop } from './reading.js';
 
-/** One rewrite, with all that it takes to carry it out. */
-export interface GroupWrite extends Rewrite {
-  readonly placement: Placement;
-  readonly limits: Limits;
-  readonly job: Job;
-  readonly run: RunOptions;
-}
-
-/** Rows, the order that they should have, and into how many stretches of that order a column `PART` divides them. */
-interface Arranged {
-  readonly sql: string;
-  readonly orderBy: readonly Column[];
-  readonly parts: number;
-}
-
-/** Each is an open file while the rows are scattered. */
-const MAX_PARTS = 96;
+/** Each stretch of a curve is sorted by itself, which is far cheaper than sorting all. */
+const MAX_PARTS = 1024;
 /** Parts come from a sample, so they may be this much larger than planned. */
 const UNEVENNESS = 1.1;
+/** A merge holds a page of each column of each file. More files than this are sorted afresh. */
+const MAX_MERGED_FILES = 128;
 
-/** A lone step has all the cores. Several run as tasks, one a core. */
-export function inLanes<T, R>(
-  steps: readonly T[],
-  { environment, lowMemory }: Job,
-  run: RunOptions,
-  work: (step: T, run: RunOptions) => Promise<R>,
-): Promise<R[]> {
-  const concurrency = lowMemory ? 1 : environment.database.concurrency;
-  const mode = steps.length > 1 ? 'task' : run.mode;
-  return mapConcurrently(steps, { concurrency, signal: run.signal }, (step, signal) => work(step, { mode, signal }));
+/** Rows that need no curve. The kernel reads them for itself. */
+function asStored({ inputs, clustering }: Rewrite, workshop: Workshop, { rows, sortColumns }: Job): RowSource {
+  const areSorted = !clustering && sortColumns.length > 0 && inputs.every(({ sorted }) => sorted);
+  const merges = areSorted && inputs.length <= MAX_MERGED_FILES;
+  const parts = [fedRowsOf(inputs, workshop, areSorted)];
+  return { ...rows, parts, ordered: true, ...(!merges && { split: () => splitRowsOf(inputs, workshop) }) };
 }
 
-async function arrange(
-  input: string,
-  { inputs, outputs: files, clustering, limits, job, run }: GroupWrite,
-): Promise<Arranged> {
-  if (!clustering) return { sql: input, orderBy: job.sortColumns, parts: 1 };
+function writeClustered(rewrite: Rewrite, clustering: Clustering, limits: Limits, workshop: Workshop, job: Job) {
+  const { inputs, outputs: files } = rewrite;
+  const { schema, environment, signal, isTask } = job;
   const columns = clustering.columns.flatMap((name) => job.dataColumns.filter((column) => column.name === name));
   const rows = total(inputs, 'rows');
   // Files that must come close to a limit on rows are cut from one sorted whole, by count.
-  const parts =
-    job.lowMemory || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MAX_PARTS, mostOpenFiles(1));
+  const parts = job.lowMemory || (rows / files) * UNEVENNESS > limits.rows ? 1 : Math.min(files, MAX_PARTS);
   // Either curve through one dimension is a plain sort, and within one row group a curve would let nothing be skipped.
   if ((columns.length === 1 && parts === 1) || (files === 1 && rows <= ROWS_PER_GROUP))
-    return { sql: input, orderBy: columns, parts };
-  const sql = await locateOnCurve(
-    input,
-    { curve: clustering.curve, columns, rows, files, parts },
-    job.environment.database,
-    run,
-  );
-  return { sql, orderBy: columns.length === 1 ? columns : [{ name: PLACE, sql: PLACE, type: BIGINT }], parts };
-}
-
-/** Scatters the rows over scratch files by part. Each part is then sorted by itself, which is far cheaper than sorting all. */
-async function writeByParts(
-  { sql, orderBy, parts }: Arranged,
-  write: GroupWrite,
-  under: string,
-): Promise<PlacedFile[]> {
-  const { inputs, outputs, placement, limits, job, run } = write;
-  const { database } = job.environment;
-  // Numbering takes a single thread, so it is done only where it is the order, or must split runs of equal keys.
-  const select = `SELECT *, ${job.lowMemory || orderBy.length === 0 ? 'row_number() OVER ()' : '0'} AS ${POSITION} FROM (${sql})`;
-  const copy = scratchCopy({ select, under, splitBy: parts > 1 ? [PART] : [] }, { openFiles: parts }, database);
-  const scattered = [...groupByKey(await copyToParquet(copy, database, run)).values()];
-  const rowsPerFile = total(inputs, 'rows') / outputs;
-  const written = await inLanes(scattered, job, run, (files, step) => {
-    const rows = rowsIn(files);
-    const count = Math.max(1, Math.round(rows / rowsPerFile), Math.ceil(rows / limits.rows));
-    const partJob = {
+    return writeRows({ ...job, rows: asStored(rewrite, workshop, job), sortColumns: columns });
+  const added = ['place', 'part'].map((name, i) => columnAt({ name, type: INT }, schema.length + i));
+  const [place, part] = added as [Column, Column];
+  return rowsOf(inputs, workshop).use(async (input) => {
+    const goal = { curve: clustering.curve, columns, rows, files, parts };
+    const run = { signal, mode: isTask ? ('task' as const) : undefined };
+    const sql = await locateOnCurve(input, schema.length, goal, environment.database, run);
+    return writeRows({
       ...job,
-      partitionColumns: [],
-      sortColumns: orderBy,
-      // This also tells the writer that the order is by columns that it does not store.
-      numbersRows: true,
-      maxRecordsPerFile: Math.ceil(rows / count),
-    };
-    return writeSlice(
-      { under, files, enums: new Map(), bucket: placement.bucket },
-      [{ ...placement, rows }],
-      partJob,
-      step,
-    );
+      schema: [...schema, ...added],
+      rows: { ...job.rows, parts: [{ use: (work) => work(sql) }] },
+      partitionColumns: parts > 1 ? [part] : [],
+      sortColumns: columns.length === 1 ? columns : [place],
+    });
   });
-  return written.flat();
 }
 
-/** Writes the rows of one partition and bucket as the files that a rewrite asks for. */
-export async function writeRewrite(input: string, write: GroupWrite): Promise<PlacedFile[]> {
-  const { outputs, placement, job, run } = write;
-  const arranged = await arrange(input, write);
-  if (outputs === 1 && !job.lowMemory) {
-    const orderBy = arranged.orderBy.map(({ sql }) => sql);
-    return writeGroup({ from: `(${arranged.sql})`, orderBy, inOrder: true }, placement, job, run);
-  }
-  const scratch = job.environment.database.scratch.folder();
-  return writeByParts(arranged, write, scratch.path).finally(scratch.remove);
+/** Writes the rows of one partition and bucket, to the job's placement, as the files that a rewrite asks for. */
+export function writeRewrite(rewrite: Rewrite, limits: Limits, workshop: Workshop, whole: Job): Promise<PlacedFile[]> {
+  const { inputs, outputs, clustering } = rewrite;
+  const usualRows = total(inputs, 'rows') / outputs;
+  const filesFor = (rows: number): number => Math.max(1, Math.round(rows / usualRows), Math.ceil(rows / limits.rows));
+  const job: Job = {
+    ...whole,
+    partitionColumns: [],
+    bucketing: undefined,
+    targetFileBytes: Infinity,
+    maxRecordsPerFile: outputs > 1 ? Math.ceil(usualRows) : undefined,
+    rowsPerFile: (rows) => Math.ceil(rows / filesFor(rows)),
+  };
+  if (clustering) return writeClustered(rewrite, clustering, limits, workshop, job);
+  return writeRows({ ...job, rows: asStored(rewrite, workshop, job) });
 }

@@ -1,91 +1,105 @@
+// Plans a write's files, and chooses what encodes them.
+import { sumOf } from '../../collections/lists.js';
 import { scalarSql } from '../../duckdb/sql-text.js';
-import { hasCode } from '../../errors/error.js';
+import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { Declined } from '../../kernel/faults.js';
 import { MB } from '../../text/bytes.js';
 import { checkSchema } from '../layout/check.js';
-import type { RowSource } from '../row-source.js';
+import type { RowPart, RowSource } from '../row-source.js';
 import type { StagedFile, TableEnvironment } from '../table.js';
-import { extensionOf, nameFiles, type PlacedFile, writeGroup } from './data-files.js';
-import { FileBudget, groupsOf, type SliceGroup } from './groups.js';
+import { writeGroup } from './duckdb/data-files.js';
+import { duckdbEncoder } from './duckdb/index.js';
+import type { Encoder, PlacedFile } from './encoder.js';
+import { FileBudget } from './file-budget.js';
+import { extensionOf, nameFiles } from './file-names.js';
 import { describeJob, type Job, type WriteOptions } from './job.js';
+import { kernelCanWrite, kernelEncoder } from './kernel.js';
 import { place } from './placement.js';
-import { rowsIn } from './scratch-files.js';
-import { cutIntoSlices, type Slice } from './slices.js';
-import { forSorting, runSteps } from './steps.js';
-import { writeSlice } from './write-slice.js';
+import { runSteps } from './steps.js';
 
 export type { WriteOptions } from './job.js';
 
 /** Parts of an unbucketed write that are smaller than this are gathered into one file. */
 const SMALLEST_PART_BYTES = 16 * MB;
 
-interface PlannedSlice {
-  readonly slice: Slice;
-  readonly groups: readonly SliceGroup[];
+const isFlat = ({ partitionColumns, bucketing }: Job): boolean => partitionColumns.length === 0 && !bucketing;
+
+/** Rows that DuckDB has at hand, and that need no laying out, are its plain copy. */
+function usesKernel(job: Job): boolean {
+  const { rows, sortColumns, maxRecordsPerFile, environment } = job;
+  const { settings } = environment;
+  if (!settings.value('unshuffle.kernel.enabled') || job.lowMemory || !kernelCanWrite(job)) return false;
+  const isCopy = isFlat(job) && sortColumns.length === 0 && !maxRecordsPerFile && !rows.parts.some((part) => part.feed);
+  return !isCopy && rows.estimatedRows >= settings.value('unshuffle.kernel.minRows');
 }
 
-function partBytes({ rows }: Job): number {
-  return rows.estimatedBytes / rows.parts.length;
+function partsAreFiles(job: Job, encoder: Encoder): boolean {
+  const { rows, bucketing, aligned, sortColumns } = job;
+  const partBytes = rows.estimatedBytes / rows.parts.length;
+  if (job.partitionColumns.length > 0 || job.maxRecordsPerFile || job.lowMemory) return false;
+  // DuckDB cannot both keep an order and end a file at a size.
+  if (encoder === duckdbEncoder && partBytes > job.targetFileBytes && (rows.ordered || sortColumns.length > 0))
+    return false;
+  return bucketing ? aligned : rows.parts.length === 1 || partBytes >= SMALLEST_PART_BYTES;
 }
 
-function partsAreFiles(job: Job): boolean {
-  const { rows, layout, aligned, maxRecordsPerFile, targetFileBytes } = job;
-  if (layout.partitionBy.length > 0 || maxRecordsPerFile) return false;
-  if (partBytes(job) > targetFileBytes && (rows.ordered || layout.sortBy.length > 0)) return false;
-  if (layout.bucketing) return aligned;
-  return rows.parts.length === 1 || partBytes(job) >= SMALLEST_PART_BYTES;
-}
-
-async function writeParts(job: Job): Promise<PlacedFile[]> {
+async function writeParts(job: Job, encoder: Encoder): Promise<PlacedFile[]> {
   new FileBudget(job).spend(job.rows.parts.length);
-  const order = { orderBy: job.sortColumns.map(({ sql }) => sql), inOrder: job.rows.ordered };
-  const fileBytes = partBytes(job) > job.targetFileBytes ? job.targetFileBytes : undefined;
-  const written = await runSteps(job.rows.parts, job, [0, 1], (part, run) => {
-    const placement = place({ partition: [], bucket: job.aligned ? part.bucket : undefined }, job);
-    const how = order.orderBy.length > 0 ? forSorting(run) : run;
-    return part.use((sql) => writeGroup({ from: `(${sql})`, ...order, fileBytes }, placement, job, how));
-  });
+  const placementOf = ({ bucket }: RowPart) => place({ partition: [], bucket: job.aligned ? bucket : undefined }, job);
+  const written = await runSteps(
+    job.rows.parts,
+    job,
+    [0, 1],
+    (part, run) => encoder.writePart(part, job.placement ?? placementOf(part), job, run),
+    encoder.concurrency(job),
+  );
   return written.flat();
 }
 
-/** Once one slice runs out of memory, it and the rest are left for a lowMemory round. */
-async function finishSlices(planned: readonly PlannedSlice[], job: Job): Promise<PlacedFile[]> {
-  const left: PlannedSlice[] = [];
-  const written = await runSteps(planned, job, [0.45, 1], async (step, run) => {
-    try {
-      if (left.length === 0) return await writeSlice(step.slice, step.groups, job, forSorting(run));
-    } catch (error) {
-      if (job.lowMemory || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
-    }
-    left.push(step);
-    return [];
-  });
-  return [...written.flat(), ...(left.length > 0 ? await finishSlices(left, { ...job, lowMemory: true }) : [])];
-}
-
-async function writeBySlices(job: Job): Promise<PlacedFile[]> {
+/** Computes the rows once, into scratch files, so that their groups are counted and checked before any file of the table is written. */
+async function writeGroups(job: Job, encoder: Encoder): Promise<PlacedFile[]> {
   const scratch = job.environment.database.scratch.folder();
   try {
-    const slices = await cutIntoSlices(job, scratch.path, [0, 0.4]);
-    slices.sort((a, b) => rowsIn(b.files) - rowsIn(a.files));
-    const budget = new FileBudget(job);
-    const planned = await runSteps(slices, job, [0.4, 0.45], async (slice, run) => ({
-      slice,
-      groups: await groupsOf(slice, job, budget, run),
+    const { groups, write } = await encoder.stage(job, scratch.path);
+    const rowsPerFile = job.rowsPerFile ?? (() => job.maxRecordsPerFile ?? Infinity);
+    new FileBudget(job).spend(sumOf(groups, ({ rows }) => Math.max(1, Math.ceil(rows / rowsPerFile(rows)))));
+    const planned = groups.map(({ partition, bucket, rows }) => ({
+      placement: job.placement ?? place({ partition, bucket }, job),
+      rows,
+      rowsPerFile: rowsPerFile(rows),
     }));
-    return await finishSlices(planned, job);
+    const files = planned.length > 0 ? await write(planned) : [];
+    const [before, after] = [sumOf(groups, ({ rows }) => rows), sumOf(files, ({ rows }) => rows)];
+    if (before === after) return files;
+    throw new UnshuffleError(
+      'INTERNAL_ERROR',
+      `${before} rows went in and ${after} came out, so the write was stopped.`,
+    );
   } finally {
     await scratch.remove();
   }
 }
 
-/** How wide rows are is not known beforehand, so the quick way is tried first. */
-async function writeRows(job: Job): Promise<PlacedFile[]> {
-  try {
-    return await (partsAreFiles(job) ? writeParts(job) : writeBySlices(job));
-  } catch (error) {
-    if (!hasCode(error, 'OUT_OF_MEMORY')) throw error;
-    return writeBySlices({ ...job, lowMemory: true });
-  }
+const writeWith = (job: Job, encoder: Encoder): Promise<PlacedFile[]> =>
+  (partsAreFiles(job, encoder) ? writeParts : writeGroups)(job, encoder);
+
+function writeOnKernel(job: Job): Promise<PlacedFile[]> {
+  const parts = job.rows.split?.();
+  if (!parts) return writeWith(job, kernelEncoder);
+  // Parts that were cut only to share the work are not files.
+  return (parts.length === 1 ? writeWith : writeGroups)({ ...job, rows: { ...job.rows, parts } }, kernelEncoder);
+}
+
+/** How wide rows are is not known beforehand, so the quickest way is tried first. */
+export async function writeRows(job: Job): Promise<PlacedFile[]> {
+  const onDuckDB = (): Promise<PlacedFile[]> => writeWith(job, duckdbEncoder);
+  const files = await (usesKernel(job) ? writeOnKernel(job) : onDuckDB())
+    .catch((error) => (error instanceof Declined ? onDuckDB() : Promise.reject(error)))
+    .catch((error) => {
+      if (job.lowMemory || !hasCode(error, 'OUT_OF_MEMORY')) throw error;
+      return writeGroups({ ...job, lowMemory: true }, duckdbEncoder);
+    });
+  return files.filter((file) => file.rows > 0);
 }
 
 function writeEmptyFile(job: Job): Promise<PlacedFile[]> {
@@ -103,7 +117,6 @@ export async function writeFiles(
   checkSchema(options.schema);
   const job = describeJob(rows, options, environment);
   extensionOf(job);
-  const files = (await writeRows(job)).filter((file) => file.rows > 0);
-  const isFlat = job.partitionColumns.length + job.bucketColumns.length === 0;
-  return nameFiles(files.length === 0 && job.atLeastOneFile && isFlat ? await writeEmptyFile(job) : files, job);
+  const files = await writeRows(job);
+  return nameFiles(files.length === 0 && job.atLeastOneFile && isFlat(job) ? await writeEmptyFile(job) : files, job);
 }

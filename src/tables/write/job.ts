@@ -5,6 +5,7 @@ import type { Scalar } from '../../values/scalars.js';
 import type { Field, Schema } from '../../values/types.js';
 import type { RowSource } from '../row-source.js';
 import type { TableEnvironment } from '../table.js';
+import type { Placement } from './placement.js';
 
 export interface WriteOptions extends ActionOptions {
   /** The table's columns, in the order and of the types of the rows. */
@@ -24,8 +25,9 @@ export interface WriteOptions extends ActionOptions {
   readonly activity?: string | undefined;
 }
 
-/** A column of the table, and its name in the rows' SQL. */
+/** A column of the rows, and its name in their SQL. */
 export interface Column extends Field {
+  readonly position: number;
   readonly sql: string;
 }
 
@@ -35,12 +37,16 @@ export interface Group {
   readonly bucket?: number | undefined;
 }
 
+export interface CountedGroup extends Group {
+  readonly rows: number;
+}
+
 /** One write, with its layout's names resolved and its defaults filled in. */
 export interface Job extends WriteOptions {
   readonly rows: RowSource;
   readonly environment: TableEnvironment;
   readonly partitionColumns: readonly Column[];
-  readonly bucketColumns: readonly Column[];
+  readonly bucketing: { readonly columns: readonly Column[]; readonly count: number } | undefined;
   readonly sortColumns: readonly Column[];
   /** The columns that are stored in the files. */
   readonly dataColumns: readonly Column[];
@@ -50,16 +56,22 @@ export interface Job extends WriteOptions {
   readonly targetFileBytes: number;
   /** Set on a second try, after memory ran out: one statement at a time, each holding few rows. */
   readonly lowMemory: boolean;
-  /** Whether rows are numbered as they come, so that their order can be kept. */
-  readonly numbersRows: boolean;
+  /** Set when other writes run beside this one, so that even a lone statement gets one core. */
+  readonly isTask?: boolean | undefined;
+  /** Where every file goes, if the caller knows. Partition columns then only keep rows in different files. */
+  readonly placement?: Placement | undefined;
+  /** For a group of so many rows, in place of `maxRecordsPerFile`. */
+  readonly rowsPerFile?: ((rows: number) => number) | undefined;
 }
 
 /** A bucket in several files is no longer in one order, so only very large files are split. */
 const LARGEST_FILE_BYTES = 1024 * MB;
 
+export const columnAt = (field: Field, position: number): Column => ({ ...field, position, sql: `f${position}` });
+
 export function describeJob(rows: RowSource, options: WriteOptions, environment: TableEnvironment): Job {
   const { partitionBy, bucketing, sortBy } = options.layout;
-  const columns = options.schema.map((field, index) => ({ ...field, sql: `f${index}` }));
+  const columns = options.schema.map(columnAt);
   const named = (names: readonly string[]): Column[] =>
     names.flatMap((name) => columns.filter((column) => column.name === name));
   const maxRecords = options.maxRecordsPerFile ?? environment.settings.value('spark.sql.files.maxRecordsPerFile');
@@ -68,13 +80,12 @@ export function describeJob(rows: RowSource, options: WriteOptions, environment:
     rows,
     environment,
     partitionColumns: named(partitionBy),
-    bucketColumns: named(bucketing?.columns ?? []),
+    bucketing: bucketing && { columns: named(bucketing.columns), count: bucketing.count },
     sortColumns: named(sortBy),
     dataColumns: columns.filter(({ name }) => !partitionBy.includes(name)),
     aligned: rows.areBuckets ?? false,
     targetFileBytes: options.targetFileBytes ?? LARGEST_FILE_BYTES,
     lowMemory: false,
-    numbersRows: rows.ordered && sortBy.length === 0,
     maxRecordsPerFile: maxRecords > 0 ? maxRecords : undefined,
     compression: options.compression ?? environment.settings.value('spark.sql.parquet.compression.codec'),
   };

@@ -17,9 +17,3 @@ function typeJson(type: DataType): unknown {
 }
 
 export const sparkSchemaJson = (fields: Schema): string => JSON.stringify(typeJson({ kind: 'struct', fields }));
-
-/** Parquet holds an interval as a plain integer. Spark knows it for one only by this entry in the footer. */
-export function sparkSchemaFooter(fields: Schema): Record<string, string> {
-  const json = sparkSchemaJson(fields);
-  return json.includes(':"interval ') ? { 'org.apache.spark.sql.parquet.row.metadata': json } : {};
-}

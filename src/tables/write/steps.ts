@@ -11,27 +11,17 @@ export function runSteps<T, R>(
   job: Job,
   [from, to]: Share,
   work: (step: T, run: RunOptions) => Promise<R>,
+  concurrency = job.environment.database.concurrency,
 ): Promise<R[]> {
   const { signal, onProgress, activity = 'writing' } = job;
   const report = (done: number): void => onProgress?.({ activity, fraction: from + (to - from) * done });
-  const alone = steps.length === 1;
+  const alone = steps.length === 1 && !job.isTask;
   let finished = 0;
-  return mapConcurrently(
-    steps,
-    { concurrency: job.lowMemory ? 1 : job.environment.database.concurrency, signal },
-    async (step, stop) => {
-      const run: RunOptions = alone
-        ? { signal: stop, onProgress: onProgress && report }
-        : { signal: stop, mode: 'task' };
-      const result = await work(step, run);
-      finished += 1;
-      report(finished / steps.length);
-      return result;
-    },
-  );
-}
-
-/** How to run a step whose main work is a sort. */
-export function forSorting(run: RunOptions): RunOptions {
-  return run.mode === 'task' ? { ...run, mode: 'sorting task' } : run;
+  return mapConcurrently(steps, { concurrency: job.lowMemory ? 1 : concurrency, signal }, async (step, stop) => {
+    const run: RunOptions = alone ? { signal: stop, onProgress: onProgress && report } : { signal: stop, mode: 'task' };
+    const result = await work(step, run);
+    finished += 1;
+    report(finished / steps.length);
+    return result;
+  });
 }

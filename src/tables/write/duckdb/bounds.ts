@@ -1,9 +1,9 @@
 import type { DuckDBValue } from '@duckdb/node-api';
-import { quoteName } from '../../duckdb/sql-text.js';
-import type { ColumnBounds } from '../../plan/source.js';
-import type { Scalar } from '../../values/scalars.js';
-import { type DataType, isNested, type Schema } from '../../values/types.js';
-import { parsePartitionText } from '../layout/names.js';
+import { quoteName } from '../../../duckdb/sql-text.js';
+import type { ColumnBounds } from '../../../plan/source.js';
+import type { Scalar } from '../../../values/scalars.js';
+import { type DataType, isNested, type Schema } from '../../../values/types.js';
+import { parsePartitionText } from '../../layout/names.js';
 import { entriesOf } from './copy.js';
 
 function parseBound(text: DuckDBValue | undefined, type: DataType): Scalar | undefined {

@@ -1,38 +1,14 @@
-import { randomUUID } from 'node:crypto';
-import type { RunOptions } from '../../duckdb/database.js';
-import { dictionaryLimit } from '../../duckdb/dictionaries.js';
-import { quoteName, quoteText } from '../../duckdb/sql-text.js';
-import { UnshuffleError } from '../../errors/error.js';
-import { dataFileName, PARTITION_FOOTER_KEY } from '../layout/names.js';
-import type { StagedFile } from '../table.js';
+import type { RunOptions } from '../../../duckdb/database.js';
+import { dictionaryLimit } from '../../../duckdb/dictionaries.js';
+import { quoteName, quoteText } from '../../../duckdb/sql-text.js';
+import { footerOf, type PlacedFile } from '../encoder.js';
+import type { Job } from '../job.js';
+import type { Placement } from '../placement.js';
 import { boundsOf } from './bounds.js';
 import { type CopiedFile, copyToParquet, rowGroupBytes } from './copy.js';
-import type { Job } from './job.js';
-import type { Placement } from './placement.js';
-import { sparkSchemaFooter } from './spark-schema.js';
-
-export interface PlacedFile extends CopiedFile {
-  readonly placement: Placement;
-}
-
-const EXTENSIONS = new Map([
-  ['snappy', 'snappy.parquet'],
-  ['zstd', 'zstd.parquet'],
-  ['gzip', 'gz.parquet'],
-  ['lz4_raw', 'lz4raw.parquet'],
-  ['uncompressed', 'parquet'],
-  ['none', 'parquet'],
-]);
 
 /** Half DuckDB's usual, so that a sorted key which repeats a few times fits a dictionary. */
 const SORTED_GROUP_ROWS = 61_440;
-
-export function extensionOf({ compression }: Job): string {
-  const extension = EXTENSIONS.get(compression);
-  if (extension) return extension;
-  const codecs = [...EXTENSIONS.keys()].join(', ');
-  throw new UnshuffleError('CODEC_NOT_AVAILABLE', `There is no codec '${compression}'. Choose from ${codecs}.`);
-}
 
 /** The select list that gives the stored columns their own names over the relation `input`. */
 export function storedColumns({ dataColumns }: Job): string {
@@ -44,10 +20,7 @@ export function fileOptions(job: Job, footer?: string, fileBytes?: number): stri
   const { compression } = job;
   // A file can only end where a row group does.
   const groupBytes = Math.min(rowGroupBytes(job.environment.database), Math.ceil((fileBytes ?? Infinity) / 4));
-  const metadata = Object.entries({
-    ...sparkSchemaFooter(job.dataColumns),
-    ...(footer && { [PARTITION_FOOTER_KEY]: footer }),
-  });
+  const metadata = Object.entries(footerOf(job, footer));
   return [
     `COMPRESSION ${compression === 'none' ? 'uncompressed' : compression}`,
     `ROW_GROUP_SIZE_BYTES ${groupBytes}`,
@@ -70,6 +43,10 @@ interface GroupRows {
   readonly fileBytes?: number | undefined;
 }
 
+export function placed({ localPath, rows, bytes, statistics }: CopiedFile, placement: Placement, job: Job): PlacedFile {
+  return { localPath, rows, bytes, placement, bounds: boundsOf(statistics, job.dataColumns) };
+}
+
 /** Writes rows that all belong to one group. */
 export async function writeGroup(
   { from, orderBy, inOrder, fileBytes }: GroupRows,
@@ -85,19 +62,7 @@ export async function writeGroup(
     splitBy: [],
     options: [...fileOptions(job, placement.footer, fileBytes), ...(order || inOrder ? ['PRESERVE_ORDER true'] : [])],
   };
-  return (await copyToParquet(copy, job.environment.database, run)).map((file) => ({ ...file, placement }));
-}
-
-/** Gives the files of one write Spark's names, numbering those that share a folder and bucket. */
-export function nameFiles(files: readonly PlacedFile[], job: Job): StagedFile[] {
-  const writeId = randomUUID();
-  const extension = extensionOf(job);
-  const pieces = new Map<string, number>();
-  return files.map(({ localPath, rows, bytes, statistics, placement: { folder, partition, bucket } }) => {
-    const piece = pieces.get(`${folder}${bucket}`) ?? 0;
-    pieces.set(`${folder}${bucket}`, piece + 1);
-    const path = folder + dataFileName({ writeId, bucket, piece, extension });
-    const bounds = boundsOf(statistics, job.dataColumns);
-    return { localPath, path, bytes, rows, partition, bucket, sorted: job.sortColumns.length > 0, bounds };
-  });
+  const mode = order && run.mode === 'task' ? 'sorting task' : run.mode;
+  const files = await copyToParquet(copy, job.environment.database, { ...run, mode });
+  return files.map((file) => placed(file, placement, job));
 }

@@ -1,9 +1,9 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DuckDBMapValue, DuckDBValue } from '@duckdb/node-api';
-import type { Database, RunOptions } from '../../duckdb/database.js';
-import { quoteText } from '../../duckdb/sql-text.js';
-import { MB } from '../../text/bytes.js';
+import type { Database, RunOptions } from '../../../duckdb/database.js';
+import { quoteText } from '../../../duckdb/sql-text.js';
+import { MB } from '../../../text/bytes.js';
 
 export interface Copy {
   readonly select: string;

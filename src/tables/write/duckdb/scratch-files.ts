@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
-import { sumOf } from '../../collections/lists.js';
-import type { Database } from '../../duckdb/database.js';
-import { dictionaryLimit } from '../../duckdb/dictionaries.js';
-import { quotePath } from '../../duckdb/sql-text.js';
-import type { Schema } from '../../values/types.js';
+import { sumOf } from '../../../collections/lists.js';
+import type { Database } from '../../../duckdb/database.js';
+import { dictionaryLimit } from '../../../duckdb/dictionaries.js';
+import { quotePath } from '../../../duckdb/sql-text.js';
+import type { Schema } from '../../../values/types.js';
 import { type CopiedFile, type Copy, rowGroupBytes } from './copy.js';
 
 /** DuckDB splits rows among files in runs, counted in rows. Short ones stay in the cache and spare the allocator. */

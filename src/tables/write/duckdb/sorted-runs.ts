@@ -1,8 +1,8 @@
-import type { RunOptions } from '../../duckdb/database.js';
+import type { RunOptions } from '../../../duckdb/database.js';
+import type { Job } from '../job.js';
 import { type CopiedFile, copyToParquet, FEW_OPEN_FILES } from './copy.js';
-import type { Job } from './job.js';
+import type { Staged } from './groups.js';
 import { groupByKey, readScratch, removeFiles, rowsIn, scratchCopy, workingBytes } from './scratch-files.js';
-import type { Slice } from './slices.js';
 
 /** Each row's place in the sorted whole, from 0. */
 export const RANK = 'sorted_rank';
@@ -50,23 +50,23 @@ async function* rangesThatFit(files: readonly CopiedFile[], sorting: Sorting): A
 }
 
 /**
- * Sorts a slice into scratch files. DuckDB's own sort holds over 100,000 rows in memory however wide they are,
+ * Sorts rows into scratch files. DuckDB's own sort holds over 100,000 rows in memory however wide they are,
  * so a lowMemory write measures them and sorts a range of keys at a time.
  */
 export async function sortIntoRuns(
-  slice: Slice,
+  staged: Staged,
   keys: readonly string[],
   job: Job,
   run: RunOptions,
 ): Promise<SortedRun[]> {
   const { database } = job.environment;
-  const { under } = slice;
-  const measure = `SELECT avg(strlen(input::VARCHAR)) FROM ${readScratch(slice.files)} AS input`;
+  const { under } = staged;
+  const measure = `SELECT avg(strlen(input::VARCHAR)) FROM ${readScratch(staged.files)} AS input`;
   const rowBytes = job.lowMemory ? Number((await database.query(measure, run))[0]?.[0]) : 0;
   const orderBy = keys.length > 0 ? ` ORDER BY ${keys.map((name) => `${name} NULLS FIRST`)}` : '';
   const runs: SortedRun[] = [];
   let start = 0;
-  for await (const files of rangesThatFit(slice.files, { keys, under, rowBytes, job, run })) {
+  for await (const files of rangesThatFit(staged.files, { keys, under, rowBytes, job, run })) {
     const select = `SELECT *, ${start} + row_number() OVER () - 1 AS ${RANK} FROM (SELECT * FROM ${readScratch(files)}${orderBy})`;
     const copy = scratchCopy({ select, under, splitBy: [] }, { openFiles: 1, columns: job.schema }, database);
     const sorted = await copyToParquet({ ...copy, options: [...copy.options, 'ROW_GROUP_SIZE 16384'] }, database, run);
