@@ -17,7 +17,6 @@ const NOTHING: Extent = { depth: 0, size: 0 };
 export const NOT_CHILDREN: ReadonlySet<string> = new Set(['at', 'owner', 'data', 'origin']);
 /** Steps that programs apply in loops, a column at a time. They are cheap to walk, and count for a quarter of a level. */
 const LIGHT_STEPS = new Set<unknown>(['withColumns', 'rename', 'drop']);
-const extents = new WeakMap<object, Extent>();
 
 export function tooDeep(at?: Position): UnshuffleError {
   const advice = 'Store a part of it as a table, or use one select or withColumns in place of many.';
@@ -29,7 +28,7 @@ export function tooLarge(at?: Position): UnshuffleError {
   return errorAt('QUERY_TOO_LARGE', `The query has more than ${MAX_SIZE} parts. ${advice}`, at);
 }
 
-function measure(value: unknown, above: number): Extent {
+function measure(value: unknown, above: number, extents: Map<object, Extent>): Extent {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return NOTHING;
   const own = 'kind' in value ? (LIGHT_STEPS.has(value.kind) ? 0.25 : 1) : 0;
   if (above + own > MAX_DEPTH) throw tooDeep();
@@ -39,7 +38,7 @@ function measure(value: unknown, above: number): Extent {
   let depth = 0;
   let size = 0;
   for (const child of Array.isArray(value) ? value : childrenOf(value)) {
-    const extent = measure(child, above + own);
+    const extent = measure(child, above + own, extents);
     depth = Math.max(depth, extent.depth);
     size += extent.size;
   }
@@ -54,7 +53,7 @@ function childrenOf(node: object): unknown[] {
 
 /** Measures a tree, and refuses one past the limits. A part that is used twice counts twice, but is walked once. */
 export function checkExtent(tree: object): Extent {
-  const extent = measure(tree, 0);
+  const extent = measure(tree, 0, new Map());
   if (extent.depth > MAX_DEPTH) throw tooDeep();
   if (extent.size > MAX_SIZE) throw tooLarge();
   return extent;

@@ -54,10 +54,9 @@ export interface Responses {
 /** Spark's own default limit on nesting. Each DataFrame method takes two levels. */
 const DEEPEST = 1024;
 
-let root: protobuf.Root | undefined;
+const { root } = protobuf.parse(SCHEMA);
 
 function messageType(name: string): protobuf.Type {
-  root ??= protobuf.parse(SCHEMA).root;
   return root.lookupType(name);
 }
 
