@@ -221,7 +221,15 @@ describe('published tables', async () => {
     expect((await spark.sql(`SELECT * FROM ${from}`).explanation()).notes).toMatchObject([{ code }]);
   });
 
-  test('are refreshed by publishing again', async () => {
+  test('show their new partitions without being published again', async () => {
+    await embedded.execute("INSERT INTO rides VALUES (1, 1, 'later')");
+    expect(await (await openSession({ remote })).table('rides').count()).toBe(3001);
+    await spark.execute('REFRESH TABLE rides');
+    await expectSameTotals();
+  });
+
+  test('whose partitions the catalog has been given are refreshed by publishing again', async () => {
+    await spark.execute('MSCK REPAIR TABLE rides');
     await embedded.execute("INSERT OVERWRITE rides SELECT driver, fare, nvl(nullif(city, 'é'), 'new') FROM rides");
     await embedded.publish('rides', { remote });
     await spark.execute('REFRESH TABLE rides');

@@ -16,6 +16,8 @@ export interface CatalogTable {
   /** Whether dropping it leaves its files alone. */
   readonly external: boolean;
   readonly isView: boolean;
+  /** Whether Spark takes its partitions from the catalog, and so misses a folder that was added since. */
+  readonly tracksPartitions: boolean;
 }
 
 type Line = readonly [label: string, value: string];
@@ -64,6 +66,7 @@ export async function describeTable(
       `${facts.get('Storage Properties')} ${facts.get('Table Properties')?.match(/option\.[^,]*/g)}`,
     )?.[1],
     external: facts.get('Type') === 'EXTERNAL',
+    tracksPartitions: facts.get('Partition Provider') === 'Catalog',
     isView: !facts.has('Type') || facts.get('Type') === 'VIEW',
   };
 }

@@ -53,6 +53,9 @@ function createSql({ name, location, format, schema, layout }: Registration): st
   return `CREATE TABLE ${qualifiedName(name)} ${clauses} LOCATION ${quoteString(location)}`;
 }
 
+/** A table made while this is false has its partitions found by listing its folder, so a new one is never missed. */
+const TRACK_PARTITIONS = 'spark.sql.hive.manageFilesourcePartitions';
+
 async function checkVisible(cluster: Cluster, { location, format, fileCount }: Registration, action: Action) {
   if (!tableFormat(format).isPlainFolder) return;
   const seen = await filesIn(cluster, location.replace(/[\\*?[\]{}]/g, '\\$&'), format, action);
@@ -74,14 +77,19 @@ export async function planRegistration(
   await checkVisible(cluster, wanted, action);
   const existing = await describeTable(cluster, name, action);
   const table = qualifiedName(name);
-  // Until it is repaired, a partitioned table has no rows.
   const partitioned = tableFormat(format).isPlainFolder && layout.partitionBy.length > 0;
-  const refresh = [...(partitioned ? [`MSCK REPAIR TABLE ${table} SYNC PARTITIONS`] : []), `REFRESH TABLE ${table}`];
+  const create = partitioned
+    ? [`SET ${TRACK_PARTITIONS}=false`, createSql(wanted), `RESET ${TRACK_PARTITIONS}`]
+    : [createSql(wanted)];
+  const refresh = `REFRESH TABLE ${table}`;
   if (!existing) {
     const database = name.length > 1 ? [`CREATE DATABASE IF NOT EXISTS ${qualifiedName(name.slice(0, -1))}`] : [];
-    return [...database, createSql(wanted), ...refresh];
+    return [...database, ...create, refresh];
   }
-  if (isAt(existing, location) && isCurrent(existing, wanted)) return refresh;
+  if (isAt(existing, location) && isCurrent(existing, wanted)) {
+    const repair = partitioned && existing.tracksPartitions ? [`MSCK REPAIR TABLE ${table} SYNC PARTITIONS`] : [];
+    return [...repair, refresh];
+  }
 
   const taken = (why: string) =>
     new UnshuffleError('TABLE_OR_VIEW_ALREADY_EXISTS', `On the cluster, ${name.join('.')} ${why}`);
@@ -94,7 +102,7 @@ export async function planRegistration(
     const what = existing.isView ? 'a view' : `another table, at ${existing.location}`;
     throw taken(`is ${what}. Publish under another name (--as), or drop that one (--replace).`);
   }
-  return [`DROP ${existing.isView ? 'VIEW' : 'TABLE'} ${table}`, createSql(wanted), ...refresh];
+  return [`DROP ${existing.isView ? 'VIEW' : 'TABLE'} ${table}`, ...create, refresh];
 }
 
 /** Drops a table from the catalog only if it is an external one at this location, so that no file is deleted. */
