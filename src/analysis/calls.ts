@@ -6,6 +6,7 @@ import { errorAt } from '../sql/index.js';
 import { BIGINT } from '../values/types.js';
 import { resolveGroupedCall } from './aggregate-calls.js';
 import { isFunctionName, resolveArguments } from './arguments.js';
+import { asWritten } from './canonical.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import { parsed, resolveExpr } from './expressions.js';
@@ -36,7 +37,8 @@ export async function resolveCall(call: CallSyntax, context: ExprContext): Promi
   if (name === 'struct') return structFrom(await resolveFields(call.args, context), context);
   const args =
     isRandom(name) && call.args.length === 0 ? [seedFor(call, context)] : await resolveArguments(call, context);
-  return located(call, () => resolveScalar(name, args, context.environment.functions));
+  const resolved = located(call, () => resolveScalar(name, args, context.environment.functions));
+  return asWritten(resolved, { kind: 'call', name, args, type: resolved.type }, context.hasGroupingSets);
 }
 
 function seedFor(call: CallSyntax, { environment }: ExprContext): Expr {

@@ -1,5 +1,5 @@
-import type { Call, Expr } from '../plan/expression.js';
-import { fingerprint, hasSubquery, MIRRORED, mapOperands } from '../plan/expression-tree.js';
+import type { Call, Cast, Expr } from '../plan/expression.js';
+import { fingerprint, hasSubquery, MIRRORED, mapOperands, operandsOf } from '../plan/expression-tree.js';
 import { typeName } from '../values/types.js';
 
 const ASSOCIATIVE = new Set(['+', '*', 'and', 'or', '&', '|', '^', 'greatest', 'least']);
@@ -8,6 +8,22 @@ const NEGATED = new Map(Object.entries({ '<': '>=', '<=': '>', '>': '<=', '>=': 
 function inOrder(operands: readonly Expr[]): Expr[] {
   const printed = operands.map((operand) => ({ operand, print: fingerprint(operand) }));
   return printed.sort((a, b) => (a.print < b.print ? -1 : Number(a.print > b.print))).map(({ operand }) => operand);
+}
+
+/**
+ * Grouping sets blank each key apart, and Spark tells keys apart before it simplifies them. So there a constant keeps what
+ * it was worked out from, and a cast or call that changes nothing stays as a cast.
+ */
+export function asWritten(resolved: Expr, written: Call | Cast, hasGroupingSets: boolean | undefined): Expr {
+  if (!hasGroupingSets) return resolved;
+  if (resolved.kind === 'call' && resolved.name === 'positive') return resolved.args[0] as Expr;
+  if (resolved.kind === 'literal') return { ...resolved, written };
+  const isIdle = operandsOf(written).includes(resolved);
+  return isIdle ? { kind: 'cast', input: resolved, type: resolved.type, mode: 'ansi' } : resolved;
+}
+
+function unfolded(expr: Expr): Expr {
+  return expr.kind === 'literal' && expr.written ? unfolded(expr.written) : mapOperands(expr, unfolded);
 }
 
 function chainOf(expr: Expr, name: string): Expr[] {
@@ -36,5 +52,5 @@ function canonical(expr: Expr): Expr {
  * `x > y` and `y < x`. One with a subquery equals only itself.
  */
 export function identityOf(expr: Expr): string | Expr {
-  return hasSubquery(expr) ? expr : `${typeName(expr.type)} ${fingerprint(canonical(expr))}`;
+  return hasSubquery(expr) ? expr : `${typeName(expr.type)} ${fingerprint(canonical(unfolded(expr)))}`;
 }

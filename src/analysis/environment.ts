@@ -99,6 +99,8 @@ export interface ExprContext {
   readonly windows?: SelectQuery['windows'];
   /** In HAVING: the key of GROUP BY that an expression spells, whatever its names would mean alone. */
   readonly asKey?: ((syntax: ExprSyntax) => Promise<Expr | undefined>) | undefined;
+  /** In a SELECT with grouping sets. */
+  readonly hasGroupingSets?: boolean | undefined;
   readonly within?: 'aggregate' | 'window' | 'lambda' | undefined;
   /** Whether an odd number of NOTs stand above, with only AND and OR between. */
   readonly negated?: boolean | undefined;

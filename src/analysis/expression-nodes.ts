@@ -3,6 +3,7 @@ import { type Expr, literal } from '../plan/expression.js';
 import type { ExprSyntax, ParameterSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { resolveCall } from './calls.js';
+import { asWritten } from './canonical.js';
 import { spell } from './column-names.js';
 import type { ExprContext } from './environment.js';
 import { inOrder, located } from './environment.js';
@@ -30,7 +31,9 @@ export async function resolveNode(syntax: ExprSyntax, around: ExprContext): Prom
       return resolveParameter(syntax, context);
     case 'cast': {
       const input = await resolveExpr(syntax.input, context);
-      return located(syntax, () => cast(input, syntax.type, functions, syntax.mode));
+      const { type, mode } = syntax;
+      const resolved = located(syntax, () => cast(input, type, functions, mode));
+      return asWritten(resolved, { kind: 'cast', input, type, mode }, context.hasGroupingSets);
     }
     case 'case': {
       const branches = await inOrder(syntax.branches, async ({ when, result }) => ({

@@ -29,11 +29,15 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
       return analyzeTable(query, environment);
     case 'read':
       return analyzeRead(query, environment);
-    case 'sql':
-      return analyzeQuery(parseQuery(query.text), {
+    case 'sql': {
+      const view = environment.views.at(-1);
+      // A view of format version 1 may hold what has been refused since.
+      const ignoreNotNull = view?.kind === 'view' && !view.schema;
+      return analyzeQuery(parseQuery(query.text, { ignoreNotNull }), {
         ...environment,
         parameters: query.parameters ?? environment.parameters,
       });
+    }
     case 'select':
       return analyzeSelect(query, environment);
     case 'join':

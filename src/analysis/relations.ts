@@ -144,16 +144,28 @@ async function findRelation(query: TableQuery, environment: Environment): Promis
   throw errorAt('TABLE_OR_VIEW_NOT_FOUND', message, at);
 }
 
+function checkFormat(relation: Relation, { name, format }: TableQuery): void {
+  if (format === undefined || (relation.kind === 'source' && relation.source.format === format)) return;
+  const found = relation.kind === 'source' ? `a ${relation.source.format} table` : 'a view';
+  throw errorAt(
+    'TABLE_FORMAT_MISMATCH',
+    `${quoted(name)} is ${found} and cannot be read as ${format}. Leave out format().`,
+  );
+}
+
 async function useRelation(query: TableQuery, environment: Environment): Promise<Scope> {
   const relation = await findRelation(query, environment);
+  checkFormat(relation, query);
   const name = fullName(query.name, environment);
   if (relation.kind === 'source') return aliased(scan(relation.source), name, undefined, query);
-  const { analysis, functions, views } = environment;
+  const { analysis, views } = environment;
   if (views.includes(relation)) {
     const message = `The view ${quoted(query.name)} is defined in terms of itself. Replace it with one that is not.`;
     throw errorAt('RECURSIVE_VIEW', message, query.at);
   }
-  const { database, columns, parameters } = relation;
+  const { timeZone: sessionTimeZone } = analysis.context.functions;
+  const { database, columns, parameters, timeZone = sessionTimeZone } = relation;
+  const functions = { ...environment.functions, timeZone, sessionTimeZone };
   const inside = {
     analysis,
     functions,

@@ -25,7 +25,14 @@ export function analyzeSelect(query: SelectQuery, environment: Environment, sort
     const input = query.from ? await analyzeQuery(query.from, hinted) : { plan: ONE_ROW, columns: [] };
     const steps = new Steps();
     const aggregation = new Aggregation(input);
-    const context = { ...contextIn(input, 'SELECT', environment), aggregation, steps, windows: query.windows };
+    const hasGroupingSets = query.groupBy?.kind === 'sets';
+    const context = {
+      ...contextIn(input, 'SELECT', environment),
+      aggregation,
+      steps,
+      windows: query.windows,
+      hasGroupingSets,
+    };
     const items = await resolveItems(query.items, context);
 
     const isGrouped = query.groupBy || query.having || aggregation.isUsed;

@@ -1,4 +1,4 @@
-import { functionKind, resolveRanking } from '../functions/index.js';
+import { functionKind, resolveRanking, zoneOf } from '../functions/index.js';
 import { type Attribute, type Expr, type Frame, type FrameBound, literal, type SortKey } from '../plan/expression.js';
 import { attributesOf } from '../plan/expression-tree.js';
 import type { CallSyntax, ExprSyntax, WindowSyntax } from '../plan/syntax/expression.js';
@@ -77,7 +77,12 @@ export async function resolveWindowCall(call: CallSyntax, over: WindowSyntax, ar
   if (frame && !framed && !isRunningFrame(frame, name)) {
     throw errorAt('WINDOW_FUNCTION_AND_FRAME_MISMATCH', `\`${name}\` has a frame of its own. Remove this one.`, at);
   }
-  return steps.window(partitionBy, { function: resolved, orderBy, frame: framed ? frame : undefined });
+  return steps.window(partitionBy, {
+    function: resolved,
+    orderBy,
+    frame: framed ? frame : undefined,
+    ...zoneOf(context.environment.functions),
+  });
 }
 
 async function resolveRankingCall(call: CallSyntax, context: ExprContext) {

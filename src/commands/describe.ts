@@ -109,6 +109,21 @@ export async function describeTable(
   ]);
 }
 
+export async function describeDatabase(
+  { database, extended }: Of<'describeDatabase'>,
+  { catalog }: StatementContext,
+): Promise<LocalData> {
+  const name = await catalog.warehouse.requireDatabase(database);
+  const { location, comment = '' } = await catalog.warehouse.describeDatabase(name);
+  return result({ info_name: STRING, info_value: STRING }, [
+    ['Catalog Name', CATALOG],
+    ['Namespace Name', name],
+    ['Comment', comment],
+    ['Location', location],
+    ...(extended ? [['Properties', '']] : []),
+  ]);
+}
+
 export async function describeQuery({ query }: Of<'describeQuery'>, context: StatementContext): Promise<LocalData> {
   return result(COLUMNS, columnRows(schemaOf(await context.analyze(query))));
 }

@@ -6,7 +6,7 @@ import { alterTable } from './alter-table.js';
 import type { StatementContext } from './context.js';
 import { createTableLike } from './create-like.js';
 import { adopt, createTable } from './create-table.js';
-import { describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
+import { describeDatabase, describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
 import { insert, prepareReplacingInsert, truncate } from './insert.js';
 import { refresh, restore, vacuum } from './maintenance.js';
 import { createDatabase, drop, dropDatabase } from './namespaces.js';
@@ -88,6 +88,8 @@ export async function inspect(inspection: TableInspection, context: StatementCon
     }
     case 'describeTable':
       return describeTable(inspection, context);
+    case 'describeDatabase':
+      return describeDatabase(inspection, context);
     case 'describeQuery':
       return describeQuery(inspection, context);
     case 'describeDetail':

@@ -69,6 +69,7 @@ async function createTemporaryView(command: CreateView, context: StatementContex
     notes: command.notes,
     parameters,
     database: currentDatabase,
+    timeZone: context.functions.timeZone,
   });
 }
 
@@ -102,6 +103,7 @@ export async function createView(command: CreateView, context: StatementContext)
     schema,
     notes: command.notes,
     database: currentDatabase,
+    timeZone: context.functions.timeZone,
   } as const;
   await warehouse.register(id, entry, ifExists === 'replace');
 }

@@ -19,7 +19,7 @@ type Paths = string | readonly string[];
 type ReadOptions = Readonly<Record<string, OptionValue | undefined>>;
 
 interface ReadSettings {
-  readonly format: string;
+  readonly format?: string;
   readonly schema?: Schema | undefined;
   readonly options: Options;
 }
@@ -32,7 +32,7 @@ export class DataFrameReader {
   readonly #engine: Engine;
   readonly #settings: ReadSettings;
 
-  constructor(engine: Engine, settings: ReadSettings = { format: 'parquet', options: {} }) {
+  constructor(engine: Engine, settings: ReadSettings = { options: {} }) {
     this.#engine = engine;
     this.#settings = settings;
   }
@@ -66,7 +66,13 @@ export class DataFrameReader {
     const paths = flatten([from, path ?? []]).map((each) => checkText(each, 'A path'));
     if (paths.length === 0) throw invalidArgument('Name a file or folder to read.');
     const schema = ddl === undefined ? this.#settings.schema : parseSchema(ddl);
-    return new DataFrame(this.#engine, { kind: 'read', format: this.#settings.format, paths, schema, options });
+    return new DataFrame(this.#engine, {
+      kind: 'read',
+      format: this.#settings.format ?? 'parquet',
+      paths,
+      schema,
+      options,
+    });
   }
 
   /** @example spark.read.parquet('raw/rides') */
@@ -88,8 +94,8 @@ export class DataFrameReader {
   table<T = Row>(name: string): DataFrame<T> {
     if (this.#settings.schema) throw invalidArgument('A table has its own schema. Leave out schema().');
     const parts = checkTableName(name);
-    const { options } = this.#settings;
+    const { format, options } = this.#settings;
     const given = Object.keys(options).length > 0 && { options };
-    return new DataFrame(this.#engine, { kind: 'table', name: parts, asOf: timeTravelOf(options), ...given });
+    return new DataFrame(this.#engine, { kind: 'table', name: parts, format, asOf: timeTravelOf(options), ...given });
   }
 }

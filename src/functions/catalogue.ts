@@ -66,10 +66,14 @@ export function entryOf<Kind extends Entry['kind']>(name: string, kind: Kind): E
 /** Up to this size an expression is repeated rather than named, which keeps it in sight of the planner. */
 const MAX_PARTS_REPEATED = 12;
 
-export function callContext(name: string, { timeZone, now, currentDatabase }: FunctionContext): CallContext {
+export function callContext(
+  name: string,
+  { timeZone, sessionTimeZone, now, currentDatabase }: FunctionContext,
+): CallContext {
   const context: CallContext = {
     name,
     timeZone,
+    sessionTimeZone,
     now,
     currentDatabase,
     call: (callee, ...args) => entryOf(callee, 'scalar').resolve(args, callContext(callee, context)),

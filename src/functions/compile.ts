@@ -61,7 +61,7 @@ function callSql(call: Call, context: Context): string {
     const [value] = guardValues(args.slice(0, 1), context.exits) as [Expr];
     return longInListSql(compileExpr(value, context), call, context.parameters !== undefined);
   }
-  const { timeZone } = context;
+  const { timeZone = context.timeZone } = call;
   const cast: SqlContext['cast'] = (sql, from, to, mode = 'ansi') =>
     once(sql, (value) => castSql(value, { from, to, mode, timeZone }));
   const { sql: template, exact, propagatesNull } = entryOf(name, 'scalar');
@@ -91,7 +91,8 @@ export function compileExpr(expr: Expr, context: Context): string {
     case 'call':
       return callSql(expr, context);
     case 'cast': {
-      const conversion = { from: expr.input.type, to: expr.type, mode: expr.mode, timeZone: context.timeZone };
+      const { timeZone = context.timeZone } = expr;
+      const conversion = { from: expr.input.type, to: expr.type, mode: expr.mode, timeZone };
       return share([shared(expr.input, context)], ([input]) => castSql(input as string, conversion));
     }
     case 'case': {

@@ -1,4 +1,4 @@
-import type { Expr, Subquery } from '../plan/expression.js';
+import type { Expr, Subquery, Zoned } from '../plan/expression.js';
 import type { DataType } from '../values/types.js';
 import type { KernelForm } from './kernel-forms.js';
 import { checkArity, convertArgument, type Parameter } from './parameters.js';
@@ -6,9 +6,15 @@ import { checkArity, convertArgument, type Parameter } from './parameters.js';
 export interface FunctionContext {
   /** `UTC`, an offset such as `+05:30`, or a region. */
   readonly timeZone: string;
+  /** Given inside a view, whose own zone is then `timeZone`. */
+  readonly sessionTimeZone?: string | undefined;
   /** When the query began, in microseconds. */
   readonly now: bigint;
   readonly currentDatabase: string;
+}
+
+export function zoneOf({ timeZone, sessionTimeZone = timeZone }: FunctionContext): Zoned {
+  return timeZone === sessionTimeZone ? {} : { timeZone };
 }
 
 export interface CompileContext {
@@ -127,7 +133,8 @@ export function scalar<const Required extends Parameters>(
     if (rewritten) return rewritten;
     if (!returns) throw new TypeError(`${name} was not rewritten and has no type`);
     const args = (prepare?.(converted, context) ?? converted) as Each<Required, Expr>;
-    return { kind: 'call', name, args, type: typeof returns === 'function' ? returns(args, context) : returns };
+    const type = typeof returns === 'function' ? returns(args, context) : returns;
+    return { kind: 'call', name, args, type, ...zoneOf(context) };
   };
   return { ...entry, kind: 'scalar', resolve } as ScalarFunction;
 }

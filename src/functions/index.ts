@@ -13,7 +13,7 @@ export { cast, storeAssign, typedLiteral } from './casts/cast.js';
 export { canFail, FAMILIES, isDeterministic, isRandom, propagatesNull } from './catalogue.js';
 export { commonType, sameShape } from './coercion.js';
 export { compileCondition, compileExpr, compileSortKey } from './compile.js';
-export type { CompileContext, FunctionContext } from './definition.js';
+export { type CompileContext, type FunctionContext, zoneOf } from './definition.js';
 export { registerJavaScriptFunctions } from './javascript.js';
 export { refusalOf } from './refusals.js';
 export { compileWindow } from './windows/compile.js';

@@ -76,7 +76,8 @@ export function fingerprint(expr: Expr, parameters = new Map<number, string>()):
   if (expr.kind === 'lambda') for (const { id } of expr.parameters) parameters.set(id, `$${parameters.size}`);
   const label =
     expr.kind === 'call' ? expr.name : expr.kind === 'cast' ? `${expr.mode} ${typeName(expr.type)}` : expr.kind;
-  return `${label}(${operandsOf(expr).map((operand) => fingerprint(operand, parameters))})`;
+  const zone = ('timeZone' in expr && expr.timeZone) || '';
+  return `${label}${zone && `@${zone}`}(${operandsOf(expr).map((operand) => fingerprint(operand, parameters))})`;
 }
 
 /** Builds a call that gives a BOOLEAN, from arguments that need no casts. */

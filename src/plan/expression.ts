@@ -17,6 +17,14 @@ export interface Literal {
   readonly type: DataType;
   /** Worked out from an expression. Spark types `price * 2` by the digits of 2, but not `price * CAST(2 AS INT)`. */
   readonly folded?: true;
+  /** That expression, where grouping sets have to tell `a + 2` from `a + (1 + 1)`. */
+  readonly written?: Call | Cast;
+}
+
+/** Something that a view can hold, and that may depend on the time zone. */
+export interface Zoned {
+  /** The view's, where that is not the session's. */
+  readonly timeZone?: string;
 }
 
 /**
@@ -24,14 +32,14 @@ export interface Literal {
  * The planner knows `and`, `or` (both binary), `not`, `=`, `<=>`, `<`, `<=`, `>`, `>=` (both sides of one type),
  * `in` (the value, then the list, all of one type), `isnull`, `isnotnull` and `coalesce`.
  */
-export interface Call {
+export interface Call extends Zoned {
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Expr[];
   readonly type: DataType;
 }
 
-export interface Cast {
+export interface Cast extends Zoned {
   readonly kind: 'cast';
   readonly input: Expr;
   readonly type: DataType;
@@ -103,7 +111,7 @@ export interface Frame<Offset> {
   readonly end: FrameBound<Offset>;
 }
 
-export interface WindowCall {
+export interface WindowCall extends Zoned {
   readonly function: AggregateCall | RankingCall;
   readonly orderBy: readonly SortKey[];
   /** Absent for SQL's default frame. */

@@ -31,10 +31,11 @@ function mapAggregateCall(call: AggregateCall, change: Change): AggregateCall {
   return { ...call, args, filter: call.filter && change(call.filter), orderBy: mapKeys(call.orderBy, change) };
 }
 
-function mapWindowCall({ function: call, orderBy, frame }: WindowCall, change: Change): WindowCall {
+function mapWindowCall({ function: call, orderBy, frame, ...rest }: WindowCall, change: Change): WindowCall {
   const mapBound = (bound: FrameBound<Expr>) =>
     'offset' in bound ? { ...bound, offset: change(bound.offset) } : bound;
   return {
+    ...rest,
     function:
       call.kind === 'aggregate'
         ? mapAggregateCall(call, change)
@@ -96,19 +97,13 @@ export function referencesOf(expr: Expr): Attribute[] {
   return [...attributesOf(expr), ...subqueryPlansOf(expr).flatMap(outerReferences)];
 }
 
-const knownReferences = new WeakMap<LogicalPlan, Attribute[]>();
-
 /** The columns that a plan uses but does not produce: those of the query around a correlated subquery or lateral join. */
 export function outerReferences(plan: LogicalPlan): Attribute[] {
-  const known = knownReferences.get(plan);
-  if (known) return known;
   const inputs = inputsOf(plan);
   const used = [...expressionsOf(plan).flatMap(referencesOf), ...inputs.flatMap(outerReferences)];
   const outer = new Map(used.map((attribute) => [attribute.id, attribute]));
   if (outer.size > 0) for (const { id } of inputs.flatMap(outputOf)) outer.delete(id);
-  const references = [...outer.values()];
-  knownReferences.set(plan, references);
-  return references;
+  return [...outer.values()];
 }
 
 /** The tables that a plan reads, in its subqueries too, each once. */

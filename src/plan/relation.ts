@@ -12,6 +12,8 @@ export interface ViewRelation {
   readonly schema?: Schema | undefined;
   /** Whether it casts a column whose type has changed since. Only a view defined by a SQL query does. */
   readonly keepsTypes?: boolean | undefined;
+  /** The session's when it was made, in which it goes on working. A view stored in format version 1 has none. */
+  readonly timeZone?: string | undefined;
   readonly isTemporary?: boolean | undefined;
   /** The values that its statement gave to its parameters. */
   readonly parameters?: Parameters | undefined;

@@ -55,14 +55,30 @@ function syntaxError(found: Token | undefined, expected: readonly Expectation[],
   return errorAt('PARSE_SYNTAX_ERROR', `Syntax error at ${place}.${advice}`, at);
 }
 
-function parseAs<Rule extends keyof StartRules>(startRule: Rule, text: string): StartRules[Rule] {
+interface ParseOptions {
+  /** Lets NOT NULL inside a struct pass, although nothing enforces it. */
+  readonly ignoreNotNull?: boolean;
+}
+
+function parseAs<Rule extends keyof StartRules>(
+  startRule: Rule,
+  text: string,
+  options?: ParseOptions,
+): StartRules[Rule] {
   const tokens = readTokens(text);
   if (tokens.length === 0) throw errorAt('PARSE_EMPTY_STATEMENT', 'There is no SQL here: the text is empty.');
   const positionOf = (index: number): Position => ({ text, offset: tokens[index]?.offset ?? text.trimEnd().length });
   const encoded = tokens.map(({ key }) => CODES.get(key) ?? NOT_IN_VOCABULARY).join('');
   const queryParentheses = findQueryParentheses(tokens, text);
   try {
-    const tree: StartRules[Rule] = parse(encoded, { startRule, sql: text, tokens, positionOf, queryParentheses });
+    const tree: StartRules[Rule] = parse(encoded, {
+      ...options,
+      startRule,
+      sql: text,
+      tokens,
+      positionOf,
+      queryParentheses,
+    });
     checkExtent(tree);
     return tree;
   } catch (error) {
@@ -78,14 +94,14 @@ function parseAs<Rule extends keyof StartRules>(startRule: Rule, text: string): 
 export const parseStatement = (text: string): StartRules['WholeStatement'] => parseAs('WholeStatement', text);
 
 /** A query or an inspection. */
-export const parseQuery = (text: string): Query => parseAs('WholeQuery', text);
+export const parseQuery = (text: string, options?: ParseOptions): Query => parseAs('WholeQuery', text, options);
 
 /** An expression, which may end in an alias. */
 export const parseExpression = (text: string): ExprSyntax => parseAs('WholeExpression', text);
 
-export const parseType = (text: string): DataType => parseAs('WholeType', text);
+export const parseType = (text: string, options?: ParseOptions): DataType => parseAs('WholeType', text, options);
 
 /** `id BIGINT, name STRING`, or `STRUCT<id: BIGINT, name: STRING>`. */
-export const parseSchema = (ddl: string): Schema => parseAs('WholeSchema', ddl);
+export const parseSchema = (ddl: string, options?: ParseOptions): Schema => parseAs('WholeSchema', ddl, options);
 
 export const parseTableName = (text: string): string[] => parseAs('WholeName', text);

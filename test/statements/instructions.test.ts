@@ -247,6 +247,8 @@ test.each([
   ['REPLACE TABLE no (a INT)', 'no table or view'],
   ['WITH no AS (SELECT 1) SELECT * FROM no VERSION AS OF 1', 'no versions'],
   ['EXPLAIN CODEGEN SELECT 1', 'CODEGEN'],
+  ['EXPLAIN EXTENDED SELECT 1', 'EXTENDED'],
+  ['EXPLAIN COST SELECT 1', 'COST'],
   ['SHOW COLUMNS FROM a.no IN b', 'Two databases'],
 ])('%s is refused', async (statement, words) => {
   await expect(spark.execute(statement)).rejects.toThrow(words);
@@ -288,6 +290,28 @@ test('a view keeps its comments and properties', async () => {
     ['a', 'int', 'first'],
     ['b', 'int', null],
   ]);
+});
+
+test("a database's comment is kept", async () => {
+  await run("CREATE DATABASE noted COMMENT 'by region'");
+  expect(await spark.execute('DESCRIBE SCHEMA Noted')).toContainEqual({
+    info_name: 'Comment',
+    info_value: 'by region',
+  });
+});
+
+test('NOT NULL inside a struct is refused wherever it would be dropped', async () => {
+  await fails('SELECT CAST(struct(1) AS STRUCT<a: INT NOT NULL>)', 'UNSUPPORTED_FEATURE', 'NOT NULL inside');
+  for (const ddl of ['s ARRAY<STRUCT<a INT NOT NULL>>', 'STRUCT<a: INT NOT NULL>']) {
+    expect(() => spark.read.schema(ddl)).toThrow('NOT NULL inside');
+    expect(() => spark.createDataFrame([], ddl)).toThrow('NOT NULL inside');
+  }
+});
+
+test("a reader's format must be that of the table that it names", async () => {
+  await run('CREATE TABLE formatted USING delta AS SELECT 1 AS a');
+  expect(await spark.read.format('DELTA').table('formatted').count()).toBe(1);
+  await expect(spark.read.format('csv').table('formatted').count()).rejects.toThrow('is a delta table');
 });
 
 test('NOT NULL holds in the schema of a reader and of createDataFrame', async () => {

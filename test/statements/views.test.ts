@@ -45,6 +45,25 @@ describe.each([
   });
 });
 
+test.each(['VIEW', 'TEMP VIEW'])('a %s keeps the time zone that it was made in', async (kind) => {
+  const session = await openSession();
+  const run = async (...statements) => {
+    for (const sql of statements) await session.execute(sql);
+  };
+  await run(
+    "CREATE TABLE t AS SELECT timestamp_seconds(72000 + id) AS ts, '2026-01-01' AS text FROM range(1)",
+    `CREATE ${kind} home AS SELECT *, hour(ts) AS at_home FROM t`,
+    "SET TIME ZONE 'Asia/Tokyo'",
+    `CREATE ${kind} away AS SELECT *, hour(ts) AS away, CAST(ts AS DATE) AS day, CAST(text AS TIMESTAMP) AS parsed,
+       TIMESTAMP '2026-01-01' AS typed, transform(array(ts), x -> string(x))[0] AS shown FROM home`,
+    "SET TIME ZONE 'UTC'",
+  );
+  const midnight = '2025-12-31T15:00:00.000000Z';
+  expect(await session.execute("SELECT *, hour(ts) AS now FROM away WHERE day = '1970-01-02'")).toMatchObject([
+    { at_home: 20, away: 5, now: 20, parsed: midnight, typed: midnight, shown: '1970-01-02 05:00:00' },
+  ]);
+});
+
 test('a stored view reads the same in a later session, whatever its types', async () => {
   const query = "SELECT NULL AS n, INTERVAL 1 DAY AS i, array() AS a, map('k', struct(1 AS `a b`)) AS m, 1.5 + 1";
   await spark.execute(`CREATE VIEW typed AS ${query}`);

@@ -208,6 +208,18 @@ describe('the catalog', () => {
     expect(pauses).toBeGreaterThan(0);
   });
 
+  test('leaves nothing of a table that loses its name to a view', async () => {
+    const paused = 'CREATE TABLE t AS SELECT 1 AS id';
+    let losses = 0;
+    await race({ given: [], paused, rival: ['CREATE VIEW t AS SELECT 2 AS id'] }, async (ended) => {
+      if (outcome(ended.paused) === 'done') return expect(await idsOf(other, 't'), ended.where).toEqual([1]);
+      losses += 1;
+      await other.execute('DROP VIEW t');
+      expect(await other.execute('SHOW TABLES'), ended.where).toEqual([]);
+    });
+    expect(losses).toBeGreaterThan(0);
+  });
+
   test('never lets CREATE OR REPLACE VIEW hide a table that has taken the name', async () => {
     const statements = {
       given: ['CREATE VIEW t AS SELECT 1 AS id'],

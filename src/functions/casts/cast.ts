@@ -11,7 +11,7 @@ import {
   sameType,
 } from '../../values/types.js';
 import { isAssignable, pairwise } from '../coercion.js';
-import type { FunctionContext } from '../definition.js';
+import { type FunctionContext, zoneOf } from '../definition.js';
 import { sqlName } from '../parameters.js';
 import { foldCast } from './fold.js';
 
@@ -37,8 +37,9 @@ export function cast(expr: Expr, type: DataType, context: FunctionContext, mode:
     throw new UnshuffleError('DATATYPE_MISMATCH', `${sqlName(expr.type)} cannot be cast to ${sqlName(type)}.${advice}`);
   }
   const value = expr.kind === 'literal' ? foldCast(expr, type, context) : undefined;
-  if (value === undefined) return { kind: 'cast', input: expr, type, mode };
-  return { ...literal(value, type), folded: true };
+  const written: Cast = { kind: 'cast', input: expr, type, mode, ...zoneOf(context) };
+  if (value === undefined) return written;
+  return { ...literal(value, type), folded: true, ...('written' in expr && { written }) };
 }
 
 /** The cast of a value that is inserted into a column. */

@@ -77,7 +77,9 @@ export const ZONE_FUNCTIONS = [
   present('current_date curdate', 'The day on which the query began.', ({ now, timeZone }) =>
     literal(Number(wallClockAt(now, timeZone) / MICROS_PER_DAY), DATE),
   ),
-  present('current_timezone', "The session's time zone.", ({ timeZone }) => literal(timeZone, STRING)),
+  present('current_timezone', "The session's time zone.", ({ timeZone, sessionTimeZone = timeZone }) =>
+    literal(sessionTimeZone, STRING),
+  ),
   inZone('instant_in', TIMESTAMP_NTZ, TIMESTAMP, toInstant, instantByKey),
   inZone('wall_clock_in', TIMESTAMP, TIMESTAMP_NTZ, toWallClock, wallClockByKey),
   scalar({

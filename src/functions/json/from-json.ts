@@ -31,8 +31,8 @@ const OPTIONS = ['mode', 'dateFormat', 'timestampFormat', 'timestampNTZFormat'];
 
 const schemaOf = (ddl: string): DataType =>
   /^\s*(?:array|map|struct)\s*</i.test(ddl)
-    ? parseType(ddl)
-    : structOf(parseSchema(ddl).map(({ name, type }) => ({ name, type })));
+    ? parseType(ddl, { ignoreNotNull: true })
+    : structOf(parseSchema(ddl, { ignoreNotNull: true }).map(({ name, type }) => ({ name, type })));
 
 /** Turns into strings the values whose digits DuckDB would change, and keeps only the last of repeated keys. */
 function protect(json: Json, type: DataType | undefined): Json {

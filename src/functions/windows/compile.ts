@@ -27,8 +27,13 @@ function instantMeasure(key: SortKey, calls: CallContext, context: CompileContex
   };
 }
 
-function measureOf({ orderBy, frame }: WindowCall, context: CompileContext): Measure {
-  const calls = callContext('RANGE', { timeZone: context.timeZone, now: 0n, currentDatabase: '' });
+function measureOf({ orderBy, frame, timeZone }: WindowCall, context: CompileContext): Measure {
+  const calls = callContext('RANGE', {
+    timeZone: timeZone ?? context.timeZone,
+    sessionTimeZone: context.timeZone,
+    now: 0n,
+    currentDatabase: '',
+  });
   const [key] = orderBy;
   const byValue = key && frame?.unit === 'range' && ('offset' in frame.start || 'offset' in frame.end);
   if (byValue && key.expr.type.kind === 'timestamp') return instantMeasure(key, calls, context);

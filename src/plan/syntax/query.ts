@@ -15,6 +15,8 @@ export interface TableQuery extends Located {
   readonly kind: 'table';
   readonly name: readonly string[];
   readonly asOf?: TimeTravel | undefined;
+  /** The format that a reader expects it to have. */
+  readonly format?: string | undefined;
   /** A reader's, for the engine to check or to send. */
   readonly options?: Options | undefined;
 }

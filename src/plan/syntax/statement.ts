@@ -30,6 +30,7 @@ export type Inspection =
   | { readonly kind: 'explain'; readonly query: Query; readonly analyze: boolean }
   | { readonly kind: 'explainChange'; readonly command: ChangeRows | Insert; readonly analyze: boolean }
   | { readonly kind: 'describeTable'; readonly table: TableName; readonly extended: boolean }
+  | { readonly kind: 'describeDatabase'; readonly database: string; readonly extended: boolean }
   | { readonly kind: 'describeQuery'; readonly query: Query }
   | { readonly kind: 'describeHistory'; readonly table: TableName; readonly limit?: number | undefined }
   | { readonly kind: 'describeDetail'; readonly table: TableName }

@@ -46,11 +46,10 @@ export function refuseNestedNotes(type: readonly Token[], at: Position): void {
   for (const [index, { key }] of type.entries()) {
     const next = type[index + 1];
     const isLength = ['VARCHAR', 'CHAR', 'CHARACTER'].includes(key) && next?.key === '(';
-    const isNote = (key === 'NOT' && next?.key === 'NULL') || (key === 'COMMENT' && next?.kind === 'string');
+    const isNote = key === 'COMMENT' && next?.kind === 'string';
     if (!isLength && !isNote) continue;
-    const what = key === 'NOT' ? 'NOT NULL' : key;
     refuse(
-      `${what} inside a column's type`,
+      `${key} inside a column's type`,
       at,
       isLength ? 'Use STRING.' : 'Leave it out, or give it to the whole column.',
     );

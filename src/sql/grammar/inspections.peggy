@@ -7,10 +7,10 @@ Explain
       return { ...explained, analyze: analyze !== null };
     }
 
-// There is one form of a plan, and it holds the details and sizes that these ask for.
+// FORMATTED asks for the physical plan with its operators' details, which is the one form that there is.
 ExplainMode
-  = "EXTENDED" / "FORMATTED" / "COST"
-  / ("CODEGEN" / "LOGICAL") { refuse(`EXPLAIN ${words()}`, here(), 'Use EXPLAIN or EXPLAIN ANALYZE.'); }
+  = "FORMATTED"
+  / ("EXTENDED" / "COST" / "CODEGEN" / "LOGICAL") { refuse(`EXPLAIN ${words()}`, here(), 'Use EXPLAIN or EXPLAIN ANALYZE.'); }
 
 Explained
   = !(With ("INSERT" / AtRowChange)) query:Query { return { kind: 'explain', query }; }
@@ -25,7 +25,8 @@ Explained
 Describe
   = "HISTORY" table:Target limit:("LIMIT" @Count)? { return { kind: 'describeHistory', table, limit: limit ?? undefined }; }
   / "DETAIL" table:Target { return { kind: 'describeDetail', table }; }
-  / ("FUNCTION" / "CATALOG" / "PROCEDURE" / DatabaseWord) Name { refuse(`DESCRIBE ${token().key}`, here()); }
+  / DatabaseWord extended:("EXTENDED" &.)? database:DatabaseName { return { kind: 'describeDatabase', database, extended: extended !== null }; }
+  / ("FUNCTION" / "CATALOG" / "PROCEDURE") Name { refuse(`DESCRIBE ${token().key}`, here()); }
   / ("QUERY" &. / !"TABLE") query:Query { return { kind: 'describeQuery', query }; }
   / "TABLE"? extended:(("EXTENDED" / "FORMATTED") &.)? table:Target DescribeOption? column:QualifiedName? {
       if (column) return { kind: 'describeColumn', table, column: column.join('.') };

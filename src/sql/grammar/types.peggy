@@ -15,7 +15,12 @@ StructType
   = "STRUCT <>" { return structOf([]); }
   / "STRUCT <" fields:Field|.., ","| ">" { return structOf(fields); }
 
-Field = name:Name ":"? type:Type ("NOT NULL" / Comment)* { return { name, type }; }
+Field = name:Name ":"? type:Type (NestedNotNull / Comment)* { return { name, type }; }
+
+NestedNotNull
+  = "NOT NULL" {
+      if (!options.ignoreNotNull) refuse('NOT NULL inside a struct', here(), 'Leave it out, and check the field with assert_true.');
+    }
 
 FieldNotes = notes:("NOT NULL" { return { notNull: true }; } / comment:Comment { return { comment }; })|..2| { return Object.assign({}, ...notes); }
 

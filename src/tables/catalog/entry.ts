@@ -44,6 +44,7 @@ const ENTRY = v.variant('kind', [
     schema: v.optional(v.pipe(v.array(column), v.readonly())),
     notes: v.optional(v.object({ properties: texts, comments: v.pipe(v.array(v.nullable(v.string())), v.readonly()) })),
     database: v.string(),
+    timeZone: v.optional(v.string()),
   }),
   /** Hides the name's folder: while its files are being deleted, or for good if they are someone else's. */
   v.object({ kind: v.literal('dropped'), deleting: v.boolean() }),

@@ -85,6 +85,7 @@ export class Warehouse {
         schema: entry.schema,
         keepsTypes: true,
         notes: entry.notes,
+        timeZone: entry.timeZone,
         database: `${CATALOG}.${entry.database}`,
       };
     }
@@ -153,7 +154,10 @@ export class Warehouse {
       if (isSameFolder && entry.kind === 'managed' && before?.kind === 'external') return before;
       if (isSameFolder || !(await this.exists(now))) return stored;
       // A view has written nothing yet, so its statement can be redone.
-      throw entry.kind === 'view' ? madeByRival(now.name) : alreadyExists(now.name);
+      if (entry.kind === 'view') throw madeByRival(now.name);
+      // The rival's entry hides the new table's folder, which would turn up as a table once that was dropped.
+      if (entry.kind === 'managed' && !replaces) await this.#discard(location);
+      throw alreadyExists(now.name);
     });
     // A rival may have dropped the database, having found it empty.
     if (id.database !== DEFAULT_DATABASE) await this.createDatabase(id.database);
@@ -228,6 +232,12 @@ export class Warehouse {
     );
   }
 
+  async describeDatabase(database: string): Promise<{ location: string; comment: string | undefined }> {
+    const entry = await this.#registry.get({ database });
+    const location = databaseFolder(this.#environment.warehouse, database);
+    return { location, comment: entry?.kind === 'database' ? entry.comment : undefined };
+  }
+
   /** False if it exists. */
   async createDatabase(database: string, comment?: string): Promise<boolean> {
     return (
@@ -260,6 +270,12 @@ export class Warehouse {
     const folder = databaseFolder(this.#environment.warehouse, database);
     await (await this.#environment.storageFor(folder)).deleteFolderIfEmpty(folder);
     return true;
+  }
+
+  async #discard(location: string): Promise<void> {
+    const folder = await this.#folderOf({ location });
+    await markDropped(folder, async () => true);
+    await deleteDropped(folder);
   }
 
   #forgetManaged(id: Identifier, isGone: () => Promise<boolean>): Promise<void> {

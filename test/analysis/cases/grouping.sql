@@ -76,3 +76,13 @@ SELECT k FROM a GROUP BY k HAVING 1
 SELECT CASE WHEN grouping(s) = 1 THEN 'all' ELSE s END AS s, sum(v) FROM a GROUP BY ROLLUP(s) ORDER BY s, 2
 SELECT * FROM (SELECT k, v, s FROM a) PIVOT (collect_set(v % 1) FOR k IN (1, 9))
 SELECT k, v FROM a ORDER BY ALL DESC NULLS FIRST
+SELECT a, CAST(a AS INT) c, count(*) FROM VALUES (1) t(a) GROUP BY GROUPING SETS ((a), (CAST(a AS INT)))
+SELECT a, CAST(a AS INT) c, grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a, CAST(a AS INT))
+SELECT CAST(a AS INT) c, grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a)
+SELECT a, int(a) c, grouping_id() FROM VALUES (1) t(a) GROUP BY CUBE (a, int(a))
+SELECT a + 2, a + (1 + 1), grouping_id() FROM VALUES (1) t(a) GROUP BY GROUPING SETS ((a + 2), (a + (1 + 1)))
+SELECT a + 2, a + (1 + 1), grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a + 2, a + (1 + 1))
+SELECT a + 1 + 1, a + (1 + 1), grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a + 1 + 1, a + (1 + 1))
+SELECT a, +a, grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a, +a)
+SELECT a, coalesce(a), grouping_id() FROM VALUES (1) t(a) GROUP BY ROLLUP (a, coalesce(a))
+SELECT a, concat(a), grouping_id() FROM VALUES ('a') t(a) GROUP BY ROLLUP (a, concat(a))
