@@ -10,6 +10,15 @@ export interface ColumnBounds {
   readonly nulls?: number | undefined;
 }
 
+/** A `bucket(count, column)` field of the Iceberg partition spec that a file was written under. It is not Spark's hash. */
+export interface IcebergBucket {
+  /** A top-level column, named as in today's schema. */
+  readonly column: string;
+  readonly count: number;
+  /** Null for the rows whose key is NULL. */
+  readonly bucket: number | null;
+}
+
 export interface DataFile {
   /** Relative to the table's folder. */
   readonly path: string;
@@ -21,6 +30,8 @@ export interface DataFile {
   readonly partition: readonly Scalar[];
   /** Present only when every row is known to hash to this bucket. */
   readonly bucket?: number | undefined;
+  /** From the file's own spec. The planner relies on a column's buckets only if every file that it reads has them. */
+  readonly icebergBuckets?: readonly IcebergBucket[] | undefined;
   /** Whether the rows are known to follow the layout's `sortBy`. */
   readonly sorted: boolean;
   /** Bounds on a column, named as in the schema. */

@@ -161,7 +161,10 @@ export interface TableFormat {
   /** For messages. */
   readonly title: string;
   readonly logFolder: string;
+  /** Whether it can have Spark's buckets. */
   readonly hasBuckets: boolean;
+  /** Whether its files can have `icebergBuckets`. */
+  readonly hasIcebergBuckets?: boolean;
   /**
    * Whether other programs read a table by listing its folder, and not through its log. Folder names must then hold the
    * partition values, and a Spark catalog must be told the columns and layout. Otherwise other engines share the log.
