@@ -4,7 +4,9 @@ import { call, cubeOf, groupingSets, rollupOf } from '../sql/index.js';
 import { checkText, flatten, invalidArgument, type Many } from './arguments.js';
 import { Column, type ColumnOrName, type ColumnOrValue, columnExpr, columnExprs, parsed, valueExpr } from './column.js';
 import type { DataFrame } from './data-frame.js';
+import type { CheckAll, IfTyped, Selected, Summarized } from './row-types.js';
 import { isRecord } from './values/input.js';
+import type { Row } from './values/objects.js';
 
 /** A column such as `sum('fare')`, or functions by column, as `{ fare: 'sum' }`. */
 export type Aggregate = Column | Readonly<Record<string, string>>;
@@ -38,7 +40,7 @@ function groupingOf({ keys, kind }: Groups): Grouping | undefined {
 }
 
 /** A DataFrame's rows in groups, waiting for aggregates. */
-export class GroupedData {
+export class GroupedData<Known = Row, Keys = Row> {
   readonly #groups: Groups;
   readonly #toFrame: (query: Query) => DataFrame;
 
@@ -51,7 +53,14 @@ export class GroupedData {
    * One row a group: its keys, then the aggregates.
    * @example rides.groupBy('city').agg(sum('fare').alias('fares'), count('*').alias('rides'))
    */
-  agg(...columns: Many<Aggregate>): DataFrame {
+  agg<const Items extends Many<Aggregate>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<IfTyped<Known, Selected<Known, Items, Keys>, Row>>;
+  agg(...columns: Many<Aggregate>): DataFrame<unknown> {
+    return this.#aggregate(columns);
+  }
+
+  #aggregate(columns: Many<Aggregate>): DataFrame {
     const { input, keys, pivot } = this.#groups;
     const aggregates = flatten(columns).flatMap(aggregateExprs);
     if (aggregates.length === 0)
@@ -72,28 +81,67 @@ export class GroupedData {
     return new GroupedData({ ...this.#groups, pivot }, this.#toFrame);
   }
 
-  /** The rows in each group, as the column `count`. */
-  count(): DataFrame {
-    return this.agg(new Column(call('count', [valueExpr(1)])).alias('count'));
+  /**
+   * The rows in each group, as the column `count`.
+   * @example rides.groupBy('city').count()
+   */
+  count(): DataFrame<IfTyped<Known, Selected<Known, [Column<'count', bigint>], Keys>, Row>>;
+  count(): DataFrame<unknown> {
+    return this.#aggregate([new Column(call('count', [valueExpr(1)])).alias('count')]);
   }
 
-  sum(...columns: Many<string>): DataFrame {
+  /**
+   * Each column's total, named as `sum(fare)`.
+   * @example rides.groupBy('city').sum('fare', 'tip')
+   */
+  sum<const Items extends Many<string>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<Summarized<Known, Keys, 'sum', 'sum', Items>>;
+  sum(...columns: Many<string>): DataFrame<unknown> {
     return this.#each('sum', columns);
   }
-  avg(...columns: Many<string>): DataFrame {
+  /**
+   * Each column's mean, named as `avg(fare)`.
+   * @example rides.groupBy('city').avg('fare')
+   */
+  avg<const Items extends Many<string>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<Summarized<Known, Keys, 'avg', 'avg', Items>>;
+  avg(...columns: Many<string>): DataFrame<unknown> {
     return this.#each('avg', columns);
   }
-  mean(...columns: Many<string>): DataFrame {
+  /**
+   * The same as `avg`.
+   * @example rides.groupBy('city').mean('fare')
+   */
+  mean<const Items extends Many<string>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<Summarized<Known, Keys, 'avg', 'avg', Items>>;
+  mean(...columns: Many<string>): DataFrame<unknown> {
     return this.#each('avg', columns);
   }
-  min(...columns: Many<string>): DataFrame {
+  /**
+   * Each column's least value, named as `min(fare)`.
+   * @example rides.groupBy('city').min('fare')
+   */
+  min<const Items extends Many<string>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<Summarized<Known, Keys, 'min', 'nullable', Items>>;
+  min(...columns: Many<string>): DataFrame<unknown> {
     return this.#each('min', columns);
   }
-  max(...columns: Many<string>): DataFrame {
+  /**
+   * Each column's greatest value, named as `max(fare)`.
+   * @example rides.groupBy('city').max('fare')
+   */
+  max<const Items extends Many<string>>(
+    ...columns: CheckAll<Known, Items>
+  ): DataFrame<Summarized<Known, Keys, 'max', 'nullable', Items>>;
+  max(...columns: Many<string>): DataFrame<unknown> {
     return this.#each('max', columns);
   }
 
   #each(name: string, columns: Many<string>): DataFrame {
-    return this.agg(columnExprs(columns).map((column) => new Column(call(name, [column]))));
+    return this.#aggregate(columnExprs(columns).map((column) => new Column(call(name, [column]))));
   }
 }

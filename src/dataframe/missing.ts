@@ -27,7 +27,10 @@ export class MissingValues<Frame> {
     this.#toFrame = toFrame;
   }
 
-  /** @example rides.na.fill({ tip: 0, city: 'unknown' }) */
+  /**
+   * Puts a value in place of NULL and NaN.
+   * @example rides.na.fill({ tip: 0, city: 'unknown' })
+   */
   fill(value: FillValue, subset?: Subset): Frame {
     const columns = isRecord(value) ? Object.keys(value) : checkNames([subset ?? []], 'fill');
     const values = (isRecord(value) ? Object.values(value) : [value]).map((each) => valueExpr(each));
@@ -35,7 +38,10 @@ export class MissingValues<Frame> {
     return this.#toFrame(namesNoColumn ? this.#input : { kind: 'fillNulls', input: this.#input, columns, values });
   }
 
-  /** @example rides.na.drop({ subset: ['driver_id', 'fare'] }) */
+  /**
+   * Drops the rows that have missing values.
+   * @example rides.na.drop({ subset: ['driver_id', 'fare'] })
+   */
   drop(options: DropOptions | 'any' | 'all' = {}): Frame {
     if (Array.isArray(options)) throw invalidArgument("Name the columns as in drop({ subset: ['fare'] }).");
     const {

@@ -21,20 +21,34 @@ export class WindowSpec {
     this.syntax = syntax;
   }
 
+  /**
+   * Keeps each row's window among the rows with its keys.
+   * @example Window.partitionBy('city')
+   */
   partitionBy(...columns: Many<ColumnOrName>): WindowSpec {
     return new WindowSpec({ ...this.syntax, partitionBy: columnExprs(columns) });
   }
 
+  /**
+   * Orders the rows of a window.
+   * @example Window.partitionBy('city').orderBy(desc('fare'))
+   */
   orderBy(...columns: Many<ColumnOrName>): WindowSpec {
     return new WindowSpec({ ...this.syntax, orderBy: sortKeys(columns) });
   }
 
-  /** A frame counted in rows from the current one, both ends included: `rowsBetween(-6, 0)` is the last seven. */
+  /**
+   * A frame counted in rows from the current one, both ends included: `rowsBetween(-6, 0)` is the last seven.
+   * @example avg('fare').over(Window.orderBy('day').rowsBetween(-6, 0))
+   */
   rowsBetween(start: number, end: number): WindowSpec {
     return this.#frame('rows', start, end);
   }
 
-  /** A frame measured in the value that the window is ordered by. */
+  /**
+   * A frame measured in the value that the window is ordered by.
+   * @example count('*').over(Window.orderBy('fare').rangeBetween(-10, 10))
+   */
   rangeBetween(start: number, end: number): WindowSpec {
     return this.#frame('range', start, end);
   }

@@ -121,7 +121,11 @@ export class Session {
   }
 
   /** One BIGINT column, `id`: `range(3)` is 0, 1, 2, and `range(10, 0, -5)` is 10, 5. */
-  range(startOrEnd: number | bigint, end?: number | bigint, step: number | bigint = 1): DataFrame<{ id: bigint }> {
+  range(
+    startOrEnd: number | bigint,
+    end?: number | bigint,
+    step: number | bigint = 1,
+  ): DataFrame<{ id: bigint } & Row> {
     const bounds = (end === undefined ? [0, startOrEnd, step] : [startOrEnd, end, step]).map((bound) => {
       if (typeof bound === 'bigint' || Number.isSafeInteger(bound)) return valueExpr(BigInt(bound));
       throw invalidArgument(`range takes whole numbers, not ${describeValue(bound)}.`);

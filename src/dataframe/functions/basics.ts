@@ -1,15 +1,19 @@
+import type { Value } from '../../values/values.js';
 import { checkText } from '../arguments.js';
 import { Column, type ColumnOrName, type ColumnOrValue, columnExpr, valueExpr } from '../column.js';
+import type { ColumnReads, ConstantType, Reference } from '../column-types.js';
 import type { DataFrame } from '../data-frame.js';
 import { binary, callOf, define, nullary, type Operand, random, unary, variadic } from './define.js';
 
 /** A column by name: `col('fare')`, `col('r.fare')`, `col('place.zone')` or `col('*')`. */
-export function col(name: ColumnOrName): Column {
+export function col<Name extends ColumnOrName>(name: Name): Reference<Name> {
   return new Column(columnExpr(name));
 }
 
 /** A constant. A whole `number` is an INT (a BIGINT if large), any other a DOUBLE, and a `Date` a TIMESTAMP. */
-export function lit(value: ColumnOrValue): Column {
+export function lit<Given extends ColumnOrValue>(
+  value: Given,
+): Column<string, ConstantType<Given>, ColumnReads<Given>> {
   return new Column(valueExpr(value));
 }
 
@@ -19,7 +23,10 @@ export function expr(text: string): Column {
 }
 
 /** @example when(col('fare').gt(500), 'long').when(col('fare').gt(100), 'medium').otherwise('short') */
-export function when(condition: Column, value: ColumnOrValue): Column {
+export function when<If extends Column, Then extends ColumnOrValue>(
+  condition: If,
+  value: Then,
+): Column<string, Value, ColumnReads<If> | ColumnReads<Then>> {
   return new Column({ kind: 'case', branches: [] }).when(condition, value);
 }
 
@@ -36,17 +43,21 @@ export function call_function(name: string, ...args: Operand[]): Column {
   return new Column(callOf(checkText(name, "A function's name").toLowerCase(), args));
 }
 
-export const asc = (column: ColumnOrName): Column => col(column).asc();
-export const asc_nulls_first = (column: ColumnOrName): Column => col(column).asc_nulls_first();
-export const asc_nulls_last = (column: ColumnOrName): Column => col(column).asc_nulls_last();
-export const desc = (column: ColumnOrName): Column => col(column).desc();
-export const desc_nulls_first = (column: ColumnOrName): Column => col(column).desc_nulls_first();
-export const desc_nulls_last = (column: ColumnOrName): Column => col(column).desc_nulls_last();
+export const asc = <Name extends ColumnOrName>(column: Name): Reference<Name> => col(column).asc();
+export const asc_nulls_first = <Name extends ColumnOrName>(column: Name): Reference<Name> =>
+  col(column).asc_nulls_first();
+export const asc_nulls_last = <Name extends ColumnOrName>(column: Name): Reference<Name> =>
+  col(column).asc_nulls_last();
+export const desc = <Name extends ColumnOrName>(column: Name): Reference<Name> => col(column).desc();
+export const desc_nulls_first = <Name extends ColumnOrName>(column: Name): Reference<Name> =>
+  col(column).desc_nulls_first();
+export const desc_nulls_last = <Name extends ColumnOrName>(column: Name): Reference<Name> =>
+  col(column).desc_nulls_last();
 
-export const not = unary('not');
-export const isnan = unary('isnan');
-export const isnull = unary('isnull');
-export const isnotnull = unary('isnotnull');
+export const not = unary<boolean | null>('not');
+export const isnan = unary<boolean>('isnan');
+export const isnull = unary<boolean>('isnull');
+export const isnotnull = unary<boolean>('isnotnull');
 export const coalesce = variadic('coalesce');
 export const equal_null = binary('equal_null');
 export const ifnull = binary('ifnull');

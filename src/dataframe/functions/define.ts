@@ -1,8 +1,10 @@
 import { newSeed } from '../../plan/seeds.js';
 import type { CallSyntax } from '../../plan/syntax/expression.js';
 import { call } from '../../sql/index.js';
+import type { Value } from '../../values/values.js';
 import { flatten, type Many } from '../arguments.js';
 import { Column, type ColumnOrName, columnExpr, valueExpr } from '../column.js';
+import type { ColumnReads, Derived, OperandType, Reads } from '../column-types.js';
 
 /** A column, a column's name, or a constant that is not a string. */
 export type Operand = ColumnOrName | number | bigint | boolean | Date | null;
@@ -24,24 +26,49 @@ export function callOf(name: string, args: readonly unknown[], roles = 'c'): Cal
   );
 }
 
-export function define<Args extends unknown[]>(name: string, roles?: string): (...args: Args) => Column {
+/** A string is a column's name where the parameter is an `Operand` or a `Whole`: it takes numbers, but not every value. */
+type ArgumentReads<Parameter, Argument> = string | number extends Parameter
+  ? Uint8Array extends Parameter
+    ? ColumnReads<Argument>
+    : Reads<Argument>
+  : ColumnReads<Argument>;
+
+type CallReads<Parameters, Given extends unknown[]> = {
+  [I in keyof Given]: ArgumentReads<I extends keyof Parameters ? Parameters[I] : never, Given[I]>;
+}[number];
+
+export function define<Args extends unknown[], Result = Value>(
+  name: string,
+  roles?: string,
+): <Given extends Args>(...args: Given) => Column<string, Result, CallReads<Args, Given>> {
   return (...args) => new Column(callOf(name, args, roles));
 }
 
 /** It ignores further arguments, so that `names.map(sum)` works. */
-export function unary(name: string): (column: Operand) => Column {
+export function unary<Result = Value>(
+  name: string,
+): <Given extends Operand>(column: Given) => Column<string, Result, Reads<Given>> {
   return (column) => new Column(callOf(name, [column]));
 }
 
+/** As `unary`, for a function whose type follows its argument's by one of the rules in row-types.ts. */
+export function following<Rule extends string>(
+  name: string,
+): <Given extends Operand>(column: Given) => Column<string, Derived<Rule, OperandType<Given>>, Reads<Given>> {
+  return unary(name);
+}
+
 /** A random function. Its Column is one draw, wherever it is used. */
-export function random(name: string): (seed?: number | bigint) => Column {
+export function random(name: string): (seed?: number | bigint) => Column<string, Value, never> {
   return (seed) => new Column({ ...callOf(name, [seed]), seed: seed === undefined ? newSeed() : undefined });
 }
 
-export const nullary = (name: string) => define<[]>(name);
+export const nullary = <Result = Value>(name: string) => define<[], Result>(name);
 
-export const binary = (name: string) => define<[left: Operand, right: Operand]>(name);
+export const binary = <Result = Value>(name: string) => define<[left: Operand, right: Operand], Result>(name);
 
-export function variadic(name: string): (...columns: Many<Operand>) => Column {
-  return (...columns) => new Column(callOf(name, flatten(columns)));
+export function variadic(
+  name: string,
+): <const Given extends Many<Operand>>(...columns: Given) => Column<string, Value, Reads<Given[number]>> {
+  return (...columns) => new Column(callOf(name, flatten<Operand>(columns)));
 }
