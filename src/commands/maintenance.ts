@@ -3,7 +3,7 @@ import type { LocalData } from '../values/local-data.js';
 import { STRING } from '../values/types.js';
 import type { StatementContext } from './context.js';
 import { result } from './results.js';
-import { forgetStatistics } from './statistics.js';
+import { eraseStatistics, forgetStatistics } from './statistics.js';
 import { subjectOf } from './subject.js';
 
 type Of<Kind> = Extract<Command, { kind: Kind }>;
@@ -15,8 +15,10 @@ export async function restore({ table, to }: Of<'restore'>, { catalog, environme
   await restored.restore(to);
 }
 
-export async function vacuum(command: Of<'vacuum'>, { catalog }: StatementContext): Promise<LocalData> {
-  const paths = await (await catalog.table(command.table)).vacuum(command);
+export async function vacuum(command: Of<'vacuum'>, { catalog, environment }: StatementContext): Promise<LocalData> {
+  const table = await catalog.table(command.table);
+  if (!command.dryRun) await eraseStatistics(table, environment);
+  const paths = await table.vacuum(command);
   return result(
     { path: STRING },
     paths.map((path) => [path]),

@@ -3,6 +3,7 @@ import type { Command } from '../plan/syntax/statement.js';
 import { checkName, DEFAULT_DATABASE } from '../tables/catalog/names.js';
 import { isFormat } from '../tables/formats.js';
 import type { StatementContext } from './context.js';
+import { forgetStatistics } from './statistics.js';
 
 type Of<Kind> = Extract<Command, { kind: Kind }>;
 
@@ -36,7 +37,10 @@ export async function dropDatabase(
   );
 }
 
-export async function drop({ object, name, ifExists }: Of<'drop'>, { catalog }: StatementContext): Promise<void> {
+export async function drop(
+  { object, name, ifExists }: Of<'drop'>,
+  { catalog, environment }: StatementContext,
+): Promise<void> {
   const named = await catalog.resolve(name);
   if (!named || (named.id && !(await catalog.warehouse.exists(named)))) {
     if (named?.id) await catalog.warehouse.finishDrop(named.id);
@@ -56,5 +60,6 @@ export async function drop({ object, name, ifExists }: Of<'drop'>, { catalog }: 
     );
   }
   const dropIt = await catalog.warehouse.prepareDrop(named.id, named);
+  if (named.kind === 'table') await forgetStatistics(named, environment);
   if (!(await dropIt()) && !ifExists) throw await catalog.notFound(name);
 }

@@ -7,7 +7,9 @@ import { type AggregateCall, type Expr, literal, newAttribute } from '../plan/ex
 import type { Named } from '../plan/logical.js';
 import type { DataFile, Source } from '../plan/source.js';
 import type { Command, Inspection } from '../plan/syntax/statement.js';
-import { joinPath } from '../storage/index.js';
+import { mayReadFrom } from '../storage/identity.js';
+import { folderOf, joinPath } from '../storage/index.js';
+import { eachStored } from '../storage/many.js';
 import type { TableEnvironment } from '../tables/table.js';
 import type { LocalData } from '../values/local-data.js';
 import { type Field, findField, INT, isNested, STRING, typeName } from '../values/types.js';
@@ -21,7 +23,11 @@ const ColumnStatistics = v.object({
   nulls: v.number(),
   distinct: v.number(),
 });
-const Saved = v.pipe(v.string(), v.parseJson(), v.object({ files: v.string(), columns: v.array(ColumnStatistics) }));
+const Saved = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ location: v.optional(v.string()), files: v.string(), columns: v.array(ColumnStatistics) }),
+);
 
 export type ColumnStatistics = v.InferOutput<typeof ColumnStatistics>;
 
@@ -36,16 +42,35 @@ const fingerprint = (files: readonly DataFile[]): string =>
 const pathOf = ({ location }: Pick<Source, 'location'>, { warehouse }: TableEnvironment): string =>
   joinPath(warehouse, '_statistics', `${digest(location)}.json`);
 
+async function savedAt(path: string, environment: TableEnvironment): Promise<v.InferOutput<typeof Saved> | undefined> {
+  const content = await (await environment.storageFor(path)).read(path);
+  const saved = content && v.safeParse(Saved, Buffer.from(content).toString());
+  return saved?.success ? saved.output : undefined;
+}
+
 /** What ANALYZE found, provided that it saw exactly these files. So a figure is current or absent, never stale. */
 export async function loadStatistics(
   source: Source,
   files: readonly DataFile[],
   environment: TableEnvironment,
 ): Promise<readonly ColumnStatistics[]> {
-  const path = pathOf(source, environment);
-  const content = await (await environment.storageFor(path)).read(path);
-  const saved = content && v.safeParse(Saved, Buffer.from(content).toString());
-  return saved?.success && saved.output.files === fingerprint(files) ? saved.output.columns : [];
+  const saved = await savedAt(pathOf(source, environment), environment);
+  return saved?.files === fingerprint(files) ? saved.columns : [];
+}
+
+/** Deletes the figures that may hold values of rows that are gone: the table's own if they are out of date, and any that were taken by another path to its files. */
+export async function eraseStatistics(source: Source, environment: TableEnvironment): Promise<void> {
+  const own = pathOf(source, environment);
+  const storage = await environment.storageFor(own);
+  await eachStored((await storage.list(folderOf(own))).files, async ({ name }) => {
+    const path = joinPath(folderOf(own), name);
+    const saved = await savedAt(path, environment);
+    const isStale =
+      path === own
+        ? saved?.files !== fingerprint((await source.list()).files)
+        : saved?.location !== undefined && mayReadFrom(saved.location, source.location);
+    if (isStale) await storage.delete(path);
+  });
 }
 
 export async function forgetStatistics(source: Pick<Source, 'location'>, environment: TableEnvironment): Promise<void> {
@@ -119,7 +144,7 @@ export async function analyzeTable(
   const path = pathOf(source, environment);
   await (await environment.storageFor(path)).put(
     path,
-    Buffer.from(JSON.stringify({ files: fingerprint(files), columns: measured })),
+    Buffer.from(JSON.stringify({ location: source.location, files: fingerprint(files), columns: measured })),
   );
 }
 

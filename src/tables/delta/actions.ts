@@ -70,6 +70,8 @@ const CommitInfo = v.fallback(
 const Action = v.object({
   add: v.nullish(Add),
   remove: v.nullish(Remove),
+  /** A change data file. No version's rows depend on it. */
+  cdc: v.nullish(v.pick(Add, ['path', 'partitionValues', 'size', 'dataChange'])),
   metaData: v.nullish(Metadata),
   protocol: v.nullish(Protocol),
   domainMetadata: v.nullish(Domain),
@@ -85,10 +87,7 @@ export type Remove = v.InferOutput<typeof Remove>;
 export type Metadata = v.InferOutput<typeof Metadata>;
 export type Protocol = v.InferOutput<typeof Protocol>;
 export type Domain = v.InferOutput<typeof Domain>;
-export type Action = Partial<v.InferOutput<typeof Action>> & {
-  /** A change data file. It is only ever written: no version's rows depend on it. */
-  readonly cdc?: Pick<Add, 'path' | 'partitionValues' | 'size' | 'dataChange'>;
-};
+export type Action = Partial<v.InferOutput<typeof Action>>;
 
 const NEWLINE = 10;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|-?Infinity|NaN)/g;

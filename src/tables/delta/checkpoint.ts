@@ -9,7 +9,7 @@ import { checkReadable, isEnabled, mappingOf } from './features.js';
 import type { DeltaFolder } from './folder.js';
 import type { Checkpoint } from './log.js';
 import { readParsedStatistics } from './parsed-statistics.js';
-import { logPath, resolvePath, versionName } from './paths.js';
+import { decodePath, logPath, resolvePath, versionName } from './paths.js';
 import { checkpointInterval, retentionMillis } from './properties.js';
 import type { Snapshot } from './snapshot.js';
 import { Replay } from './state.js';
@@ -69,6 +69,19 @@ export async function readCheckpoint(folder: DeltaFolder, { version, parts }: Ch
   }
   await fillStatistics(folder, files, replay);
   return replay;
+}
+
+/** The paths of the files that hold the rest of a V2 checkpoint, as it spells them. */
+export async function sidecarsOf(folder: DeltaFolder, { parts }: Checkpoint): Promise<string[]> {
+  const paths: string[] = [];
+  for (const part of parts)
+    await readPart(
+      folder,
+      logPath(folder.location, part.name),
+      part,
+      ({ sidecar }) => sidecar && paths.push(decodePath(sidecar.path)),
+    );
+  return paths;
 }
 
 /** Gives files the statistics that their checkpoint holds only as a struct. */

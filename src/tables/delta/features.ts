@@ -31,6 +31,7 @@ const WRITABLE = [
   ...READABLE,
   ...LEGACY_WRITER_FEATURES.map(([feature]) => feature),
   'allowColumnDefaults',
+  'checkpointProtection',
   'clustering',
   'domainMetadata',
   'inCommitTimestamp',
@@ -51,6 +52,11 @@ function writerFeatures({ minWriterVersion, writerFeatures }: Protocol): readonl
 
 function readerFeatures({ minReaderVersion, readerFeatures }: Protocol): readonly string[] {
   return minReaderVersion >= 3 ? (readerFeatures ?? []) : minReaderVersion === 2 ? ['columnMapping'] : [];
+}
+
+/** We keep to it by making checkpoints only of the newest version, and by cleaning up nothing. */
+export function protectsCheckpoints(protocol: Protocol): boolean {
+  return writerFeatures(protocol).includes('checkpointProtection');
 }
 
 export function isEnabled({ configuration }: Metadata, key: string): boolean {

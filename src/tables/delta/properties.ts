@@ -8,7 +8,6 @@ export const MAX_COLUMN_ID = 'delta.columnMapping.maxColumnId';
 /** Delta has no notion of a sort order, so ours is a property. */
 export const SORT_BY = 'unshuffle.sortBy';
 
-const RETENTION = 'delta.deletedFileRetentionDuration';
 const CHECKPOINT_INTERVAL = 'delta.checkpointInterval';
 
 const UNIT_SECONDS: Readonly<Record<string, number>> = {
@@ -22,12 +21,20 @@ export function checkSettable(key: string, value: string): void {
   checkFormatProperty(key, value, DELTA.name);
 }
 
-/** How long files that left the table stay on disk, for running readers and time travel. */
-export function retentionMillis({ configuration }: Metadata): number {
-  const text = configuration[RETENTION] ?? '1 week';
-  checkSettable(RETENTION, text);
+function durationMillis({ configuration }: Metadata, key: string, otherwise: string): number {
+  const text = configuration[key] ?? otherwise;
+  checkSettable(key, text);
   const terms = [...text.toLowerCase().matchAll(/(\d+)\s+(second|minute|hour|day|week)/g)];
   return sumOf(terms, ([, amount, unit = '']) => Number(amount) * (UNIT_SECONDS[unit] ?? 0) * 1000);
+}
+
+/** How long files that left the table stay on disk, for running readers and time travel. */
+export function retentionMillis(metadata: Metadata): number {
+  return durationMillis(metadata, 'delta.deletedFileRetentionDuration', '1 week');
+}
+
+export function logRetentionMillis(metadata: Metadata): number {
+  return durationMillis(metadata, 'delta.logRetentionDuration', '30 days');
 }
 
 export function checkpointInterval({ configuration }: Metadata): number {

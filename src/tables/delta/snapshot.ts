@@ -29,7 +29,7 @@ function isSameEntry(a: FileStatus | undefined, b: FileStatus | undefined): bool
 }
 
 /** The last checkpoint at or before a version. A damaged one is passed over if the commits before it are still there. */
-async function startingPoint(folder: DeltaFolder, listing: LogListing, version: number): Promise<Replay> {
+export async function startingPoint(folder: DeltaFolder, listing: LogListing, version: number): Promise<Replay> {
   const checkpoint = listing.checkpoints.findLast((candidate) => candidate.version <= version);
   if (!checkpoint) return new Replay();
   try {

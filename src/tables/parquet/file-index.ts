@@ -136,15 +136,23 @@ export class FileIndex {
     await this.#dropOldCheckpoints(lease);
   }
 
-  /** Paths of parts that no checkpoint names, which a writer left when it died. */
-  async orphans(writtenBefore: number): Promise<string[]> {
+  /** Deletes the checkpoints before a version, and then the parts that no other names, such as those of a writer that died. */
+  async dropCheckpointsBefore(version: number, lease: Lease): Promise<void> {
+    for (const old of await this.#log.checkpoints())
+      if (old.version < version) await lease.delete(this.#log.checkpointPath(old.version));
     const { files } = await this.#log.storage.list(this.#log.path('parts'));
-    const used = (await this.#log.checkpoints()).flatMap(({ checkpoint }) => partsOf(checkpoint));
-    const usedPaths = new Set(used.map(({ name }) => this.#path(name)));
-    const paths = files
-      .filter((file) => file.modified < writtenBefore)
-      .map((file) => this.#log.path('parts', file.name));
-    return paths.filter((path) => !usedPaths.has(path));
+    const paths = files.map(({ name }) => this.#log.path('parts', name));
+    if ((await this.#unusedAmong(paths)).length === 0) return;
+    // A writer may be about to name them in a checkpoint. It will start that again, with new ones.
+    await lease.revokeOthers();
+    await eachStored(await this.#unusedAmong(paths), (path) => lease.delete(path));
+  }
+
+  /** None if the newest checkpoint cannot be read. */
+  async #unusedAmong(paths: readonly string[]): Promise<string[]> {
+    const all = paths.length > 0 ? await this.#log.checkpoints() : [];
+    const used = new Set(all.flatMap(({ checkpoint }) => partsOf(checkpoint)).map(({ name }) => this.#path(name)));
+    return all[0]?.checkpoint ? paths.filter((path) => !used.has(path)) : [];
   }
 
   async #dropOldCheckpoints(lease: Lease): Promise<void> {

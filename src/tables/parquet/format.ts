@@ -163,6 +163,11 @@ export function withFormatVersion(next: Entry): Entry {
   return isGuarded ? { ...next, formatVersion: NEWEST_FORMAT_VERSION } : next;
 }
 
+/** What a purged file is called in the log: the version that removed it, and its place in that entry. */
+export const erasedName = (version: number, index: number): string => `erased-${version}-${index}`;
+
+export const isErased = (path: string): boolean => /(^|\/)erased-\d+-\d+$/.test(path);
+
 export function hasCommitted(state: TableState | undefined, txn: Txn): boolean {
   return state?.transactions?.some(({ appId, version }) => appId === txn.appId && version >= txn.version) ?? false;
 }

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { hasCode } from '../../errors/error.js';
 import { diskError } from '../../storage/local.js';
 import { eachStored } from '../../storage/many.js';
-import { isLocal, joinPath } from '../../storage/paths.js';
+import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
 import { type Storage, sameStamp } from '../../storage/storage.js';
 import type { Schema } from '../../values/types.js';
 import { type FilePlace, type Footer, fileNotFound, fingerprint, readFooters } from '../files/index.js';
@@ -67,6 +67,14 @@ const stored = v.object({
   ),
 });
 
+const storedPaths = v.pipe(v.string(), v.parseJson(), v.object({ files: v.array(v.object({ path: v.string() })) }));
+
+/** The files that some release's stored inspections are about. Undefined if they are missing or damaged. */
+async function pathsIn(storage: Storage, path: string): Promise<string[] | undefined> {
+  const parsed = v.safeParse(storedPaths, new TextDecoder().decode(await storage.read(path)));
+  return parsed.success ? parsed.output.files.map((file) => file.path) : undefined;
+}
+
 /** What has been learnt of files that no log vouches for. It is kept in the warehouse, since the folder may be someone else's. */
 export class Inspections {
   readonly #location: string;
@@ -105,7 +113,8 @@ export class Inspections {
       found.set(file, inspection);
       this.#known.set(file.path, inspection);
     }
-    if (store && fresh.length >= (isLocal(this.#location) ? FOOTERS_WORTH_STORING : 1)) await this.store(environment);
+    if (store && fresh.length >= (isLocal(this.#location) ? FOOTERS_WORTH_STORING : 1))
+      await this.store(files, environment);
     return files.map((file) => found.get(file) as Inspection);
   }
 
@@ -114,19 +123,37 @@ export class Inspections {
     for (const path of this.#known.keys()) if (!isPresent(path)) this.#known.delete(path);
   }
 
-  /** It only saves work, so a warehouse that cannot be written is no error. */
-  async store(environment: TableEnvironment): Promise<void> {
-    const schemas = new Map<Schema, number>();
-    const files = [...this.#known].map(([path, { footer, ...rest }]) => {
-      if (footer && !schemas.has(footer.schema)) schemas.set(footer.schema, schemas.size);
-      return {
-        path,
-        ...rest,
-        footer: footer && { ...footer, schema: schemas.get(footer.schema), namesById: undefined },
-      };
+  /** Deletes this folder's stored inspections, and any other's that name one of these files, as under another path to it. */
+  async erase(names: ReadonlySet<string>, environment: TableEnvironment): Promise<void> {
+    const folder = folderOf(this.#path(environment));
+    const storage = await environment.storageFor(folder);
+    await eachStored((await storage.list(folder)).files, async ({ name }) => {
+      const path = joinPath(folder, name);
+      const paths = name.startsWith(fingerprint(this.#location)) ? undefined : await pathsIn(storage, path);
+      if (paths?.some((each) => names.has(nameOf(each))) ?? true) await storage.delete(path);
     });
-    const content = encode({ formatVersion: FORMAT_VERSION, schemas: [...schemas.keys()], files });
+  }
+
+  /**
+   * Adds these files to those that are stored. Any other that this session knows may have been erased since.
+   * It only saves work, so a warehouse that cannot be written is no error.
+   */
+  async store(present: readonly Subject[], environment: TableEnvironment): Promise<void> {
     const storage = await environment.storageFor(environment.warehouse);
+    const before = await pathsIn(storage, this.#path(environment)).catch(() => undefined);
+    const kept = new Set([...(before ?? []), ...present.map(({ path }) => path)]);
+    const schemas = new Map<Schema, number>();
+    const files = [...this.#known]
+      .filter(([path]) => kept.has(path))
+      .map(([path, { footer, ...rest }]) => {
+        if (footer && !schemas.has(footer.schema)) schemas.set(footer.schema, schemas.size);
+        return {
+          path,
+          ...rest,
+          footer: footer && { ...footer, schema: schemas.get(footer.schema), namesById: undefined },
+        };
+      });
+    const content = encode({ formatVersion: FORMAT_VERSION, schemas: [...schemas.keys()], files });
     await storage.put(this.#path(environment), content).catch(() => {});
   }
 

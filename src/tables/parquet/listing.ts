@@ -128,7 +128,7 @@ export async function judgeLayout(
       const bucket = count && file.rows === 0 ? (named ?? 0) % count : buckets[index] === named ? named : undefined;
       (inspectionOf.get(file) as Inspection).verdict = { layout, bucket, sorted: sorted[index] ?? false };
     }
-    await tableFolder.inspections.store(tableFolder.environment);
+    await tableFolder.inspections.store(others, tableFolder.environment);
   }
   for (const file of files) {
     const verdict = inspectionOf.get(file)?.verdict ?? file.record;

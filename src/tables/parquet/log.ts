@@ -109,6 +109,11 @@ export class Log {
     return lease.putIfAbsent(this.#entryPath(next.version), encodeState(next));
   }
 
+  /** Only for erasing what an entry says of files that are gone. */
+  rewrite(next: Entry, lease: Lease): Promise<void> {
+    return lease.put(this.#entryPath(next.version), encodeState(next));
+  }
+
   /** Newest first, with the contents of those that are sound. */
   async checkpoints(): Promise<{ version: number; checkpoint: Checkpoint | undefined }[]> {
     return eachStored(await this.#numbered('checkpoints'), async (file) => {

@@ -7,6 +7,7 @@ import { eachStored } from '../../storage/many.js';
 import type { Schema } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition, Txn } from '../table.js';
+import { erasePurged } from './erase.js';
 import { layoutFingerprint, schemaFingerprint } from './fingerprints.js';
 import type { ParquetFolder } from './folder.js';
 import { formOf, overwritesAll } from './foreign-files.js';
@@ -200,9 +201,8 @@ export class ParquetTable implements Table {
     if (!dryRun) await settledHead(this.#tableFolder);
     const retainMs = retainHours === undefined ? RETENTION_MS : retainHours * MS_PER_HOUR;
     const purged = await purge(this.#tableFolder, { retainMs, dryRun });
-    const orphans = await this.#tableFolder.index.orphans(Date.now() - RETENTION_MS);
-    if (!dryRun) await eachStored(orphans, (path) => this.#tableFolder.storage.delete(path));
-    return [...purged, ...orphans];
+    if (!dryRun && this.version !== undefined) await erasePurged(this.#tableFolder);
+    return purged;
   }
 
   #writable(): Version {

@@ -7,7 +7,7 @@ import { type FilePlace, fileNotFound } from '../files/index.js';
 import { writtenFolderOf } from '../layout/names.js';
 import type { TableDefinition } from '../table.js';
 import { groundOf, type ParquetFolder } from './folder.js';
-import type { Entry, FileRecord, Naming } from './format.js';
+import { type Entry, type FileRecord, isErased, type Naming } from './format.js';
 import type { Head } from './log.js';
 import type { LooseFiles } from './loose-files.js';
 import { unreplaced, vanishedAmong } from './missing-files.js';
@@ -239,6 +239,7 @@ export class Snapshot {
   #leafOf(path: string): PartitionFolder {
     const folder = this.version.loose ? ROOT : this.partitioning.leaf(folderOf(path));
     if (folder) return folder;
+    if (isErased(path)) throw this.expired(path);
     const expected = this.partitioning.fields.map(({ name, type }) => `${name}=<${type.kind}>/`).join('');
     throw new UnshuffleError(
       'CONFLICTING_DIRECTORY_STRUCTURES',
@@ -249,7 +250,7 @@ export class Snapshot {
   expired(path: string): UnshuffleError {
     return new UnshuffleError(
       'VERSION_EXPIRED',
-      `Version ${this.version.number} of ${this.tableFolder.name} can no longer be read: ${path} was replaced and has been purged. Use a later version.`,
+      `Version ${this.version.number} of ${this.tableFolder.name} can no longer be read: ${isErased(path) ? 'one of its files' : path} was replaced and has been purged. Use a later version.`,
     );
   }
 }
