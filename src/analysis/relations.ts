@@ -28,7 +28,7 @@ function scan(source: Source): Scope {
 /** A folder with a log has columns of its own, whatever the reader asked for. As in Spark, partition columns always come. */
 function scanAs(source: Source, schema: Schema | undefined, { functions }: Environment): Scope {
   const scope = scan(source);
-  if (!schema || source.format === 'csv' || source.format === 'json') return scope;
+  if (!schema || ['csv', 'json', 'text'].includes(source.format)) return scope;
   const partitions = source.layout.partitionBy.flatMap(
     (name) => findField(schema, name) ?? findField(source.schema, name) ?? [],
   );

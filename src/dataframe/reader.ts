@@ -41,7 +41,7 @@ export class DataFrameReader {
     return new DataFrameReader(this.#engine, { ...this.#settings, ...change });
   }
 
-  /** `parquet` (the default), `delta`, `csv` or `json`. */
+  /** `parquet` (the default), `delta`, `csv`, `json` or `text`. */
   format(name: string): DataFrameReader {
     return this.#with({ format: checkText(name, 'A format').toLowerCase() });
   }
@@ -88,6 +88,14 @@ export class DataFrameReader {
   /** @example spark.read.json('raw/events') */
   json<T = Row>(paths: Paths, options?: ReadOptions): DataFrame<T> {
     return this.format('json').load(paths, options);
+  }
+
+  /**
+   * One row for each line, in the column `value`.
+   * @example spark.read.text('logs', { pathGlobFilter: '*.log' })
+   */
+  text<T = { value: string }>(paths: Paths, options?: ReadOptions): DataFrame<T> {
+    return this.format('text').load(paths, options);
   }
 
   /** @example spark.read.option('versionAsOf', 3).table('rides') */

@@ -26,6 +26,7 @@ export type NoteCode =
   | 'BUCKETING_BROKEN'
   | 'FILE_MISSING'
   | 'SUBFOLDER_SKIPPED'
+  | 'MALFORMED_ROWS_DROPPED'
   | 'LOG_DAMAGED';
 
 /** Something worth knowing about a plan, in plain words: its cause and what to do about it. */

@@ -169,7 +169,7 @@ export const STORED_SETTINGS: readonly string[] = [
 ];
 
 /** `table` stands for every format that has a log. */
-export type OptionFormat = 'table' | 'csv' | 'json';
+export type OptionFormat = 'table' | 'csv' | 'json' | 'text';
 
 export interface OptionDefinition<T = unknown> {
   readonly takes: Definition<T>;
@@ -189,15 +189,23 @@ export interface OptionDefinition<T = unknown> {
   readonly instead?: string;
   /** Spark obeys it only where a log decides a table's files. For a plain folder it silently does not. */
   readonly needsLog?: true;
+  /** A flag that Spark lacks, and would silently ignore. */
+  readonly embeddedOnly?: true;
 }
 
 const TABLE = ['table'] as const;
 const CSV_ONLY = ['csv'] as const;
 const JSON_ONLY = ['json'] as const;
 const TEXT = ['csv', 'json'] as const;
-const ALL = ['table', 'csv', 'json'] as const;
+const LINES = ['csv', 'json', 'text'] as const;
+const ALL = ['table', ...LINES] as const;
 
-const FILE_FILTER = { takes: anyText, instead: "Read the table's own folder, and filter its rows." };
+const FILE_FILTER = {
+  takes: matching(/\S/, 'some text'),
+  reading: ALL,
+  once: true,
+  instead: 'Give it to spark.read with the path of a folder.',
+} as const;
 const LEFT_TO_SPARK = { takes: anyText };
 
 /** Options of readers, writers, OPTIONS clauses and OPTIMIZE. Case does not count in their names. */
@@ -214,16 +222,22 @@ export const OPTIONS = {
   txnVersion: { takes: count(0, 0), writing: TABLE, once: true },
   versionAsOf: { takes: anyText, needsLog: true, reading: TABLE, byName: true, once: true },
   timestampAsOf: { takes: anyText, needsLog: true, reading: TABLE, byName: true, once: true },
+  pathGlobFilter: FILE_FILTER,
+  modifiedBefore: FILE_FILTER,
+  modifiedAfter: FILE_FILTER,
+  singleFile: { takes: flag(), writing: ALL, once: true, embeddedOnly: true },
 
   dateFormat: { takes: anyText, reading: TEXT, writing: TEXT },
   timestampFormat: { takes: anyText, reading: TEXT, writing: TEXT },
   timestampNTZFormat: { takes: anyText, reading: TEXT, writing: TEXT },
   timeZone: { takes: timeZone, reading: TEXT, writing: TEXT },
-  encoding: { takes: anyText, reading: TEXT, writing: TEXT, alias: 'charset' },
-  charset: { takes: anyText, reading: TEXT, writing: TEXT },
-  lineSep: { takes: anyText, writing: TEXT },
+  encoding: { takes: anyText, reading: LINES, writing: LINES, alias: 'charset' },
+  charset: { takes: anyText, reading: LINES, writing: LINES },
+  lineSep: { takes: anyText, reading: ['text'], writing: LINES },
+  wholetext: { takes: flag(), reading: ['text'] },
   locale: { takes: anyText, reading: TEXT },
   mode: { takes: anyText, reading: TEXT },
+  columnNameOfCorruptRecord: { takes: matching(/\S/, 'a name'), reading: TEXT },
   header: { takes: flag(), reading: CSV_ONLY, writing: CSV_ONLY },
   sep: { takes: anyText, reading: CSV_ONLY, writing: CSV_ONLY, alias: 'delimiter' },
   delimiter: { takes: anyText, reading: CSV_ONLY, writing: CSV_ONLY },
@@ -237,6 +251,7 @@ export const OPTIONS = {
   comment: { takes: anyText, reading: CSV_ONLY },
   skipRows: { takes: count(0, 0), reading: CSV_ONLY },
   nonDataRows: { takes: anyText, reading: CSV_ONLY },
+  spreadsheet: { takes: flag(), writing: CSV_ONLY, once: true, embeddedOnly: true },
   quoteAll: { takes: flag(), writing: CSV_ONLY },
   emptyValue: { takes: anyText, writing: CSV_ONLY },
   primitivesAsString: { takes: flag(), reading: JSON_ONLY },
@@ -256,10 +271,7 @@ export const OPTIONS = {
   dataChange: { takes: flag(), writing: TABLE, only: 'true', once: true, instead: 'Rearrange files with OPTIMIZE.' },
 
   // Only a cluster obeys these. They are here so that each is told from a misspelling.
-  basePath: FILE_FILTER,
-  pathGlobFilter: FILE_FILTER,
-  modifiedBefore: FILE_FILTER,
-  modifiedAfter: FILE_FILTER,
+  basePath: { takes: anyText, instead: "Read the table's own folder, and filter its rows." },
   startingVersion: LEFT_TO_SPARK,
   startingTimestamp: LEFT_TO_SPARK,
   endingVersion: LEFT_TO_SPARK,

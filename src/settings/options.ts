@@ -42,14 +42,17 @@ export function optionNeedingLog(options: Options): OptionName | undefined {
   return NAMES.find((name) => 'needsLog' in OPTIONS[name] && name.toLowerCase() in options);
 }
 
+export function embeddedOnlyOption(options: Options): OptionName | undefined {
+  return NAMES.find((name) => 'embeddedOnly' in OPTIONS[name] && optionValue(options, name) === true);
+}
+
 function applies(definition: OptionDefinition, use: OptionUse, format?: string): boolean {
   const { reading, writing, optimizing, byName, once, only } = definition;
-  const kind = format === 'csv' || format === 'json' ? format : 'table';
+  const kind = format === 'csv' || format === 'json' || format === 'text' ? format : 'table';
   const [reads = false, writes = false] = [reading?.includes(kind), writing?.includes(kind)];
   if (use === 'optimizing') return optimizing === true;
   if (use === 'reading by name') return byName === true || (reads && only !== undefined);
-  // A CSV or JSON table is only ever read.
-  if (use === 'creating') return !once && (reads || (writes && kind === 'table'));
+  if (use === 'creating') return !once && (reads || writes);
   return use === 'reading' ? reads : writes;
 }
 

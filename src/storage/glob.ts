@@ -8,7 +8,7 @@ export function isGlob(path: string): boolean {
 }
 
 /** One name of a path in Hadoop's syntax: `*`, `?`, `[a-c]`, `[!a-c]`, `{a,b}`, and a backslash before any of these. */
-function nameMatcher(glob: string): (name: string) => boolean {
+export function nameMatcher(glob: string): (name: string) => boolean {
   // Hadoop gives no meaning to a regular expression's signs, and takes `{a}` as a choice of one.
   const plain = glob.replace(
     /\\.|\{([^{},]*)\}|([()|+"])/gs,

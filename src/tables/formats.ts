@@ -9,7 +9,7 @@ export const TABLE_FORMATS: readonly TableFormat[] = [PARQUET, DELTA];
 
 export const LOG_FOLDERS: readonly string[] = TABLE_FORMATS.map(({ logFolder }) => logFolder);
 
-const TEXT_FORMATS = ['csv', 'json'] as const;
+const TEXT_FORMATS = ['csv', 'json', 'text'] as const;
 
 export const FORMAT_NAMES: readonly string[] = [...TABLE_FORMATS.map(({ name }) => name), ...TEXT_FORMATS];
 

@@ -150,6 +150,8 @@ export interface OpenOptions {
   readonly asOf?: TimeTravel | undefined;
   /** The option `recursiveFileLookup`. */
   readonly recursive?: boolean | undefined;
+  /** The option `pathGlobFilter`. In a folder with no log, the other files are not even opened. */
+  readonly matchesName?: ((name: string) => boolean) | undefined;
   /** Skips looking for columns that other programs' files have added, so that an append need not list the folder. */
   readonly forWriting?: boolean | undefined;
 }

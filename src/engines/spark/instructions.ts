@@ -1,7 +1,7 @@
 // A cluster judges what it is told. Refused here is only what Spark would take in silence, to the user's cost.
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import type { Options, SqlQuery } from '../../plan/syntax/query.js';
-import { optionNeedingLog, refuseMisspeltOptions } from '../../settings/options.js';
+import { embeddedOnlyOption, optionNeedingLog, refuseMisspeltOptions } from '../../settings/options.js';
 import { refuseMisspeltProperties } from '../../settings/properties.js';
 import { checkSettingKey } from '../../settings/settings.js';
 import { parseStatement } from '../../sql/index.js';
@@ -9,7 +9,7 @@ import { tokenize } from '../../sql/tokens.js';
 import { isFormat } from '../../tables/formats.js';
 
 /** Spark's own sources, which read and write plain folders. */
-export const FILE_FORMATS: readonly string[] = ['parquet', 'orc', 'csv', 'json'];
+export const FILE_FORMATS: readonly string[] = ['parquet', 'orc', 'csv', 'json', 'text'];
 
 /** Another source's short names, such as `headers`, are near ours by chance. */
 const MIN_DISTINCTIVE_LENGTH = 16;
@@ -21,6 +21,8 @@ function refuseNearMisses(options: Options, format: string | undefined): void {
 
 export function checkClusterOptions(options: Options, format: string | undefined): void {
   refuseNearMisses(options, format);
+  const ours = embeddedOnlyOption(options);
+  if (ours) throw unsupported(`On a cluster, the option ${ours}`, 'Spark would ignore it. Run without `remote`.');
   const ignored = format !== undefined && FILE_FORMATS.includes(format) && optionNeedingLog(options);
   if (ignored)
     throw unsupported(`On a cluster, the option ${ignored} for ${format}`, 'Spark would ignore it. Use a Delta table.');

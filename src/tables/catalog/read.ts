@@ -1,10 +1,11 @@
-import { UnshuffleError } from '../../errors/error.js';
+import { UnshuffleError, unsupported } from '../../errors/error.js';
 import type { Source } from '../../plan/source.js';
 import type { ReadQuery } from '../../plan/syntax/query.js';
 import { optionValue, timeTravelOf } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
+import { type FileFilter, fileFilterOf } from '../file-filter.js';
 import { holdsAnything, isTextFormat, openTable, parseFormat, tableFormat } from '../formats.js';
-import type { TableEnvironment } from '../table.js';
+import type { Table, TableEnvironment } from '../table.js';
 
 /** Why a folder could not be opened as a table. */
 export async function noTableAt(
@@ -18,23 +19,45 @@ export async function noTableAt(
   return tableFormat(format).notFound(location);
 }
 
+function withSomeFiles(table: Table, { keeps }: FileFilter): Source {
+  const { name, location, format, schema, layout } = table;
+  const { isPlainFolder, title } = tableFormat(format);
+  if (!isPlainFolder)
+    throw unsupported(`Choosing among the files of the ${title} table ${name}`, 'Its log decides them. Filter its rows.');
+  return {
+    name,
+    location,
+    format,
+    schema,
+    layout,
+    async list(selector, signal) {
+      const listing = await table.list(selector, signal);
+      return { ...listing, files: listing.files.filter(keeps), missing: listing.missing?.filter(keeps) ?? [] };
+    },
+    overlooked: async (files) => (await table.overlooked?.(files)) ?? [],
+    read: (files, options) => table.read(files, options),
+  };
+}
+
 /** Opens one path of a `spark.read`. */
 export async function readPath(query: ReadQuery, path: string, environment: TableEnvironment): Promise<Source> {
   const format = parseFormat(query.format);
   if (isTextFormat(format)) return (await import('../text/index.js')).openText(query, path, environment);
   const location = absolutePath(path);
   const declared = query.schema && { schema: query.schema };
+  const filter = fileFilterOf(query.options, environment.settings);
   const table = await openTable(
     location,
     {
       name: path,
       format,
       declared,
+      matchesName: filter?.matchesName,
       asOf: timeTravelOf(query.options),
       recursive: optionValue(query.options, 'recursiveFileLookup'),
     },
     environment,
   );
-  if (table) return table;
+  if (table) return filter ? withSomeFiles(table, filter) : table;
   throw await noTableAt(location, format, environment);
 }

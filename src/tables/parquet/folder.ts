@@ -17,7 +17,7 @@ export interface Learnt {
 }
 
 /** A table's folder, and the means to work on it. */
-export interface ParquetFolder extends Learnt, Pick<Ground, 'recursive' | 'streamLog'> {
+export interface ParquetFolder extends Learnt, Pick<Ground, 'recursive' | 'streamLog' | 'matchesName'> {
   /** How messages refer to the table. */
   readonly name: string;
   readonly location: string;

@@ -49,7 +49,7 @@ export async function openParquet(
 /** A folder with no log of ours may still be part of a table. */
 async function openFolder(tableFolder: ParquetFolder, options: OpenOptions): Promise<ParquetTable | undefined> {
   const streamLog = await streamLogAround(tableFolder.storage, tableFolder.location);
-  return openBare({ ...tableFolder, streamLog }, options, {});
+  return openBare({ ...tableFolder, streamLog, matchesName: options.matchesName }, options, {});
 }
 
 async function hasStagedFiles({ storage, log }: ParquetFolder): Promise<boolean> {

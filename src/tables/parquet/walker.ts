@@ -30,6 +30,8 @@ export interface Ground {
   /** Whether subfolders that the option does not settle are skipped, and noted. */
   readonly skipsSubfolders?: boolean | undefined;
   readonly streamLog?: StreamLog | undefined;
+  /** The option `pathGlobFilter`. */
+  readonly matchesName?: ((name: string) => boolean) | undefined;
   /** Tells data from other visible files. By default all are data. */
   isData?(path: string, file: FileStatus): Promise<boolean>;
 }
@@ -64,13 +66,13 @@ export class Walker {
 
   /** `entered` says that the folder is a subfolder of one that was looked into. */
   async look(path: string, entered: boolean): Promise<Level> {
-    const { storage, location, streamLog } = this.#ground;
+    const { storage, location, streamLog, matchesName } = this.#ground;
     const place = joinPath(location, path);
     const contents = await storage.list(place);
     if (entered && (await this.#isTable(path, contents))) return this.#leaveOutTable(path);
     const owner = place === streamLog?.location ? undefined : await ownerOf(storage, place, namesOf(contents));
     if (owner) throw ownedError(place, owner);
-    const files = contents.files.filter((file) => mayBeData(file) && (streamLog?.names.has(file.name) ?? true));
+    const files = contents.files.filter((file) => mayBeData(file) && (streamLog?.names.has(file.name) ?? matchesName?.(file.name) ?? true));
     const partitions = contents.folders.filter(parsePartitionFolder);
     const level = { files, partitions, subfolders: contents.folders.filter(isSubfolder).sort() };
     return level.subfolders.length === 0 || (await this.#entersSubfolders(path, level))

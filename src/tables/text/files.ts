@@ -5,6 +5,7 @@ import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
 import type { Storage } from '../../storage/storage.js';
 import { findField, type Schema, typeName } from '../../values/types.js';
+import type { FileFilter } from '../file-filter.js';
 import { parsePartitionFolder, parsePartitionText, writtenFolderOf } from '../layout/names.js';
 import { inferPartitionType, partitionTexts } from '../parquet/infer.js';
 import { walkGlob } from '../parquet/walk.js';
@@ -68,9 +69,10 @@ export async function listTextFiles(
   ground: Ground,
   declared: Schema | undefined,
   timeZone: string,
+  filter: FileFilter | undefined,
 ): Promise<{ files: TextFile[]; partitions: Schema; skipped: readonly string[] }> {
   const { root, stored, skipped } = await findFiles(ground);
-  const found = [...stored].map(([path, file]) => ({ ...file, path })).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const found = [...stored].map(([path, file]) => ({ ...file, path })).filter(({ path }) => filter?.matchesName(path) ?? true).sort((a, b) => (a.path < b.path ? -1 : 1));
   const packed = found.find(({ path }) => /\.(parquet|orc|xlsx?|zip|bz2|zst|xz|lz4|snappy|deflate)$/i.test(path));
   if (packed) {
     throw unsupported(`Reading ${joinPath(root, packed.path)} as text`, 'Check the format; only gzip is unpacked.');
@@ -90,5 +92,5 @@ export async function listTextFiles(
     });
     return { ...file, partition, sorted: false, bounds: () => undefined };
   });
-  return { files, partitions, skipped };
+  return { files: filter ? files.filter(filter.keeps) : files, partitions, skipped };
 }

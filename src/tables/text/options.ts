@@ -4,7 +4,7 @@ import { parseTimeZone } from '../../settings/definitions.js';
 import type { OptionName } from '../../settings/options.js';
 import type { Settings } from '../../settings/settings.js';
 
-export type TextFormat = 'csv' | 'json';
+export type TextFormat = 'csv' | 'json' | 'text';
 
 export function invalidOption(name: string, value: string | undefined, wanted: string): UnshuffleError {
   return new UnshuffleError('INVALID_OPTIONS', `The option ${name} is ${JSON.stringify(value)}. Give ${wanted}.`);
@@ -61,6 +61,10 @@ export class TextOptions {
     if (text === undefined || (/^[^\r\n\0]+$/.test(text) && Buffer.byteLength(text) <= 4 && text !== this.quote))
       return text;
     throw invalidOption('sep', text, 'one to four bytes, other than the quote or a line end');
+  }
+
+  get extension(): string {
+    return this.format === 'text' ? 'txt' : this.format;
   }
 
   get quote(): string {

@@ -12,6 +12,8 @@ export interface Request {
   readonly options: TextOptions;
   /** The columns that the user gave for the files, without the partition columns. */
   readonly declared: Schema | undefined;
+  /** Anything but `fail` has malformed rows found and counted. */
+  readonly onMalformed: 'fail' | 'drop' | 'keep';
   readonly database: Database;
   readonly signal: AbortSignal | undefined;
 }
@@ -26,8 +28,16 @@ export interface Scan {
 
 export type ScanOf = (file: LocalFile) => Scan | undefined;
 
-/** What a pass over some files found out. All their values are known to fit. */
+export interface Malformed {
+  /** SQL for whether a row is one. Its text is `raw`, if such rows are kept. */
+  readonly test: string;
+  /** By the location of each file that has any. */
+  readonly counts: ReadonlyMap<string, number>;
+}
+
+/** What a pass over some files found out. All their values are known to fit, but for those of `malformed` rows. */
 export interface Reader {
+  readonly malformed?: Malformed | undefined;
   readonly columns: readonly (Schema[number] & { readonly sql: string })[];
   /** Undefined for a file that is empty. */
   readonly scanOf: ScanOf;

@@ -52,12 +52,19 @@ export function valueSql(text: string, spelling: Spelling): string {
   return when(`${trimmed(text)} IS NOT NULL`, `coalesce(${spelling.read(`trim(${text})`)}, ${changed})`);
 }
 
-function misfits({ shape, read, isExact }: Spelling): Test {
+export function misfits({ shape, read, isExact }: Spelling): Test {
   return (raw) => {
     const text = `trim(${raw})`;
     const fits = [shape && matches(text, shape), `${read(text)} IS NOT NULL`, isExact?.(text)].filter(Boolean);
     return `${text} <> '' AND (${fits.join(' AND ')}) IS NOT TRUE`;
   };
+}
+
+/** SQL for whether a row has a value that does not fit, for each of the probes that allow only one spelling. */
+export function misfitTests(probes: readonly Probe[]): string[] {
+  return probes.flatMap(({ find, spellings }) =>
+    typeof spellings === 'function' || spellings === TEXT ? [] : [`(${find(misfits(spellings))}) IS NOT NULL`],
+  );
 }
 
 /** Where the first row is for which `found` is not NULL. */
@@ -198,7 +205,7 @@ export async function survey(probes: readonly Probe[], ground: Ground): Promise<
       guess.revise(values.filter((value) => typeof value === 'string'));
     }
   }
-  if (all) await settle(guesses, all, ground);
+  if (all) await settle(ground.onMalformed === 'fail' ? guesses : inferred, all, ground);
   const conventions = guesses.flatMap(
     ({ spelling, showsConvention }) => (showsConvention && spelling.doubt?.convention) || [],
   );

@@ -1,7 +1,7 @@
 import { escapeRegex } from '../../../functions/datetime/reading.js';
 import { bytesOf, findLine, type Line, type LocalFile, linesOf, textOf } from '../content.js';
 
-const PIECE_LENGTH = 65_536;
+export const PIECE_LENGTH = 65_536;
 
 export interface Punctuation {
   readonly separator: string;
@@ -18,16 +18,23 @@ export interface CsvLine extends Line {
   readonly isWellQuoted: boolean;
 }
 
-const isComment = (text: string, { comment }: Punctuation): boolean => Boolean(comment && text.startsWith(comment));
+export const isComment = (text: string, { comment }: Punctuation): boolean => Boolean(comment && text.startsWith(comment));
 
-/** A file's lines, each with whether it starts and ends inside quotes. */
-export async function* csvLines(file: LocalFile, punctuation: Punctuation): AsyncGenerator<CsvLine> {
+/** `row` matches a well-quoted line, and captures a quote that it leaves open. `cell` captures a field and the separator after it. */
+export function rowPatterns(punctuation: Punctuation): { row: RegExp; cell: RegExp } {
   const { separator, quote } = punctuation;
   const [s, q, e] = [separator, quote, punctuation.escape].map(escapeRegex);
   const padding = separator.includes(' ') ? '' : ' *';
   const opened = `${padding}${q}(?:(?!${q}|${e}).|${e}(?:${q}${e === q ? '' : `|${e}`}))*`;
   const field = `(?:${opened}${q}${padding}|(?!${padding}${q})(?:(?!${s}).)*)`;
   const row = new RegExp(`^(?:${field}${s})*(?:${field}|(${opened}))$`, 's');
+  return { row, cell: new RegExp(`(${field})(${s}|$)`, 'sy') };
+}
+
+/** A file's lines, each with whether it starts and ends inside quotes. */
+export async function* csvLines(file: LocalFile, punctuation: Punctuation): AsyncGenerator<CsvLine> {
+  const { quote } = punctuation;
+  const { row } = rowPatterns(punctuation);
   let startsRow = true;
   for await (const line of linesOf(textOf(file))) {
     const isPlain: boolean = startsRow && (!quote || !line.text.includes(quote) || isComment(line.text, punctuation));
@@ -38,26 +45,28 @@ export async function* csvLines(file: LocalFile, punctuation: Punctuation): Asyn
   }
 }
 
+export async function mayUseEscape(file: LocalFile, { quote, escape: wanted }: Punctuation): Promise<boolean> {
+  if (!quote || !wanted || wanted === quote) return false;
+  let [hasEscape, hasQuote] = [false, false];
+  for await (const bytes of bytesOf(file)) {
+    hasEscape ||= bytes.includes(wanted);
+    hasQuote ||= bytes.includes(quote);
+    if (hasEscape && hasQuote) return true;
+  }
+  return false;
+}
+
 /**
  * Spark writes `\"` where spreadsheets write `""`. The escape counts only if the whole file keeps to it,
  * for DuckDB would drop the backslash from a spreadsheet's "C:\data".
  */
 export async function escapeOf(file: LocalFile, punctuation: Punctuation): Promise<string> {
-  const { quote, escape: wanted } = punctuation;
-  if (!quote || !wanted || wanted === quote) return quote;
-  let [hasEscape, hasQuote] = [false, false];
-  for await (const bytes of bytesOf(file)) {
-    hasEscape ||= bytes.includes(wanted);
-    hasQuote ||= bytes.includes(quote);
-    if (!hasEscape || !hasQuote) continue;
-    let isOpen = false;
-    const fault = await findLine(csvLines(file, punctuation), ({ isWellQuoted, endsRow }) => {
-      isOpen = !endsRow;
-      return !isWellQuoted;
-    });
-    return fault || isOpen ? quote : wanted;
-  }
-  return quote;
+  let isOpen = false;
+  const fault = await findLine(csvLines(file, punctuation), ({ isWellQuoted, endsRow }) => {
+    isOpen = !endsRow;
+    return !isWellQuoted;
+  });
+  return fault || isOpen ? punctuation.quote : punctuation.escape;
 }
 
 /** The same lines, with one kind of line end, and with comments and stray blank rows emptied. Values are untouched. */

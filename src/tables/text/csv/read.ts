@@ -5,16 +5,18 @@ import { eachStored } from '../../../storage/many.js';
 import { BOOLEAN, sameName } from '../../../values/types.js';
 import { errorIn, findLine, type LocalFile, shown, textOf } from '../content.js';
 import { dateSpellings } from '../dates.js';
+import { findMalformed } from '../malformed.js';
 import { numberSpellings, numberStyles } from '../numbers.js';
 import type { TextOptions } from '../options.js';
 import { isPartFile } from '../part-files.js';
 import { openRows, type Reader, type Request, type Scan, type ScanOf } from '../reader.js';
 import { type Spelling, TEXT } from '../spelling.js';
-import { declaredSpelling, type Probe, survey, valueSql } from '../survey.js';
+import { declaredSpelling, misfits, misfitTests, type Probe, survey, valueSql } from '../survey.js';
 import { columnNames, refuseNested } from './columns.js';
 import { type Head, readHead } from './head.js';
 import { nonDataPolicy, nonDataProbe, nonDataSql } from './non-data.js';
-import { csvLines, escapeOf, type Punctuation, tidyText } from './quoting.js';
+import { csvLines, escapeOf, mayUseEscape, type Punctuation, tidyText } from './quoting.js';
+import { likelierEscape, repairedText } from './repair.js';
 
 interface Dialect extends Head, Punctuation {
   readonly names: readonly string[];
@@ -43,11 +45,15 @@ async function dialectOf(file: LocalFile, request: Request): Promise<Dialect | u
   };
   const names = columnNames(file, head, request);
   const nonData = await nonDataSql(file, head, fieldsOf(names), options);
-  return { ...given, escape: await escapeOf(file, given), names, nonData };
+  const chooseEscape = request.onMalformed === 'fail' ? escapeOf : likelierEscape;
+  const escaper = (await mayUseEscape(file, given)) ? await chooseEscape(file, given) : given.quote;
+  return { ...given, escape: escaper, names, nonData };
 }
 
-/** Selects each of the columns as text, `t0`, `t1` and so on, and `non_data`. */
-function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], options: TextOptions): Scan {
+/** Selects each of the columns as text, `t0`, `t1` and so on, and `non_data`. From a repaired copy it also selects `broken` and `raw`. */
+function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], request: Request): Scan {
+  const { options } = request;
+  const isRepaired = request.onMalformed !== 'fail';
   const { header, names } = dialect;
   const fields = fieldsOf(names);
   const nullValue = options.text('nullValue') ?? '';
@@ -64,19 +70,22 @@ function scanCsv(file: LocalFile, dialect: Dialect, columns: readonly string[], 
     return `${field ? text(field) : 'NULL::VARCHAR'} AS t${index}`;
   });
   const settings = [
-    `auto_detect=false, header=false, strict_mode=true, skip=${dialect.skip}`,
+    `auto_detect=false, header=false, strict_mode=true, skip=${isRepaired ? 0 : dialect.skip}`,
     `allow_quoted_nulls=${!isExact && nullValue === '' && fields.length > 1}`,
     `delim=${quoteText(dialect.separator)}, quote=${quoteText(dialect.quote)}, escape=${quoteText(dialect.escape)}`,
     `nullstr=[${[...new Set(['', isExact ? nullValue : ''])].map(quoteText).join(', ')}]`,
-    `columns={${fields.map((field) => `${field}: 'VARCHAR'`).join(', ')}}`,
+    `columns={${[...fields, ...(isRepaired ? ['fault', 'hex'] : [])].map((field) => `${field}: 'VARCHAR'`).join(', ')}}`,
   ];
   const keepsEmptyRows = isExact || (!header && fields.length > 1);
   // In a file of one column, `""` is how a missing value is told from an empty line.
   const isPlainlyFilled = fields.length === 1 ? "x0 = ''" : "x0 > '!'";
   const filled = when(isPlainlyFilled, 'true', `trim(concat(${fields.join(', ')})) <> ''`);
+  const where = keepsEmptyRows ? '' : ` WHERE ${filled}${isRepaired ? ' OR fault IS NOT NULL' : ''}`;
+  const repairs = ['fault IS NOT NULL OR non_data IS NOT NULL AS broken', 'decode(unhex(hex)) AS raw'];
+  const selected = [...texts, `${dialect.nonData} AS non_data`, ...(isRepaired ? repairs : [])];
   return {
     select: (paths, position) =>
-      `SELECT ${[...texts, `${dialect.nonData} AS non_data`, position].join(', ')} FROM read_csv(${paths}, ${settings.join(', ')})${keepsEmptyRows ? '' : ` WHERE ${filled}`}`,
+      `SELECT ${[...selected, position].join(', ')} FROM read_csv(${paths}, ${settings.join(', ')})${where}`,
   };
 }
 
@@ -103,14 +112,14 @@ async function malformed(file: LocalFile, dialect: Dialect, message: string): Pr
 function probesOf(
   columns: readonly string[],
   separators: ReadonlySet<string>,
-  { declared, options }: Request,
+  { declared, options, onMalformed }: Request,
 ): Probe[] {
   const inferred = (samples: readonly string[]): Spelling[] => [
     ...numberStyles(options.decimalMark, separators).flatMap((style) => numberSpellings(style, samples)),
     TRUTH,
     ...dateSpellings(options, samples),
   ];
-  const isData = nonDataPolicy(options) === 'skip' ? 'non_data IS NULL AND ' : '';
+  const isData = onMalformed !== 'fail' ? 'NOT broken AND ' : nonDataPolicy(options) === 'skip' ? 'non_data IS NULL AND ' : '';
   return columns.map((name, index) => {
     const type = declared?.[index]?.type;
     return {
@@ -122,7 +131,8 @@ function probesOf(
 }
 
 export async function examineCsv(files: readonly LocalFile[], request: Request): Promise<Reader> {
-  const { options, declared, database } = request;
+  const { options, declared, database, onMalformed } = request;
+  const isStrict = onMalformed === 'fail';
   refuseNested(declared ?? []);
   const policy = nonDataPolicy(options);
   const found = await eachStored(files, (file) => dialectOf(file, request), request.signal);
@@ -150,24 +160,34 @@ export async function examineCsv(files: readonly LocalFile[], request: Request):
       const dialect = dialects.get(file.location);
       if (!dialect) return undefined;
       const decoded = file.encoding === 'utf-8' ? undefined : () => textOf(file);
-      const copy = tidies ? () => tidyText(file, dialect, dialect.width) : decoded;
-      return { ...scanCsv(file, dialect, columns, options), copy };
+      const tidied = tidies ? () => tidyText(file, dialect, dialect.width) : decoded;
+      const copy = isStrict ? tidied : () => repairedText(file, dialect, onMalformed === 'keep');
+      return { ...scanCsv(file, dialect, columns, request), copy };
     };
     const rows = await openRows(files, scanOf, database);
     try {
-      const checks = policy === 'fail' ? [nonDataProbe('non_data')] : [];
-      const spellings = await survey([...checks, ...probes], { ...request, files, rows, lineOf });
+      const checks = policy === 'fail' && isStrict ? [nonDataProbe('non_data')] : [];
+      const ground = { ...request, files, rows, lineOf };
+      const spellings = await survey([...checks, ...probes], ground);
       const typed = probes.map((probe, index) => {
         const spelling = spellings.get(probe) ?? TEXT;
-        return { name: probe.name, type: spelling.type, sql: valueSql(`t${index}`, spelling) };
+        const value = valueSql(`t${index}`, spelling);
+        const sql = isStrict || spelling === TEXT ? value : when(misfits(spelling)(`t${index}`), 'NULL', value);
+        return { name: probe.name, type: spelling.type, sql };
       });
-      return { scanOf: policy === 'skip' ? (file) => onlyData(scanOf(file)) : scanOf, columns: typed };
+      const faults = [policy === 'skip' ? 'broken AND non_data IS NULL' : 'broken', ...misfitTests(probes)];
+      return {
+        scanOf: policy === 'skip' ? (file) => onlyData(scanOf(file)) : scanOf,
+        columns: typed,
+        malformed: isStrict ? undefined : await findMalformed(faults, ground),
+      };
     } catch (error) {
       const { message } = error as Error;
       const file = hasCode(error, 'ENGINE_ERROR') ? rows.fileNamedIn(message) : undefined;
       if (!file) throw error;
       // DuckDB reads strictly, so that it loses nothing. That also turns down mixed line ends and lines of spaces.
-      if (!tidies) return await attempt(true);
+      if (!tidies && isStrict) return await attempt(true);
+      if (!isStrict && /^Maximum line size/m.test(message)) throw errorIn(file, undefined, 'a row is too long to be kept with its text. Correct it, or use the mode DROPMALFORMED.');
       throw await malformed(file, dialects.get(file.location) as Dialect, message);
     } finally {
       await rows.release();

@@ -4,8 +4,10 @@ import { lambda, once, when } from '../../../functions/sql.js';
 import { eachStored } from '../../../storage/many.js';
 import { MB } from '../../../text/bytes.js';
 import { bytesOf, errorIn, findLine, headOf, type LocalFile, linesOf, shown, textOf } from '../content.js';
-import { openRows, type Reader, type Request, type ScanOf } from '../reader.js';
-import { type Ground, locate, survey } from '../survey.js';
+import { scanLines } from '../lines.js';
+import { findMalformed } from '../malformed.js';
+import { openRows, type Reader, type Request, type Scan, type ScanOf } from '../reader.js';
+import { type Ground, locate, misfitTests, survey } from '../survey.js';
 import { withExactNumbers } from './long-numbers.js';
 import { membersOf, type Structure } from './values.js';
 
@@ -27,7 +29,15 @@ function syntaxError(text: string): string | undefined {
   }
 }
 
-async function framingOf(file: LocalFile): Promise<Framing | undefined> {
+/** Whether each line is meant to be a record, though any of them, the first too, may be malformed. */
+function isMeantAsLines(head: string): boolean {
+  if (/^\s*(\[\s*[{\]]|\{[ \t]*[\r\n])/.test(head)) return false;
+  const lines = head.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+  const opensRecord = (line: string): boolean => line.startsWith('{');
+  return lines.every(opensRecord) || lines.some((line) => opensRecord(line) && !syntaxError(line));
+}
+
+async function framingOf(file: LocalFile, isStrict = true): Promise<Framing | undefined> {
   const { text, isWhole } = await headOf(file);
   const start = text.trimStart();
   if (start === '' && isWhole) return undefined;
@@ -36,6 +46,7 @@ async function framingOf(file: LocalFile): Promise<Framing | undefined> {
     needsDecoding ||= bytes[0] === 0xef;
     break;
   }
+  if (!isStrict && isMeantAsLines(text)) return { format: 'newline_delimited', needsDecoding };
   if (start.startsWith('[')) return { format: 'array', needsDecoding };
   return { format: syntaxError(start.split('\n', 1)[0] ?? '') ? 'unstructured' : 'newline_delimited', needsDecoding };
 }
@@ -93,13 +104,33 @@ function shapeSql(json: string): string {
   );
 }
 
+/** SQL for whether valid JSON is no object, or repeats a key. */
+function isOdd(json: string): string {
+  const keys = `list_transform(json_keys(${json}), ${lambda((key) => `lower(${key})`)})`;
+  return `NOT regexp_matches(${json}::VARCHAR, '^\\s*\\{') OR ${once(keys, (all) => `list_unique(${all}) < len(${all})`)}`;
+}
+
+/** Selects each record as `json`. If malformed ones are let through, they are empty, and it also selects `broken` and `raw`. */
+function scanJson(file: LocalFile, { format, needsDecoding }: Framing, isStrict: boolean): Scan {
+  const reading = (selected: string): Scan => ({
+    select: (paths, position) => `SELECT ${selected}, ${position} FROM read_json_objects(${paths}, format='${format}')`,
+    copy: needsDecoding ? () => textOf(file) : undefined,
+  });
+  if (isStrict) return reading('json');
+  const texts = format === 'newline_delimited' ? scanLines(file) : reading('json::VARCHAR AS raw');
+  const broken = when('json_valid(raw)', isOdd('raw'), 'true');
+  return {
+    ...texts,
+    select: (...args) =>
+      `SELECT raw, ${broken} AS broken, (${when('broken', "'{}'", 'raw')})::JSON AS json, file FROM (${texts.select(...args)}) WHERE regexp_matches(raw, '\\S')`,
+  };
+}
+
 /** The keys and kinds of value of all the records, each of which must be an object with distinct keys. */
 async function structureOf(ground: Ground): Promise<Structure> {
   const rows = ground.rows.sql();
   if (!rows) return {};
-  const keys = `list_transform(json_keys(json), ${lambda((key) => `lower(${key})`)})`;
-  const isOdd = `NOT prefix(ltrim(json::VARCHAR), '{') OR ${once(keys, (all) => `list_unique(${all}) < len(${all})`)}`;
-  const odd = when(isOdd, 'json::VARCHAR');
+  const odd = when(isOdd('json'), 'json::VARCHAR');
   // One record stands for all of its shape, so that memory does not grow with the files. A fixed order settles a key's case.
   const shapes = `SELECT min(json::VARCHAR) AS sample, count(*) AS n, count(${odd}) AS odd FROM (${rows}) GROUP BY ${shapeSql('json')}`;
   const sql = `SELECT json_structure(to_json(list(sample::JSON ORDER BY n DESC, sample DESC))) -> 0, sum(odd) > 0 FROM (${shapes})`;
@@ -114,37 +145,35 @@ async function structureOf(ground: Ground): Promise<Structure> {
 
 export async function examineJson(files: readonly LocalFile[], request: Request): Promise<Reader> {
   const { options, declared, database } = request;
-  const found = await eachStored(files, framingOf, request.signal);
+  const isStrict = request.onMalformed === 'fail';
+  const found = await eachStored(files, (file) => framingOf(file, isStrict), request.signal);
   const framings = new Map(files.map(({ location }, index) => [location, found[index]]));
-  const scanning =
-    (selected: string): ScanOf =>
-    (file) => {
-      const framing = framings.get(file.location);
-      if (!framing) return undefined;
-      return {
-        select: (paths, position) =>
-          `SELECT ${selected}, ${position} FROM read_json_objects(${paths}, format='${framing.format}')`,
-        copy: framing.needsDecoding ? () => textOf(file) : undefined,
-      };
-    };
-  const rows = await openRows(files, scanning('json'), database);
+  const records: ScanOf = (file) => {
+    const framing = framings.get(file.location);
+    return framing && scanJson(file, framing, isStrict);
+  };
+  const rows = await openRows(files, records, database);
   try {
     const ground = { ...request, files, rows, lineOf };
     const structures = [await structureOf(ground)];
     const { members, textsOf } = membersOf({ name: '', structures }, declared, options, (pick) => pick('texts'));
-    const texts = `${textsOf(withExactNumbers('json::VARCHAR'))} AS texts`;
-    const sql = (only?: LocalFile): string | undefined =>
-      rows.sql(only) && `SELECT ${texts}, file FROM (${rows.sql(only)})`;
-    const spellings = await survey(
-      members.flatMap(({ conversion }) => conversion.probes),
-      { ...ground, rows: { ...rows, sql } },
-    );
-    const columns = members.map(({ name, conversion, text }) => ({
-      name,
-      type: conversion.type(spellings),
-      sql: once(text('texts'), (own) => conversion.sql(own, spellings)),
-    }));
-    return { columns, scanOf: scanning(texts) };
+    const withTexts = (from: string): string =>
+      `SELECT ${textsOf(withExactNumbers('json::VARCHAR'))} AS texts, * EXCLUDE (json) FROM (${from})`;
+    const sql = (only?: LocalFile): string | undefined => rows.sql(only) && withTexts(rows.sql(only) as string);
+    const surveyed = { ...ground, rows: { ...rows, sql } };
+    const probes = members.flatMap(({ conversion }) => conversion.probes);
+    const spellings = await survey(probes, surveyed);
+    const columns = members.map(({ name, conversion, text }) => {
+      const value = once(text('texts'), (own) => conversion.sql(own, spellings));
+      const guards = isStrict ? [] : misfitTests(conversion.probes).flatMap((test) => [test, 'NULL']);
+      return { name, type: conversion.type(spellings), sql: guards.length > 0 ? when(...guards, value) : value };
+    });
+    const scanOf: ScanOf = (file) => {
+      const scan = records(file);
+      return scan && { ...scan, select: (...args) => withTexts(scan.select(...args)) };
+    };
+    const malformed = isStrict ? undefined : await findMalformed(['broken', ...misfitTests(probes)], surveyed);
+    return { columns, scanOf, malformed };
   } catch (error) {
     const { message } = error as Error;
     const file = hasCode(error, 'ENGINE_ERROR') ? rows.fileNamedIn(message) : undefined;

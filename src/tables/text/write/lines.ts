@@ -6,6 +6,7 @@ import { once, when } from '../../../functions/sql.js';
 import { type DataType, type Field, STRING, structOf, TIMESTAMP } from '../../../values/types.js';
 import { refuseNested } from '../csv/columns.js';
 import { patternOption } from '../dates.js';
+import { checkTextColumns } from '../lines.js';
 import { invalidOption, type TextOptions } from '../options.js';
 import { SparkSql } from '../spark-sql.js';
 
@@ -46,10 +47,13 @@ function jsonLines(columns: readonly Column[], options: TextOptions): Lines {
 function valueText(sql: string, type: DataType, options: TextOptions): string {
   const { patterns, finish } = timestampPatterns(options);
   const pattern = patterns[patternOption(type) ?? ''];
-  if (!pattern) return type.kind === 'string' ? sql : new SparkSql(options.timeZone).cast(sql, type, STRING);
+  if (!pattern) return new SparkSql(options.timeZone).cast(sql, type, STRING);
   const spark = new SparkSql(type.kind === 'timestamp' ? options.timeZone : 'UTC');
   return finish(spark.call('date_format', spark.cast(sql, type, TIMESTAMP), TIMESTAMP, pattern));
 }
+
+/** What a spreadsheet would take for the start of a formula. */
+const FORMULA = String.raw`^(\s*[=+\-@＝＋－＠]|[\t\r])`;
 
 function csvLines(columns: readonly Column[], options: TextOptions): Lines {
   refuseNested(columns);
@@ -57,10 +61,15 @@ function csvLines(columns: readonly Column[], options: TextOptions): Lines {
   if (binary) throw unsupported(`Writing the BINARY column \`${binary.name}\` as CSV`, 'Write its base64() or hex().');
   const { quote, separator = ',' } = options;
   if (!quote) throw invalidOption('quote', quote, 'a character, for values that hold the separator');
-  const escaper = options.character('escape') === '' ? quote : (options.character('escape') ?? '\\');
+  const isSheet = options.flag('spreadsheet');
+  const hasHeader = options.flag('header') ?? isSheet;
+  if (isSheet && !hasHeader) throw invalidOption('header', options.text('header'), 'true, or leave out spreadsheet');
+  const escaper = (options.character('escape') ?? (isSheet ? '' : '\\')) || quote;
+  const inert = (text: string): string =>
+    isSheet ? when(`regexp_matches(${text}, ${quoteText(FORMULA)})`, `'''' || ${text}`, text) : text;
   const nullValue = options.text('nullValue') ?? '';
   const quotesAll = options.flag('quoteAll');
-  const special = `${[...separator, quote].map(escapeRegex).join('|')}|[\\r\\n]|^\\s|\\s$|^#`;
+  const special = `${[...separator, quote].map(escapeRegex).join('|')}|[\\r\\n]|^\\s|\\s$|^#${isSheet ? '|[,;\\t]' : ''}`;
   const cell = (text: string): string => {
     const left = options.flag('ignoreLeadingWhiteSpace') ? `ltrim(${text})` : text;
     return once(options.flag('ignoreTrailingWhiteSpace') ? `rtrim(${left})` : left, (value) => {
@@ -81,13 +90,17 @@ function csvLines(columns: readonly Column[], options: TextOptions): Lines {
   };
   const line = (texts: readonly string[]): string =>
     `concat_ws(${quoteText(separator)}, ${texts.map(cell).join(', ')})`;
+  const header = line(columns.map(({ name }) => inert(quoteText(name))));
   return {
-    row: line(columns.map(({ sql, type }) => valueText(sql, type, options))),
-    header: options.flag('header') ? line(columns.map(({ name }) => quoteText(name))) : undefined,
+    row: line(columns.map(({ sql, type }) => (type.kind === 'string' ? inert(sql) : valueText(sql, type, options)))),
+    // Without a byte-order mark, Excel does not read UTF-8.
+    header: hasHeader ? `${isSheet ? 'chr(65279) || ' : ''}${header}` : undefined,
   };
 }
 
 /** Rows as Spark spells them. DuckDB's writer has other spellings and rules for quoting, so it is given whole lines. */
 export function linesFor(columns: readonly Column[], options: TextOptions): Lines {
-  return options.format === 'csv' ? csvLines(columns, options) : jsonLines(columns, options);
+  if (options.format !== 'text') return (options.format === 'csv' ? csvLines : jsonLines)(columns, options);
+  checkTextColumns(columns);
+  return { row: `coalesce(${columns[0]?.sql}, '')` };
 }

@@ -56,7 +56,7 @@ async function dataFilesIn(
   await refuseOwned(storage, [location]);
   const paths = [...(await committedFiles(folder)).files.keys()];
   const isData = (path: string): boolean =>
-    new RegExp(`\\.${format}(\\.gz)?$`, 'i').test(path) && (mode === 'append' || isPartFile(path));
+    new RegExp(`\\.${format === 'text' ? 'txt' : format}(\\.gz)?$`, 'i').test(path) && (mode === 'append' || isPartFile(path));
   const other = paths.find((path) => !isData(path) || isInSubfolder(path));
   if (other) throw refuse(`it holds ${other}`);
   return paths;

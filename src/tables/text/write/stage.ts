@@ -39,12 +39,12 @@ function copySettings(options: TextOptions): { settings: string; extension: stri
   if (!/^(none|uncompressed|gzip)$/.test(compression))
     throw unsupported(`The compression ${compression} for ${options.format}`, 'Use gzip or none.');
   if (options.encoding !== 'utf-8') throw unsupported(`Writing the encoding ${options.encoding}`, 'Write UTF-8.');
-  const end = options.text('lineSep') ?? '\n';
+  const end = options.text('lineSep') ?? (options.flag('spreadsheet') ? '\r\n' : '\n');
   if (!/^\r?\n$/.test(end)) throw invalidOption('lineSep', end, 'LF or CRLF');
   const isPacked = compression === 'gzip';
   return {
     settings: `FORMAT csv, QUOTE '', ESCAPE '', NEW_LINE ${quoteText(end)}, COMPRESSION ${isPacked ? 'gzip' : 'none'}`,
-    extension: options.format + (isPacked ? '.gz' : ''),
+    extension: options.extension + (isPacked ? '.gz' : ''),
   };
 }
 
