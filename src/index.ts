@@ -25,7 +25,7 @@ export type { Row } from './dataframe/values/objects.js';
 export { Window, type WindowSpec } from './dataframe/window.js';
 export type { DataFrameWriter, SaveOptions, WriteMode } from './dataframe/writer.js';
 export { UnshuffleError } from './errors/error.js';
-export type { ActionOptions, Progress } from './plan/action.js';
+export type { ActionOptions, Progress, WriteResult } from './plan/action.js';
 export type { Explanation, Metrics, Operator } from './plan/explanation.js';
 export { formatExplanation } from './plan/explanation-text.js';
 export type { Note, NoteCode } from './plan/notes.js';

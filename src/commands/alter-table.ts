@@ -84,6 +84,11 @@ async function renameTable(
   if (named && !named.id)
     throw unsupported('Renaming a folder', 'Move it yourself: a table keeps no record of its path.');
   if (!named?.id) throw await catalog.notFound(table);
+  if (named.entry?.kind === 'external' && named.entry.owned)
+    throw unsupported(
+      `Renaming the managed ${named.format} table ${named.name}`,
+      'Copy it with CREATE TABLE ... AS SELECT.',
+    );
   const { database, name } = splitName(to, named.id.database);
   if (database !== named.id.database)
     throw unsupported('Renaming a table into another database', 'Copy it with CREATE TABLE ... AS SELECT.');

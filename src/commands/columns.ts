@@ -3,11 +3,12 @@ import { UnshuffleError } from '../errors/error.js';
 import { type FunctionContext, resolveScalar, storeAssign } from '../functions/index.js';
 import { type Expr, literal, newAttribute } from '../plan/expression.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
+import type { Source } from '../plan/source.js';
 import { nameSql, quoteString, typeSql } from '../sql/index.js';
 import { withoutVoid } from '../tables/files/index.js';
-import { tableFormat } from '../tables/formats.js';
+import { isTextFormat, tableFormat } from '../tables/formats.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
-import type { Table, TableDefinition } from '../tables/table.js';
+import type { TableDefinition } from '../tables/table.js';
 import {
   arrayOf,
   type DataType,
@@ -112,8 +113,8 @@ export function columnSql({ name, type, maxLength, notNull, comment }: Field): s
 }
 
 /** A plain folder's schema, in which a column that has only ever been NULL takes the type of the values that now arrive. */
-export function withTypesFound(table: Table, incomingFor: (field: Field) => Field | undefined): Schema {
-  if (!tableFormat(table.format).isPlainFolder) return table.schema;
+export function withTypesFound(table: Source, incomingFor: (field: Field) => Field | undefined): Schema {
+  if (isTextFormat(table.format) || !tableFormat(table.format).isPlainFolder) return table.schema;
   return table.schema.map((field) => {
     const type = withoutVoid(field.type, incomingFor(field)?.type);
     return sameType(type, field.type) || table.layout.partitionBy.includes(field.name) ? field : { ...field, type };

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { sumOf } from '../collections/lists.js';
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { type LogicalPlan, schemaOf } from '../plan/logical.js';
@@ -155,7 +156,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
       changeFiles.push(...(await context.withRows(changes, (rows) => writeFiles(rows, feed, environment))));
     }
     signal?.throwIfAborted();
-    await transaction.commit({
+    const version = await transaction.commit({
       operation,
       definition: { schema, layout, properties },
       added,
@@ -167,6 +168,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
       readFrom: sources.filter((source) => isSamePlace(source.location, location)),
       txn,
     });
+    context.onWrite?.({ version, rows: sumOf(added, ({ rows }) => rows), files: added.length });
   } catch (error) {
     if (table) throw await blamingDrop(error, table, context);
     const wasTaken = hasCode(error, 'CONCURRENT_MODIFICATION') || (isBegun && !existsSync(witness));

@@ -1,5 +1,5 @@
 import type { FunctionContext } from '../functions/index.js';
-import type { ActionOptions } from '../plan/action.js';
+import type { ActionOptions, WriteResult } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
@@ -19,6 +19,8 @@ export interface StatementContext extends ActionOptions {
   readonly catalog: Catalog;
   readonly functions: FunctionContext;
   readonly parameters: Parameters | undefined;
+  /** Told what a write did, once it has taken effect. SQL's writes give no rows, so it is no part of the result. */
+  readonly onWrite?: ((result: WriteResult) => void) | undefined;
   /** Resolves a query, with the statement's parameters, against tables as they are now. */
   analyze(query: Query): Promise<LogicalPlan>;
   analyzeChange(command: ChangeRows, table: Source): Promise<RowChange>;

@@ -16,11 +16,14 @@ import { nameFolder } from './name-folder.js';
 import { replaceWithin } from './partitions.js';
 import { subjectOf } from './subject.js';
 import { checkCodec, formatOf, refuseTwoPaths, tableOptions, tableProperties } from './table-options.js';
+import { createTextTable } from './text-tables.js';
 
 async function createAt(destination: Destination, command: CreateTable, context: StatementContext): Promise<void> {
   const { place, taken, register } = destination;
   const { columns, layout, ifExists } = command;
   if (command.location !== undefined && !command.query && (await nameFolder(destination, command, context))) return;
+  const format = command.format ?? place.format;
+  if (isTextFormat(format)) return createTextTable(destination, { ...command, format }, context);
   const target = await openTarget(place, command.format, context);
   const { table } = target;
   if (table && !taken && ifExists === 'ignore' && !place.id) return register(target.format);
@@ -66,7 +69,7 @@ export async function createTable(command: CreateTable, context: StatementContex
     return createAt(pathDestination(folder.path), { ...command, options, format, location: undefined }, context);
   const ifTaken = command.ifExists === 'replace' ? 'use' : command.ifExists;
   const destination = await namedDestination(command.table, { path: command.location, ifTaken }, context);
-  if (destination) await createAt(destination, { ...command, options }, context);
+  if (destination) await createAt(destination, { ...command, options, format }, context);
 }
 
 /** Finds and records the layout of a folder that Spark wrote, and names it. */

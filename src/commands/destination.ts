@@ -1,4 +1,4 @@
-import { UnshuffleError, unsupported } from '../errors/error.js';
+import { UnshuffleError } from '../errors/error.js';
 import type { Options } from '../plan/syntax/query.js';
 import type { TableName } from '../plan/syntax/statement.js';
 import { optionValue } from '../settings/options.js';
@@ -90,9 +90,14 @@ export async function namedDestination(
         ? { options: named.options, properties: tableProperties(named, undefined) }
         : { options: {} };
       const { options, ...rest } = description ?? kept;
-      const entry = external
-        ? ({ kind: 'external', location, format, options, ...rest } as const)
-        : ({ kind: 'managed', ...(Object.keys(options).length > 0 && { options }) } as const);
+      // Only an entry can keep the format of a table that has no log, so a managed one is an external one that we own.
+      const isOwned = isKnown
+        ? named.entry?.kind === 'external' && named.entry.owned
+        : !external && isTextFormat(format);
+      const entry =
+        external || isOwned
+          ? ({ kind: 'external', location, format, options, ...rest, ...(isOwned && { owned: true }) } as const)
+          : ({ kind: 'managed', ...(Object.keys(options).length > 0 && { options }) } as const);
       await context.catalog.warehouse.register(id, entry, taken);
     },
   };
@@ -107,12 +112,7 @@ export async function openTarget(
 ): Promise<Target> {
   const { name, location, declared } = place;
   const format = formatName === undefined ? place.format : parseFormat(formatName);
-  if (isTextFormat(format)) {
-    throw unsupported(
-      `Writing the ${format} table ${name}`,
-      `Use parquet or delta, or save the ${format} files to a path.`,
-    );
-  }
+  if (isTextFormat(place.format)) checkFormat({ name, format: place.format }, format);
   const recursive = optionValue(place.options, 'recursiveFileLookup');
   const table = await openTable(location, { name, declared, recursive, forWriting }, context.environment);
   if (!table && (await isDropped({ location, storage: await context.environment.storageFor(location) }))) {
@@ -123,7 +123,7 @@ export async function openTarget(
   return { name, location, table, format: table?.format ?? format ?? 'parquet' };
 }
 
-export function checkFormat({ name, format }: Table, asked: string | undefined): void {
+export function checkFormat({ name, format }: Pick<Table, 'name' | 'format'>, asked: string | undefined): void {
   if (asked === undefined || asked === format) return;
   throw new UnshuffleError(
     'TABLE_FORMAT_MISMATCH',

@@ -1,5 +1,6 @@
+import type { WriteResult } from '../plan/action.js';
 import { formatExplanation } from '../plan/explanation-text.js';
-import type { Command, Inspection } from '../plan/syntax/statement.js';
+import type { Command, Insert, Inspection, Save } from '../plan/syntax/statement.js';
 import type { LocalData } from '../values/local-data.js';
 import { STRING } from '../values/types.js';
 import { alterTable } from './alter-table.js';
@@ -75,6 +76,20 @@ export async function runCommand(command: TableCommand, context: StatementContex
   if (command.kind === 'changeRows') return changeRows(command, context);
   await change(command, context);
   return NO_RESULT;
+}
+
+/** A write that had nothing to do leaves the table at the version that it has. */
+export async function runWrite(command: Save | Insert, context: StatementContext): Promise<WriteResult> {
+  let written: WriteResult | undefined;
+  const onWrite = (result: WriteResult): void => {
+    written = result;
+  };
+  await runCommand(command, { ...context, onWrite });
+  if (written) return written;
+  const target = command.kind === 'save' ? command.target : command;
+  const name = 'table' in target ? target.table : [command.format ?? 'parquet', target.path];
+  const table = await context.catalog.table(name, { forWriting: true }).catch(() => undefined);
+  return { version: table?.version ?? null, rows: 0, files: 0 };
 }
 
 export async function inspect(inspection: TableInspection, context: StatementContext): Promise<LocalData> {

@@ -2,11 +2,11 @@ import { UnshuffleError, unsupported } from '../errors/error.js';
 import { didYouMean } from '../errors/suggest.js';
 import { type Attribute, literal } from '../plan/expression.js';
 import { outputOf } from '../plan/logical.js';
+import type { Source } from '../plan/source.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Command, Insert } from '../plan/syntax/statement.js';
 import { checkOptions, optionValue } from '../settings/options.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
-import type { Table } from '../tables/table.js';
 import type { LocalData } from '../values/local-data.js';
 import { type Field, findField, type Schema } from '../values/types.js';
 import { assignColumns, checkByName, listed, withTypesFound } from './columns.js';
@@ -18,8 +18,9 @@ import { NO_RESULT } from './results.js';
 import type { Prepared } from './rows/apply.js';
 import { prepareReplacement, replaceWhere, replaceWhereOption } from './rows/replace-where.js';
 import { refuseTwoPaths, tableOptions } from './table-options.js';
+import { noRows, textTable, writeTextTable } from './text-tables.js';
 
-function namedColumns(names: readonly string[], table: Table, fixed: Schema): Field[] {
+function namedColumns(names: readonly string[], table: Source, fixed: Schema): Field[] {
   refuseDuplicates(names, 'the column list');
   return names.map((name) => {
     const field = findField(table.schema, name);
@@ -39,7 +40,7 @@ function namedColumns(names: readonly string[], table: Table, fixed: Schema): Fi
 }
 
 /** The table's column that each of the query's goes to. */
-function destinations({ columns }: Insert, incoming: readonly Attribute[], table: Table, fixed: Schema): Schema {
+function destinations({ columns }: Insert, incoming: readonly Attribute[], table: Source, fixed: Schema): Schema {
   if (columns === 'byName' && incoming.length <= table.schema.length) {
     checkByName(incoming, table.schema, table.name, 'Add it with ALTER TABLE ADD COLUMNS, or leave it out.');
     return namedColumns(
@@ -63,12 +64,19 @@ function destinations({ columns }: Insert, incoming: readonly Attribute[], table
 async function resolveInsert(command: Insert, context: StatementContext) {
   const { overwrite } = command;
   checkOptions(command.options, 'writing');
+  if (optionValue(command.options, 'singleFile')) throw unsupported('singleFile with insertInto', 'Save to a path.');
   if (overwrite && optionValue(command.options, 'overwriteSchema'))
     throw unsupported('overwriteSchema with insertInto', "It keeps the table's columns. Use saveAsTable.");
   const { place, table } = await context.catalog.placeAndTable(command.table, { forWriting: !command.replaceWhere });
+  const options = { ...tableOptions(place, table), ...command.options };
+  const { fixed, plan, schema } = await rowsFor(table, command, context);
+  const definition = { schema, layout: table.layout, properties: table.properties };
+  return { table, options, fixed, plan, definition };
+}
+
+async function rowsFor(table: Source, command: Insert, context: StatementContext) {
   checkFormat(table, command.format);
   refuseTwoPaths(table.location, command.options.path);
-  const options = { ...tableOptions(place, table), ...command.options };
   const fixed = await fixedPartitions(command.partition, table, context);
   const query = await context.analyze(command.query);
   const incoming = outputOf(query);
@@ -85,8 +93,7 @@ async function resolveInsert(command: Insert, context: StatementContext) {
     },
     context.functions,
   );
-  const definition = { schema, layout: table.layout, properties: table.properties };
-  return { table, options, fixed, plan, definition };
+  return { fixed, plan, schema };
 }
 
 /** For an INSERT that has a REPLACE WHERE. */
@@ -100,6 +107,16 @@ export async function insert(command: Insert, context: StatementContext): Promis
   const condition = command.replaceWhere ?? replaceWhereOption(command.options, overwrite);
   if (condition)
     return replaceWhere(() => prepareReplacingInsert({ ...command, replaceWhere: condition }, context), context);
+  const text = await textTable(command.table, context);
+  if (text) {
+    const rows = await rowsFor(text.table, command, context);
+    await writeTextTable(
+      text,
+      { ...rows, mode: overwrite ? 'overwrite' : 'append', options: command.options },
+      context,
+    );
+    return NO_RESULT;
+  }
   const { table, options, fixed, plan, definition } = await resolveInsert(command, context);
   const dynamic = overwritesDynamically(options, context) && fixed.length < table.layout.partitionBy.length;
   const replaced = !overwrite ? undefined : dynamic ? replaceWritten : () => replaceWithin(fixed);
@@ -112,6 +129,16 @@ export async function truncate(
   command: Extract<Command, { kind: 'truncate' }>,
   context: StatementContext,
 ): Promise<void> {
+  const text = await textTable(command.table, context);
+  if (text) {
+    const fixed = await namedPartition(command.partition, text.table, context);
+    const plan = await noRows(text.table.schema, context);
+    return writeTextTable(
+      text,
+      { plan, fixed, mode: 'overwrite', options: { partitionoverwritemode: 'static' } },
+      context,
+    );
+  }
   const table = await context.catalog.table(command.table, { forWriting: true });
   const fixed = await namedPartition(command.partition, table, context);
   await commitWrite(

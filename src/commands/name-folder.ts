@@ -4,7 +4,8 @@ import type { Source } from '../plan/source.js';
 import type { CreateTable } from '../plan/syntax/statement.js';
 import { checkProperties } from '../settings/properties.js';
 import { layoutClauses } from '../sql/index.js';
-import { isTextFormat, parseFormat, tableFormat } from '../tables/formats.js';
+import { isGlob } from '../storage/glob.js';
+import { holdsAnything, isTextFormat, parseFormat, tableFormat } from '../tables/formats.js';
 import { sameLayout } from '../tables/layout/change.js';
 import type { Table } from '../tables/table.js';
 import { findField, type Schema, sameName, sameType } from '../values/types.js';
@@ -86,9 +87,13 @@ export async function nameFolder(
     if (columns?.some(({ notNull }) => notNull))
       throw unsupported(`NOT NULL on a ${format} table`, 'Leave it out, or use parquet.');
     checkProperties(properties, format);
+    const storage = await context.environment.storageFor(place.location);
+    const isVacant =
+      !(await storage.stat(place.location)) && !(await holdsAnything(place.location, context.environment));
+    if (columns && isVacant && !isGlob(place.location)) return false;
     const source = await context.catalog.source({ ...place, format, options, declared: { schema: columns } });
     if (source && layout && (await source.list()).files.length > 0) checkLayoutStated(command, source);
-    await register(format, { schema: columns, options, properties });
+    await register(format, { schema: columns, layout, options, properties });
     return true;
   }
   const defined = columns && define({ schema: columns, layout: command.layout }, format, context);

@@ -1,7 +1,6 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import type { Command } from '../plan/syntax/statement.js';
-import { checkName, DEFAULT_DATABASE } from '../tables/catalog/names.js';
-import { isFormat } from '../tables/formats.js';
+import { checkName, DEFAULT_DATABASE, pathOf } from '../tables/catalog/names.js';
 import type { StatementContext } from './context.js';
 import { forgetStatistics } from './statistics.js';
 
@@ -11,7 +10,7 @@ export async function createDatabase(
   { name, ifNotExists, comment }: Of<'createDatabase'>,
   { catalog }: StatementContext,
 ): Promise<void> {
-  if (isFormat(name))
+  if (pathOf([name, 'table']))
     throw unsupported(`A database named ${name}`, `${name}.\`path\` names a folder, so choose another name.`);
   if ((await catalog.warehouse.createDatabase(checkName(name), comment)) || ifNotExists) return;
   throw new UnshuffleError(

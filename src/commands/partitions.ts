@@ -40,7 +40,7 @@ async function partitionValue(value: ExprSyntax, { name, type }: Field, context:
 
 export async function fixedPartitions(
   spec: PartitionSpec,
-  table: Table,
+  table: Pick<Table, 'name' | 'schema' | 'layout'>,
   context: StatementContext,
 ): Promise<FixedPartition[]> {
   refuseDuplicates(
@@ -68,7 +68,7 @@ export async function fixedPartitions(
 /** The values of a PARTITION clause that must give one for each of its columns. */
 export async function namedPartition(
   spec: PartitionSpec,
-  table: Table,
+  table: Pick<Table, 'name' | 'schema' | 'layout'>,
   context: StatementContext,
 ): Promise<FixedPartition[]> {
   const fixed = await fixedPartitions(spec, table, context);

@@ -1,4 +1,5 @@
 import { UnshuffleError } from '../errors/error.js';
+import type { WriteResult } from '../plan/action.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { schemaOf } from '../plan/logical.js';
 import type { Save } from '../plan/syntax/statement.js';
@@ -7,6 +8,7 @@ import { layoutClauses } from '../sql/index.js';
 import { pathOf } from '../tables/catalog/names.js';
 import { isTextFormat, openTable, tableFormat } from '../tables/formats.js';
 import { changeLayout, sameLayout } from '../tables/layout/change.js';
+import type { RowSource } from '../tables/row-source.js';
 import type { Table, TableDefinition } from '../tables/table.js';
 import { type Field, findField, type Schema, sameType } from '../values/types.js';
 import { byName, checkByName, listed, mergeSchemas, withTypesFound } from './columns.js';
@@ -17,6 +19,7 @@ import { type Destination, folderTaken, namedDestination, openTarget, pathDestin
 import { overwritesDynamically, partitionFields, replaceWithin, replaceWritten } from './partitions.js';
 import { replaceWhereOption, saveReplacing } from './rows/replace-where.js';
 import { formatOf, refuseTwoPaths, tableOptions } from './table-options.js';
+import { saveTextTable } from './text-tables.js';
 
 /** A table's columns, grown by `mergeSchema`, once the incoming ones are known to fit them. */
 function keptSchema({ options, mode }: Save, table: Table, incoming: Schema): Schema {
@@ -153,19 +156,31 @@ export async function save(command: Save, context: StatementContext): Promise<vo
   const folder = 'table' in target ? pathOf(target.table) : undefined;
   const format = formatOf(command.format, folder);
   if (folder) return save({ ...command, format, target: { path: folder.path } }, context);
-  checkOptions(options, 'writing', format);
+  const named = 'table' in target && format === undefined ? await context.catalog.resolve(target.table) : undefined;
+  checkOptions(options, 'writing', named?.kind === 'table' ? named.format : format);
+  const isSingleFile = optionValue(options, 'singleFile');
   if ('table' in target) {
+    if (isSingleFile) throw invalidOptions('A table is a folder. Leave out singleFile, or save to a path.');
     const ifTaken = mode === 'error' || mode === 'ignore' ? mode : 'use';
     const destination = await namedDestination(target.table, { path: options.path, ifTaken }, context);
-    return destination && saveTo(destination, command, context);
+    if (!destination) return;
+    const kept = format ?? destination.place.format;
+    return isTextFormat(kept)
+      ? saveTextTable(destination, { ...command, format: kept }, context)
+      : saveTo(destination, command, context);
   }
   refuseTwoPaths(target.path, options.path);
-  if (!isTextFormat(format)) return saveTo(pathDestination(target.path), command, context);
-  const { saveText } = await import('../tables/text/index.js');
-  const dynamic = overwritesDynamically(options, context);
-  return saveText(
-    async (work) => context.withRows(await context.analyze(command.query), work),
-    { ...command, path: target.path, format, dynamic, signal: context.signal },
-    context.environment,
-  );
+  const withRows = async <T>(work: (rows: RowSource) => Promise<T>): Promise<T> =>
+    context.withRows(await context.analyze(command.query), work);
+  const files = { ...command, path: target.path, signal: context.signal };
+  let written: WriteResult | undefined;
+  if (isSingleFile) {
+    const { saveSingleFile } = await import('../tables/single-file.js');
+    written = await saveSingleFile(withRows, { ...files, format: format ?? 'parquet' }, context.environment);
+  } else if (isTextFormat(format)) {
+    const { saveText } = await import('../tables/text/index.js');
+    const dynamic = overwritesDynamically(options, context);
+    written = await saveText(withRows, { ...files, format, dynamic }, context.environment);
+  } else await saveTo(pathDestination(target.path), command, context);
+  if (written) context.onWrite?.(written);
 }

@@ -29,5 +29,5 @@ export async function subjectOf(name: TableName, context: StatementContext): Pro
 }
 
 export function isManaged({ id, entry }: Place): boolean {
-  return id !== undefined && entry?.kind !== 'external';
+  return id !== undefined && (entry?.kind !== 'external' || entry.owned === true);
 }

@@ -1,5 +1,5 @@
 import type { Engine } from '../engines/engine.js';
-import type { ActionOptions } from '../plan/action.js';
+import type { ActionOptions, WriteResult } from '../plan/action.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { LayoutChange, Save, SaveMode } from '../plan/syntax/statement.js';
@@ -70,7 +70,7 @@ export class DataFrameWriter {
     return this.#with({ mode });
   }
 
-  /** `parquet`, `delta`, `csv` or `json`. The default is an existing table's format, or else Parquet. */
+  /** `parquet`, `delta`, `csv`, `json` or `text`. The default is an existing table's format, or else Parquet. */
   format(name: string): DataFrameWriter {
     return this.#with({ format: checkText(name, 'A format').toLowerCase() });
   }
@@ -115,7 +115,7 @@ export class DataFrameWriter {
     return this.#with({ layout: { ...NO_LAYOUT, bucketing: null, ...this.#settings.layout } });
   }
 
-  async #save(target: Save['target'], given: OrSignal<SaveOptions>): Promise<void> {
+  async #save(target: Save['target'], given: OrSignal<SaveOptions>): Promise<WriteResult> {
     const { signal, onProgress, mode, format, partitionBy, ...options } = objectOf(given);
     const step = LAYOUT_STEPS.find((name) => name in options);
     if (step) throw invalidArgument(`${step} is a step and not an option: write.${step}(...).`);
@@ -123,43 +123,54 @@ export class DataFrameWriter {
     if (format !== undefined) writer = writer.format(format);
     if (mode !== undefined) writer = writer.mode(mode);
     if (partitionBy !== undefined) writer = writer.partitionBy(partitionBy);
-    await this.#engine.collect(
+    return this.#engine.write(
       { kind: 'save', target, ...writer.#settings, query: this.#query },
       { signal, onProgress },
     );
   }
 
-  /** Writes a folder. Unlike in Spark, it may be bucketed. */
+  /**
+   * Writes a folder, which unlike in Spark may be bucketed, or with the option `singleFile` one file.
+   * @example const { version, rows, files } = await rides.write.mode('append').save('out/rides');
+   */
   async save(
     path: string | undefined = this.#settings.options.path,
     options: OrSignal<SaveOptions> = {},
-  ): Promise<void> {
-    await this.#save({ path: checkText(path, 'The path to write') }, options);
+  ): Promise<WriteResult> {
+    return this.#save({ path: checkText(path, 'The path to write') }, options);
   }
 
-  parquet(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
+  parquet(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('parquet').save(path, options);
   }
 
   /** @example await fares.write.csv('out/fares', { header: true }); */
-  csv(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
+  csv(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('csv').save(path, options);
   }
 
-  json(path: string, options?: OrSignal<SaveOptions>): Promise<void> {
+  json(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('json').save(path, options);
   }
 
+  /**
+   * Writes one STRING column, a line for each row.
+   * @example await rejected.select('_corrupt_record').write.text('out/rejected');
+   */
+  text(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
+    return this.format('text').save(path, options);
+  }
+
   /** Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name. */
-  async saveAsTable(name: string, options: OrSignal<SaveOptions> = {}): Promise<void> {
-    await this.#save({ table: checkTableName(name) }, options);
+  async saveAsTable(name: string, options: OrSignal<SaveOptions> = {}): Promise<WriteResult> {
+    return this.#save({ table: checkTableName(name) }, options);
   }
 
   /** Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows. */
   async insertInto(
     name: string,
     given: boolean | OrSignal<ActionOptions & { readonly overwrite?: boolean }> = {},
-  ): Promise<void> {
+  ): Promise<WriteResult> {
     const { mode, format, layout, options } = this.#settings;
     if (mode === 'ignore')
       throw invalidArgument("insertInto needs a table that exists, so it has no mode 'ignore'. Use saveAsTable.");
@@ -168,7 +179,7 @@ export class DataFrameWriter {
     const { overwrite = mode === 'overwrite', ...action } =
       typeof given === 'boolean' ? { overwrite: given } : optionsOf(given, 'overwrite');
     const table = checkTableName(name);
-    await this.#engine.collect(
+    return this.#engine.write(
       { kind: 'insert', table, overwrite, partition: [], format, options, query: this.#query },
       action,
     );

@@ -1,8 +1,8 @@
-import type { ActionOptions } from '../plan/action.js';
+import type { ActionOptions, WriteResult } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { ViewRelation } from '../plan/relation.js';
 import type { Query } from '../plan/syntax/query.js';
-import type { Statement, TableName } from '../plan/syntax/statement.js';
+import type { Insert, Save, Statement, TableName } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
 import type { Table } from '../tables/table.js';
 import type { Schema } from '../values/types.js';
@@ -17,6 +17,7 @@ export interface Engine {
   schema(query: Query, options: ActionOptions): Promise<Schema>;
   /** Runs a statement to its end and gives all its rows. */
   collect(statement: Statement, options: ActionOptions): Promise<Rows>;
+  write(command: Save | Insert, options: ActionOptions): Promise<WriteResult>;
   /** Gives rows as they come, in at least one batch, so that an empty result has a schema. Leaving early cancels the rest. */
   stream(statement: Statement, options: ActionOptions): AsyncIterable<Rows>;
   explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation>;

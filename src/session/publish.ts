@@ -8,7 +8,8 @@ import { planRegistration, type Registration, unregister } from '../engines/spar
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
 import type { TableName } from '../plan/syntax/statement.js';
-import { isFormat, tableFormat } from '../tables/formats.js';
+import { pathOf } from '../tables/catalog/names.js';
+import { tableFormat } from '../tables/formats.js';
 import { bucketOfFileName } from '../tables/layout/names.js';
 import { PUBLISH, publicationKey, trustedLayout } from '../tables/publications.js';
 import type { Table } from '../tables/table.js';
@@ -46,7 +47,7 @@ async function findTarget(engine: Engine, tableName: string, options: PublishOpt
   if (!remote) throw invalidArgument("Name the cluster to publish to, as in remote: 'sc://host:15002'.");
   const server = `sc://${parseUrl(checkText(remote, 'remote')).address}`;
   const own = checkTableName(tableName);
-  if (as === undefined && own.length === 2 && isFormat(own[0] ?? '')) {
+  if (as === undefined && pathOf(own)) {
     throw invalidArgument('A folder has no name to publish it under. Give one with `as` (--as).');
   }
   const table = await engine.table(own);

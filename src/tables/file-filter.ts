@@ -29,7 +29,10 @@ function timeOption(options: Options, name: 'modifiedAfter' | 'modifiedBefore', 
 export function fileFilterOf(options: Options, settings: Settings): FileFilter | undefined {
   const timeZone = optionValue(options, 'timeZone') ?? settings.value('spark.sql.session.timeZone');
   const glob = optionValue(options, 'pathGlobFilter');
-  const [after, before] = [timeOption(options, 'modifiedAfter', timeZone), timeOption(options, 'modifiedBefore', timeZone)];
+  const [after, before] = [
+    timeOption(options, 'modifiedAfter', timeZone),
+    timeOption(options, 'modifiedBefore', timeZone),
+  ];
   if ((glob ?? after ?? before) === undefined) return undefined;
   const isMatch = glob === undefined ? () => true : nameMatcher(glob);
   const matchesName = (path: string): boolean => isMatch(nameOf(path));

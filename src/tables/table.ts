@@ -101,10 +101,10 @@ export interface Transaction {
   /** An empty local folder for the new files, on the table's own disk where it has one. */
   readonly stagingFolder: string;
   /**
-   * Atomic. An append whose files no longer fit, because a rival changed the layout or schema, fails with `METADATA_CHANGED`
+   * Atomic, and gives the new version. An append whose files no longer fit, because a rival changed the layout or schema, fails with `METADATA_CHANGED`
    * and should be redone on a fresh table. Any other conflict is `CONCURRENT_MODIFICATION`.
    */
-  commit(change: Change): Promise<void>;
+  commit(change: Change): Promise<number>;
   /** Clears up what was not committed. Always call it last. */
   close(): Promise<void>;
 }

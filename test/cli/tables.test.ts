@@ -15,7 +15,7 @@ async function run(line, ...more) {
 
 test('write lays out a folder, which describe, explain and optimize then see', async () => {
   expect(await run('write raw rides --partition-by day --bucket-by id --buckets 4 --sort-by id')).toMatch(
-    /^rides: 1,000 rows in 12 files, .*; partitioned by day \(3 partitions\); bucketed by id \(4 buckets\); sorted by id\n$/,
+    /^rides: 1,000 rows in 12 files, .*; partitioned by day \(3 partitions\); bucketed by id \(4 buckets\); sorted by id\nwrote 1,000 rows in 12 files, as version 0\n$/,
   );
   expect(await run('describe rides')).toMatch(/Layout +partitioned by day.*\n {2}id +bigint\n/s);
   const selfJoin = 'SELECT count(*) FROM rides a JOIN rides b USING (id)';
@@ -52,11 +52,9 @@ test('a manifest beside Parquet files does not make the folder JSON', async () =
   expect(await run('write export exported')).toMatch(/^exported: 1,000 rows/);
 });
 
-test('write does not put Parquet under the name of a CSV file', async () => {
-  expect(await unshuffle(folder, ['write', 'raw', 'out.csv'])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('--format csv'),
-  });
+test('write makes one file under the name of a CSV file', async () => {
+  expect(await run('write raw out.csv')).toBe('out.csv: wrote 1,000 rows in 1 file\n');
+  expect(await run('write out.csv out.jsonl')).toBe('out.jsonl: wrote 1,000 rows in 1 file\n');
 });
 
 test('adopt finds the buckets of a bare folder', async () => {

@@ -175,7 +175,7 @@ describe.each(['parquet', 'delta'])('in %s', (format) => {
       return [() => reader.table(table).count(), () => reader.format(format).load(join(warehouse, table)).count()];
     };
     for (const read of reads({ versionAsOff: 0 })) await fails(read(), 'INVALID_OPTIONS', 'Did you mean versionAsOf?');
-    for (const options of [{ readChangeFeed: true }, { pathGlobFilter: '*1*' }, { header: true }, { colour: 'red' }])
+    for (const options of [{ readChangeFeed: true }, { basePath: '.' }, { header: true }, { colour: 'red' }])
       for (const read of reads(options)) await fails(read(), 'UNSUPPORTED_FEATURE', Object.keys(options)[0]);
     for (const read of reads({ mergeSchema: true, readChangeFeed: false, versionAsOf: 0 }))
       expect(await read()).toBe(2);

@@ -236,7 +236,6 @@ describe('a folder', () => {
 });
 
 test.each([
-  [{ mode: 'DROPMALFORMED' }, 'DROPMALFORMED is not supported'],
   [{ nanValue: 'x' }, 'option nanvalue'],
   [{ header: 'yes' }, 'true or false'],
   [{ encoding: 'klingon' }, 'option encoding'],

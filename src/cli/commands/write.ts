@@ -7,8 +7,10 @@ import {
   type Session,
   UnshuffleError,
   type WriteMode,
+  type WriteResult,
 } from '../../index.js';
 import { FORMAT_NAMES, isTextFormat, TABLE_FORMATS } from '../../tables/formats.js';
+import { counted } from '../../text/amounts.js';
 import { addLayoutFlags, examples, keyAndValue, type LayoutFlags } from '../flags.js';
 import { type Action, withSession } from '../run.js';
 import { formatOf, readerFor, readToFit, type SourceFlags, TEXT_FILE } from '../sources.js';
@@ -25,6 +27,9 @@ interface WriteFlags extends LayoutFlags, SourceFlags {
 
 const overwriteModeOf = ({ writeOption = {} }: WriteFlags): string | undefined =>
   Object.entries(writeOption).find(([key]) => key.toLowerCase() === 'partitionoverwritemode')?.[1];
+
+const writesOneFile = ({ writeOption = {} }: WriteFlags): boolean =>
+  Object.entries(writeOption).some((pair) => /^singlefile=true$/i.test(pair.join('=')));
 
 /** Whether an overwrite of a table that exists spares the partitions that get no rows. */
 async function sparesPartitions(spark: Session, target: Target, flags: WriteFlags, action: Action): Promise<boolean> {
@@ -77,7 +82,9 @@ async function rowsFor(
   const reader = readerFor(spark, from, flags);
   const infersTypes = flags.schema === undefined && isTextFormat(formatOf(from, flags));
   const columns =
-    infersTypes && /append|overwrite/.test(flags.mode) ? await columnsOf(spark, target, action) : undefined;
+    infersTypes && !writesOneFile(flags) && /append|overwrite/.test(flags.mode)
+      ? await columnsOf(spark, target, action)
+      : undefined;
   const keepsRows = columns && (flags.mode === 'append' || (await sparesPartitions(spark, target, flags, action)));
   return keepsRows ? readToFit(reader, from, columns, action) : reader.load(from);
 }
@@ -92,16 +99,39 @@ async function refuseUnpartitioned(spark: Session, target: Target, action: Actio
   );
 }
 
+function writtenText({ version, rows, files }: WriteResult): string {
+  const as = version === null ? '' : `, as version ${version}`;
+  return `wrote ${counted(rows ?? 0, 'row')} in ${counted(files ?? 0, 'file')}${as}`;
+}
+
+async function printDropped(spark: Session, rows: DataFrame, flags: WriteFlags, action: Action): Promise<void> {
+  if (spark.isRemote || !Object.values(flags.option ?? {}).some((value) => /^dropmalformed$/i.test(value))) return;
+  for (const { code, cause, fix } of (await rows.explanation({ ...action })).notes)
+    if (code === 'MALFORMED_ROWS_DROPPED') await print(safeLines(`note: ${cause}\n      ${fix}`));
+}
+
+/** The flags for a target that is named as a CSV or JSON file. */
+function forTextFile(to: string, flags: WriteFlags): WriteFlags {
+  const tableFormat = /json\w?(\.gz)?$/i.test(to) ? 'json' : 'csv';
+  const dialect = tableFormat === 'csv' && { header: 'true', ...(/\.tsv(\.gz)?$/i.test(to) && { sep: '\t' }) };
+  return { tableFormat, ...flags, writeOption: { singleFile: 'true', ...dialect, ...flags.writeOption } };
+}
+
 async function write(spark: Session, from: string, to: string, flags: WriteFlags, action: Action): Promise<void> {
-  const target = targetOf(to);
+  const isFile = writesOneFile(flags);
+  const target = { ...targetOf(to), ...(isFile && { isPath: true }) };
   if (!target.isPath) checkTableName(to);
   if (flags.mode === 'overwrite-partitions') await refuseUnpartitioned(spark, target, action);
-  const writer = writerFor(await rowsFor(spark, from, target, flags, action), flags);
-  const isIgnored = flags.mode === 'ignore' && (await columnsOf(spark, target, action)) !== undefined;
-  await (target.isPath ? writer.save(to, { ...action }) : writer.saveAsTable(to, { ...action }));
-  if (isIgnored) return print(safeLines(`${to} already exists, so nothing was written.`));
-  const summary = spark.isRemote ? 'written' : summaryText(await tableDetail(spark, target, action));
-  await print(safeLines(`${to}: ${summary}`));
+  const rows = await rowsFor(spark, from, target, flags, action);
+  await printDropped(spark, rows, flags, action);
+  const writer = writerFor(rows, flags);
+  const isIgnored = flags.mode === 'ignore' && !isFile && (await columnsOf(spark, target, action)) !== undefined;
+  const written = await (target.isPath ? writer.save(to, { ...action }) : writer.saveAsTable(to, { ...action }));
+  if (isIgnored || (isFile && written.files === 0))
+    return print(safeLines(`${to} already exists, so nothing was written.`));
+  if (spark.isRemote) return print(safeLines(`${to}: written`));
+  if (written.version === null) return print(safeLines(`${to}: ${writtenText(written)}`));
+  await print(safeLines(`${to}: ${summaryText(await tableDetail(spark, target, action))}\n${writtenText(written)}`));
 }
 
 export function addWrite(program: Command): void {
@@ -111,7 +141,7 @@ export function addWrite(program: Command): void {
       'Lays out Parquet, CSV or JSON as a table. An append or overwrite keeps the parts of the layout that no flag names.',
     )
     .argument('<source>', 'a file, a folder or a table')
-    .argument('<target>', 'a table, or a folder if it holds a slash')
+    .argument('<target>', 'a table, a folder if it holds a slash, or a CSV or JSON file')
     .addOption(
       new Option('--mode <mode>', 'if the target exists; overwrite-partitions replaces only those that get rows')
         .choices(['error', 'errorifexists', 'ignore', 'append', 'overwrite', 'overwrite-partitions'])
@@ -137,6 +167,7 @@ export function addWrite(program: Command): void {
         'write raw/rides rides --partition-by ride_date --bucket-by driver_id --buckets 64 --sort-by driver_id',
         'write drivers.csv drivers --mode overwrite',
         'write 2026-03-14.csv rides --mode overwrite-partitions',
+        'write rides rides.csv --write-option spreadsheet=true',
         'write rides out/rides --table-format delta --cluster-by city,driver_id',
       ),
     )
@@ -144,11 +175,8 @@ export function addWrite(program: Command): void {
       if (!flags.bucketBy !== !flags.buckets) command.error('error: --bucket-by and --buckets go together');
       if (flags.mode === 'overwrite-partitions' && overwriteModeOf(flags)?.toLowerCase() === 'static')
         command.error('error: --mode overwrite-partitions and partitionOverwriteMode=static contradict each other');
-      if (TEXT_FILE.test(to)) {
-        command.error(
-          `error: write makes Parquet or Delta. For CSV or JSON, use: unshuffle sql "SELECT ..." --format csv > file`,
-        );
-      }
-      return withSession(command, (spark, action) => write(spark, from, to, flags, action));
+      return withSession(command, (spark, action) =>
+        write(spark, from, to, TEXT_FILE.test(to) ? forTextFile(to, flags) : flags, action),
+      );
     });
 }

@@ -19,14 +19,14 @@ import {
 import { localRows } from '../../execution/results.js';
 import type { CachedRows, RunContext } from '../../execution/run.js';
 import { KernelPool } from '../../kernel/pool.js';
-import type { ActionOptions } from '../../plan/action.js';
+import type { ActionOptions, WriteResult } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
 import type { NotedPlan } from '../../plan/logical.js';
 import { schemaOf } from '../../plan/logical.js';
 import type { Parameters } from '../../plan/syntax/expression.js';
 import type { Query } from '../../plan/syntax/query.js';
-import type { Command, Inspection, Statement, TableName } from '../../plan/syntax/statement.js';
+import type { Command, Insert, Inspection, Save, Statement, TableName } from '../../plan/syntax/statement.js';
 import type { Settings } from '../../settings/settings.js';
 import { parseStatement } from '../../sql/index.js';
 import { absolutePath, Storages } from '../../storage/index.js';
@@ -89,6 +89,13 @@ export class EmbeddedEngine implements Engine {
     return this.#act(options, async (context) => {
       const begun = await this.#begin(statement, context);
       return 'plan' in begun ? collectRows(begun.plan, context) : localRows(begun);
+    });
+  }
+
+  write(command: Save | Insert, options: ActionOptions): Promise<WriteResult> {
+    return this.#act(options, async (context) => {
+      const { runWrite } = await import('../../commands/index.js');
+      return runWrite(command, this.#statementContext(undefined, context));
     });
   }
 

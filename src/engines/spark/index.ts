@@ -1,10 +1,10 @@
 import { anySignal } from '../../errors/abort.js';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
-import type { ActionOptions } from '../../plan/action.js';
+import type { ActionOptions, WriteResult } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
 import type { Query, SqlQuery } from '../../plan/syntax/query.js';
-import type { Command, CreateView, Statement } from '../../plan/syntax/statement.js';
+import type { Command, CreateView, Insert, Save, Statement } from '../../plan/syntax/statement.js';
 import { isQueryText } from '../../sql/script.js';
 import { type Schema, STRING } from '../../values/types.js';
 import type { Rows } from '../../values/values.js';
@@ -59,6 +59,11 @@ export class SparkEngine implements Engine {
 
   collect(statement: Statement, options: ActionOptions): Promise<Rows> {
     return gather(this.#stream(statement, options));
+  }
+
+  async write(command: Save | Insert, options: ActionOptions): Promise<WriteResult> {
+    await this.collect(command, options);
+    return { version: null, rows: null, files: null };
   }
 
   stream(statement: Statement, options: ActionOptions): AsyncGenerator<Rows> {

@@ -69,6 +69,7 @@ export class Catalog {
       { kind: 'read', format, paths: [], schema: declared?.schema, options },
       location,
       this.#environment,
+      declared?.layout?.partitionBy,
     );
   }
 

@@ -26,6 +26,8 @@ const ENTRY = v.variant('kind', [
     location: v.string(),
     format: v.picklist(FORMAT_NAMES),
     options: texts,
+    /** A managed CSV, JSON or text table, whose files go when it is dropped. */
+    owned: v.optional(v.boolean()),
     properties: v.optional(texts),
     schema: v.optional(v.pipe(v.array(column), v.readonly())),
     layout: v.optional(
@@ -53,9 +55,13 @@ const ENTRY = v.variant('kind', [
 /** What the catalog keeps about one name. */
 export type Entry = v.InferOutput<typeof ENTRY>;
 
+const passesBadRows = (options: Readonly<Record<string, string>>): boolean =>
+  'columnnameofcorruptrecord' in options || options.mode?.toLowerCase() === 'dropmalformed';
+
 /** Version 2 is only for an entry with a guarantee that a release of version 1 would silently drop. */
 function versionNeeded(entry: Entry): number {
   if (entry.kind === 'view') return entry.schema ? 2 : 1;
+  if (entry.kind === 'external' && (entry.owned || entry.format === 'text' || passesBadRows(entry.options))) return 2;
   const limitsWrites =
     entry.kind === 'external' &&
     !isTextFormat(entry.format) &&

@@ -39,7 +39,9 @@ export function splitName(parts: TableName, currentDatabase: string): Identifier
 /** The folder that a name such as ``parquet.`path` `` stands for. */
 export function pathOf(name: TableName): { format: string; path: string } | undefined {
   const [format = '', path] = name;
-  return name.length === 2 && path !== undefined && isFormat(format) ? { format, path } : undefined;
+  if (name.length !== 2 || path === undefined || !isFormat(format)) return undefined;
+  // A database may be named `text`, so a folder is written as no table can be, such as ./logs.
+  return format.toLowerCase() === 'text' && isValidName(path) ? undefined : { format, path };
 }
 
 export function displayName({ database, name }: Identifier): string {

@@ -23,7 +23,10 @@ function withSomeFiles(table: Table, { keeps }: FileFilter): Source {
   const { name, location, format, schema, layout } = table;
   const { isPlainFolder, title } = tableFormat(format);
   if (!isPlainFolder)
-    throw unsupported(`Choosing among the files of the ${title} table ${name}`, 'Its log decides them. Filter its rows.');
+    throw unsupported(
+      `pathGlobFilter, modifiedAfter or modifiedBefore on the ${title} table ${name}`,
+      'Its log decides its files. Filter its rows.',
+    );
   return {
     name,
     location,
@@ -40,9 +43,14 @@ function withSomeFiles(table: Table, { keeps }: FileFilter): Source {
 }
 
 /** Opens one path of a `spark.read`. */
-export async function readPath(query: ReadQuery, path: string, environment: TableEnvironment): Promise<Source> {
+export async function readPath(
+  query: ReadQuery,
+  path: string,
+  environment: TableEnvironment,
+  partitionBy?: readonly string[],
+): Promise<Source> {
   const format = parseFormat(query.format);
-  if (isTextFormat(format)) return (await import('../text/index.js')).openText(query, path, environment);
+  if (isTextFormat(format)) return (await import('../text/index.js')).openText(query, path, environment, partitionBy);
   const location = absolutePath(path);
   const declared = query.schema && { schema: query.schema };
   const filter = fileFilterOf(query.options, environment.settings);

@@ -178,6 +178,13 @@ export class Warehouse {
 
   /** Looks at what a name stands for, and gives a function that drops it. That is false if a rival has dropped it first. */
   async prepareDrop(id: Identifier, named: Place | View): Promise<() => Promise<boolean>> {
+    if (named.kind === 'table' && named.entry?.kind === 'external' && named.entry.owned) {
+      return async () => {
+        // The name goes last, so that a DROP that is cut short can be run again.
+        await (await import('../text/index.js')).deletePartFiles(await this.#folderOf(named));
+        return this.#forget(id, named);
+      };
+    }
     if (named.kind === 'view' || named.entry?.kind === 'external') return () => this.#forget(id, named);
     const tableId = await this.#checkDroppable(named);
     return async () => {

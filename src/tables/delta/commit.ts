@@ -61,12 +61,12 @@ async function putEntry(
   return false;
 }
 
-/** Writes the next entry of the log, trying again for as long as rivals win the race without conflict. */
-export function commitToLog(folder: DeltaFolder, commit: Commit): Promise<void> {
+/** Writes the next entry of the log, trying again for as long as rivals win the race without conflict. Gives its version. */
+export function commitToLog(folder: DeltaFolder, commit: Commit): Promise<number> {
   return withTableLease(folder, commit.lease, (lease) => commitThrough(lease, folder, commit));
 }
 
-async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit): Promise<void> {
+async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit): Promise<number> {
   const { location } = folder;
   const { operation, base, isBlindAppend } = commit;
   for (;;) {
@@ -92,7 +92,7 @@ async function commitThrough(lease: Lease, folder: DeltaFolder, commit: Commit):
     // The commit stands whether or not its checkpoint is written.
     const metadata = actions.find(({ metaData }) => metaData)?.metaData ?? current?.metadata;
     if (metadata && isCheckpointDue({ metadata, version })) await checkpointLatest(folder, lease).catch(() => {});
-    return;
+    return version;
   }
 }
 

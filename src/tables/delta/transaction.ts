@@ -64,7 +64,7 @@ class DeltaTransaction implements Transaction {
     this.#marker = marker;
   }
 
-  async commit(change: Change): Promise<void> {
+  async commit(change: Change): Promise<number> {
     const base = this.#base;
     const { definition, replaced, txn, alteration } = change;
     checkLayout(definition.layout, definition.schema, DELTA.name, this.#folder.environment.settings);
@@ -73,7 +73,7 @@ class DeltaTransaction implements Transaction {
       !alteration && !isDeepStrictEqual(definition.layout.partitionBy, base && definitionOf(base).layout.partitionBy);
     const dataChange = !isRearrangement(replaced) || repartitions;
     let prepared: { shape: Shape; actions: readonly Action[] } | undefined;
-    await commitToLog(this.#folder, {
+    const version = await commitToLog(this.#folder, {
       operation: change.operation,
       base,
       lease: base ? 'shared' : 'exclusive',
@@ -106,6 +106,7 @@ class DeltaTransaction implements Transaction {
       },
     });
     this.#committed = true;
+    return version;
   }
 
   async close(): Promise<void> {

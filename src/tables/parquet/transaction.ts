@@ -79,7 +79,7 @@ export class ParquetTransaction implements Transaction {
     return new ParquetTransaction(tableFolder, base, await openStaging(tableFolder));
   }
 
-  async commit(change: Change, known: Known = {}): Promise<void> {
+  async commit(change: Change, known: Known = {}): Promise<number> {
     refuseLosingColumns(change, this.#tableFolder.name);
     // A rearrangement or a RESTORE adds no new rows.
     if (addsRows(change.replaced) && !known.added) await checkNotNull(change, this.#tableFolder.environment);
@@ -88,7 +88,7 @@ export class ParquetTransaction implements Transaction {
     const added = await this.#upload(written, known.added ?? describe(written, form));
     let base = this.#base.kind === 'logged' ? this.#base.state : undefined;
     // Put-if-absent does not keep a first commit from that of another format.
-    await withTableLease(this.#tableFolder, base ? 'shared' : 'exclusive', async (lease) => {
+    return withTableLease(this.#tableFolder, base ? 'shared' : 'exclusive', async (lease) => {
       if (this.#base.kind === 'nothing') await this.#checkVacant();
       if (!known.found) base ??= await this.#adopt(change, form, lease);
       for (;;) {
@@ -98,7 +98,8 @@ export class ParquetTransaction implements Transaction {
         checkMovable(this.#tableFolder.location, entry);
         await this.#checkStaged(added.length);
         if (!(await this.#append(entry, lease))) continue;
-        return this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] }, lease);
+        await this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] }, lease);
+        return entry.version;
       }
     });
   }

@@ -72,7 +72,9 @@ export class Walker {
     if (entered && (await this.#isTable(path, contents))) return this.#leaveOutTable(path);
     const owner = place === streamLog?.location ? undefined : await ownerOf(storage, place, namesOf(contents));
     if (owner) throw ownedError(place, owner);
-    const files = contents.files.filter((file) => mayBeData(file) && (streamLog?.names.has(file.name) ?? matchesName?.(file.name) ?? true));
+    const files = contents.files.filter(
+      (file) => mayBeData(file) && (streamLog?.names.has(file.name) ?? matchesName?.(file.name) ?? true),
+    );
     const partitions = contents.folders.filter(parsePartitionFolder);
     const level = { files, partitions, subfolders: contents.folders.filter(isSubfolder).sort() };
     return level.subfolders.length === 0 || (await this.#entersSubfolders(path, level))

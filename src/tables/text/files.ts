@@ -72,7 +72,10 @@ export async function listTextFiles(
   filter: FileFilter | undefined,
 ): Promise<{ files: TextFile[]; partitions: Schema; skipped: readonly string[] }> {
   const { root, stored, skipped } = await findFiles(ground);
-  const found = [...stored].map(([path, file]) => ({ ...file, path })).filter(({ path }) => filter?.matchesName(path) ?? true).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const found = [...stored]
+    .map(([path, file]) => ({ ...file, path }))
+    .filter(({ path }) => filter?.matchesName(path) ?? true)
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
   const packed = found.find(({ path }) => /\.(parquet|orc|xlsx?|zip|bz2|zst|xz|lz4|snappy|deflate)$/i.test(path));
   if (packed) {
     throw unsupported(`Reading ${joinPath(root, packed.path)} as text`, 'Check the format; only gzip is unpacked.');

@@ -1,2 +1,2 @@
 export { openText } from './source.js';
-export { saveText } from './write/save.js';
+export { deletePartFiles, saveText } from './write/save.js';

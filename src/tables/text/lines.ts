@@ -14,7 +14,11 @@ const LINE_END = /\r\n|\n|\r(?!$)/;
 /** With `end` null, the file is one line. */
 async function* quotedLines(file: LocalFile, end: string | RegExp | null): AsyncGenerator<string> {
   const tooLong = (): Error =>
-    errorIn(file, undefined, `${end ? 'a line' : 'the file'} is larger than 16 MB, which one value cannot be. Split it.`);
+    errorIn(
+      file,
+      undefined,
+      `${end ? 'a line' : 'the file'} is larger than 16 MB, which one value cannot be. Split it.`,
+    );
   const quoted = (line: string): string => {
     const json = `${JSON.stringify(line)}\n`;
     if (3 * json.length > MAX_LINE_BYTES && Buffer.byteLength(json) > MAX_LINE_BYTES) throw tooLong();

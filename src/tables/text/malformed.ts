@@ -43,7 +43,9 @@ export async function findMalformed(tests: readonly string[], ground: Ground): P
   const { rows, files, database, signal } = ground;
   const test = `CASE ${tests.map((each) => `WHEN ${each} THEN true`).join(' ')} ELSE false END`;
   const all = rows.sql();
-  const found = all ? await database.query(`SELECT file, count(*) FROM (${all}) WHERE ${test} GROUP BY 1`, { signal }) : [];
+  const found = all
+    ? await database.query(`SELECT file, count(*) FROM (${all}) WHERE ${test} GROUP BY 1`, { signal })
+    : [];
   return { test, counts: new Map(found.map(([file, count]) => [files[Number(file)]?.location ?? '', Number(count)])) };
 }
 

@@ -51,7 +51,9 @@ class TextFiles {
   async examine(files: readonly TextFile[], signal?: AbortSignal): Promise<Reader> {
     const options = this.#options;
     const { database, caches } = this.#environment;
-    const declared = this.#query.schema?.filter(({ name }) => !findField(this.#partitions, name) && name !== this.policy.column);
+    const declared = this.#query.schema?.filter(
+      ({ name }) => !findField(this.#partitions, name) && name !== this.policy.column,
+    );
     const versions = files.map(({ location, bytes, stamp }) => [location, bytes, stamp]);
     const key = JSON.stringify([options, this.#query.options, declared, versions]);
     const known = caches.textReaders.get(key);
@@ -70,7 +72,12 @@ class TextFiles {
     return reader;
   }
 
-  async read(files: readonly TextFile[], fields: Schema, reader: Reader, { signal, fileIndexes }: ReadOptions): Promise<Read> {
+  async read(
+    files: readonly TextFile[],
+    fields: Schema,
+    reader: Reader,
+    { signal, fileIndexes }: ReadOptions,
+  ): Promise<Read> {
     const { action, column } = this.policy;
     const { malformed } = reader;
     const local = await this.#localize(files, signal);
@@ -119,8 +126,13 @@ function withCorruptColumn(inferred: Schema, name: string, format: TextFormat): 
   return format === 'json' ? all.sort((a, b) => (a.name < b.name ? -1 : 1)) : all;
 }
 
-/** With no schema given, every file is gone through now. With one, only those that a query reads, when it does. */
-export async function openText(query: ReadQuery, path: string, environment: TableEnvironment): Promise<Source> {
+/** With no schema given, every file is gone through now. With one, only those that a query reads, when it does. A table that has no files yet has `partitionBy`. */
+export async function openText(
+  query: ReadQuery,
+  path: string,
+  environment: TableEnvironment,
+  partitionBy: readonly string[] = [],
+): Promise<Source> {
   const format = query.format.toLowerCase() as TextFormat;
   const options = new TextOptions(query.options, format, environment.settings);
   const filter = fileFilterOf(query.options, environment.settings);
@@ -128,7 +140,7 @@ export async function openText(query: ReadQuery, path: string, environment: Tabl
   const location = absolutePath(path);
   const storage = await environment.storageFor(location);
   const recursive = options.flag('recursiveFileLookup');
-  const { files, partitions, skipped } = await listTextFiles(
+  const { files, skipped, ...found } = await listTextFiles(
     { storage, location, recursive },
     query.schema,
     options.timeZone,
@@ -136,6 +148,10 @@ export async function openText(query: ReadQuery, path: string, environment: Tabl
   );
   if (files.length === 0 && !(await storage.stat(location)) && !(await holdsAnything(location, environment)))
     throw new UnshuffleError('PATH_NOT_FOUND', `There is nothing at ${location}. Check the path.`);
+  const isPartitioned = files.length === 0 && partitionBy.length > 0;
+  const partitions = isPartitioned
+    ? partitionBy.flatMap((name) => findField(query.schema ?? [], name) ?? [])
+    : found.partitions;
 
   const text = new TextFiles(query, options, partitions, storage, environment);
   const whole = query.schema ? undefined : await text.examine(files);

@@ -18,7 +18,8 @@ export interface CsvLine extends Line {
   readonly isWellQuoted: boolean;
 }
 
-export const isComment = (text: string, { comment }: Punctuation): boolean => Boolean(comment && text.startsWith(comment));
+export const isComment = (text: string, { comment }: Punctuation): boolean =>
+  Boolean(comment && text.startsWith(comment));
 
 /** `row` matches a well-quoted line, and captures a quote that it leaves open. `cell` captures a field and the separator after it. */
 export function rowPatterns(punctuation: Punctuation): { row: RegExp; cell: RegExp } {

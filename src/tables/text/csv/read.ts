@@ -7,7 +7,6 @@ import { errorIn, findLine, type LocalFile, shown, textOf } from '../content.js'
 import { dateSpellings } from '../dates.js';
 import { findMalformed } from '../malformed.js';
 import { numberSpellings, numberStyles } from '../numbers.js';
-import type { TextOptions } from '../options.js';
 import { isPartFile } from '../part-files.js';
 import { openRows, type Reader, type Request, type Scan, type ScanOf } from '../reader.js';
 import { type Spelling, TEXT } from '../spelling.js';
@@ -119,7 +118,8 @@ function probesOf(
     TRUTH,
     ...dateSpellings(options, samples),
   ];
-  const isData = onMalformed !== 'fail' ? 'NOT broken AND ' : nonDataPolicy(options) === 'skip' ? 'non_data IS NULL AND ' : '';
+  const isData =
+    onMalformed !== 'fail' ? 'NOT broken AND ' : nonDataPolicy(options) === 'skip' ? 'non_data IS NULL AND ' : '';
   return columns.map((name, index) => {
     const type = declared?.[index]?.type;
     return {
@@ -187,7 +187,12 @@ export async function examineCsv(files: readonly LocalFile[], request: Request):
       if (!file) throw error;
       // DuckDB reads strictly, so that it loses nothing. That also turns down mixed line ends and lines of spaces.
       if (!tidies && isStrict) return await attempt(true);
-      if (!isStrict && /^Maximum line size/m.test(message)) throw errorIn(file, undefined, 'a row is too long to be kept with its text. Correct it, or use the mode DROPMALFORMED.');
+      if (!isStrict && /^Maximum line size/m.test(message))
+        throw errorIn(
+          file,
+          undefined,
+          'a row is too long to be kept with its text. Correct it, or use the mode DROPMALFORMED.',
+        );
       throw await malformed(file, dialects.get(file.location) as Dialect, message);
     } finally {
       await rows.release();

@@ -110,6 +110,8 @@ function isOdd(json: string): string {
   return `NOT regexp_matches(${json}::VARCHAR, '^\\s*\\{') OR ${once(keys, (all) => `list_unique(${all}) < len(${all})`)}`;
 }
 
+const IS_BROKEN = when('json_valid(raw)', isOdd('raw'), 'true');
+
 /** Selects each record as `json`. If malformed ones are let through, they are empty, and it also selects `broken` and `raw`. */
 function scanJson(file: LocalFile, { format, needsDecoding }: Framing, isStrict: boolean): Scan {
   const reading = (selected: string): Scan => ({
@@ -118,11 +120,10 @@ function scanJson(file: LocalFile, { format, needsDecoding }: Framing, isStrict:
   });
   if (isStrict) return reading('json');
   const texts = format === 'newline_delimited' ? scanLines(file) : reading('json::VARCHAR AS raw');
-  const broken = when('json_valid(raw)', isOdd('raw'), 'true');
   return {
     ...texts,
     select: (...args) =>
-      `SELECT raw, ${broken} AS broken, (${when('broken', "'{}'", 'raw')})::JSON AS json, file FROM (${texts.select(...args)}) WHERE regexp_matches(raw, '\\S')`,
+      `SELECT raw, ${IS_BROKEN} AS broken, (${when('broken', "'{}'", 'raw')})::JSON AS json, file FROM (${texts.select(...args)}) WHERE regexp_matches(raw, '\\S')`,
   };
 }
 
@@ -157,8 +158,8 @@ export async function examineJson(files: readonly LocalFile[], request: Request)
     const ground = { ...request, files, rows, lineOf };
     const structures = [await structureOf(ground)];
     const { members, textsOf } = membersOf({ name: '', structures }, declared, options, (pick) => pick('texts'));
-    const withTexts = (from: string): string =>
-      `SELECT ${textsOf(withExactNumbers('json::VARCHAR'))} AS texts, * EXCLUDE (json) FROM (${from})`;
+    const texts = textsOf(withExactNumbers('json::VARCHAR'));
+    const withTexts = (from: string): string => `SELECT ${texts} AS texts, * EXCLUDE (json) FROM (${from})`;
     const sql = (only?: LocalFile): string | undefined => rows.sql(only) && withTexts(rows.sql(only) as string);
     const surveyed = { ...ground, rows: { ...rows, sql } };
     const probes = members.flatMap(({ conversion }) => conversion.probes);

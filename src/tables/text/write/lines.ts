@@ -3,7 +3,7 @@ import { quoteText } from '../../../duckdb/sql-text.js';
 import { unsupported } from '../../../errors/error.js';
 import { escapeRegex } from '../../../functions/datetime/reading.js';
 import { once, when } from '../../../functions/sql.js';
-import { type DataType, type Field, STRING, structOf, TIMESTAMP } from '../../../values/types.js';
+import { type DataType, type Field, isNumeric, STRING, structOf, TIMESTAMP } from '../../../values/types.js';
 import { refuseNested } from '../csv/columns.js';
 import { patternOption } from '../dates.js';
 import { checkTextColumns } from '../lines.js';
@@ -66,7 +66,9 @@ function csvLines(columns: readonly Column[], options: TextOptions): Lines {
   if (isSheet && !hasHeader) throw invalidOption('header', options.text('header'), 'true, or leave out spreadsheet');
   const escaper = (options.character('escape') ?? (isSheet ? '' : '\\')) || quote;
   const inert = (text: string): string =>
-    isSheet ? when(`regexp_matches(${text}, ${quoteText(FORMULA)})`, `'''' || ${text}`, text) : text;
+    isSheet
+      ? once(text, (value) => when(`regexp_matches(${value}, ${quoteText(FORMULA)})`, `'''' || ${value}`, value))
+      : text;
   const nullValue = options.text('nullValue') ?? '';
   const quotesAll = options.flag('quoteAll');
   const special = `${[...separator, quote].map(escapeRegex).join('|')}|[\\r\\n]|^\\s|\\s$|^#${isSheet ? '|[,;\\t]' : ''}`;
@@ -92,7 +94,11 @@ function csvLines(columns: readonly Column[], options: TextOptions): Lines {
     `concat_ws(${quoteText(separator)}, ${texts.map(cell).join(', ')})`;
   const header = line(columns.map(({ name }) => inert(quoteText(name))));
   return {
-    row: line(columns.map(({ sql, type }) => (type.kind === 'string' ? inert(sql) : valueText(sql, type, options)))),
+    row: line(
+      columns.map(({ sql, type }) =>
+        isNumeric(type) ? valueText(sql, type, options) : inert(valueText(sql, type, options)),
+      ),
+    ),
     // Without a byte-order mark, Excel does not read UTF-8.
     header: hasHeader ? `${isSheet ? 'chr(65279) || ' : ''}${header}` : undefined,
   };

@@ -1,9 +1,11 @@
+import { sumOf } from '../../../collections/lists.js';
 import { hasCode, UnshuffleError, unsupported } from '../../../errors/error.js';
+import type { WriteResult } from '../../../plan/action.js';
 import { NO_LAYOUT } from '../../../plan/layout.js';
 import type { Options } from '../../../plan/syntax/query.js';
 import type { LayoutChange, SaveMode } from '../../../plan/syntax/statement.js';
 import { mayReadFrom } from '../../../storage/identity.js';
-import { absolutePath, folderOf } from '../../../storage/paths.js';
+import { absolutePath, folderOf, joinPath } from '../../../storage/paths.js';
 import { sameName } from '../../../values/types.js';
 import { hasLogFolder } from '../../formats.js';
 import { changeLayout } from '../../layout/change.js';
@@ -26,6 +28,8 @@ export interface TextSave {
   readonly mode: SaveMode;
   /** Whether an overwrite replaces only the partitions that it writes. */
   readonly dynamic: boolean;
+  /** Folders such as `day=1`, all of which a file must be beneath for an overwrite to replace it. */
+  readonly within?: readonly string[];
   readonly options: Options;
   readonly layout: LayoutChange;
   readonly signal?: AbortSignal | undefined;
@@ -56,7 +60,8 @@ async function dataFilesIn(
   await refuseOwned(storage, [location]);
   const paths = [...(await committedFiles(folder)).files.keys()];
   const isData = (path: string): boolean =>
-    new RegExp(`\\.${format === 'text' ? 'txt' : format}(\\.gz)?$`, 'i').test(path) && (mode === 'append' || isPartFile(path));
+    new RegExp(`\\.${format === 'text' ? 'txt' : format}(\\.gz)?$`, 'i').test(path) &&
+    (mode === 'append' || isPartFile(path));
   const other = paths.find((path) => !isData(path) || isInSubfolder(path));
   if (other) throw refuse(`it holds ${other}`);
   return paths;
@@ -78,13 +83,27 @@ function refuseOtherPartitions(folder: Folder, kept: readonly string[], partitio
   );
 }
 
-/** Writes a folder of CSV or JSON part files. `withRows` runs the query, and is not called if there is no need. */
+function isSamePartition(...folders: [string, string]): boolean {
+  const [a, b] = folders.map(parsePartitionFolder);
+  return a !== undefined && b !== undefined && sameName(a.column, b.column) && a.text === b.text;
+}
+
+/** Empties the folder of a dropped table in one step. Files that a person put there stay. */
+export async function deletePartFiles(folder: Folder): Promise<void> {
+  const findReplaced = async (): Promise<string[]> =>
+    [...(await committedFiles({ ...folder, recursive: false })).files.keys()].filter(isPartFile);
+  await swapFiles(folder, [], { lease: 'exclusive', findReplaced });
+  await folder.storage.delete(joinPath(folder.location, '_SUCCESS'));
+  await folder.storage.deleteFolderIfEmpty(folder.location);
+}
+
+/** Writes a folder of part files, unless it exists and that is to be ignored. `withRows` runs the query, and is not called if there is no need. */
 export async function saveText(
   withRows: (work: (rows: RowSource) => Promise<void>) => Promise<void>,
   save: TextSave,
   environment: TableEnvironment,
-): Promise<void> {
-  const { format, mode, signal } = save;
+): Promise<WriteResult | undefined> {
+  const { format, mode, signal, within = [] } = save;
   const options = new TextOptions(save.options, format, environment.settings);
   const layout = changeLayout(NO_LAYOUT, save.layout);
   const refused = layout.bucketing
@@ -103,7 +122,7 @@ export async function saveText(
     }
     const present = await dataFilesIn(folder, save, environment);
     // Without partitionBy, a dynamic overwrite would replace every partition that the folder has.
-    if (keepsSome || save.dynamic) refuseOtherPartitions(folder, present, layout.partitionBy);
+    if (keepsSome || save.dynamic || within.length > 0) refuseOtherPartitions(folder, present, layout.partitionBy);
     return present;
   };
 
@@ -119,16 +138,22 @@ export async function saveText(
       staged = await stageFiles({ rows, partitionBy, options, environment, folder: scratch.path, signal });
     });
     const written = new Set(staged.map(({ path }) => folderOf(path)));
+    const isWithin = (path: string): boolean =>
+      within.every((name) => path.split('/').some((level) => isSamePartition(level, name)));
     const isPlainAppend = mode === 'append' && existing.size > 0;
     const findReplaced = async (): Promise<string[]> => {
       const present = isPlainAppend ? [] : await checkFolder();
-      const replaced = present.filter((path) => mode === 'overwrite' && (!keepsSome || written.has(folderOf(path))));
+      const replaced = present.filter(
+        (path) => mode === 'overwrite' && isWithin(path) && (!keepsSome || written.has(folderOf(path))),
+      );
       if (readsItself && replaced.some((path) => !existing.has(path))) throw changedByRival(folder);
       return replaced;
     };
     await swapFiles(folder, staged, { lease: isPlainAppend ? 'shared' : 'exclusive', findReplaced }, signal);
+    return { version: null, rows: sumOf(staged, ({ rows }) => rows), files: staged.length };
   } catch (error) {
     if (mode !== 'ignore' || !hasCode(error, 'PATH_ALREADY_EXISTS')) throw error;
+    return undefined;
   } finally {
     await scratch.remove();
   }

@@ -5,7 +5,7 @@ import { quoteName, quotePath, quoteText } from '../../../duckdb/sql-text.js';
 import { UnshuffleError, unsupported } from '../../../errors/error.js';
 import { joinPath } from '../../../storage/paths.js';
 import { dataFileName, NULL_PARTITION, partitionFolder } from '../../layout/names.js';
-import type { RowSource } from '../../row-source.js';
+import type { RowPart, RowSource } from '../../row-source.js';
 import type { TableEnvironment } from '../../table.js';
 import { invalidOption, type TextOptions } from '../options.js';
 import { type Column, linesFor } from './lines.js';
@@ -24,6 +24,7 @@ export interface Staged {
   readonly localPath: string;
   /** Relative to the folder being written. */
   readonly path: string;
+  readonly rows: number;
 }
 
 /** The rows of one file, as a range of the sorted lines. */
@@ -98,22 +99,22 @@ export async function stageFiles(job: Job): Promise<Staged[]> {
   const header = lines.header && String((await run(`SELECT ${lines.header}`))[0]?.[0]);
   const writeId = randomUUID();
   const staged: Staged[] = [];
-  const stage = (into: string, task: number, piece: number): ((select: string) => Promise<unknown>) => {
+  const stage = async (into: string, task: number, piece: number, use: RowPart['use']): Promise<void> => {
     const localPath = join(folder, String(staged.length));
-    staged.push({ localPath, path: joinPath(into, dataFileName({ writeId, task, piece, extension: copy.extension })) });
-    const named = (select: string): string => `SELECT line AS ${quoteName(header ?? 'line')} FROM (${select})`;
-    return (select) =>
-      run(`COPY (${named(select)}) TO ${quoteText(localPath)} (${copy.settings}, HEADER ${header !== undefined})`);
+    const target = `${quoteText(localPath)} (${copy.settings}, HEADER ${header !== undefined})`;
+    const [[count] = []] = await use((select) =>
+      run(`COPY (SELECT line AS ${quoteName(header ?? 'line')} FROM (${select})) TO ${target}`),
+    );
+    const path = joinPath(into, dataFileName({ writeId, task, piece, extension: copy.extension }));
+    staged.push({ localPath, path, rows: Number(count) });
   };
   const linesOf = (select: string): string =>
     `SELECT ${[`${lines.row} AS line`, ...keys.map(({ sql }) => sql)].join(', ')} FROM (${select})`;
 
   const limit = options.count('maxRecordsPerFile') ?? settings.value('spark.sql.files.maxRecordsPerFile');
   if (keys.length === 0 && limit <= 0) {
-    for (const [task, part] of rows.parts.entries()) {
-      const write = stage('', task, 0);
-      await part.use((select) => write(linesOf(select)));
-    }
+    for (const [task, part] of rows.parts.entries())
+      await stage('', task, 0, (write) => part.use((select) => write(linesOf(select))));
   } else if (rows.parts.length > 0) {
     const paths = rows.parts.map((_, index) => join(folder, `part-${index}.parquet`));
     for (const [index, part] of rows.parts.entries())
@@ -125,8 +126,11 @@ export async function stageFiles(job: Job): Promise<Staged[]> {
     await run(`COPY (FROM ${scan(paths)} ORDER BY ${order}) TO ${quoteText(sortedPath)} (ROW_GROUP_SIZE 16384)`);
     const sorted = scan([sortedPath]);
     for (const { folder: into, piece, start, end } of await rangesOf(sorted, keys, limit > 0 ? limit : Infinity, job))
-      await stage(into, 0, piece)(`FROM ${sorted} WHERE file_row_number >= ${start} AND file_row_number < ${end}`);
+      await stage(into, 0, piece, (write) =>
+        write(`FROM ${sorted} WHERE file_row_number >= ${start} AND file_row_number < ${end}`),
+      );
   }
-  if (staged.length === 0 && keys.length === 0) await stage('', 0, 0)("SELECT '' AS line WHERE false");
+  if (staged.length === 0 && keys.length === 0)
+    await stage('', 0, 0, (write) => write("SELECT '' AS line WHERE false"));
   return staged;
 }
