@@ -9,6 +9,8 @@ import { measure, type Outcome } from './measure.js';
 import { HEADER, reportLine, sameRows } from './report.js';
 import type { Context } from './scenario.js';
 import { SCENARIOS } from './scenarios/index.js';
+import { runSuite } from './tpc/run.js';
+import { openSuite, SUITES, type SuiteName } from './tpc/suites.js';
 
 const { values: options, positionals: wanted } = parseArgs({
   allowPositionals: true,
@@ -17,6 +19,8 @@ const { values: options, positionals: wanted } = parseArgs({
     runs: { type: 'string', default: '3' },
     /** A pattern for the peers to run. */
     peers: { type: 'string', default: '' },
+    /** The numbers of a TPC suite's queries to run, such as `1,5,9`. */
+    queries: { type: 'string' },
     data: { type: 'string', default: '.cache/bench' },
   },
 });
@@ -51,14 +55,17 @@ async function inChild(scenario: number, contender?: number): Promise<Outcome> {
 }
 
 async function runAll(): Promise<void> {
-  const unknown = wanted.filter((name) => !SCENARIOS.some((scenario) => scenario.name === name));
-  if (unknown.length > 0)
-    throw new Error(`No scenario ${unknown}. There are: ${SCENARIOS.map(({ name }) => name).join(', ')}`);
+  const suites = Object.keys(SUITES) as SuiteName[];
+  const names = [...SCENARIOS.map(({ name }) => name), ...suites];
+  const unknown = wanted.filter((name) => !names.includes(name));
+  if (unknown.length > 0) throw new Error(`No scenario ${unknown}. There are: ${names.join(', ')}`);
+  const isWanted = (name: string): boolean => wanted.length === 0 || wanted.includes(name);
   console.log(
-    `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, scale ${options.scale}\n\n${HEADER}`,
+    `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}, scale ${options.scale}`,
   );
+  if (SCENARIOS.some(({ name }) => isWanted(name))) console.log(`\n${HEADER}`);
   for (const [index, { name, contenders }] of SCENARIOS.entries()) {
-    if (wanted.length > 0 && !wanted.includes(name)) continue;
+    if (!isWanted(name)) continue;
     await inChild(index);
     let ours: Outcome | undefined;
     for (const [position, contender] of contenders.entries()) {
@@ -69,6 +76,11 @@ async function runAll(): Promise<void> {
       if (ours.kind !== 'measured' || (outcome.kind === 'measured' && !sameRows(ours.rows, outcome.rows)))
         process.exitCode = 1;
     }
+  }
+  for (const name of suites.filter(isWanted)) {
+    const suite = openSuite(name, Number(options.scale), options.data);
+    const queries = options.queries?.split(',').map(Number) ?? [];
+    if (!(await runSuite(suite, { runs: Number(options.runs), queries }))) process.exitCode = 1;
   }
 }
 

@@ -2,14 +2,19 @@ import type { Outcome } from './measure.js';
 
 type Rows = readonly (readonly unknown[])[];
 
-const median = (values: readonly number[]): number =>
+export const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
-const time = (seconds: number): string =>
+export const time = (seconds: number): string =>
   seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.1 ? 1 : 0)} ms` : `${seconds.toFixed(2)} s`;
+
+/** Spark rounds a quotient or an average of decimals to six places or more, where DuckDB gives a double. */
+const ROUNDED = /\.(\d{6,})$/;
 
 /** Sums of doubles differ in their last digits with the order of additions, and engines spell large integers as text or numbers. */
 function sameValue(a: unknown, b: unknown): boolean {
-  return String(a) === String(b) || Math.abs(Number(a) - Number(b)) < 1e-9 * Math.abs(Number(a));
+  if (String(a) === String(b) || a === null || b === null) return String(a) === String(b);
+  const places = typeof a === 'string' ? ROUNDED.exec(a)?.[1]?.length : undefined;
+  return Math.abs(Number(a) - Number(b)) <= Math.max(1e-9 * Math.abs(Number(a)), places ? 10 ** -places : 0);
 }
 
 export function sameRows(ours: Rows, theirs: Rows): boolean {
