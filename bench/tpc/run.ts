@@ -49,7 +49,13 @@ async function openUnshuffle(suite: Suite, layout: Layout, memory?: string): Pro
       const sql = inSparkDialect(query);
       // Some queries give two columns one name, which a row object cannot hold.
       const names = (await spark.sql(sql).schema()).map((_, i) => `c${i}`);
-      return async () => (await spark.sql(sql).toDF(...names).collect()).map(Object.values);
+      return async () =>
+        (
+          await spark
+            .sql(sql)
+            .toDF(...names)
+            .collect()
+        ).map(Object.values);
     },
     close: () => spark.close(),
   };

@@ -6,8 +6,8 @@ import { pinnedValues } from '../physical/pruning/pinned.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
 import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf } from '../plan/expression-tree.js';
 import type { LogicalPlan, Scan } from '../plan/logical.js';
-import { expressionsOf, inputsOf, subqueryPlansOf } from '../plan/plan-tree.js';
 import type { PartitionSelector } from '../plan/source.js';
+import { childrenOf } from '../rules/traversal.js';
 import { isNested } from '../values/types.js';
 import { testPartitions, valuesOf } from './duckdb/probes.js';
 import type { Run } from './run.js';
@@ -95,6 +95,5 @@ async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boole
 export async function listFiles(plan: LogicalPlan, run: Run, isJoined = false): Promise<void> {
   if (plan.kind === 'filter' && plan.input.kind === 'scan') await listScan(plan.input, plan.predicate, isJoined, run);
   if (plan.kind === 'scan') await listScan(plan, undefined, isJoined, run);
-  const children = [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)];
-  for (const child of children) await listFiles(child, run, isJoined || plan.kind === 'join');
+  for (const child of childrenOf(plan)) await listFiles(child, run, isJoined || plan.kind === 'join');
 }

@@ -16,6 +16,7 @@ import type { RowBuckets, RowSource } from '../tables/row-source.js';
 import type { Scalar } from '../values/scalars.js';
 import type { Rows } from '../values/values.js';
 import { adapt, withNarrowGroupings } from './adaptive/adapt.js';
+import { withRepeatsStored } from './adaptive/repeats.js';
 import type { Batch } from './executor.js';
 import { listFiles } from './listing.js';
 import { rowSourceOf } from './row-source.js';
@@ -85,6 +86,12 @@ async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
   return adapt(await withNarrowGroupings(valued, run), run);
 }
 
+/** The optimised plan that is to run, which reads what it repeats from scratch files. */
+async function planToRun(plan: LogicalPlan, run: Run): Promise<LogicalPlan> {
+  const reuses = run.settings.value('spark.sql.adaptive.enabled');
+  return (reuses && (await withRepeatsStored(plan, finalPlan, run))) || optimized(plan, run);
+}
+
 async function lastStage(plan: LogicalPlan, consumer: Consumer, run: Run): Promise<StageRun> {
   return new StageRun(await prepareStage(await finalPlan(plan, run), consumer, run), run);
 }
@@ -94,7 +101,7 @@ async function collect(stage: StageRun): Promise<Batch[]> {
 }
 
 function collectBatches(plan: LogicalPlan, context: RunContext): Promise<Batch[]> {
-  return resultOf(context, async (run) => collect(await lastStage(optimized(plan, run), 'other', run)));
+  return resultOf(context, async (run) => collect(await lastStage(await planToRun(plan, run), 'other', run)));
 }
 
 export async function collectRows(plan: LogicalPlan, context: RunContext): Promise<Rows> {
@@ -110,7 +117,7 @@ export function streamRows(plan: LogicalPlan, context: RunContext): AsyncGenerat
   const schema = schemaOf(plan);
   return resultsOf(context, async function* (run) {
     let isEmpty = true;
-    for await (const batch of (await lastStage(optimized(plan, run), 'stream', run)).stream()) {
+    for await (const batch of (await lastStage(await planToRun(plan, run), 'stream', run)).stream()) {
       isEmpty = false;
       yield { schema, rows: batch.rows(schema) };
     }
@@ -126,7 +133,7 @@ export async function withRows<T>(
   wanted?: RowBuckets,
 ): Promise<T> {
   const prepare = async (run: Run): Promise<RowSource> =>
-    rowSourceOf(plan, await finalPlan(optimized(plan, run), run), wanted, run);
+    rowSourceOf(plan, await finalPlan(await planToRun(plan, run), run), wanted, run);
   return inRun(context, prepare, write);
 }
 
@@ -176,7 +183,7 @@ export function explainPlan({ plan, notes }: NotedPlan, context: RunContext): Pr
 /** Runs a query, drops its rows, and describes what ran. */
 export function explainRun({ plan, notes }: NotedPlan, context: RunContext): Promise<Explanation> {
   return resultOf({ ...context, profiled: true }, async (run) => {
-    const physical = await finalPlan(optimized(plan, run), run);
+    const physical = await finalPlan(await planToRun(plan, run), run);
     const stage = new StageRun(await prepareStage(physical, 'other', run), run);
     const counts = await stage.all((executor, attempt) => executor.count(attempt));
     const ran = stage.describe(sumOf(counts, (rows) => rows));

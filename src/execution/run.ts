@@ -36,9 +36,12 @@ export interface RunContext extends ActionOptions {
 export interface Run extends RunContext, Facts {
   readonly scans: Map<Scan, ScanFiles>;
   readonly materialized: Map<LogicalPlan, MaterializedStage>;
+  readonly reused: Map<number, MaterializedRows>;
   readonly unbroadcastable: Set<LogicalPlan>;
+  /** Each scan that a join's keys have narrowed, once for each time. */
+  readonly pruned: Scan[];
   readonly notes: Note[];
-  /** The scalar subqueries that ran first, so that their values could prune. */
+  /** What ran first: repeats, and scalar subqueries, whose values can prune. */
   readonly subqueries: Operator[];
   /** Makes some rows the first time that this run asks for them. */
   once(key: object, make: () => Promise<MaterializedRows>): Promise<MaterializedRows>;
@@ -59,7 +62,9 @@ export function startRun(context: RunContext, lowMemory = false): Run {
     lowMemory,
     scans,
     materialized: new Map(),
+    reused: new Map(),
     unbroadcastable: new Set(),
+    pruned: [],
     notes: [],
     subqueries: [],
     filesOf(scan) {

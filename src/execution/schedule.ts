@@ -1,9 +1,10 @@
-import { sumOf } from '../collections/lists.js';
+import { partition, sumOf } from '../collections/lists.js';
 import { mapConcurrently } from '../collections/map-concurrently.js';
 import { exchanged } from '../physical/final-plan.js';
 import { SINGLE } from '../physical/partitioning.js';
 import { type MaterializedRows, mapChildren, nodesOf, type Physical, type StageInput } from '../physical/plan.js';
 import { materializedPlan } from '../physical/planner.js';
+import { isRowWise } from '../physical/runtime-filters.js';
 import { planStages } from '../physical/stages/cut.js';
 import type { Consumer, ReadyStage, Stage, Task } from '../physical/stages/graph.js';
 import { cutWindows, type Sample, samplingsFor } from '../physical/stages/key-windows.js';
@@ -30,7 +31,7 @@ export async function storeStage(stage: ReadyStage, run: Run, options: StoreOpti
       rows += sumOf(files, (file) => file.rows);
       return target.scatter ? files : files.map((file) => ({ ...file, bucket: attempt.task.bucket }));
     },
-    () => rows >= enoughRows(stage),
+    () => rows >= Math.min(enoughRows(stage), target.maxRows ?? Number.POSITIVE_INFINITY),
   );
   return { files: written.flat().filter((file) => file.rows > 0), ran: running.describe(rows) };
 }
@@ -51,11 +52,18 @@ async function inWindows(tasks: readonly Task[], run: Run): Promise<Task[]> {
   return windows.flat();
 }
 
+const isOneSmallStatement = ({ stage, movement }: StageInput): boolean => movement === 'none' && isRowWise(stage.root);
+
 /** Runs the stages that a stage reads, and has the planner cut it into tasks by what they gave. */
 async function runInputs(stage: Stage, run: Run): Promise<ReadyStage> {
+  const inputs = nodesOf(stage.root).filter((node) => node.kind === 'stage');
+  // A stage of many tasks fills the cores, and may use all the memory. Lone statements are often too small to.
+  const [small, large] = partition(inputs, (input) => !run.lowMemory && isOneSmallStatement(input));
   const results = new Map<Physical, Physical>();
-  for (const input of nodesOf(stage.root).filter((node) => node.kind === 'stage'))
-    results.set(input, await materialize(input, run));
+  await mapConcurrently(small, run, async (input, signal) =>
+    results.set(input, await materialize(input, { ...run, signal })),
+  );
+  for (const input of large) results.set(input, await materialize(input, run));
   const withResults = (plan: Physical): Physical => results.get(plan) ?? mapChildren(plan, withResults);
   const ready = planTasks({ ...stage, root: withResults(stage.root) }, run);
   run.notes.push(...ready.notes);

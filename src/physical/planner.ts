@@ -43,6 +43,8 @@ export interface Facts {
   filesOf(scan: Scan): ScanFiles;
   /** Parts of the plan that have been computed already. */
   readonly materialized: ReadonlyMap<LogicalPlan, MaterializedStage>;
+  /** The rows of each repeat, by its key. */
+  readonly reused: ReadonlyMap<number, MaterializedRows>;
   /** Join inputs that proved too large or too slow to broadcast. */
   readonly unbroadcastable: ReadonlySet<LogicalPlan>;
 }
@@ -134,6 +136,8 @@ export function planPhysical(plan: LogicalPlan, facts: Facts): Physical {
   switch (plan.kind) {
     case 'scan':
       return planScan(plan, facts);
+    case 'reused':
+      return materializedPlan(facts.reused.get(plan.key) as MaterializedRows, plan.output);
     case 'range': {
       const rows = Math.max(0, Math.ceil(Number(plan.end - plan.start) / Number(plan.step)));
       const properties = constant(rows);

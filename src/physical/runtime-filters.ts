@@ -23,8 +23,8 @@ export interface RuntimeFilter extends KeyFilter {
   readonly from: Side;
 }
 
-/** A side with more rows than this for each bucket all but surely has a key in every one. */
-const ROWS_PER_BUCKET = 20;
+/** A side with more keys than this for each bucket all but surely has one in every bucket. */
+export const KEYS_PER_BUCKET = 20;
 
 /** The operators beneath any exchange or broadcast on top. */
 export function beneathMovement(plan: Physical): Physical {
@@ -92,7 +92,7 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
     );
     // A few keys may repeat over many rows, so a side that is in hand or tiny beside the table is always asked.
     const mayMissBuckets =
-      isBroadcast || source.estimate.rows <= Math.max(bucketing.count * ROWS_PER_BUCKET, scan.estimate.rows / 100);
+      isBroadcast || source.estimate.rows <= Math.max(bucketing.count * KEYS_PER_BUCKET, scan.estimate.rows / 100);
     return mayMissBuckets && keys.length === bucketing.columns.length
       ? [{ scan, prunes: 'buckets', columns: bucketing.columns, from, keys }]
       : [];

@@ -144,6 +144,16 @@ export interface Shared {
   readonly key: object;
 }
 
+/** One use of rows that a query computes once and reads several times. Only a plan that is about to run has these. */
+export interface Reused {
+  readonly kind: 'reused';
+  readonly key: number;
+  /** This use's attribute for each column of the definition. */
+  readonly columns: readonly Attribute[];
+  /** Those of them that it reads. */
+  readonly output: readonly Attribute[];
+}
+
 /** A query with every name resolved and every type known. */
 export type LogicalPlan =
   | Scan
@@ -161,7 +171,8 @@ export type LogicalPlan =
   | Union
   | Repartition
   | Hinted
-  | Shared;
+  | Shared
+  | Reused;
 
 /** A plan, with the notes gathered while it was made. */
 export interface NotedPlan {
@@ -178,6 +189,7 @@ export function outputOf(plan: LogicalPlan): readonly Attribute[] {
     case 'scan':
     case 'values':
     case 'local':
+    case 'reused':
     case 'union':
       return plan.output;
     case 'range':

@@ -6,10 +6,12 @@ import { dropIdleSteps } from './drop-idle-steps.js';
 import { dropSorts } from './drop-sorts.js';
 import { factorDisjunctions } from './factor-disjunctions.js';
 import { findNullSafeEqualities } from './find-null-safe-equalities.js';
+import { type Definition, findRepeats } from './find-repeats.js';
 import { flattenLateralJoins } from './flatten-lateral-joins.js';
 import { inferFilters } from './infer-filters.js';
 import { joinPredicateSubqueries } from './join-predicate-subqueries.js';
 import { joinScalarSubqueries } from './join-scalar-subqueries.js';
+import { narrowRepeat, withStoredColumns } from './narrow-repeats.js';
 import { dropUnplacedHints, placeHints } from './place-hints.js';
 import { positionRandomValues } from './position-random-values.js';
 import { propagateConstants } from './propagate-constants.js';
@@ -59,4 +61,30 @@ function rewrite(original: LogicalPlan, notes: Note[]): LogicalPlan {
 export function optimize(plan: LogicalPlan): NotedPlan {
   const notes: Note[] = [];
   return { plan: rewrite(placeHints(positionRandomValues(plan), notes), notes), notes };
+}
+
+/** An optimised plan, and the definitions of its `reused` leaves in an order in which they can be computed. */
+export interface ReusingPlan extends NotedPlan {
+  readonly definitions: readonly Definition[];
+}
+
+/** Like `optimize`, but a grouping that the plan repeats, or `withJoins` a filtered join, is computed once. Spark's plan has no such step. */
+export function optimizeWithReuse(original: LogicalPlan, withJoins: boolean): ReusingPlan {
+  const notes: Note[] = [];
+  const found = findRepeats(placeHints(positionRandomValues(original), notes), withJoins);
+  const plan = rewrite(found.plan, notes);
+  if (found.definitions.length === 0) return { plan, notes, definitions: [] };
+  const definitions: Definition[] = [];
+  const positions = new Map<number, readonly number[]>();
+  for (const definition of found.definitions) {
+    const narrowed = narrowRepeat(definition, [plan, ...definitions.map((user) => user.plan)]);
+    if (!narrowed) continue;
+    definitions.unshift({ ...definition, plan: rewrite(narrowed.plan, notes) });
+    positions.set(definition.key, narrowed.positions);
+  }
+  return {
+    plan: withStoredColumns(plan, positions),
+    notes,
+    definitions: definitions.map((each) => ({ ...each, plan: withStoredColumns(each.plan, positions) })),
+  };
 }

@@ -152,6 +152,8 @@ function rewriteNode(plan: LogicalPlan, outer: readonly Expr[], isWanted: boolea
       const data = { schema: [...schema, row], rows: rows.map((values, i) => [...values, BigInt(i)]) };
       return { plan: { ...plan, data, output: [...plan.output, row] }, position: [row] };
     }
+    case 'reused':
+      return numbered(plan);
     case 'scan': {
       if (isTextFormat(plan.source.format)) return numbered(plan);
       const file = newAttribute('file', BIGINT);

@@ -38,6 +38,7 @@ function prune(plan: LogicalPlan, needed: Needed): LogicalPlan {
   const neededOf = <T>(items: readonly Named<T>[]) => items.filter(({ attribute }) => isNeeded(attribute));
   switch (plan.kind) {
     case 'scan':
+    case 'reused':
       return { ...plan, output: plan.output.filter(isNeeded) };
     case 'range':
     case 'local':

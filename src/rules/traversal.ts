@@ -9,6 +9,7 @@ import {
   mapInputs,
   outerReferences,
   referencesOf,
+  subqueryPlansOf,
 } from '../plan/plan-tree.js';
 import type { Source } from '../plan/source.js';
 
@@ -29,13 +30,26 @@ export function mapConditions(plan: LogicalPlan, change: (condition: Expr) => Ex
   return bottomUp(plan, (node) => (hasCondition(node) ? mapExpressions(node, change) : node));
 }
 
-/** Changes the plan of each subquery, but not of those nested in it. */
-export function mapSubqueries(plan: LogicalPlan, change: (subquery: LogicalPlan) => LogicalPlan): LogicalPlan {
+function withSubqueries(node: LogicalPlan, change: (subquery: LogicalPlan) => LogicalPlan): LogicalPlan {
   const visit = (expr: Expr): Expr => {
     const visited = mapOperands(expr, visit);
     return visited.kind === 'subquery' ? { ...visited, plan: change(visited.plan) } : visited;
   };
-  return bottomUp(plan, (node) => (expressionsOf(node).some(hasSubquery) ? mapExpressions(node, visit) : node));
+  return expressionsOf(node).some(hasSubquery) ? mapExpressions(node, visit) : node;
+}
+
+/** Changes the plan of each subquery, but not of those nested in it. */
+export function mapSubqueries(plan: LogicalPlan, change: (subquery: LogicalPlan) => LogicalPlan): LogicalPlan {
+  return bottomUp(plan, (node) => withSubqueries(node, change));
+}
+
+/** A node's inputs, and the plans of the subqueries among its expressions. */
+export function childrenOf(plan: LogicalPlan): LogicalPlan[] {
+  return [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)];
+}
+
+export function withChildren(plan: LogicalPlan, change: (child: LogicalPlan) => LogicalPlan): LogicalPlan {
+  return withSubqueries(withInputs(plan, change), change);
 }
 
 /** Changes what each scan reads, in subqueries too. */

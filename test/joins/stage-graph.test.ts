@@ -134,17 +134,42 @@ describe('the tasks of a stage', () => {
 });
 
 describe('a broadcast', () => {
+  const judged = (side, { left = even(4000), ...more } = {}) => {
+    const facts = factsOf({ memory: 256, conf: { 'spark.sql.autoBroadcastJoinThreshold': '10mb' } });
+    return judgeBroadcast(planPhysical(join(left, side, more), facts), 'right', facts);
+  };
+
   it("must fit a quarter of a task's memory, which only running it can tell of a filtered side", () => {
-    const facts = factsOf({ memory: 256 });
-    const judged = [even(31), even(33), filtered(even(33))].map((side) =>
-      judgeBroadcast(planPhysical(side, facts), facts),
-    );
-    expect(judged).toEqual(['fits', 'large', 'unknown']);
+    expect([even(31), even(33), filtered(even(33))].map((side) => judged(side))).toEqual(['fits', 'large', 'unknown']);
+  });
+
+  it('does not run first if it would fit unfiltered, unless it is hinted, or is costly and may prune', () => {
+    const flat = { left: even(4000, 8, { flat: true }) };
+    expect(judged(filtered(even(31)))).toBe('fits');
+    expect(judged(filtered(even(31)), { rightHint: 'broadcast' })).toBe('unknown');
+    expect(judged(total(even(4000)), flat)).toBe('fits');
+    expect(judged(total(even(4000)))).toBe('unknown');
+  });
+
+  it('is stored once for the tasks that share it, and not at all for one statement', () => {
+    const small = filtered(even(1, 1, { flat: true }));
+    const conf = { 'spark.sql.autoBroadcastJoinThreshold': '1mb' };
+    const inTasks = graphOf(join(join(even(4000), even(4000)), small), { conf });
+    expect([inTasks.split.kind, inputsOf(inTasks).length]).toEqual(['partitions', 1]);
+    const whole = graphOf(join(even(4000), small), { conf });
+    expect([whole.split.kind, inputsOf(whole).length]).toEqual(['whole', 0]);
+  });
+
+  it('is tried among other joins only for the sake of a layout', () => {
+    const facts = factsOf({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '1mb' } });
+    const candidate = (left) => broadcastCandidate(planPhysical(join(left, filtered(even(50))), facts), false, facts);
+    expect(candidate(even(100))).toMatchObject({ side: 'right' });
+    expect(candidate(even(100, 8, { flat: true }))).toBeUndefined();
   });
 
   it('is tried for a filtered side only if that is the smaller', () => {
     const facts = factsOf({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '1mb' } });
-    const candidate = (right) => broadcastCandidate(planPhysical(join(even(100), right), facts), facts);
+    const candidate = (right) => broadcastCandidate(planPhysical(join(even(100), right), facts), true, facts);
     expect(candidate(filtered(even(399)))).toMatchObject({ side: 'right', maxBytes: MB });
     expect(candidate(filtered(even(401)))).toBeUndefined();
     expect(candidate(even(50))).toBeUndefined();

@@ -1,10 +1,11 @@
 import { broadcastSide, smallSide } from '../../physical/adaptive/broadcast.js';
 import { narrowGroupings } from '../../physical/adaptive/narrow-groupings.js';
-import { type Join, otherSide, type Physical, type Side } from '../../physical/plan.js';
+import { type Join, joinsOf, otherSide, type Physical, type Side } from '../../physical/plan.js';
 import { materializedPlan, planPhysical } from '../../physical/planner.js';
 import { WHOLE } from '../../physical/stages/graph.js';
 import { type Join as LogicalJoin, type LogicalPlan, outputOf } from '../../plan/logical.js';
-import { expressionsOf, inputsOf, outerReferences, subqueryPlansOf } from '../../plan/plan-tree.js';
+import { inputsOf, outerReferences } from '../../plan/plan-tree.js';
+import { childrenOf } from '../../rules/traversal.js';
 import { storeLocalRows } from '../duckdb/local-rows.js';
 import { countRows } from '../duckdb/probes.js';
 import { pruneByKeys } from '../duckdb/prune.js';
@@ -14,18 +15,23 @@ import { broadcastIfSmall, measureBroadcast } from './broadcast.js';
 import { sharedRows } from './shared.js';
 
 /** Settles a join's small side and then its large one, planning again after each thing learned. */
-async function adaptJoin(origin: LogicalJoin, run: Run): Promise<void> {
-  const replan = (): Join => planPhysical(origin, run) as Join;
+async function adaptJoin(origin: LogicalJoin, isBeneathJoin: boolean, run: Run): Promise<void> {
+  let last: { readonly join: Join; readonly learned: number } | undefined;
+  const replan = (): Join => {
+    const learned = run.materialized.size + run.unbroadcastable.size + run.pruned.length;
+    if (last?.learned !== learned) last = { join: planPhysical(origin, run) as Join, learned };
+    return last.join;
+  };
   const adapted = new Set<Side>();
   const adaptSide = async (side: Side): Promise<void> => {
-    if (!adapted.has(side)) await adaptJoins(origin[side], run);
+    if (!adapted.has(side)) await adaptJoins(origin[side], run, true);
     adapted.add(side);
   };
   const first = replan();
   if (first.strategy === 'LateralJoin') return adaptSide('left');
   const small = smallSide(first);
   await adaptSide(small);
-  await broadcastIfSmall(replan(), run);
+  await broadcastIfSmall(replan(), !isBeneathJoin && joinsOf(first).length === 1, run);
 
   const measured = new Set<Side>();
   const measure = async (): Promise<void> => {
@@ -41,10 +47,10 @@ async function adaptJoin(origin: LogicalJoin, run: Run): Promise<void> {
   await measure();
 }
 
-async function adaptJoins(plan: LogicalPlan, run: Run): Promise<void> {
+async function adaptJoins(plan: LogicalPlan, run: Run, isBeneathJoin = false): Promise<void> {
   if (run.materialized.has(plan)) return;
-  if (plan.kind === 'join') return adaptJoin(plan, run);
-  for (const input of inputsOf(plan)) await adaptJoins(input, run);
+  if (plan.kind === 'join') return adaptJoin(plan, isBeneathJoin, run);
+  for (const input of inputsOf(plan)) await adaptJoins(input, run, isBeneathJoin);
 }
 
 /** Stores the user's rows, and what is shared, wherever they stand: even in a subquery, which is otherwise left to DuckDB. */
@@ -58,8 +64,7 @@ async function storeInputs(plan: LogicalPlan, run: Run): Promise<void> {
     const rows = await sharedRows(plan, run, async () => void (await adapt(plan.input, run)));
     run.materialized.set(plan, materializedPlan(rows, outputOf(plan)));
   } else {
-    for (const child of [...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)])
-      await storeInputs(child, run);
+    for (const child of childrenOf(plan)) await storeInputs(child, run);
   }
 }
 

@@ -36,7 +36,7 @@ async function storeWithin(side: Physical, maxBytes: number, run: Run): Promise<
 export async function measureBroadcast(join: Join, side: Side, run: Run): Promise<void> {
   const origin = join.origin[side];
   const plan = planPhysical(origin, run);
-  const judged = judgeBroadcast(plan, run);
+  const judged = judgeBroadcast(join, side, run);
   const outcome = judged === 'unknown' ? await storeWithin(plan, maxBroadcastBytes(run), run) : judged;
   if (typeof outcome !== 'string') run.materialized.set(origin, outcome);
   else if (outcome !== 'fits') {
@@ -46,8 +46,8 @@ export async function measureBroadcast(join: Join, side: Side, run: Run): Promis
 }
 
 /** Runs the filter of a shuffled join's smaller side first, and keeps the result if it is small enough to broadcast. */
-export async function broadcastIfSmall(join: Join, run: Run): Promise<void> {
-  const candidate = broadcastCandidate(join, run);
+export async function broadcastIfSmall(join: Join, isOnlyJoin: boolean, run: Run): Promise<void> {
+  const candidate = broadcastCandidate(join, isOnlyJoin, run);
   if (!candidate) return;
   const { side, plan, maxBytes, sample } = candidate;
   if (sample && (await countRows(plan, sample.task, run)) > sample.maxRows) return;

@@ -12,6 +12,7 @@ import type { Leaf } from '../../physical/stages/graph.js';
 import { type Attribute, type Expr, literal, type SortKey, type Subquery } from '../../plan/expression.js';
 import { conjunctsOf, predicate, sameExpr } from '../../plan/expression-tree.js';
 import type { Generate, JoinType, LogicalPlan, Named, Values } from '../../plan/logical.js';
+import { isPassThrough } from '../../plan/plan-building.js';
 import { BIGINT, INT, isFloating } from '../../values/types.js';
 import { columnName, selectList } from './sql.js';
 
@@ -53,25 +54,52 @@ function compileValues({ rows, output }: Values, context: Context): string {
   return `FROM (VALUES ${tuples.join(', ')}) v(${columns(output)})`;
 }
 
-function compileJoin(join: Join, context: Context): string {
+const isPlainJoin = ({ origin, keys, strategy }: Join): boolean =>
+  strategy !== 'LateralJoin' && !(origin.nullAware && keys.length > 0);
+
+/** The join that gives a plan's rows, if all that stands above it only picks columns. */
+function joinBeneath(plan: Physical): Join | undefined {
+  if (plan.kind === 'join') return isPlainJoin(plan) ? plan : undefined;
+  const onlyPicks = plan.kind === 'project' && plan.items.every(isPassThrough);
+  return onlyPicks || plan.kind === 'exchange' || plan.kind === 'broadcast' ? joinBeneath(plan.input) : undefined;
+}
+
+/** The columns of every table in a run of joins. */
+function columnsJoined(plan: Physical): number[] {
+  const join = joinBeneath(plan);
+  return join ? [join.left, join.right].flatMap(columnsJoined) : plan.output.map(({ id }) => id);
+}
+
+/** A run of joins as one FROM clause, unless two columns would share a name. DuckDB moves no join across a SELECT list. */
+function joinedTables(join: Join, context: Context): string {
   const { origin, keys, strategy } = join;
-  const [left, right] = [compile(join.left, context), compile(join.right, context)];
+  const ids = columnsJoined(join);
+  const table = (side: Physical): string => {
+    const inner = new Set(ids).size === ids.length ? joinBeneath(side) : undefined;
+    return `(${inner ? joinedTables(inner, context) : compile(side, context)})`;
+  };
+  const condition = origin.condition ? compileCondition(origin.condition, context) : 'true';
+  // DuckDB would hash any equality that it can see, where the plan says to compare every pair.
+  const on = strategy === 'CartesianProduct' && keys.length > 0 ? `coalesce(${condition}, false)` : condition;
+  const mirrored = context.buildSide(join) === 'left' ? MIRRORED[origin.type] : undefined;
+  const [probe, build] = mirrored ? [join.right, join.left] : [join.left, join.right];
+  return `${table(probe)} ${JOINS[mirrored ?? origin.type]} JOIN ${table(build)} ON ${on}`;
+}
+
+function compileJoin(join: Join, context: Context): string {
+  const { origin, keys } = join;
   const select = `SELECT ${columns(join.output)} FROM`;
+  if (isPlainJoin(join)) return `${select} ${joinedTables(join, context)}`;
+  const [left, right] = [compile(join.left, context), compile(join.right, context)];
   const [key] = keys;
   if (origin.nullAware && key) {
     return `${select} (${left}) WHERE ${compileExpr(key.left, context)} NOT IN (SELECT ${compileExpr(key.right, context)} FROM (${right}))`;
   }
   const condition = origin.condition ? compileCondition(origin.condition, context) : 'true';
-  if (strategy === 'LateralJoin' && (origin.type === 'semi' || origin.type === 'anti')) {
+  if (origin.type === 'semi' || origin.type === 'anti') {
     return `${select} (${left}) WHERE ${origin.type === 'anti' ? 'NOT ' : ''}EXISTS (FROM (${right}) WHERE ${condition})`;
   }
-  if (strategy === 'LateralJoin')
-    return `${select} (${left}) ${JOINS[origin.type]} JOIN LATERAL (FROM (${right}) WHERE ${condition}) ON true`;
-  // DuckDB would hash any equality that it can see, where the plan says to compare every pair.
-  const on = strategy === 'CartesianProduct' && key ? `coalesce(${condition}, false)` : condition;
-  const mirrored = context.buildSide(join) === 'left' ? MIRRORED[origin.type] : undefined;
-  const [probe, build] = mirrored ? [right, left] : [left, right];
-  return `${select} (${probe}) ${JOINS[mirrored ?? origin.type]} JOIN (${build}) ON ${on}`;
+  return `${select} (${left}) ${JOINS[origin.type]} JOIN LATERAL (FROM (${right}) WHERE ${condition}) ON true`;
 }
 
 function compileAggregation({ input, groups, aggregates, groupingSets }: Aggregate, context: Context): string {

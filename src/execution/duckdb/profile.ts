@@ -1,4 +1,5 @@
 // Reads DuckDB's profile of a task, and finds in it the operator that did the work of each of ours.
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { quoteText } from '../../duckdb/sql-text.js';
 import { expressionsIn, type Physical } from '../../physical/plan.js';
@@ -69,7 +70,8 @@ export async function profiling<T>(
   // The path is set first, or the profile of that SET would be printed. DuckDB then takes only this extension.
   const path = `${run.folder()}/profile.txt`;
   const result = await execute(`SET profiling_output=${quoteText(path)}; SET enable_profiling='json'; ${sql}`);
-  const { operator = [] }: { operator?: Profiled[] } = JSON.parse(await readFile(path, 'utf8'));
+  // DuckDB writes none for a query that it answers from the files' statistics.
+  const { operator = [] }: { operator?: Profiled[] } = existsSync(path) ? JSON.parse(await readFile(path, 'utf8')) : {};
   onProfile(pairUp(operatorsOf(stage), operator.flatMap(flatten)));
   return result;
 }

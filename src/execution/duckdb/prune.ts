@@ -1,8 +1,13 @@
 import { toScalar } from '../../duckdb/scalars.js';
 import { duckType, scalarSql } from '../../duckdb/sql-text.js';
-import { withBucket } from '../../hashing/index.js';
+import { bucketOf } from '../../hashing/index.js';
 import type { Join, Physical, ScanFiles } from '../../physical/plan.js';
-import { beneathMovement, type RuntimeFilter, runtimeFilters } from '../../physical/runtime-filters.js';
+import {
+  beneathMovement,
+  KEYS_PER_BUCKET,
+  type RuntimeFilter,
+  runtimeFilters,
+} from '../../physical/runtime-filters.js';
 import { WHOLE } from '../../physical/stages/graph.js';
 import { attributesOf } from '../../plan/expression-tree.js';
 import type { Scalar } from '../../values/scalars.js';
@@ -12,7 +17,7 @@ import type { Run } from '../run.js';
 import { queryOver } from './probes.js';
 import { columnName, plainSql } from './sql.js';
 
-/** A side with more distinct keys than this is no use for pruning partitions. */
+/** A side with more distinct keys than this is no use for pruning. */
 const MAX_KEYS = 100_000;
 
 /** A value by which a Set can find it. */
@@ -54,20 +59,20 @@ async function narrow(files: ScanFiles, filter: RuntimeFilter, source: Physical,
     // A key that the column's type cannot hold matches nothing in it.
     return { sql: `k${i}`, type, value: `try_cast(${plainSql(key, run)} AS ${duckType(type)}) AS k${i}` };
   });
-  const distinct = (sql: string): string => {
-    const present = `FROM (SELECT ${keys.map((key) => key.value)} FROM (${sql})) WHERE ${keys.map((key) => `${key.sql} IS NOT NULL`).join(' AND ')}`;
-    if (filter.prunes === 'partitions') return `SELECT DISTINCT k0 ${present} LIMIT ${MAX_KEYS}`;
-    return `SELECT DISTINCT bucket FROM (${withBucket(`SELECT * ${present}`, keys, layout.bucketing?.count ?? 1, 'bucket')})`;
-  };
-  const rows = await queryOver(source, WHOLE, run, distinct);
-  const values = rows.map(([value]) => toScalar(value ?? null));
+  const count = layout.bucketing?.count ?? 1;
+  const maxKeys = filter.prunes === 'partitions' ? MAX_KEYS : Math.min(MAX_KEYS, count * KEYS_PER_BUCKET);
+  const distinct = (sql: string): string =>
+    `SELECT DISTINCT * FROM (SELECT ${keys.map((key) => key.value)} FROM (${sql})) WHERE ${keys.map((key) => `${key.sql} IS NOT NULL`).join(' AND ')} LIMIT ${maxKeys}`;
+  const rows = (await queryOver(source, WHOLE, run, distinct)).map((row) => row.map(toScalar));
+  if (rows.length === maxKeys) return files;
   const prunedBy = [...(files.prunedBy ?? []), filter];
   if (filter.prunes === 'buckets') {
-    const buckets = new Set(values.map(Number).filter((bucket) => files.buckets?.has(bucket) ?? true));
+    const types = keys.map((key) => key.type);
+    const held = rows.map((row) => bucketOf(row, types, count));
+    const buckets = new Set(held.filter((bucket) => files.buckets?.has(bucket) ?? true));
     return { ...files, prunedBy, buckets, files: files.files.filter((file) => buckets.has(file.bucket ?? -1)) };
   }
-  if (values.length === MAX_KEYS) return files;
-  const wanted = new Set(values.map(identity));
+  const wanted = new Set(rows.map(([value]) => identity(value)));
   const depth = layout.partitionBy.indexOf(filter.columns[0] ?? '');
   return { ...files, prunedBy, files: files.files.filter((file) => wanted.has(identity(file.partition[depth]))) };
 }
@@ -78,6 +83,9 @@ export async function pruneByKeys(join: Join, run: Run): Promise<void> {
     const files = run.filesOf(filter.scan.origin);
     const source = beneathMovement(join[filter.from]);
     const prune = filter.computed ? narrowByComputed : narrow;
-    if (files.files.length > 0) run.scans.set(filter.scan.origin, await prune(files, filter, source, run));
+    const narrowed = files.files.length > 0 ? await prune(files, filter, source, run) : files;
+    if (narrowed === files) continue;
+    run.scans.set(filter.scan.origin, narrowed);
+    run.pruned.push(filter.scan.origin);
   }
 }

@@ -4,9 +4,9 @@ import { formatBytes } from '../../text/bytes.js';
 import { rowWidth } from '../estimate.js';
 import { canReplicate } from '../join-selection.js';
 import { nameOf, scansOf } from '../lineage.js';
-import { type Join, type MaterializedStage, otherSide, type Physical, type Side } from '../plan.js';
+import { childrenOf, type Join, type MaterializedStage, otherSide, type Physical, type Side } from '../plan.js';
 import { type Facts, planPhysical } from '../planner.js';
-import { isRowWise } from '../runtime-filters.js';
+import { beneathMovement, isRowWise, runtimeFilters } from '../runtime-filters.js';
 import type { Task } from '../stages/graph.js';
 import { SAMPLE_ROWS, sampleTask } from '../stages/tasks.js';
 
@@ -28,15 +28,40 @@ export function maxBroadcastBytes({ settings, memory, concurrency }: Facts): num
 }
 
 /** The files' own row counts measure a side that only picks columns. */
-function isCounted(plan: Physical): boolean {
+export function isCounted(plan: Physical): boolean {
   return isRowWise(plan) && (plan.kind === 'project' ? isCounted(plan.input) : plan.kind !== 'filter');
 }
 
-/** What can be said of a side that is to be broadcast without running it. */
-export function judgeBroadcast(side: Physical, facts: Facts): Unfit | 'fits' | 'unknown' {
+/** The most rows that a plan could give, whatever its filters keep. */
+function maxRows(plan: Physical): number {
+  const [first = plan.estimate.rows, ...others] = childrenOf(plan).map(maxRows);
+  const rest = sumOf(others, (rows) => rows);
+  switch (plan.kind) {
+    case 'generate':
+      return Number.POSITIVE_INFINITY;
+    case 'limit':
+      return Math.min(first, plan.count ?? first);
+    case 'aggregate':
+      return (plan.groups.length === 0 ? 1 : first) * (plan.groupingSets?.sets.length ?? 1);
+    case 'join':
+      return plan.origin.type === 'semi' || plan.origin.type === 'anti' ? first : first * rest + first + rest;
+    default:
+      return first + rest;
+  }
+}
+
+/**
+ * What can be said of a side that is to be broadcast without running it. Running it first costs a statement, and hides its filters
+ * from DuckDB, so that is only for a side that is hinted, might not fit, or is costly and will be asked for its keys as well.
+ */
+export function judgeBroadcast(join: Join, side: Side, facts: Facts): Unfit | 'fits' | 'unknown' {
   if (facts.settings.value('spark.sql.broadcastTimeout') === 0) return 'slow';
-  if (!isCounted(side)) return 'unknown';
-  return side.estimate.bytes > maxBroadcastBytes(facts) ? 'large' : 'fits';
+  const plan = beneathMovement(join[side]);
+  const { rows, bytes } = plan.estimate;
+  if (isCounted(plan)) return bytes > maxBroadcastBytes(facts) ? 'large' : 'fits';
+  const mightNotFit = maxRows(plan) * Math.max(rowWidth(plan.output), bytes / (rows || 1)) > maxBroadcastBytes(facts);
+  const isAskedTwice = !isRowWise(plan) && runtimeFilters(join, facts.settings).length > 0;
+  return join.hinted || mightNotFit || isAskedTwice ? 'unknown' : 'fits';
 }
 
 /** A side's rows as later plans see them. Running it never makes it look larger than the first plan had it. */
@@ -66,14 +91,21 @@ function sampleFor(plan: Physical, maxBytes: number): Candidate['sample'] {
   return { task, maxRows: (maxBytes / rowWidth(plan.output)) * (sampled / rows) };
 }
 
-/** The smaller side of a shuffled join, if it is a filtered table that could be broadcast. */
-export function broadcastCandidate(join: Join, facts: Facts): Candidate | undefined {
+const hasLayout = (plan: Physical): boolean =>
+  scansOf(plan).some(({ bucketed, origin }) => bucketed || origin.source.layout.partitionBy.length > 0);
+
+/**
+ * The smaller side of a shuffled join, if it is a filtered table that could be broadcast. Among other joins DuckDB picks
+ * the build sides itself, so there a broadcast gains only by keeping or pruning the other side's layout.
+ */
+export function broadcastCandidate(join: Join, isOnlyJoin: boolean, facts: Facts): Candidate | undefined {
   const { settings } = facts;
   const maxBytes = Math.min(settings.value('spark.sql.autoBroadcastJoinThreshold'), maxBroadcastBytes(facts));
   const isOpen = !broadcastSide(join) && !join.hinted && join.keys.length > 0;
   if (!settings.value('spark.sql.adaptive.enabled') || maxBytes <= 0 || !isOpen) return undefined;
   const [smallest] = (['right', 'left'] as const)
     .filter((side) => canReplicate(join.origin.type, side) && !facts.unbroadcastable.has(join.origin[side]))
+    .filter((side) => isOnlyJoin || hasLayout(join[otherSide(side)]))
     .map((side) => ({ side, plan: planPhysical(join.origin[side], facts) }))
     .filter(
       ({ side, plan }) =>

@@ -1,5 +1,6 @@
 import { newAttribute } from '../../plan/expression.js';
 import { passThrough } from '../../plan/plan-building.js';
+import { isCounted } from '../adaptive/broadcast.js';
 import { expressionText } from '../expression-text.js';
 import { isSortedBy, mergeKeyOf } from '../ordering.js';
 import { hashPartitioning, keyValue, UNKNOWN } from '../partitioning.js';
@@ -19,6 +20,7 @@ interface Cut {
   /** Why the kernel runs none of the regions that are inlined. */
   readonly declined: (string | undefined)[];
   readonly executor: ExecutorChoice['name'];
+  readonly hasTasks: boolean;
 }
 
 function stageInput(stage: Stage, movement: StageInput['movement'], partitioning = UNKNOWN): StageInput {
@@ -37,6 +39,7 @@ function asInput(plan: Physical, cut: Cut): Physical {
 
 /** Makes a plan one statement, cutting off whatever must run before it. */
 function asStatement(plan: Physical, parent: Physical | undefined, cut: Cut): Physical {
+  if (plan.kind === 'broadcast' && cut.hasTasks) return storedBroadcast(plan, cut);
   if (plan.kind === 'exchange') return inlineExchange(parent, plan, asInput(plan.input, cut));
   if (plan.kind === 'join' && plan.strategy === 'LateralJoin')
     return { ...plan, left: asInput(plan.left, cut), right: inlinePlan(plan.right) };
@@ -76,17 +79,17 @@ function sorted(input: Physical, split: PartitionSplit): Physical {
   return stageInput(stage, 'none', partitioning);
 }
 
-/** The kernel reads a broadcast side from scratch files, whatever it takes to compute it. */
-function storedBroadcast(plan: Broadcast, facts: Facts): Physical {
+/** Tasks read a broadcast side from scratch files, so that it is computed once. DuckDB's can as well read a plain table. */
+function storedBroadcast(plan: Broadcast, cut: Cut): Physical {
   const { input } = plan;
-  if (input.kind === 'materialized') return plan;
+  const { facts } = cut;
+  if (input.kind === 'materialized' || (cut.executor === 'duckdb' && isCounted(input))) return plan;
   return { ...plan, input: stageInput(cutStage(input, placeRegion(input, 'other', facts), facts), 'none') };
 }
 
 /** The region's joins stay as planned. Each executor matches rows in its own way. */
 function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physical {
-  if (plan.kind === 'broadcast')
-    return cut.executor === 'kernel' ? storedBroadcast(plan, cut.facts) : asStatement(plan, undefined, cut);
+  if (plan.kind === 'broadcast') return storedBroadcast(plan, cut);
   if (plan.kind !== 'exchange' && !isLeaf(plan)) {
     const rebuilt = mapChildren(plan, (child) => asPartitioned(child, split, cut));
     // Short of memory, each window builds from its own smaller side, whatever a hint says.
@@ -99,7 +102,8 @@ function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physica
 }
 
 function cutStage(plan: Physical, { executor, split }: Placement, facts: Facts): Stage {
-  const cut: Cut = { facts, inlined: [], declined: [executor.reason], executor: executor.name };
+  const hasTasks = split.kind !== 'whole';
+  const cut: Cut = { facts, inlined: [], declined: [executor.reason], executor: executor.name, hasTasks };
   const root = split.kind === 'partitions' ? asPartitioned(plan, split, cut) : asStatement(plan, undefined, cut);
   const reason = cut.declined.find((each) => each && each !== NO_BUCKET_KEY) ?? executor.reason;
   return { root, executor: { ...executor, reason }, split, inlined: cut.inlined };
