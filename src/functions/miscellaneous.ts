@@ -1,4 +1,4 @@
-import { hashSql } from '../hashing/index.js';
+import { hashSql, XXHASH64_FUNCTION } from '../hashing/index.js';
 import { literal } from '../plan/expression.js';
 import {
   BIGINT,
@@ -18,7 +18,6 @@ import {
   VOID,
 } from '../values/types.js';
 import { type ScalarFunction, scalar } from './definition.js';
-import { XXHASH64 } from './math/xxhash.js';
 import { ANY, ORDERABLE } from './parameters.js';
 import { RANDOM_FUNCTIONS } from './random.js';
 import { raise, when } from './sql.js';
@@ -50,7 +49,16 @@ export const MISCELLANEOUS_FUNCTIONS: readonly ScalarFunction[] = [
     neverFails: true,
     sql: (args) => hashSql(args),
   }),
-  XXHASH64,
+  scalar({
+    name: 'xxhash64',
+    usage: 'xxhash64(x, ...)',
+    summary: 'A 64-bit hash of values that are not maps.',
+    takes: [ORDERABLE],
+    rest: ORDERABLE,
+    returns: BIGINT,
+    neverFails: true,
+    sql: (args) => `${XXHASH64_FUNCTION}(${args.join(', ')})`,
+  }),
   ...RANDOM_FUNCTIONS,
   scalar({
     name: 'raise_error',

@@ -1,3 +1,3 @@
+export { CRC32_FUNCTION, registerHashFunctions, XXHASH64_FUNCTION } from './duckdb-functions.js';
 export { bucketOf, sparkHash } from './scalars.js';
 export { type HashKey, hashSql, withBucket } from './sql.js';
-export { registerHashFunctions } from './vectors.js';

@@ -1,19 +1,20 @@
 import type { Scalar } from '../values/scalars.js';
 import type { DataType } from '../values/types.js';
-import { hashBytes, hashDouble, hashFloat, hashInt, hashLong, hashWideDecimal, SEED, viewOf } from './murmur3.js';
+import { hashDouble, hashFloat, hashWideDecimal, viewOf } from './hash-function.js';
+import { MURMUR3, SEED } from './murmur3.js';
 
 function hashScalar(value: Scalar, type: DataType, seed: number): number {
   if (value === null) return seed;
   if (typeof value === 'string' || value instanceof Uint8Array) {
     const bytes = typeof value === 'string' ? Buffer.from(value) : value;
-    return hashBytes(viewOf(bytes), 0, bytes.length, seed);
+    return MURMUR3.hashBytes(viewOf(bytes), 0, bytes.length, seed);
   }
   if (typeof value === 'bigint') {
-    if (type.kind === 'decimal' && type.precision > 18) return hashWideDecimal(value, value >> 64n, seed);
-    return hashLong(Number(BigInt.asIntN(32, value)), Number(value >> 32n), seed);
+    if (type.kind === 'decimal' && type.precision > 18) return hashWideDecimal(MURMUR3, value, value >> 64n, seed);
+    return MURMUR3.hashLong(Number(BigInt.asIntN(32, value)), Number(value >> 32n), seed);
   }
-  const hashNumber = type.kind === 'float' ? hashFloat : type.kind === 'double' ? hashDouble : hashInt;
-  return hashNumber(Number(value), seed);
+  if (type.kind === 'float') return hashFloat(MURMUR3, Number(value), seed);
+  return type.kind === 'double' ? hashDouble(MURMUR3, Number(value), seed) : MURMUR3.hashInt(Number(value), seed);
 }
 
 /** Spark's `hash()` of one value for each type. */

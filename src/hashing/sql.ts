@@ -1,6 +1,6 @@
 import type { DataType } from '../values/types.js';
+import { HASH_FUNCTION } from './duckdb-functions.js';
 import { C1, C2, FINISH_1, FINISH_2, SEED, STEP } from './murmur3.js';
-import { HASH_FUNCTION } from './vectors.js';
 
 /** A DuckDB expression of exactly its Spark type's DuckDB type. */
 export interface HashKey {

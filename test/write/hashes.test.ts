@@ -77,3 +77,12 @@ test.each([...new Set(folders.map(typeOf))])("folders of %s values have Spark's 
   expect(new Set(names)).toEqual(new Set(cases.map((recorded) => recorded.folder)));
   expect(await spark.read.parquet(path).orderBy('id').collect()).toEqual(await values.orderBy('id').collect());
 });
+
+test('xxhash64 takes an array as its values in turn, and crc32 a string of any length', async () => {
+  const [row] =
+    await spark.execute(`SELECT xxhash64('Spark', array(123), 2) AS nested, xxhash64('Spark', 123, NULL, 2) AS flat,
+    transform(array('', '123456789', NULL, 'The quick brown fox jumps over the lazy dog'), s -> crc32(s)) AS sums`);
+  expect(row.nested).toBe(5602566077635097486n);
+  expect(row.flat).toBe(row.nested);
+  expect(row.sums).toEqual([0n, 0xcbf43926n, null, 0x414fa339n]);
+});

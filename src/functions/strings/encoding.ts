@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { crc32 } from '../../hashing/crc32.js';
+import { CRC32_FUNCTION } from '../../hashing/index.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { BIGINT, BINARY, INT, STRING, VOID } from '../../values/types.js';
 import { type CallContext, scalar, TOTAL } from '../definition.js';
@@ -15,8 +15,6 @@ const BYTES = typeClass('STRING or BINARY', ({ kind }) => kind === 'string' || k
 const fromHex = (hex: string): Buffer => Buffer.from(hex, 'hex');
 
 const digest = javaScriptFunction('sha2', (bits, hex) => createHash(`sha${bits}`).update(fromHex(hex)).digest('hex'));
-
-const checksum = javaScriptFunction('crc32', (hex) => crc32(fromHex(hex)));
 
 const WELL_PADDED = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
 /** Java's white space, which has no non-breaking spaces. */
@@ -114,7 +112,7 @@ export const ENCODING_FUNCTIONS = [
     takes: [BYTES],
     returns: BIGINT,
     ...TOTAL,
-    sql: ([value]) => checksum(`hex(${value})`),
+    sql: ([value]) => when(`${value} IS NOT NULL`, `${CRC32_FUNCTION}(${value})`),
   }),
   scalar({
     name: 'base64',
