@@ -2,7 +2,8 @@ import type { DuckDBValue } from '@duckdb/node-api';
 import { MB } from '../text/bytes.js';
 import { type Chunk, rowsOf } from './chunk.js';
 import { onExit } from './exit.js';
-import type { Resources, Runner, RunOptions } from './runner.js';
+import { MemoryBudget } from './memory-budget.js';
+import type { Runner, RunOptions } from './runner.js';
 import { Scratch } from './scratch.js';
 
 export type { Mode, RunOptions } from './runner.js';
@@ -11,17 +12,20 @@ export interface DatabaseOptions {
   /** Bytes. */
   readonly memory: number;
   readonly threads: number;
-  runner(resources: Resources, scratch: Scratch): Runner;
+  runner(threads: number, budget: MemoryBudget, scratch: Scratch): Runner;
 }
 
 const MEMORY_PER_THREAD = 64 * MB;
+/** DuckDB does not count all that it allocates, so its own limit is somewhat under the budget. */
+const COUNTED_SHARE = 0.875;
 
 /** A session's DuckDB, and its scratch folder. */
-export class Database implements Resources {
+export class Database {
   readonly memory: number;
   readonly threads: number;
-  /** Each task holds one of Node's I/O threads, and one of those is left for the file system. */
+  /** How many tasks run at once. */
   readonly concurrency: number;
+  readonly budget: MemoryBudget;
   readonly scratch = new Scratch();
   readonly #runner: Runner;
   readonly #offExit: () => void;
@@ -30,8 +34,9 @@ export class Database implements Resources {
   constructor({ memory, threads, runner }: DatabaseOptions) {
     this.memory = memory;
     this.threads = Math.max(1, Math.min(threads, Math.floor(memory / MEMORY_PER_THREAD)));
-    this.concurrency = Math.max(1, Math.min(this.threads, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1));
-    this.#runner = runner({ memory, threads: this.threads, concurrency: this.concurrency }, this.scratch);
+    this.concurrency = this.threads;
+    this.budget = new MemoryBudget(Math.floor(memory * COUNTED_SHARE));
+    this.#runner = runner(this.threads, this.budget, this.scratch);
     this.#offExit = onExit(() => {
       this.#runner.closeSync();
       this.scratch.closeSync();

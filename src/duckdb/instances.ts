@@ -2,14 +2,15 @@ import { type DuckDBConnection, DuckDBDataChunk, DuckDBInstance, type DuckDBResu
 import { type Chunk, chunkOf } from './chunk.js';
 import { translateError } from './errors.js';
 import { stopForExit } from './exit.js';
-import { MemoryBudget } from './memory-budget.js';
-import { type GivenRows, type Mode, type Resources, type Runner, type RunOptions, sessionClosed } from './runner.js';
+import { ioThreads } from './io-threads.js';
+import type { MemoryBudget, MemoryUser } from './memory-budget.js';
+import { type GivenRows, type Mode, type Runner, type RunOptions, sessionClosed } from './runner.js';
 import type { Scratch } from './scratch.js';
 
 /** Registers functions on each new instance. */
 type Prepare = (connection: DuckDBConnection) => void;
 
-interface Opened {
+interface Opened extends MemoryUser {
   readonly instance: DuckDBInstance;
   /** For its settings. */
   readonly control: DuckDBConnection;
@@ -17,9 +18,6 @@ interface Opened {
 
 const INTERRUPT_EVERY_MS = 10;
 const PROGRESS_EVERY_MS = 100;
-
-/** DuckDB does not count all that it allocates, so its own limit is somewhat under the budget. */
-const COUNTED_SHARE = 0.875;
 
 const DIRECTED = 'join_order,build_side_probe_side';
 // What a task computes from a dictionary must stay below its joins and sorts, which take dictionaries apart.
@@ -67,7 +65,7 @@ async function configure({ connection, guard }: Lease, { unordered, given, onPro
 
 /** DuckDB's instances in this thread, opened when first needed, and the statements running on them. */
 export class Instances implements Runner {
-  readonly #resources: Resources;
+  readonly #threads: number;
   readonly #scratch: Scratch;
   readonly #prepare: Prepare;
   readonly #budget: MemoryBudget;
@@ -76,11 +74,11 @@ export class Instances implements Runner {
   readonly #running = new Set<DuckDBConnection>();
   #closed = false;
 
-  constructor(resources: Resources, scratch: Scratch, prepare: Prepare) {
-    this.#resources = resources;
+  constructor(threads: number, budget: MemoryBudget, scratch: Scratch, prepare: Prepare) {
+    this.#threads = threads;
     this.#scratch = scratch;
     this.#prepare = prepare;
-    this.#budget = new MemoryBudget(Math.floor(resources.memory * COUNTED_SHARE));
+    this.#budget = budget;
   }
 
   async chunks(sql: string, options: RunOptions): Promise<Chunk[]> {
@@ -136,14 +134,16 @@ export class Instances implements Runner {
 
   async #lease({ mode = 'whole', signal, onProgress }: RunOptions): Promise<Lease> {
     this.#checkUsable(signal);
-    const { instance, control } = await this.#instance(mode);
-    const [connection, leave] = await Promise.all([instance.connect(), this.#budget.admit(control)]);
+    const opened = await this.#instance(mode);
+    const [connection, leave] = await Promise.all([opened.instance.connect(), this.#budget.admit(opened)]);
     let running: Promise<unknown> = Promise.resolve();
     let released: Promise<void> | undefined;
+    let stopWaiting = (): void => {};
     let finish = async (): Promise<void> => {};
     // An interrupt that arrives just as a statement starts is lost, so it is repeated.
     const interrupt = async (): Promise<void> => {
       const repeat = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS);
+      stopWaiting();
       await running.catch(() => {});
       await finish();
       clearInterval(repeat);
@@ -165,11 +165,17 @@ export class Instances implements Runner {
     signal?.addEventListener('abort', release);
     const guard = async <T>(call: () => Promise<T>): Promise<T> => {
       this.#checkUsable(signal);
-      try {
+      const begin = (): Promise<unknown> => {
+        this.#checkUsable(signal);
         this.#running.add(connection);
-        const result = call();
-        running = result;
-        await result;
+        running = call();
+        return running;
+      };
+      try {
+        await new Promise((resolve, reject) => {
+          stopWaiting = () => this.#running.has(connection) || reject();
+          ioThreads.call(begin).then(resolve, reject);
+        });
       } catch (error) {
         this.#checkUsable(signal);
         throw translateError(error);
@@ -190,7 +196,6 @@ export class Instances implements Runner {
   }
 
   async #open(mode: Mode): Promise<Opened> {
-    const { threads, concurrency } = this.#resources;
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
@@ -198,13 +203,21 @@ export class Instances implements Runner {
       memory_limit: `${this.#budget.bytes}B`,
       temp_directory: this.#scratch.folder().path,
       // The thread that submits a statement works on it too.
-      threads: String(mode.endsWith('task') ? threads - concurrency + 1 : threads),
+      threads: String(mode.endsWith('task') ? 1 : this.#threads),
       ...MODE_SETTINGS[mode],
     });
     const control = await instance.connect();
     await control.run("SET GLOBAL TimeZone='UTC'; SET GLOBAL Calendar='gregorian'");
     this.#prepare(control);
-    return { instance, control };
+    return {
+      instance,
+      control,
+      setLimit: (bytes) => control.run(`SET memory_limit='${bytes}B'`),
+      async bytesUsed() {
+        const result = await control.run('SELECT sum(memory_usage_bytes)::BIGINT FROM duckdb_memory()');
+        return Number((await result.getRows())[0]?.[0]);
+      },
+    };
   }
 }
 

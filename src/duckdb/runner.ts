@@ -6,7 +6,7 @@ import type { Chunk } from './chunk.js';
  * Which DuckDB instance runs a statement. These settings hold for a whole instance, so each has its own.
  * - `whole`: alone on all cores, with DuckDB free to order joins.
  * - `directed`: the same, but each join builds its hash table from the side written on the right.
- * - `task`: directed, and one of `concurrency` statements that run side by side, each on its own thread.
+ * - `task`: directed, and one of several statements that run side by side, each on its own thread.
  * - `matching task`: a task in whose joins most rows match, so that filtering a scan by the other side's keys would be wasted.
  * - `sorting task`: a task whose main work is a sort, which gains from narrowing its columns first.
  */
@@ -28,14 +28,6 @@ export interface RunOptions {
   readonly given?: GivenRows | undefined;
   /** Called now and then with a fraction from 0 to 1. */
   readonly onProgress?: ((fraction: number) => void) | undefined;
-}
-
-export interface Resources {
-  /** Bytes. */
-  readonly memory: number;
-  readonly threads: number;
-  /** How many tasks run at once. */
-  readonly concurrency: number;
 }
 
 /** Runs statements on DuckDB, in this thread or in a child process. */

@@ -18,8 +18,6 @@ export class StageRun {
   readonly #run: Run;
   readonly #limit: LimitFunction;
   readonly #kernel: TaskExecutor | undefined;
-  /** Unlike DuckDB's, the kernel's tasks hold none of Node's I/O threads, so they can use every core. */
-  readonly #concurrency: number;
   readonly #started = performance.now();
   /** One for each task that has run. */
   readonly #uses: Omit<ExecutorUse, 'tasks'>[] = [];
@@ -30,7 +28,6 @@ export class StageRun {
     this.#run = run;
     this.#limit = pLimit(run.concurrency);
     this.#kernel = stage.kernel && new KernelExecutor(stage.kernel, run);
-    this.#concurrency = stage.kernel ? run.threads : run.concurrency;
   }
 
   /** Runs one task on the stage's executor or, if that declines it, on DuckDB. */
@@ -61,7 +58,7 @@ export class StageRun {
     const run = this.#run;
     const results = await mapConcurrently(
       tasks,
-      { concurrency: 2 * this.#concurrency, signal: run.signal },
+      { concurrency: 2 * run.concurrency, signal: run.signal },
       async (task, signal) => {
         if (hasEnough()) return [];
         const result = await this.task(task, work, { ...run, signal });

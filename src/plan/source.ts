@@ -62,8 +62,8 @@ export interface ReadOptions {
   readonly fileIndexes?: boolean;
   /** Adds a last column, `row_number`: each row's position in its file. Parquet and Delta only. */
   readonly rowNumbers?: boolean;
-  /** Holds the files open until released, so that a commit that moves them cannot disturb a stream. */
-  readonly pinned?: boolean;
+  /** A scratch folder, in which the files are pinned until released, so that a commit that moves them cannot disturb a stream. */
+  readonly pinFolder?: string;
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -50,6 +50,43 @@ describe('during a query', () => {
   });
 });
 
+describe('with more slow queries than Node has I/O threads', () => {
+  const SIX = `const spark = await open({ threads: 2 });
+    await Promise.all(Array.from({ length: 6 }, () => begin(spark)));`;
+  const ANSWER = `
+    await (await import('node:fs/promises')).stat('.');
+    console.log(await spark.sql('SELECT 2 AS two').collect(), await (await open()).range(3).count());
+    process.exit(0);`;
+
+  // The slow queries never end, so whatever answers has passed them.
+  test('the file system, a quick query and another session all answer', async () => {
+    expect(await run(SIX + ANSWER)).toEqual({ code: 0, output: '[ { two: 2 } ] 3', errors: '', scratch: [] });
+  });
+
+  test('they answer when the slow queries are streams that have gone quiet', async () => {
+    const streams = `const spark = await open({ threads: 2 });
+      const quiet = () => spark.sql('SELECT id FROM range(1000000000000000) WHERE id % 100000000000000 < 2000000')[Symbol.asyncIterator]();
+      const streams = Array.from({ length: 4 }, quiet);
+      await Promise.all(streams.map((rows) => rows.next()));
+      for (const rows of streams) (async () => { for await (const _ of rows); })();
+      await new Promise((resolve) => setTimeout(resolve, 500));`;
+    expect(await run(streams + ANSWER)).toMatchObject({ code: 0, output: '[ { two: 2 } ] 3' });
+  });
+
+  test('each can be cancelled, and closing ends the rest', async () => {
+    const program = `${SIX.replace('begin(spark)', 'new Promise((onProgress) => spark.execute(ENDLESS, [], { onProgress }).catch(({ code }) => codes.add(code)))')}
+      codes.add(await spark.execute(ENDLESS, [], AbortSignal.timeout(50)).catch(({ name }) => name));
+      await spark.close();
+      console.log([...codes].join());`;
+    expect(await run(`const codes = new Set(); ${program}`)).toEqual({
+      code: 0,
+      output: 'TimeoutError,SESSION_CLOSED',
+      errors: '',
+      scratch: [],
+    });
+  });
+});
+
 describe('in a worker thread', () => {
   const inWorker = (inside, outside) => `
     const { Worker, isMainThread, parentPort } = await import('node:worker_threads');
@@ -129,5 +166,5 @@ test('many threads and many sessions print no warning', async () => {
     for (let i = 0; i < 12; i++) await open();
     await spark.range(1000).write.bucketBy(32, 'id').saveAsTable('a');
     await spark.table('a').write.bucketBy(32, 'id').saveAsTable('b');`;
-  expect(await run(program, tempFolder(), { UV_THREADPOOL_SIZE: '18' })).toMatchObject({ code: 0, errors: '' });
+  expect(await run(program)).toMatchObject({ code: 0, errors: '' });
 });

@@ -1,26 +1,51 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Chunk } from '../chunk.js';
-import { type Resources, type Runner, type RunOptions, sessionClosed } from '../runner.js';
-import { type Progress, pack, type Reply, type Request, unpackChunk } from './messages.js';
+import type { MemoryBudget, MemoryUser } from '../memory-budget.js';
+import { type Runner, type RunOptions, sessionClosed } from '../runner.js';
+import { type Order, type Progress, pack, type Reply, unpackChunk } from './messages.js';
+
+/** Each statement holds one. A thread that is never used costs only address space. */
+const SPARE_IO_THREADS = 128;
+/** The process's memory is given back once it has had no statement for this long. */
+const IDLE_MS = 30_000;
 
 /**
- * Runs statements in a child process, for a session in a worker thread. A worker can be terminated with no warning,
- * and DuckDB's client aborts the whole process if one of its calls is then under way.
+ * Runs statements in a child process, which starts when first needed. A session in a worker thread runs all of them
+ * there: a worker can be terminated with no warning, and DuckDB's client aborts the whole process if one of its calls
+ * is then under way.
  */
-export class ChildRunner implements Runner {
-  readonly #resources: Resources;
-  readonly #program: URL;
+export class ChildRunner implements Runner, MemoryUser {
+  readonly #threads: number;
+  readonly #budget: MemoryBudget;
   readonly #waiting = new Map<number, (reply: Reply) => void>();
+  /** Has an entry for every statement that is running. */
   readonly #watchers = new Map<number, RunOptions['onProgress']>();
   #child: ChildProcess | undefined;
+  #limit: number;
+  #idleTimer: NodeJS.Timeout | undefined;
   #lastId = 0;
   #closed = false;
 
-  /** `program` calls `serve`, and takes the resources as its argument. */
-  constructor(resources: Resources, program: URL) {
-    this.#resources = resources;
-    this.#program = program;
+  constructor(threads: number, budget: MemoryBudget) {
+    this.#threads = threads;
+    this.#budget = budget;
+    this.#limit = budget.bytes;
+  }
+
+  get isStarted(): boolean {
+    return this.#child !== undefined;
+  }
+
+  async bytesUsed(): Promise<number> {
+    return (this.#child && (await this.#ask(this.#child, { kind: 'measure' })).bytes) ?? 0;
+  }
+
+  async setLimit(bytes: number): Promise<void> {
+    this.#limit = bytes;
+    // No reply is awaited: the child obeys in order, and may still be starting.
+    if (this.#child) void this.#ask(this.#child, { kind: 'limit', bytes });
   }
 
   async chunks(sql: string, options: RunOptions): Promise<Chunk[]> {
@@ -42,6 +67,7 @@ export class ChildRunner implements Runner {
   }
 
   closeSync(): void {
+    clearTimeout(this.#idleTimer);
     if (this.#child?.connected) this.#child.disconnect();
   }
 
@@ -52,19 +78,23 @@ export class ChildRunner implements Runner {
       if (this.#closed) throw sessionClosed();
     };
     checkUsable();
-    this.#child ??= this.#start();
-    const child = this.#child;
+    if (!this.#child) this.#start();
+    clearTimeout(this.#idleTimer);
+    const child = this.#child as ChildProcess;
     const statement = ++this.#lastId;
     const given = options.given && {
       ...options.given,
       chunks: Array.from(options.given.chunks, (chunk) => chunk.map((column) => column.map(pack))),
     };
-    const stop = (): Promise<Reply> => this.#ask(child, { statement, stop: true });
+    const stop = (): Promise<Reply> => this.#ask(child, { kind: 'stop', statement });
     signal?.addEventListener('abort', stop);
     this.#watchers.set(statement, onProgress);
+    const leave = await this.#budget.admit(this);
     try {
+      checkUsable();
       const start = { sql, isStreamed, isWatched: onProgress !== undefined, mode, unordered, given };
-      for (let reply = await this.#ask(child, { statement, start }); ; reply = await this.#ask(child, { statement })) {
+      for (let order: Order = { kind: 'start', statement, start }; ; order = { kind: 'next', statement }) {
+        const reply = await this.#ask(child, order);
         checkUsable();
         if (reply.error) throw new UnshuffleError(reply.error.code, reply.error.message, { cause: reply.error.cause });
         if (reply.chunks.length === 0) return;
@@ -72,17 +102,24 @@ export class ChildRunner implements Runner {
       }
     } finally {
       signal?.removeEventListener('abort', stop);
-      this.#watchers.delete(statement);
       await stop();
+      leave();
+      this.#watchers.delete(statement);
+      if (this.#watchers.size === 0) this.#idleTimer = setTimeout(() => this.#rest(), IDLE_MS).unref();
     }
   }
 
-  #ask(child: ChildProcess, request: Omit<Request, 'id'>): Promise<Reply> {
+  #rest(): void {
+    this.closeSync();
+    this.#child = undefined;
+  }
+
+  #ask(child: ChildProcess, order: Order): Promise<Reply> {
     const id = ++this.#lastId;
     return new Promise((resolve) => {
       this.#waiting.set(id, resolve);
       child.channel?.ref();
-      child.send({ id, ...request }, (error) => error && this.#fail(id, error));
+      child.send({ id, ...order }, (error) => error && this.#fail(id, error));
     });
   }
 
@@ -95,16 +132,17 @@ export class ChildRunner implements Runner {
 
   #fail(id: number, cause: unknown): void {
     const message =
-      'The process that runs DuckDB for this worker thread has ended, perhaps for lack of memory. Run the query again.';
+      'The process that runs DuckDB for this session has ended, perhaps for lack of memory. Run the query again.';
     this.#settle({ id, chunks: [], error: { code: 'ENGINE_STOPPED', message, cause } });
   }
 
-  #start(): ChildProcess {
-    // Detached, so that Ctrl-C is for the program alone to handle.
-    const child = fork(this.#program, [JSON.stringify(this.#resources)], {
+  #start(): void {
+    // Detached, so that Ctrl-C is for the program alone to handle. On Windows that would open a console window.
+    const child = fork(createRequire(import.meta.url).resolve('#duckdb-process'), [String(this.#threads)], {
+      env: { ...process.env, UV_THREADPOOL_SIZE: String(this.#threads + SPARE_IO_THREADS) },
       execArgv: [],
       serialization: 'advanced',
-      detached: true,
+      detached: process.platform !== 'win32',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     });
     const ended = (cause?: unknown): void => {
@@ -120,6 +158,7 @@ export class ChildRunner implements Runner {
         else this.#watchers.get(message.statement)?.(message.fraction);
       });
     child.unref();
-    return child;
+    this.#child = child;
+    void this.setLimit(this.#limit);
   }
 }

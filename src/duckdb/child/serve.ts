@@ -29,21 +29,24 @@ async function* execute(
 /** Runs the statements that the parent process sends, until it lets go. */
 export function serve(database: Database): void {
   const statements = new Map<number, Statement>();
-  const answer = async ({ statement, start, stop }: Request): Promise<readonly Chunk[]> => {
-    if (start) {
+  const answer = async (request: Request): Promise<Partial<Reply>> => {
+    if (request.kind === 'measure') return { bytes: await database.budget.bytesUsed() };
+    if (request.kind === 'limit') return database.budget.setLimit(request.bytes).then(() => ({}));
+    const { statement } = request;
+    if (request.kind === 'start') {
       const stop = new AbortController();
-      statements.set(statement, { stop, results: execute(database, start, statement, stop.signal) });
+      statements.set(statement, { stop, results: execute(database, request.start, statement, stop.signal) });
     }
     const running = statements.get(statement);
-    if (!stop) return (await running?.results.next())?.value ?? [];
+    if (request.kind !== 'stop') return { chunks: ((await running?.results.next())?.value ?? []).map(packChunk) };
     running?.stop.abort();
     await running?.results.return(undefined);
     statements.delete(statement);
-    return [];
+    return {};
   };
   process.on('message', async (request: Request) => {
     try {
-      send({ id: request.id, chunks: (await answer(request)).map(packChunk) });
+      send({ id: request.id, chunks: [], ...(await answer(request)) });
     } catch (error) {
       const { code, message, cause } = translateError(error);
       send({ id: request.id, chunks: [], error: { code, message, cause } });

@@ -1,6 +1,7 @@
-// The program that runs DuckDB for a session in a worker thread.
+// The program that runs DuckDB in a session's child process.
 import { serve } from '../../duckdb/child/serve.js';
 import { Database } from '../../duckdb/database.js';
 import { localInstances } from './instances.js';
 
-serve(new Database({ ...JSON.parse(process.argv[2] as string), runner: localInstances }));
+// The parent sets the memory limit before it sends a statement.
+serve(new Database({ memory: Number.MAX_SAFE_INTEGER, threads: Number(process.argv[2]), runner: localInstances }));

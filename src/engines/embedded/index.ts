@@ -1,10 +1,12 @@
-import { availableParallelism, totalmem } from 'node:os';
+import { totalmem } from 'node:os';
 import { isMainThread } from 'node:worker_threads';
 import { ChildRunner } from '../../duckdb/child/child-runner.js';
 import { Database } from '../../duckdb/database.js';
 import { sweepScratch } from '../../duckdb/scratch.js';
+import { SharingRunner } from '../../duckdb/sharing-runner.js';
 import { Settings } from '../../settings/settings.js';
 import type { Engine } from '../engine.js';
+import { usableCores } from './cores.js';
 import { EmbeddedEngine } from './engine.js';
 import { localInstances } from './instances.js';
 
@@ -27,10 +29,11 @@ export async function openEmbedded({ warehouse, memory, threads, conf }: Embedde
     memory:
       memory ??
       Math.floor(DEFAULT_MEMORY_SHARE * Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)),
-    threads: threads ?? availableParallelism(),
-    runner: isMainThread
-      ? localInstances
-      : (resources) => new ChildRunner(resources, new URL('duckdb-process.js', import.meta.url)),
+    threads: threads ?? usableCores(),
+    runner(threads, budget, scratch) {
+      const child = new ChildRunner(threads, budget);
+      return isMainThread ? new SharingRunner(localInstances(threads, budget, scratch), child) : child;
+    },
   });
   return new EmbeddedEngine(warehouse, database, settings);
 }

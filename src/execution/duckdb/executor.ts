@@ -50,7 +50,7 @@ function store(attempt: TaskAttempt, target: StoreTarget): Promise<MaterializedF
   );
 }
 
-/** A task's files are held open, or else its result is stored first, so that no commit can interrupt its rows halfway. */
+/** A task's files are pinned, or else its result is stored first, so that no commit can interrupt its rows halfway. */
 async function* stream(attempt: TaskAttempt): AsyncGenerator<Batch> {
   const { stage, task, run } = attempt;
   const scans = operatorsOf(stage).filter((node) => node.kind === 'scan');
@@ -59,7 +59,8 @@ async function* stream(attempt: TaskAttempt): AsyncGenerator<Batch> {
     const root = materializedPlan({ files, ran: operator('Exchange', '', []) }, stage.root.output);
     return yield* stream({ ...attempt, stage: { ...stage, root, subqueries: new Map() }, task: WHOLE });
   }
-  const statement = await relocating((relocate) => openStatement(stage, task, run, { pinned: true, relocate }));
+  const pinFolder = run.folder();
+  const statement = await relocating((relocate) => openStatement(stage, task, run, { pinFolder, relocate }));
   try {
     for await (const chunk of run.database.stream(byPosition(statement.sql, stage.root.output), optionsFor(attempt)))
       yield batchOf(chunk);

@@ -24,7 +24,7 @@ import { compilePlan } from './compile.js';
 import { columnName, plainSql, selectList } from './sql.js';
 
 interface StatementOptions {
-  readonly pinned?: boolean;
+  readonly pinFolder?: string;
   readonly relocate: boolean;
 }
 

@@ -11,10 +11,10 @@ export { conversionOf } from './conversions.js';
 export { fingerprint } from './fingerprint.js';
 export { COLUMNS_WITH_BOUNDS, detailsOf, type Footer, whyUnreadable } from './footer.js';
 export { inBatches, readFooters } from './footers.js';
+export { fileNotFound } from './pin.js';
 export {
   type Encoding,
   type FilePlace,
-  fileNotFound,
   footerEncoding,
   type ParquetFile,
   readParquet,

@@ -1,14 +1,13 @@
-import { closeSync, openSync } from 'node:fs';
 import { duckType, quoteName, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
-import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { UnshuffleError } from '../../errors/error.js';
 import type { Read } from '../../plan/source.js';
-import { diskError } from '../../storage/local.js';
-import type { Storage } from '../../storage/storage.js';
+import type { LocalFiles, Storage } from '../../storage/storage.js';
 import type { Scalar } from '../../values/scalars.js';
 import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../values/types.js';
 import { groupsBy } from '../partition-groups.js';
 import { type Conversion, conversionOf } from './conversions.js';
 import type { Footer } from './footer.js';
+import { pinFiles } from './pin.js';
 
 /** Where a file is just now. */
 export interface FilePlace {
@@ -53,7 +52,7 @@ export interface ScanOptions {
   readonly fileIndexes?: boolean | undefined;
   /** Adds a last column `row_number`: the position, from 0, of each row in its file. */
   readonly rowNumbers?: boolean | undefined;
-  readonly pinned?: boolean | undefined;
+  readonly pinFolder?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -75,14 +74,14 @@ export async function readParquet(
   options: ScanOptions = {},
 ): Promise<Read> {
   const local = await storage.localize(files, options.signal);
-  const descriptors: number[] = [];
+  let pinned: LocalFiles | undefined;
   const release = async (): Promise<void> => {
-    for (const descriptor of descriptors.splice(0)) closeSync(descriptor);
+    await pinned?.release();
     await local.release();
   };
   try {
-    if (options.pinned) for (const path of local.paths) descriptors.push(pin(path));
-    const paths = options.pinned ? descriptors.map((descriptor) => `/dev/fd/${descriptor}`) : local.paths;
+    if (options.pinFolder) pinned = await pinFiles(local.paths, options.pinFolder);
+    const { paths } = pinned ?? local;
     const stored = [
       ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
     ];
@@ -99,18 +98,6 @@ export async function readParquet(
     await release();
     throw error;
   }
-}
-
-function pin(path: string): number {
-  try {
-    return openSync(path, 'r');
-  } catch (error) {
-    throw hasCode(error, 'ENOENT') ? fileNotFound(path) : diskError('open', path, error);
-  }
-}
-
-export function fileNotFound(path: string): UnshuffleError {
-  return new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted or replaced while it was being read. Try again.`);
 }
 
 export function pathListSql(paths: readonly string[]): string {

@@ -1,0 +1,53 @@
+import type { ChildRunner } from './child/child-runner.js';
+import type { Chunk } from './chunk.js';
+import { ioThreads } from './io-threads.js';
+import type { Runner, RunOptions } from './runner.js';
+
+/** A burst of short statements is over sooner than a process starts. */
+const WAIT_MS = 100;
+
+/**
+ * Runs statements in this process while it has I/O threads to spare, and the rest in a child process, which has plenty.
+ * So no statement waits for a slow one, and a stage can have a task on every core.
+ */
+export class SharingRunner implements Runner {
+  readonly #local: Runner;
+  readonly #child: ChildRunner;
+  readonly #staysHere: (sql: string) => boolean;
+
+  /** `staysHere` picks the statements that need something that only this process has. They wait for a thread. */
+  constructor(local: Runner, child: ChildRunner, staysHere: (sql: string) => boolean = () => false) {
+    this.#local = local;
+    this.#child = child;
+    this.#staysHere = staysHere;
+  }
+
+  async chunks(sql: string, options: RunOptions): Promise<Chunk[]> {
+    const { runner, release } = await this.#choose(sql);
+    return runner.chunks(sql, options).finally(release);
+  }
+
+  async *stream(sql: string, options: RunOptions): AsyncGenerator<Chunk> {
+    const { runner, release } = await this.#choose(sql);
+    try {
+      yield* runner.stream(sql, options);
+    } finally {
+      release();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#local.close(), this.#child.close()]);
+  }
+
+  closeSync(): void {
+    this.#child.closeSync();
+    this.#local.closeSync();
+  }
+
+  async #choose(sql: string): Promise<{ runner: Runner; release(): void }> {
+    const isReserved = await ioThreads.reserve(this.#child.isStarted ? 0 : WAIT_MS);
+    if (isReserved) return { runner: this.#local, release: () => ioThreads.release() };
+    return { runner: this.#staysHere(sql) ? this.#local : this.#child, release: () => {} };
+  }
+}
