@@ -1,6 +1,6 @@
 import { orderOf, startsWith } from '../physical/kernel/order.js';
 import { type KernelPlan, planKernel } from '../physical/kernel/program.js';
-import { keyPositions } from '../physical/partitioning.js';
+import { hashOf, keyPositions } from '../physical/partitioning.js';
 import type { Physical } from '../physical/plan.js';
 import { fedScan, rangeTasks } from '../physical/stages/feeds.js';
 import type { Task } from '../physical/stages/graph.js';
@@ -21,8 +21,8 @@ function isOrdered(plan: Physical): boolean {
 
 /** Whether a plan's tasks would hold the buckets that a writer wants. */
 function hasBuckets(plan: Physical, { columns, count }: RowBuckets, run: Run): boolean {
-  const spread = spreadOf(plan, run);
-  if (spread.kind !== 'hash' || spread.count !== count || spread.keys.length !== columns.length) return false;
+  const spread = hashOf(spreadOf(plan, run));
+  if (spread?.count !== count || spread.keys.length !== columns.length) return false;
   return keyPositions(spread, plan.output).every((positions, i) => positions.includes(columns[i] ?? -1));
 }
 

@@ -1,6 +1,7 @@
 // What work costs, in nanoseconds on one core. The planner weighs tasks by it, and the advisor layouts.
 import type { Settings } from '../settings/settings.js';
 import { rowWidth } from './estimate.js';
+import { bucketCount, fieldsOf, isStored } from './partitioning.js';
 import { childrenOf, type Physical } from './plan.js';
 
 /** Rough prices of what a machine does. Only their ratios sway a choice, and another machine scales them much alike. */
@@ -47,11 +48,7 @@ export function missCost({ rows, heldBytes }: Hashing, settings: Settings, table
 
 /** Into how many hash tables an operator's work is split. That takes buckets on every input. */
 function bucketsUnder(plan: Physical): number {
-  return Math.min(
-    ...childrenOf(plan).map(({ partitioning }) =>
-      partitioning.kind === 'hash' && partitioning.stored ? partitioning.count : 1,
-    ),
-  );
+  return Math.min(...childrenOf(plan).map(({ partitioning }) => bucketCount(fieldsOf(partitioning).filter(isStored))));
 }
 
 /** What one operator costs, leaving out its inputs. */

@@ -7,7 +7,7 @@ import { firstGroupings, inPhases } from './aggregates.js';
 import { rowsIn } from './estimate.js';
 import { callText, expressionText, listText, sortKeysText } from './expression-text.js';
 import { arrivesSorted } from './ordering.js';
-import { hashPartitioning, keepsTogether, type Partitioning, SINGLE } from './partitioning.js';
+import { hashOf, hashPartitioning, keepsTogether, type Partitioning, SINGLE } from './partitioning.js';
 import {
   type Aggregate,
   childrenOf,
@@ -21,6 +21,7 @@ import {
 import type { Facts } from './planner.js';
 import { partitionFiltersOf, testsOnlyPartitions } from './pruning/partition-filters.js';
 import { type RuntimeFilter, runtimeFilters } from './runtime-filters.js';
+import { commonIcebergBuckets } from './scan-partitioning.js';
 
 export interface DescribeOptions {
   readonly facts: Facts;
@@ -46,9 +47,9 @@ export function operator(name: string, detail: string, children: readonly Operat
 }
 
 export function partitioningText(partitioning: Partitioning): string {
-  if (partitioning.kind !== 'hash')
-    return partitioning.kind === 'single' ? 'SinglePartition' : 'RoundRobinPartitioning';
-  return `hashpartitioning(${listText(partitioning.keys.flatMap((equals) => equals.slice(0, 1)))}, ${partitioning.count})`;
+  const hash = hashOf(partitioning);
+  if (!hash) return partitioning.kind === 'single' ? 'SinglePartition' : 'RoundRobinPartitioning';
+  return `hashpartitioning(${listText(hash.keys.flatMap((equals) => equals.slice(0, 1)))}, ${hash.count})`;
 }
 
 function runtimeFilterText({ columns, computed, keys }: KeyFilter): string {
@@ -67,12 +68,14 @@ function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: bo
     scan.bucketed &&
     bucketing &&
     `SelectedBucketsCount: ${scan.buckets?.size ?? bucketing.count} out of ${bucketing.count}`;
+  const iceberg = commonIcebergBuckets(scan).map(({ column, count }) => `bucket(${count}, ${column})`);
   const details = [
     partitionBy.length > 0 &&
       `PartitionFilters: [${[...partitionFiltersOf(scan).map(expressionText), ...dynamic('partitions')].join(', ')}]`,
     pushed.length > 0 && `PushedFilters: [${listText(pushed)}]`,
     dynamic('buckets').length > 0 && `BucketFilters: [${dynamic('buckets').join(', ')}]`,
     selected,
+    iceberg.length > 0 && `IcebergBuckets: [${iceberg.join(', ')}]`,
     !ran && `Files: ${scan.files.length}`,
   ];
   const metrics = {

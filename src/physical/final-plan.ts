@@ -5,11 +5,12 @@ import type { ExecutorUse, Operator } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import { describePlan, operator, partitioningText } from './describe.js';
 import { sortKeysText } from './expression-text.js';
-import type { Partitioning } from './partitioning.js';
+import { isBuckets, type Partitioning } from './partitioning.js';
 import { childrenOf, type Join, type MaterializedRows, type Physical } from './plan.js';
 import type { Facts } from './planner.js';
 import type { ReadyStage } from './stages/graph.js';
 import { reasonText } from './stages/reasons.js';
+import { surveyRegion } from './stages/region.js';
 
 /** What was measured while a stage ran. */
 export interface Measurements {
@@ -71,7 +72,12 @@ export function describeStage(stage: ReadyStage, measured: Measurements, facts: 
     },
   });
   const windows = split.kind === 'partitions' && split.windows ? ['joined a window of keys at a time'] : [];
-  const reasons = [...new Set([split.reason, ...inlined].flatMap((reason) => reasonText(reason) ?? [])), ...windows];
+  const { fields } = surveyRegion(root);
+  const byFolder = fields.length > 0 && !fields.some(isBuckets);
+  const reasons = [
+    ...new Set([split.reason, ...inlined].flatMap((reason) => reasonText(reason, byFolder) ?? [])),
+    ...windows,
+  ];
   return {
     ...ran,
     metrics: { ...ran.metrics, rows, tasks: uses.length, milliseconds, executors: executorsOf(uses) },

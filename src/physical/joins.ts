@@ -1,23 +1,21 @@
+import type { Expr } from '../plan/expression.js';
 import type { Join as LogicalJoin } from '../plan/logical.js';
 import { isLateral } from '../rules/traversal.js';
 import type { Settings } from '../settings/settings.js';
 import { type Estimate, rowWidth } from './estimate.js';
-import { coPartition, gathered } from './exchanges.js';
+import { coPartition, gathered, sharedFields } from './exchanges.js';
 import { splitCondition } from './join-keys.js';
 import { canReplicate, chooseJoin, type JoinChoice } from './join-selection.js';
-import { greatestCommonDivisor, type Partitioning, SINGLE, UNKNOWN } from './partitioning.js';
+import { keyed, type Partitioning, SINGLE, UNKNOWN } from './partitioning.js';
 import { type Join, otherSide, type Physical, type Side, type Sides } from './plan.js';
 
 const keepsOnlyLeft = ({ type }: LogicalJoin): boolean => type === 'semi' || type === 'anti';
 
 /** An outer join fills the other side's key with NULLs in any partition, so only a kept side's partitioning survives. */
-function shuffledPartitioning({ type }: LogicalJoin, { left, right }: Sides): Partitioning {
-  const [a, b] = [left.partitioning, right.partitioning];
-  if (a.kind !== 'hash' || b.kind !== 'hash') return SINGLE;
+function shuffledPartitioning({ type }: LogicalJoin, sides: Sides): Partitioning {
+  if (sides.left.partitioning.kind !== 'keyed') return SINGLE;
   if (type === 'full') return UNKNOWN;
-  const both = a.keys.map((equals, i) => [...equals, ...(b.keys[i] ?? [])]);
-  const keys = type === 'inner' ? both : type === 'right' ? b.keys : a.keys;
-  return { kind: 'hash', keys, count: greatestCommonDivisor(a.count, b.count), stored: a.stored || b.stored };
+  return keyed(sharedFields(sides, (a, b) => (type === 'inner' ? [...a, ...b] : type === 'right' ? b : a)));
 }
 
 /** After an inner broadcast join, the small side's key is as good as the streamed key that it equals. */
@@ -26,13 +24,13 @@ function streamedPartitioning(
   streamed: Side,
   { partitioning }: Physical,
 ): Partitioning {
-  if (partitioning.kind !== 'hash' || join.origin.type !== 'inner') return partitioning;
-  const keys = partitioning.keys.map((equals) => {
+  if (partitioning.kind !== 'keyed' || join.origin.type !== 'inner') return partitioning;
+  const withMatches = (equals: readonly Expr[]): Expr[] => {
     const ids = equals.flatMap((equal) => (equal.kind === 'attribute' ? [equal.id] : []));
     const matched = join.keys.filter(({ [streamed]: key }) => key.kind === 'attribute' && ids.includes(key.id));
     return [...equals, ...matched.map((key) => key[otherSide(streamed)])];
-  });
-  return { ...partitioning, keys };
+  };
+  return keyed(partitioning.fields.map((field) => ({ ...field, keys: field.keys.map(withMatches) })));
 }
 
 function arrange(

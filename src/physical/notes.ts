@@ -4,6 +4,7 @@ import type { Settings } from '../settings/settings.js';
 import { expressionText } from './expression-text.js';
 import { canHash, canReplicate, hintOn } from './join-selection.js';
 import { nameOf, originOf, scansOf } from './lineage.js';
+import { hashOf } from './partitioning.js';
 import {
   childrenOf,
   type FileScan,
@@ -113,9 +114,10 @@ function pairingNotes({ keys, residual, left, right, strategy }: Join): Note[] {
 function groupingNotes(plan: Physical, beneathJoin: boolean): Note[] {
   const purpose = plan.kind === 'aggregate' ? 'grouping' : plan.kind === 'window' ? 'window' : 'repartition';
   return childrenOf(plan).flatMap((child): Note[] => {
-    if (child.kind !== 'exchange' || child.partitioning.kind !== 'hash') return [];
-    const { input, partitioning } = child;
-    const columns = partitioning.keys.flat().map((key) => originOf(input, key)?.column ?? expressionText(key));
+    const hash = hashOf(child.partitioning);
+    if (child.kind !== 'exchange' || !hash) return [];
+    const { input } = child;
+    const columns = hash.keys.flat().map((key) => originOf(input, key)?.column ?? expressionText(key));
     const table = nameOf(input);
     const bucketing =
       purpose !== 'repartition' && isRowWise(input) ? scansOf(input)[0]?.origin.source.layout.bucketing : undefined;

@@ -1,5 +1,6 @@
 import type { Expr } from '../plan/expression.js';
 import { originOf } from './lineage.js';
+import { fieldsOf, isBuckets } from './partitioning.js';
 import type { FileScan, Physical } from './plan.js';
 import { isRowWise } from './runtime-filters.js';
 
@@ -9,9 +10,9 @@ export function isSortedBy({ origin, files, bucketed }: FileScan, column: string
   return bucketed && origin.source.layout.sortBy[0] === column && hasOneFileEach && files.every((file) => file.sorted);
 }
 
-/** The key that a merge advances by: the first of those that its input is partitioned on. */
+/** The key that a merge advances by: the first of those that its input is bucketed by. */
 export function mergeKeyOf({ partitioning }: Physical): Expr | undefined {
-  return partitioning.kind === 'hash' ? partitioning.keys[0]?.[0] : undefined;
+  return fieldsOf(partitioning).find(isBuckets)?.keys[0]?.[0];
 }
 
 /** Whether one side of a merge is in key order as it stands. */

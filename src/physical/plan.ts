@@ -186,7 +186,7 @@ export const isFiltered = (plan: Physical): boolean =>
 
 /** Whether a node moves rows by the hash of some keys. */
 export const isShuffled = ({ kind, partitioning }: Physical): boolean =>
-  kind === 'exchange' && partitioning.kind === 'hash';
+  kind === 'exchange' && partitioning.kind === 'keyed';
 
 /** The expressions that a node itself works out. */
 export function expressionsIn(plan: Physical): readonly Expr[] {

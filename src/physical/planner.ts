@@ -27,6 +27,7 @@ import {
   type ScanFiles,
   SIDES,
 } from './plan.js';
+import { scanPartitioning } from './scan-partitioning.js';
 import { FILTERED, scanSelectivity } from './selectivity.js';
 
 /** All that planning knows of the world. Adaptive execution adds to it and plans again. */
@@ -83,10 +84,7 @@ function awaitsValues(filter: Expr): boolean {
 function planScan(origin: Scan, facts: Facts): FileScan {
   const { source, output } = origin;
   const files = facts.filesOf(origin);
-  const bucketing = files.bucketed ? source.layout.bucketing : undefined;
-  const keys = bucketing?.columns.flatMap((column) => output.find(({ name }) => name === column) ?? []);
-  const partitioning =
-    bucketing && keys?.length === bucketing.columns.length ? hashPartitioning(keys, bucketing.count, true) : UNKNOWN;
+  const partitioning = scanPartitioning(origin, files, facts);
   return { kind: 'scan', origin, ...files, output, partitioning, estimate: estimateScan(source, output, files) };
 }
 

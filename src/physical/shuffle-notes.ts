@@ -5,7 +5,9 @@ import type { Note } from '../plan/notes.js';
 import type { Settings } from '../settings/settings.js';
 import { findField, isFloating, typeName } from '../values/types.js';
 import { expressionText } from './expression-text.js';
+import { icebergReason, type JoinedScan } from './iceberg-reasons.js';
 import { nameOf, type Origin, originOf, scansOf } from './lineage.js';
+import { bareKey, fieldsOf, fieldsOn, hashOf, isBuckets, isStored, keyPositions } from './partitioning.js';
 import { type FileScan, type Join, otherSide, type Physical, type Side } from './plan.js';
 import {
   computedKeys,
@@ -43,10 +45,12 @@ interface Traced extends JoinedTable {
   readonly scan: FileScan | undefined;
 }
 
+const storedBuckets = ({ partitioning }: Physical) => fieldsOf(partitioning).filter(isBuckets).find(isStored);
+
 function trace(join: Join, side: Side): Traced {
   const child = join[side];
   const plan = child.kind === 'exchange' ? child.input : child;
-  const { partitioning } = plan;
+  const buckets = storedBuckets(plan);
   const keys = join.keys.map((key) => key[side]);
   const origins = keys.map((key) => originOf(plan, key));
   const scans = keys.flatMap(attributesOf).flatMap((attribute) => originOf(plan, attribute)?.scan ?? []);
@@ -54,10 +58,7 @@ function trace(join: Join, side: Side): Traced {
   return {
     plan,
     written: join.origin[side],
-    offer:
-      partitioning.kind === 'hash' && partitioning.stored
-        ? { keys: partitioning.keys.length, count: partitioning.count }
-        : undefined,
+    offer: buckets && { keys: buckets.keys.length, count: buckets.count },
     keys,
     origins,
     scan,
@@ -94,7 +95,7 @@ function stepThatLosesBuckets({ written, offer }: Traced, key: Origin | undefine
   if (offer) return undefined;
   // A projection only drops the key that an operator beneath it left the rows partitioned by.
   const steps = key?.path.filter(({ kind }) => kind !== 'project' && kind !== 'filter') ?? [];
-  const step = steps.findLast(({ partitioning }) => partitioning.kind !== 'hash' || !partitioning.stored) ?? steps[0];
+  const step = steps.findLast((each) => !storedBuckets(each)) ?? steps[0];
   return step ? operatorName(step) : EARLIER_STEP;
 }
 
@@ -116,18 +117,36 @@ function tableReason(side: Traced, other: JoinedTable, columns: readonly string[
   return layoutReason(table, other, settings, onCounts);
 }
 
+function joinedScan({ name, scan, keys, origins }: Traced): JoinedScan {
+  const columns = origins.map((origin) => (origin?.scan === scan ? origin?.column : undefined));
+  const rehashed = keys.flatMap((key, at) => (bareKey(key, 'iceberg').kind === 'cast' && columns[at]) || []);
+  return { name, scan, columns, rehashed };
+}
+
+/** Where only the other side has folders on a join key, the same folders would spare the shuffle too. */
+function folderFix(side: Traced, other: Traced, settings: Settings): string {
+  const folders = fieldsOn(other.plan.partitioning, other.keys).find((field) => !isBuckets(field));
+  const origin = folders && side.origins[keyPositions(folders, other.keys)[0]?.[0] ?? -1];
+  if (!origin || origin.change === 'cast' || settings.value('spark.sql.requireAllClusterKeysForCoPartition')) return '';
+  if (origin.scan.origin.source.layout.partitionBy.includes(origin.column)) return '';
+  return `Or partition ${side.name} by ${origin.column}, like ${other.name}, to join folder by folder.`;
+}
+
 /** Says why one side of a join goes through an exchange, and what would spare it. */
 export function shuffleNote(join: Join, shuffled: Side, settings: Settings): Note {
   const [side, other] = [trace(join, shuffled), trace(join, otherSide(shuffled))];
-  const { partitioning } = join[shuffled];
-  const keys = partitioning.kind === 'hash' ? partitioning.keys.flat() : side.keys;
+  const keys = hashOf(join[shuffled].partitioning)?.keys.flat() ?? side.keys;
   const columns = keys.map((key) => originOf(side.plan, key)?.column ?? expressionText(key));
   const kept = join[otherSide(shuffled)].kind === 'exchange' ? { ...other, offer: undefined } : other;
-  const [code, because, fix] = keyReason(join, side, other) ?? tableReason(side, kept, columns, settings);
+  const lostIn = stepThatLosesBuckets(side, side.origins.find(Boolean));
+  const [code, because, fix] =
+    icebergReason(joinedScan(side), joinedScan(other), lostIn, settings) ??
+    keyReason(join, side, other) ??
+    tableReason(side, kept, columns, settings);
   return {
     code,
     cause: `${scansOf(side.plan).length > 0 ? side.name : `The join's ${shuffled} side`} is shuffled because ${because}.`,
-    fix,
+    fix: [fix, folderFix(side, other, settings)].join(' ').trimEnd(),
     table: side.scan?.origin.source.name,
     columns,
   };

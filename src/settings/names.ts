@@ -26,6 +26,7 @@ export const SETTINGS = {
   'spark.sql.broadcastTimeout': seconds(300),
   'spark.sql.join.preferSortMergeJoin': flag(true),
   'spark.sql.sources.bucketing.enabled': flag(true),
+  'spark.sql.sources.v2.bucketing.enabled': flag(true),
   'spark.sql.sources.bucketing.maxBuckets': count(100_000, 1),
   'spark.sql.bucketing.coalesceBucketsInJoin.enabled': flag(true),
   'spark.sql.requireAllClusterKeysForCoPartition': flag(false),
@@ -165,7 +166,6 @@ export const REFUSED_SETTINGS: Readonly<Record<string, string>> = {
 export const STORED_SETTINGS: readonly string[] = [
   'spark.sql.catalog.spark_catalog',
   'spark.sql.legacy.bucketedTableScan.outputOrdering',
-  'spark.sql.sources.v2.bucketing.enabled',
 ];
 
 /** `table` stands for every format that has a log. */

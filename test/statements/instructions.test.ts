@@ -67,7 +67,7 @@ describe('a setting', () => {
     const conf = {
       'spark.sql.files.maxPartitionBytes': '64MB',
       'spark.sql.adaptive.autoBroadcastJoinThreshold': '1MB',
-      'spark.sql.sources.v2.bucketing.enabled': 'true',
+      'spark.sql.legacy.bucketedTableScan.outputOrdering': 'true',
       'spark.sql.function.eltOutputAsString': 'FALSE',
       'spark.app.name': 'loader',
       'my.job.day': '2026-03-14',

@@ -4,7 +4,7 @@ import { sameExpr } from '../../plan/expression-tree.js';
 import type { Named } from '../../plan/logical.js';
 import { passThrough } from '../../plan/plan-building.js';
 import type { JoinKey } from '../join-keys.js';
-import { keepsTogether } from '../partitioning.js';
+import { fieldsOn, isBuckets } from '../partitioning.js';
 import { type Aggregate, type Join, otherSide, type Physical, SIDES, type Side } from '../plan.js';
 
 /** For each place in the order, the columns that are equal there. */
@@ -30,7 +30,7 @@ export const partitionGroups = (keys: readonly Expr[]): Named[] =>
 
 /**
  * The keys that a merge advances by: those that both sides are sorted on, or else that one is, or else all. They must include the
- * partitioning's. Merging on the day alone, say, would try every pair of a day's rows.
+ * buckets'. Merging on the day alone, say, would try every pair of a day's rows.
  */
 export function mergeKeys(join: Join): JoinKey[] {
   const usable = join.keys.filter((key) => !key.nullSafe);
@@ -40,11 +40,10 @@ export function mergeKeys(join: Join): JoinKey[] {
   const differ = left.findIndex((key, i) => key !== right[i]);
   const candidates = [differ < 0 ? left : left.slice(0, differ), left, right];
   const isEnough = (keys: readonly JoinKey[]): boolean =>
-    keys.length > 0 &&
-    keepsTogether(
+    fieldsOn(
       join.left.partitioning,
       keys.map((key) => key.left),
-    );
+    ).some(isBuckets);
   return candidates.find(isEnough) ?? usable;
 }
 

@@ -1,13 +1,15 @@
+import { cast, commonType } from '../../functions/index.js';
 import { newAttribute } from '../../plan/expression.js';
 import { passThrough } from '../../plan/plan-building.js';
 import { isCounted } from '../adaptive/broadcast.js';
 import { expressionText } from '../expression-text.js';
 import { isSortedBy, mergeKeyOf } from '../ordering.js';
-import { hashPartitioning, keyValue, UNKNOWN } from '../partitioning.js';
+import { hashOf, hashPartitioning, keyed, keyValue, UNKNOWN } from '../partitioning.js';
 import { type Broadcast, type Exchange, mapChildren, type Physical, type StageInput } from '../plan.js';
 import { type Facts, projectPlan } from '../planner.js';
+import { ownField } from '../scan-partitioning.js';
 import { NO_BUCKET_KEY, type Placement, placeRegion } from './executor.js';
-import { type Consumer, type ExecutorChoice, isLeaf, type PartitionSplit, type Stage } from './graph.js';
+import { type Consumer, type ExecutorChoice, isLeaf, type Leaf, type PartitionSplit, type Stage } from './graph.js';
 import { inlineExchange, inlinePlan, withoutMerging } from './inline.js';
 import type { Reason } from './reasons.js';
 import { isShuffleJoin } from './region.js';
@@ -51,7 +53,7 @@ function asStatement(plan: Physical, parent: Physical | undefined, cut: Cut): Ph
 
 /** A stage that writes an exchange's rows out by partition. A computed key is stored too, so that a window can seek by it. */
 function scattered({ input, partitioning }: Exchange, { count, bucketed }: PartitionSplit, facts: Facts): StageInput {
-  const values = partitioning.kind === 'hash' ? partitioning.keys.flatMap(([key]) => (key ? [keyValue(key)] : [])) : [];
+  const values = hashOf(partitioning)?.keys.flatMap(([key]) => (key ? [keyValue(key)] : [])) ?? [];
   const items = values.map((value) =>
     value.kind === 'attribute'
       ? passThrough(value)
@@ -62,6 +64,15 @@ function scattered({ input, partitioning }: Exchange, { count, bucketed }: Parti
   const keys = items.map((item) => item.attribute);
   const stage = cutStage(source, placeRegion(source, 'other', facts), facts);
   return stageInput(stage, { keys, count, bucketed }, hashPartitioning(keys, count));
+}
+
+/** A scan that claims only the buckets that windows are cut from. Iceberg lines up INT with BIGINT, and windows need one type. */
+function withMergeKey(leaf: Leaf, { windows, fields: [field] }: PartitionSplit, { functions }: Facts): Leaf {
+  const own = windows && field && leaf.kind === 'scan' && ownField(leaf, field);
+  if (!own) return leaf;
+  const type = commonType(field.stored.map(({ column }) => column.type));
+  const keys = own.keys.with(0, own.keys[0]?.map((key) => cast(key, type ?? key.type, functions)) ?? []);
+  return { ...leaf, partitioning: keyed([{ ...own, keys }]) };
 }
 
 /** An input with each partition in order of its merge key: itself, if its files already are. */
@@ -95,7 +106,7 @@ function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physica
     // Short of memory, each window builds from its own smaller side, whatever a hint says.
     return cut.facts.lowMemory && isShuffleJoin(rebuilt) ? { ...rebuilt, build: undefined } : rebuilt;
   }
-  const input = plan.kind === 'exchange' ? scattered(plan, split, cut.facts) : plan;
+  const input = plan.kind === 'exchange' ? scattered(plan, split, cut.facts) : withMergeKey(plan, split, cut.facts);
   // DuckDB's sort of wide rows can itself run out of memory. Partitions that we sized are few windows each, so those can do without.
   const skipsSort = cut.facts.lowMemory && !split.bucketed;
   return split.windows && !skipsSort ? sorted(input, split) : input;

@@ -2,6 +2,7 @@ import { sumOf } from '../../collections/lists.js';
 import { taskMemory } from '../../kernel/pool.js';
 import { isTextFormat } from '../../tables/formats.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
+import { isBuckets } from '../partitioning.js';
 import type { Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
@@ -23,12 +24,11 @@ const total = (plans: readonly Physical[], figure: 'rows' | 'bytes'): number =>
   sumOf(plans, ({ estimate }) => estimate[figure]);
 
 /** Why the kernel would gain nothing on a region, whatever its operators are. */
-function whyNoGain({ root, inputs, isKeyed }: Region, consumer: Consumer, facts: Facts): string | undefined {
+function whyNoGain({ root, inputs, isKeyed, fields }: Region, consumer: Consumer, facts: Facts): string | undefined {
   const { settings, lowMemory, memory } = facts;
   const scans = inputs.filter((input) => input.kind === 'scan');
   if (!settings.value('unshuffle.kernel.enabled')) return 'unshuffle.kernel.enabled is false';
-  if (!isKeyed || scans.length === 0 || !inputs.every((input) => input.partitioning.kind === 'hash'))
-    return NO_BUCKET_KEY;
+  if (!isKeyed || scans.length === 0 || !fields.some(isBuckets)) return NO_BUCKET_KEY;
   if (scans.some(({ origin }) => isTextFormat(origin.source.format))) return 'the kernel reads only Parquet';
   if (scans.some(({ origin }) => origin.position))
     return 'the kernel does not give the row positions that random values need';

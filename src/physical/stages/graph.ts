@@ -5,6 +5,7 @@ import type { Note } from '../../plan/notes.js';
 import type { DataFile } from '../../plan/source.js';
 import type { Scalar } from '../../values/scalars.js';
 import type { KernelPlan } from '../kernel/program.js';
+import type { PartitionField } from '../partitioning.js';
 import type { FileScan, MaterializedFile, MaterializedStage, Physical } from '../plan.js';
 import type { Reason } from './reasons.js';
 
@@ -23,8 +24,10 @@ export interface ExecutorChoice {
 export interface PartitionSplit {
   readonly kind: 'partitions';
   readonly reason: Reason;
+  /** A partition is the rows that agree on all of these. */
+  readonly fields: readonly PartitionField[];
   readonly count: number;
-  /** Whether tables' buckets set the partitions. */
+  /** Whether tables' buckets or folders set the partitions. */
   readonly bucketed: boolean;
   /** Whether each partition is joined a window of keys at a time. */
   readonly windows: boolean;
@@ -73,7 +76,7 @@ export interface TaskInput {
 /** A stage's operators over part of its rows. It reads all of any leaf that is not among its inputs. */
 export interface Task {
   readonly inputs: ReadonlyMap<Leaf, TaskInput>;
-  /** Set when the task is exactly this one partition. */
+  /** Set when the task is exactly this one bucket, or this one partition of an exchange. */
   readonly bucket?: number | undefined;
 }
 

@@ -18,7 +18,7 @@ export function withoutMerging(plan: Physical): Physical {
 /** Within one statement DuckDB partitions rows for the operator that needs it. Any other exchange has nothing to do. */
 export function inlineExchange(parent: Physical | undefined, exchange: Physical, input: Physical): Physical {
   const isNeeded = parent && (isShuffleJoin(parent) || parent.kind === 'aggregate' || parent.kind === 'window');
-  return isNeeded && exchange.kind === 'exchange' && exchange.partitioning.kind === 'hash'
+  return isNeeded && exchange.kind === 'exchange' && exchange.partitioning.kind === 'keyed'
     ? { ...exchange, input, inline: true }
     : input;
 }

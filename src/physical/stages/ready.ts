@@ -18,7 +18,7 @@ function directsJoins(root: Physical): boolean {
 
 function byPartition(root: Physical, split: PartitionSplit, facts: Facts): Pick<ReadyStage, 'tasks' | 'notes'> {
   const { operators, inputs, broadcasts } = surveyRegion(root);
-  const partitions = partitionTasks(inputs.filter(isLeaf), split.count);
+  const partitions = partitionTasks(inputs.filter(isLeaf), split);
   // A stage has at least one task, since an aggregate over no rows still gives one.
   if (partitions.length === 0) return { tasks: [WHOLE], notes: [] };
   if (split.windows) return { tasks: partitions, notes: [] };

@@ -11,6 +11,8 @@ const REASONS = {
   joinOrder: 'one statement, so that DuckDB can order its filtered joins',
   fitsCache: 'one statement, as its hash tables are too small to gain from buckets',
   fewBuckets: 'one statement, as there are fewer buckets than cores',
+  fewGroups: 'one statement, as there is only one group for each folder',
+  unevenFolders: 'one statement, as one folder would keep the other cores waiting',
   manyFiles: 'in batches of files, to hold few open',
   remoteFiles: 'in batches of files, to fit the S3 cache',
   lowMemory: 'by partition, after running out of memory',
@@ -28,4 +30,7 @@ const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
-export const reasonText = (reason: Reason): string | undefined => REASONS[reason];
+/** Where folders make the partitions, the same reasons speak of folders. */
+export function reasonText(reason: Reason, byFolder = false): string | undefined {
+  return byFolder ? REASONS[reason]?.replaceAll('bucket', 'folder') : REASONS[reason];
+}

@@ -1,11 +1,14 @@
 import { hasSubquery } from '../../plan/expression-tree.js';
+import { sharedFields } from '../exchanges.js';
 import { canReplicate } from '../join-selection.js';
+import { fieldsOf, hashOf, isBuckets, type PartitionField } from '../partitioning.js';
 import { childrenOf, expressionsIn, type Join, nodesOf, type Physical } from '../plan.js';
+import { ownField } from '../scan-partitioning.js';
 
 /** Whether a node's inputs are stages of their own. */
 function isBoundary(plan: Physical): boolean {
   if (plan.kind === 'join') return plan.strategy === 'CartesianProduct' || plan.strategy === 'LateralJoin';
-  if (plan.kind === 'union') return plan.partitioning.kind !== 'hash';
+  if (plan.kind === 'union') return plan.partitioning.kind !== 'keyed';
   return plan.kind === 'exchange' || childrenOf(plan).length === 0;
 }
 
@@ -28,10 +31,22 @@ export interface Region {
   /** Where its rows come from, leaving out broadcast sides. */
   readonly inputs: readonly Physical[];
   readonly broadcasts: readonly Physical[];
-  /** Whether it relies on how its inputs are partitioned. They are then all partitioned alike. */
+  /** Whether it relies on how its inputs are partitioned. */
   readonly isKeyed: boolean;
+  /** The fields that all its inputs have and all its operators keep together. It may be cut into tasks by any of them. */
+  readonly fields: readonly PartitionField[];
   /** A subquery reads whole tables, and would do so again in every task. */
   readonly hasSubquery: boolean;
+}
+
+/** Each operator passes on only the fields that it relies on, so those of the topmost suit all beneath it. */
+function commonFields(top: Physical | undefined, inputs: readonly Physical[]): PartitionField[] {
+  const beneath = (top ? childrenOf(top) : inputs)[0];
+  const fields =
+    top?.kind === 'join' ? sharedFields(top, (left) => left) : beneath ? fieldsOf(beneath.partitioning) : [];
+  const has = (input: Physical, field: PartitionField): unknown =>
+    input.kind === 'scan' ? ownField(input, field) : field.function === 'spark' && hashOf(input.partitioning);
+  return fields.filter((field) => inputs.every((input) => has(input, field)));
 }
 
 export function surveyRegion(root: Physical): Region {
@@ -43,12 +58,14 @@ export function surveyRegion(root: Physical): Region {
     if (operators.at(-1) === plan) childrenOf(plan).forEach(visit);
   };
   visit(root);
+  const top = operators.find((plan) => isShuffleJoin(plan) || needsRowsTogether(plan));
   return {
     root,
     operators,
     inputs,
     broadcasts,
-    isKeyed: operators.some((plan) => isShuffleJoin(plan) || needsRowsTogether(plan)),
+    isKeyed: top !== undefined,
+    fields: commonFields(top, inputs),
     hasSubquery: operators.some((plan) => expressionsIn(plan).some(hasSubquery)),
   };
 }
@@ -66,6 +83,13 @@ export function splittableInputs(plan: Physical): Physical[] {
     ...(canReplicate(type, 'right') ? splittableInputs(plan.left) : []),
     ...(canReplicate(type, 'left') ? splittableInputs(plan.right) : []),
   ];
+}
+
+/** Whether a plan groups by nothing but its input's folders, which leaves one row of each. */
+export function groupsByFolders(plan: Physical): boolean {
+  if (plan.kind !== 'aggregate' || plan.partial) return false;
+  const folders = fieldsOf(plan.input.partitioning).filter((field) => !isBuckets(field));
+  return folders.length > 0 && folders.length >= plan.groups.length;
 }
 
 /** Whether a plan gives far fewer rows than it reads, as far as its shape can tell. */

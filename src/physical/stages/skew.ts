@@ -52,9 +52,10 @@ function piecesOf(task: Task, { leaf, input, pieces }: Skew): Task[] {
 }
 
 function skewNote({ bucket }: Task, { leaf, input, pieces }: Skew): Note {
+  const name = bucket === undefined ? `The partition with ${input.files[0]?.path}` : `Partition ${bucket}`;
   return {
     code: 'SKEW_SPLIT',
-    cause: `Partition ${bucket} of ${nameOf(leaf)} is skewed, at ${formatBytes(input.bytes)}, so it was split into ${pieces} tasks.`,
+    cause: `${name} of ${nameOf(leaf)} is skewed, at ${formatBytes(input.bytes)}, so it was split into ${pieces} tasks.`,
     fix: 'Nothing is needed. If one key holds most of these rows by mistake, filter it out.',
   };
 }

@@ -1,34 +1,44 @@
 import { sumOf } from '../../collections/lists.js';
 import { isLocal } from '../../storage/index.js';
 import { MB } from '../../text/bytes.js';
-import { greatestCommonDivisor } from '../partitioning.js';
+import { bucketCount, hashOf, isBuckets } from '../partitioning.js';
 import type { Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
-import type { Consumer, PartitionSplit, Split } from './graph.js';
+import type { Consumer, PartitionSplit, Split, Task } from './graph.js';
 import { buildBytes, bytesOf, hashTableBudget, needsJoinOrder, tasksPay } from './payoff.js';
 import type { Reason } from './reasons.js';
-import { isShuffleJoin, type Region, reducesRows, splittableInputs } from './region.js';
+import { groupsByFolders, isShuffleJoin, type Region, reducesRows, splittableInputs } from './region.js';
 import { findsSkew } from './skew.js';
-import { coalesces, MAX_PINNED_FILES, partitionTasks } from './tasks.js';
+import { coalesces, isOneBucketField, MAX_PINNED_FILES, partitionTasks, taskBytes } from './tasks.js';
 
 /** Under this size, a statement for each bucket costs a writer more than telling their rows apart again. */
 const MIN_WRITTEN_BUCKET = MB;
 
+/** Folders, unlike buckets, come in any sizes. One that is over this many cores' fair share would keep the others waiting. */
+const MAX_FOLDER_SHARES = 1.5;
+
 const whole = (reason: Reason): Split => ({ kind: 'whole', reason });
-const countOf = ({ partitioning }: Physical): number => (partitioning.kind === 'hash' ? partitioning.count : 1);
+const countOf = ({ partitioning }: Physical): number => hashOf(partitioning)?.count ?? 1;
 const scansIn = ({ inputs }: Region) => inputs.filter((input) => input.kind === 'scan');
 
 function isWrittenApart({ inputs }: Region, consumer: Consumer): boolean {
   return consumer === 'buckets' && bytesOf(inputs) >= MIN_WRITTEN_BUCKET * Math.max(...inputs.map(countOf));
 }
 
-/** A task for each partition of a region whose inputs are all partitioned alike. Any buckets among them set the count. */
+/** A task for each partition of a region. A writer of buckets takes each whole, with all its folders. */
 export function byPartition(region: Region, consumer: Consumer, reason: Reason, facts: Facts): PartitionSplit {
   const scans = scansIn(region);
   const bucketed = scans.length > 0;
-  const count = (bucketed ? scans : region.inputs).map(countOf).reduce(greatestCommonDivisor);
+  const fields = region.fields.filter((field) => consumer !== 'buckets' || field.function === 'spark');
+  const count = isOneBucketField(fields) ? bucketCount(fields) : partitionTasks(scans, { fields, count: 1 }).length;
   const apart = (bucketed && isWrittenApart(region, consumer)) || !coalesces(facts);
-  return { kind: 'partitions', reason, count, bucketed, windows: false, apart };
+  return { kind: 'partitions', reason, fields, count: Math.max(1, count), bucketed, windows: false, apart };
+}
+
+/** Windows are cut from whole buckets. A folder has only one value of its key, so with no buckets there are none. */
+function withWindows(split: PartitionSplit): PartitionSplit {
+  const buckets = split.fields.find(isBuckets);
+  return buckets ? { ...split, fields: [buckets], count: buckets.count, windows: true } : split;
 }
 
 function byFiles({ root }: Region, consumer: Consumer, { settings, concurrency }: Facts): Split {
@@ -51,27 +61,44 @@ function forcedSplit(region: Region, consumer: Consumer, facts: Facts): Split | 
   const isHinted = merges.some((join) => join.hinted);
   const isFixed = joins.length > 0 && !settings.value('spark.sql.adaptive.enabled');
   if (!lowMemory && !isHinted && !isFixed) return undefined;
-  const split = byPartition(region, consumer, lowMemory ? 'lowMemory' : isHinted ? 'mergeHint' : 'notAdaptive', facts);
-  const windows = (lowMemory ? joins : merges).length > 0;
-  if (split.bucketed || !coalesces(facts)) return { ...split, windows };
+  const plain = byPartition(region, consumer, lowMemory ? 'lowMemory' : isHinted ? 'mergeHint' : 'notAdaptive', facts);
+  const split = (lowMemory ? joins : merges).length > 0 ? withWindows(plain) : plain;
+  if (split.bucketed || !coalesces(facts)) return split;
   const advisory = settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
   const wanted = Math.ceil(bytesOf(region.inputs) / Math.max(1, Math.min(advisory * 4, hashTableBudget(facts))));
-  return { ...split, windows, count: Math.max(1, Math.min(split.count, wanted)) };
+  return { ...split, count: Math.max(1, Math.min(split.count, wanted)) };
 }
 
-/** Whether DuckDB gains from running bucket by bucket, where nothing demands it. */
+/** Why one statement beats a task for each folder, where there are no buckets, however large the tables are. */
+function whyNotByFolder(region: Region, tasks: readonly Task[], facts: Facts): Reason | undefined {
+  const holdsKeys = (plan: Physical): boolean =>
+    isShuffleJoin(plan) || plan.kind === 'window' || (plan.kind === 'aggregate' && !groupsByFolders(plan));
+  if (!region.operators.some(holdsKeys)) return 'fewGroups';
+  const limit = (MAX_FOLDER_SHARES * sumOf(tasks, taskBytes)) / facts.concurrency;
+  const isUneven = tasks.some((task) => taskBytes(task) > limit);
+  return isUneven && !findsSkew(tasks, splittableInputs(region.root), facts) ? 'unevenFolders' : undefined;
+}
+
+/** Whether DuckDB gains from running partition by partition, where nothing demands it. */
 function splitByCost(region: Region, consumer: Consumer, facts: Facts): Split {
   const { root, inputs, operators } = region;
-  const split = (reason: Reason): PartitionSplit => byPartition(region, consumer, reason, facts);
-  const { count } = split('paysOff');
+  const partitions = byPartition(region, consumer, 'paysOff', facts);
+  const split = (reason: Reason): PartitionSplit => ({ ...partitions, reason });
+  const { count, fields } = partitions;
   const joins = operators.filter(isShuffleJoin);
   const scans = scansIn(region);
   const total = bytesOf(inputs);
   const advisory = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
-  const tasks = partitionTasks(scans, count);
+  const tasks = partitionTasks(scans, partitions);
 
-  if (joins.some((join) => join.strategy === 'SortMergeJoin') && buildBytes(region) / count > hashTableBudget(facts))
-    return { ...split('largeBuckets'), windows: true };
+  if (!fields.some(isBuckets)) {
+    const reason = coalesces(facts) && (total <= advisory ? 'small' : whyNotByFolder(region, tasks, facts));
+    if (reason) return whole(reason);
+  } else if (
+    joins.some((join) => join.strategy === 'SortMergeJoin') &&
+    buildBytes(region) / count > hashTableBudget(facts)
+  )
+    return withWindows(split('largeBuckets'));
   if ((joins.length > 0 ? buildBytes(region) : total) > facts.memory / 2) return split('wouldSpill');
   if (findsSkew(tasks, splittableInputs(root), facts)) return split('skew');
   if (!coalesces(facts)) return split('notCoalesced');
@@ -91,7 +118,7 @@ function splitByCost(region: Region, consumer: Consumer, facts: Facts): Split {
 export function splitForDuckDB(region: Region, consumer: Consumer, facts: Facts): Split {
   if (region.hasSubquery) return whole('subquery');
   if (!region.isKeyed && !isWrittenApart(region, consumer)) return byFiles(region, consumer, facts);
-  if (!region.inputs.every((input) => input.partitioning.kind === 'hash')) return whole('unpartitioned');
+  if (region.fields.length === 0) return whole('unpartitioned');
   const forced = forcedSplit(region, consumer, facts);
   if (forced) return forced;
   // With no layout to exploit, DuckDB's own partitioning, which spills by itself, beats writing the rows out.

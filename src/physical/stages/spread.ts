@@ -1,6 +1,7 @@
 import { resolveScalar } from '../../functions/index.js';
 import type { Expr } from '../../plan/expression.js';
-import { type Partitioning, projected } from '../partitioning.js';
+import { sharedFields } from '../exchanges.js';
+import { keyed, type Partitioning, projected } from '../partitioning.js';
 import type { Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import { isShuffleJoin } from './region.js';
@@ -13,11 +14,8 @@ export function spreadOf(plan: Physical, facts: Facts): Partitioning {
   if (plan.kind === 'project') return projected(spreadOf(plan.input, facts), plan.items);
   if (plan.kind === 'filter') return spreadOf(plan.input, facts);
   if (!isShuffleJoin(plan) || plan.origin.type !== 'full') return plan.partitioning;
-  const [left, right] = [plan.left.partitioning, plan.right.partitioning];
-  if (left.kind !== 'hash' || right.kind !== 'hash') return plan.partitioning;
   const either = (a: Expr, b: Expr): Expr => resolveScalar('coalesce', [a, b], facts.functions);
-  const keys = left.keys.map((equals, i) =>
-    equals.flatMap((a) => (right.keys[i] ?? []).flatMap((b) => [either(a, b), either(b, a)])),
+  return keyed(
+    sharedFields(plan, (left, right) => left.flatMap((a) => right.flatMap((b) => [either(a, b), either(b, a)]))),
   );
-  return { ...left, keys };
 }

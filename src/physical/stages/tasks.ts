@@ -1,14 +1,22 @@
 import { sumOf } from '../../collections/lists.js';
+import type { DataFile } from '../../plan/source.js';
 import { canHash } from '../join-selection.js';
+import { isBuckets } from '../partitioning.js';
 import { type FileScan, type Join, nodesOf, type Physical, type Side } from '../plan.js';
 import type { Facts } from '../planner.js';
-import { isLeaf, type Leaf, type LeafFile, type Task, type TaskInput } from './graph.js';
+import { partitionFinder } from '../scan-partitioning.js';
+import { isLeaf, type Leaf, type LeafFile, type PartitionSplit, type Task, type TaskInput } from './graph.js';
 import { hashTableBudget, TASK_TO_BROADCAST } from './payoff.js';
 
 /** A stream holds its files open, and a process may hold only so many. */
 export const MAX_PINNED_FILES = 48;
 /** Enough rows to judge a table by, and few enough to cost a few milliseconds. */
 export const SAMPLE_ROWS = 100_000;
+
+type Partitions = Pick<PartitionSplit, 'fields' | 'count'>;
+
+export const isOneBucketField = (fields: Partitions['fields']): boolean =>
+  fields.length === 1 && fields.every(isBuckets);
 
 export const taskBytes = (task: Task): number => sumOf([...task.inputs.values()], (input) => input.bytes);
 
@@ -20,22 +28,34 @@ function inputMaker(leaf: Leaf): (files: readonly LeafFile[]) => TaskInput {
   return (files) => ({ files, bytes: weightOf(files) * bytesPerWeight });
 }
 
-/** One task for each partition that has any file. `count` divides every leaf's own, so bucket b falls in partition b % count. */
-export function partitionTasks(leaves: readonly Leaf[], count: number): Task[] {
-  const partitions = new Map<number, Map<Leaf, LeafFile[]>>();
+/** Tells which partition a leaf's file is in, by one result for each field. Rows that were shuffled have only Spark's hash. */
+function partitionOf(leaf: Leaf, { fields, count }: Partitions): (file: LeafFile) => unknown[] {
+  if (leaf.kind === 'materialized') return (file) => [(file.bucket ?? 0) % count];
+  const finders = fields.map((field) => partitionFinder(leaf, field));
+  return (file) => finders.map((find) => find(file as DataFile));
+}
+
+/** One task for each partition that has a file on any side, in order of bucket. */
+export function partitionTasks(leaves: readonly Leaf[], by: Partitions): Task[] {
+  const partitions = new Map<string, { bucket: number; files: Map<Leaf, LeafFile[]> }>();
   for (const leaf of leaves) {
+    const find = partitionOf(leaf, by);
     for (const file of leaf.files) {
-      const bucket = (file.bucket ?? 0) % count;
-      const files = partitions.get(bucket) ?? new Map(leaves.map((each) => [each, []]));
-      partitions.set(bucket, files);
-      files.get(leaf)?.push(file);
+      const results = find(file);
+      const key = JSON.stringify(results);
+      const partition = partitions.get(key) ?? {
+        bucket: results.find((result) => typeof result === 'number') ?? 0,
+        files: new Map(leaves.map((each) => [each, []])),
+      };
+      partitions.set(key, partition);
+      partition.files.get(leaf)?.push(file);
     }
   }
   const makers = leaves.map((leaf) => [leaf, inputMaker(leaf)] as const);
-  return [...partitions]
-    .sort(([a], [b]) => a - b)
-    .map(([bucket, files]) => ({
-      bucket,
+  return [...partitions.values()]
+    .sort((a, b) => a.bucket - b.bucket)
+    .map(({ bucket, files }) => ({
+      bucket: isOneBucketField(by.fields) ? bucket : undefined,
       inputs: new Map(makers.map(([leaf, inputOf]) => [leaf, inputOf(files.get(leaf) ?? [])])),
     }));
 }
@@ -61,10 +81,11 @@ export function sampleTask(scan: FileScan): Task | undefined {
     : undefined;
 }
 
-function joined(a: Task, b: Task): Task {
-  const inputs = [...a.inputs].map(([leaf, input]): [Leaf, TaskInput] => {
-    const other = b.inputs.get(leaf);
-    return [leaf, { files: [...input.files, ...(other?.files ?? [])], bytes: input.bytes + (other?.bytes ?? 0) }];
+function joined(tasks: readonly [Task, ...Task[]]): Task {
+  if (tasks.length === 1) return tasks[0];
+  const inputs = [...tasks[0].inputs.keys()].map((leaf): [Leaf, TaskInput] => {
+    const parts = tasks.flatMap((task) => task.inputs.get(leaf) ?? []);
+    return [leaf, { files: parts.flatMap(({ files }) => files), bytes: sumOf(parts, ({ bytes }) => bytes) }];
   });
   return { inputs: new Map(inputs) };
 }
@@ -81,14 +102,15 @@ export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, fa
   const evenShare = Math.max(sumOf(tasks, taskBytes) / (2 * facts.concurrency), advisory / 8);
   const target = Math.min(Math.max(advisory, broadcastBytes * TASK_TO_BROADCAST), evenShare, hashTableBudget(facts));
   const isPartial = (task: Task): boolean => [...task.inputs.values()].some((input) => input.rows || input.keys);
-  const coalesced: Task[] = [];
+  const groups: { tasks: [Task, ...Task[]]; bytes: number }[] = [];
   for (const task of tasks) {
-    const last = coalesced.at(-1);
-    const fits = last && !isPartial(last) && !isPartial(task) && taskBytes(last) + taskBytes(task) <= target;
-    if (fits) coalesced[coalesced.length - 1] = joined(last, task);
-    else coalesced.push(task);
+    const [last, bytes] = [groups.at(-1), taskBytes(task)];
+    if (last && !isPartial(last.tasks[0]) && !isPartial(task) && last.bytes + bytes <= target) {
+      last.tasks.push(task);
+      last.bytes += bytes;
+    } else groups.push({ tasks: [task], bytes });
   }
-  return coalesced;
+  return groups.map((group) => joined(group.tasks));
 }
 
 /** The side that a task hashes: the one that the plan names, or else the one that is smaller in this task. */

@@ -2,13 +2,17 @@ import { passThrough } from '../../plan/plan-building.js';
 import { inPhases } from '../aggregates.js';
 import { estimateRows, reshaped } from '../estimate.js';
 import { exchange } from '../exchanges.js';
-import { projected, UNKNOWN } from '../partitioning.js';
+import { fieldsOf, hashPartitioning, isBuckets, projected, UNKNOWN } from '../partitioning.js';
 import type { Aggregate, Limit, Physical } from '../plan.js';
 import { type Facts, projectPlan } from '../planner.js';
 import { placeRegion } from './executor.js';
 
 /** A guess at the share of rows left by a partial aggregate. Most groupings off the bucket key have few groups. */
 const PARTIALLY_GROUPED = 0.01;
+
+function isByFolder({ input: { partitioning } }: Aggregate): boolean {
+  return partitioning.kind === 'keyed' && !fieldsOf(partitioning).some(isBuckets);
+}
 
 function splitAggregate(
   plan: Aggregate,
@@ -31,7 +35,12 @@ function splitAggregate(
     partitioning: UNKNOWN,
     estimate,
   };
-  const moved = exchange(partial, projected(plan.input.partitioning, plan.groups));
+  const count = facts.settings.value('spark.sql.shuffle.partitions');
+  const keys = groups.map((group) => group.attribute);
+  const moved = exchange(
+    partial,
+    isByFolder(plan) ? hashPartitioning(keys, count) : projected(plan.input.partitioning, plan.groups),
+  );
   const merged: Physical = { ...plan, input: moved, groups, aggregates: phases.merge, output: columnsOf(phases.merge) };
   return { partial, whole: projectPlan(merged, [...groups, ...phases.finish]) };
 }
@@ -51,8 +60,20 @@ function splitLimit(plan: Limit, input: Physical): { partial: Physical; whole: P
   return { partial, whole: { ...plan, input: exchange(partial, plan.input.partitioning) } };
 }
 
+/**
+ * A grouping by folder needs no exchange, but would hold the operators beneath it to whole folders. Where those gain from
+ * buckets, or must read their files in batches, moving the partial results costs less.
+ */
+function aboveFinerTasks(plan: Aggregate, facts: Facts): Physical {
+  const phases = splitAggregate(plan, plan.input, facts);
+  if (!phases) return plan;
+  const { split } = placeRegion(phases.partial, 'statement', facts);
+  return split.kind === 'files' || (split.kind === 'partitions' && split.fields.some(isBuckets)) ? phases.whole : plan;
+}
+
 /** Does as much of an aggregate or limit as it can within the tasks beneath its exchange, so that few rows cross it. */
 export function inTwoPhases(plan: Physical, facts: Facts): Physical {
+  if (plan.kind === 'aggregate' && isByFolder(plan)) return aboveFinerTasks(plan, facts);
   if ((plan.kind !== 'aggregate' && plan.kind !== 'limit') || plan.input.kind !== 'exchange') return plan;
   const { input } = plan.input;
   const split = plan.kind === 'aggregate' ? splitAggregate(plan, input, facts) : splitLimit(plan, input);
