@@ -10,6 +10,7 @@ import { asWritten } from './canonical.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import { parsed, resolveExpr } from './expressions.js';
+import { resolveInputFileName } from './file-columns.js';
 import type { NamedExpr } from './scope.js';
 import { expandStar, structFrom } from './stars.js';
 import { resolveWindowCall } from './windows.js';
@@ -17,6 +18,7 @@ import { resolveWindowCall } from './windows.js';
 export async function resolveCall(call: CallSyntax, context: ExprContext): Promise<Expr> {
   const { name, at } = call;
   if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, context);
+  if (name === 'input_file_name' && !call.over) return resolveInputFileName(call, context);
   const kind = name === 'struct' ? 'scalar' : functionKind(name);
   if (!kind) {
     const refusal = refusalOf(name);

@@ -4,6 +4,7 @@ import type { Expr } from '../plan/expression.js';
 import type { JoinHint, LogicalPlan } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { Relation } from '../plan/relation.js';
+import type { RowStream } from '../plan/row-stream.js';
 import type { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
 import type { ExprSyntax, Located, Parameters } from '../plan/syntax/expression.js';
@@ -24,6 +25,8 @@ export interface AnalysisContext {
   relationNames(): Promise<readonly string[]>;
   /** One source for each path. */
   read(query: ReadQuery): Promise<readonly Source[]>;
+  /** Its columns are the stream's by position, under names that are distinct. */
+  spool(stream: RowStream): Promise<{ readonly source: Source; readonly names: readonly string[] }>;
   inspect(inspection: Inspection, parameters?: Parameters): Promise<LocalData>;
   /** Runs a plan whose rows the analysis depends on, such as a pivot's values. */
   evaluate(plan: LogicalPlan): Promise<readonly (readonly Scalar[])[]>;
@@ -49,6 +52,8 @@ export interface Analysis {
   readonly types: Map<ExprSyntax, DataType>;
   readonly parsedTexts: Map<ExprSyntax, ExprSyntax>;
   readonly planDepths: Map<LogicalPlan, number>;
+  /** Whether scans have `_metadata`. A query that fails for want of it is analysed again. */
+  fileColumns: 'unused' | 'wanted' | 'added';
   size: number;
 }
 

@@ -31,6 +31,7 @@ function newEnvironment(context: AnalysisContext, parameters: Parameters | undef
     types: new Map(),
     parsedTexts: new Map(),
     planDepths: new Map(),
+    fileColumns: 'unused',
     size: 0,
   };
   return {
@@ -44,9 +45,28 @@ function newEnvironment(context: AnalysisContext, parameters: Parameters | undef
   };
 }
 
+async function inNewEnvironment<T>(
+  context: AnalysisContext,
+  parameters: Parameters | undefined,
+  work: (environment: Environment) => Promise<T>,
+): Promise<T> {
+  const first = newEnvironment(context, parameters);
+  try {
+    return await work(first);
+  } catch (error) {
+    if (first.analysis.fileColumns !== 'wanted') throw error;
+    const second = newEnvironment(context, parameters);
+    second.analysis.fileColumns = 'added';
+    return work(second);
+  }
+}
+
 /** Resolves every name in a query and gives every expression its type. The plan's output has the result's column names. */
-export async function analyze(query: Query, context: AnalysisContext, parameters?: Parameters): Promise<NotedPlan> {
-  const environment = newEnvironment(context, parameters);
+export function analyze(query: Query, context: AnalysisContext, parameters?: Parameters): Promise<NotedPlan> {
+  return inNewEnvironment(context, parameters, (environment) => analyzeWhole(query, environment));
+}
+
+async function analyzeWhole(query: Query, environment: Environment): Promise<NotedPlan> {
   const { plan, columns } = await analyzeQuery(query, environment);
   const items = columns.map(({ name, attribute }) => ({
     attribute: name === attribute.name ? attribute : newAttribute(name, attribute.type),
@@ -61,7 +81,7 @@ export function analyzeChange(
   context: AnalysisContext,
   parameters?: Parameters,
 ): Promise<RowChange> {
-  return resolveRowChange(command, table, newEnvironment(context, parameters));
+  return inNewEnvironment(context, parameters, (environment) => resolveRowChange(command, table, environment));
 }
 
 /** Resolves a condition on the columns of a plan whose rows are, or are to be, those of a table. */
@@ -72,5 +92,7 @@ export function analyzeCondition(
   parameters?: Parameters,
 ): Promise<Expr> {
   const columns = scopeOf(plan).columns.map((column) => ({ ...column, qualifier: table.split('.') }));
-  return resolveRowCondition(syntax, contextIn({ plan, columns }, 'WHERE', newEnvironment(context, parameters)));
+  return inNewEnvironment(context, parameters, (environment) =>
+    resolveRowCondition(syntax, contextIn({ plan, columns }, 'WHERE', environment)),
+  );
 }

@@ -8,6 +8,7 @@ import { errorAt } from '../sql/index.js';
 import { STRING, sameName } from '../values/types.js';
 import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
+import { wantFileColumns } from './file-columns.js';
 import type { Column, Scope } from './scope.js';
 import { layerOf } from './scope.js';
 
@@ -36,11 +37,12 @@ export function matchIn(columns: readonly Column[], name: Located & Pick<NameSyn
   for (let position = Math.min(parts.length - 1, 3); position >= 0; position--) {
     const wanted = parts[position]?.toLowerCase();
     const qualifier = parts.slice(0, position);
-    const found = columns.filter(
+    const named = columns.filter(
       (column) =>
         column.name.toLowerCase() === wanted &&
         (position > 0 ? hasQualifier(column, qualifier) : column.role !== 'hidden'),
     );
+    const found = named.some(({ role }) => role !== 'file') ? named.filter(({ role }) => role !== 'file') : named;
     const [column] = found;
     if (!column) continue;
     if (found.some(({ identity }) => identity !== column.identity)) throw ambiguous(name, found);
@@ -146,6 +148,7 @@ export function findName(name: NameSyntax, context: ExprContext): Reference | un
 }
 
 export function unresolvedName(name: NameSyntax, context: ExprContext): UnshuffleError {
+  wantFileColumns(name.parts, context.environment.analysis);
   const ownerUse = name.owner && context.environment.analysis.uses.get(name.owner)?.[0];
   if (ownerUse && !matchIn(layerOf(ownerUse), name)) return unresolvedColumn(name, ownerUse.columns);
   if (!name.owner) return unresolvedColumn(name, context.layers.slice(0, 2).flat());

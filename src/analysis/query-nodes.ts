@@ -17,10 +17,11 @@ import { limitScope, sortScope } from './ordering.js';
 import { fromOrigin } from './origins.js';
 import { analyzePivot } from './pivot.js';
 import { analyzeQuery } from './queries.js';
-import { aliased, analyzeRead, analyzeTable, analyzeWith, localScope } from './relations.js';
+import { aliased, analyzeRead, analyzeTable, analyzeWith, localScope, streamScope } from './relations.js';
 import { exactPlan, type Scope } from './scope.js';
 import { analyzeSelect } from './select.js';
 import { analyzeSet } from './set-operations.js';
+import { summarize } from './summary.js';
 import { analyzeUnpivot } from './unpivot.js';
 
 export async function analyzeNode(query: Query, environment: Environment): Promise<Scope> {
@@ -52,6 +53,8 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
       return analyzeValues(query, environment);
     case 'local':
       return localScope(query.data);
+    case 'stream':
+      return streamScope(query.data, environment);
     case 'inspection': {
       const { inspection } = query;
       const { captured: views, analysis, parameters } = environment;
@@ -110,6 +113,8 @@ async function transform(
         plan: filterBy(input.plan, [resolveScalar('<', [draw, literal(query.fraction, DOUBLE)], functions)]),
       };
     }
+    case 'summary':
+      return summarize(query.statistics, input, functions);
     case 'cache':
       return {
         plan: { kind: 'shared', input: exactPlan(input), key: query },

@@ -2,6 +2,7 @@ import { didYouMean } from '../errors/suggest.js';
 import { resolveScalar } from '../functions/index.js';
 import { literal, newAttribute } from '../plan/expression.js';
 import type { Relation } from '../plan/relation.js';
+import type { RowStream } from '../plan/row-stream.js';
 import { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
 import type { Located } from '../plan/syntax/expression.js';
@@ -11,23 +12,25 @@ import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
 import { findField, type Schema, STRING, sameName } from '../values/types.js';
 import type { Analysis, CommonTable, Environment } from './environment.js';
+import { fileColumnsOf, keepingFiles, scopeOfScan } from './file-columns.js';
 import { hintRelation } from './hints.js';
 import { quoted } from './names.js';
 import { analyzeQuery } from './queries.js';
-import { reshape, type Scope, scopeOf } from './scope.js';
+import { type Column, reshape, type Scope, scopeOf } from './scope.js';
 import { unionByName } from './set-operations.js';
 import { readAs } from './struct-alignment.js';
 import { keptColumns } from './view-columns.js';
 
 const attributesFor = (schema: Schema) => schema.map(({ name, type }) => newAttribute(name, type));
 
-function scan(source: Source): Scope {
-  return scopeOf({ kind: 'scan', source, output: attributesFor(source.schema) });
+function scan(source: Source, { analysis }: Environment): Scope {
+  return scopeOfScan({ kind: 'scan', source, output: attributesFor(source.schema) }, analysis);
 }
 
 /** A folder with a log has columns of its own, whatever the reader asked for. As in Spark, partition columns always come. */
-function scanAs(source: Source, schema: Schema | undefined, { functions }: Environment): Scope {
-  const scope = scan(source);
+function scanAs(source: Source, schema: Schema | undefined, environment: Environment): Scope {
+  const { functions } = environment;
+  const scope = scan(source, environment);
   if (!schema || ['csv', 'json', 'text'].includes(source.format)) return scope;
   const partitions = source.layout.partitionBy.flatMap(
     (name) => findField(schema, name) ?? findField(source.schema, name) ?? [],
@@ -57,7 +60,13 @@ export function localScope(data: LocalData): Scope {
   return scopeOf({ kind: 'local', data, output: attributesFor(data.schema) });
 }
 
-/** A relation as the query around it sees it: under one name, with nothing beneath it in reach. */
+export async function streamScope(stream: RowStream, { analysis }: Environment): Promise<Scope> {
+  const { source, names } = await analysis.context.spool(stream);
+  const { plan, columns } = scopeOf({ kind: 'scan', source, output: attributesFor(source.schema) });
+  return { plan, columns: columns.map((column, index) => ({ ...column, name: names[index] ?? column.name })) };
+}
+
+/** A relation as the query around it sees it: under one name, with nothing beneath it in reach but its rows' files. */
 export function aliased(
   scope: Scope,
   qualifier: readonly string[],
@@ -73,7 +82,8 @@ export function aliased(
     return name === undefined ? column : { name, value: column.attribute };
   });
   const { plan, columns } = reshape(scope, renamed);
-  return { plan, columns: columns.map((column) => ({ ...column, qualifier })) };
+  const qualified = (column: Column): Column => ({ ...column, qualifier });
+  return { plan, columns: columns.map(qualified), hidden: fileColumnsOf(scope).map(qualified) };
 }
 
 export function withCommonTables(tables: WithQuery['tables'], around: Environment): Environment {
@@ -157,7 +167,7 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
   const relation = await findRelation(query, environment);
   checkFormat(relation, query);
   const name = fullName(query.name, environment);
-  if (relation.kind === 'source') return aliased(scan(relation.source), name, undefined, query);
+  if (relation.kind === 'source') return aliased(scan(relation.source, environment), name, undefined, query);
   const { analysis, views } = environment;
   if (views.includes(relation)) {
     const message = `The view ${quoted(query.name)} is defined in terms of itself. Replace it with one that is not.`;
@@ -197,7 +207,8 @@ export async function analyzeRead(query: ReadQuery, environment: Environment): P
   const sources = reads.get(key) ?? (await context.read(query));
   reads.set(key, sources);
   if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');
-  return sources
-    .map((source) => enforceNotNull(scanAs(source, query.schema, environment), query.schema ?? [], environment))
-    .reduce((all, next) => unionByName(all, next, true, {}, environment.functions));
+  return keepingFiles(
+    sources.map((source) => enforceNotNull(scanAs(source, query.schema, environment), query.schema ?? [], environment)),
+    (all, next) => unionByName(all, next, true, {}, environment.functions),
+  );
 }

@@ -10,8 +10,8 @@ export interface Column {
   readonly qualifier: readonly string[];
   /** Stays the same for as long as Spark would call it the same column, which `df.col()` relies on. */
   readonly identity: number;
-  /** `hidden` is a key that USING merged away, which only a qualified name reaches. */
-  readonly role?: 'hidden' | 'lateralAlias' | 'lambdaParameter' | undefined;
+  /** `hidden` is a key that USING merged away, which only a qualified name reaches. `file` is a scan's `_metadata`. */
+  readonly role?: 'hidden' | 'file' | 'lateralAlias' | 'lambdaParameter' | undefined;
 }
 
 /** An analysed query. Its plan may give more attributes than `columns` shows; the rules prune them. */

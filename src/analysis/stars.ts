@@ -4,6 +4,7 @@ import type { StarSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { findField, STRING, sameName, typeName } from '../values/types.js';
 import type { ExprContext } from './environment.js';
+import { wantFileColumns } from './file-columns.js';
 import { descendantOf, findName, fromOwner, hasQualifier, matchIn, quoted, unresolvedColumn } from './names.js';
 import type { Column, NamedExpr } from './scope.js';
 import { layerOf } from './scope.js';
@@ -38,7 +39,8 @@ function everythingIn({ qualifier, owner, at }: StarSyntax, context: ExprContext
     throw errorAt('CANNOT_RESOLVE_DATAFRAME_COLUMN', '`*` belongs to a DataFrame whose columns do not reach this one.');
   }
   if (qualifier.length === 0) return context.scope.columns.map(selectColumn);
-  const inRelation = (level: ExprContext) => layerOf(level.scope).filter((column) => hasQualifier(column, qualifier));
+  const inRelation = (level: ExprContext) =>
+    layerOf(level.scope).filter((column) => column.role !== 'file' && hasQualifier(column, qualifier));
   const own = inRelation(context);
   if (own.length > 0) return own.map(selectColumn);
   const outer = context.environment.outer ? inRelation(context.environment.outer) : [];
@@ -46,6 +48,7 @@ function everythingIn({ qualifier, owner, at }: StarSyntax, context: ExprContext
 
   const struct = findName({ kind: 'name', parts: qualifier, owner, at }, context)?.value;
   if (struct?.type.kind === 'struct') return fieldsOf(struct, context);
+  wantFileColumns(qualifier, context.environment.analysis);
   const problem = struct ? `is ${typeName(struct.type)}, not a struct` : 'is neither a relation nor a struct here';
   throw errorAt('CANNOT_RESOLVE_STAR_EXPAND', `${quoted(qualifier)} ${problem}, so \`.*\` cannot expand it.`, at);
 }

@@ -78,6 +78,14 @@ export class Actions<T> implements AsyncIterable<T> {
     return this.engine.stream({ kind: 'query', query: this.query }, optionsOf(options));
   }
 
+  /**
+   * All the rows, as the bytes of an Arrow IPC stream.
+   * @example await writeFile('rides.arrows', await rides.toArrow());
+   */
+  async toArrow(options: OrSignal = {}): Promise<Uint8Array> {
+    return (await import('./arrow/write.js')).toArrow(this.batches(options));
+  }
+
   /** The first `count` rows. */
   async take(count: number, options: OrSignal = {}): Promise<T[]> {
     return toObjects(await this.#run(this.limited(count), options));

@@ -1,4 +1,5 @@
 import { newSeed } from '../plan/seeds.js';
+import { DESCRIBED, summaryOf } from '../plan/summary.js';
 import type { ExprSyntax } from '../plan/syntax/expression.js';
 import type { Query, SetQuery } from '../plan/syntax/query.js';
 import { Actions } from './actions.js';
@@ -559,6 +560,24 @@ export class DataFrame<T = Row> extends Actions<T> {
       input: this.query,
       hint: { name: checkText(name, 'A hint').toLowerCase(), args },
     });
+  }
+
+  /**
+   * The count, mean, standard deviation, least and greatest value of these columns, or of all numbers and strings, as text.
+   * @example await rides.describe('fare').show();
+   */
+  describe(...columns: Many<string>): DataFrame<Row> {
+    const items = columnExprs(checkNames(columns, 'describe'));
+    const chosen: Query = items.length > 0 ? { kind: 'select', from: this.query, items, ordinals: false } : this.query;
+    return this.#derive(summaryOf(chosen, DESCRIBED));
+  }
+
+  /**
+   * A row of text for each statistic, with a column for each of numbers or strings. By default, those of `describe` and the quartiles.
+   * @example await rides.select('fare').summary('count', '50%', '99%').show();
+   */
+  summary(...statistics: Many<string>): DataFrame<Row> {
+    return this.#derive(summaryOf(this.query, flatten(statistics)));
   }
 
   /**

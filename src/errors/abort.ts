@@ -8,3 +8,13 @@ export function anySignal(...signals: readonly (AbortSignal | undefined)[]): Abo
   setMaxListeners(0, combined);
   return combined;
 }
+
+/** Stops waiting for work that cannot itself be cancelled. */
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
+  });
+}

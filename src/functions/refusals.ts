@@ -7,7 +7,7 @@ const SPARK_ONLY: readonly (readonly [RegExp, string?])[] = [
   [/^(?:uniform|randstr|shuffle)$/, 'Build it from rand() or uuid().'],
   [/^(?:session_window|window|window_time)$/, 'Group by date_trunc() of the time.'],
   [/variant|^(?:try_)?parse_json$/, 'Use from_json or get_json_object.'],
-  [/^(?:approx_top_k|bitmap_|hll_|kll_|theta_|st_|xpath|input_file_|(?:try_)?aes_)/],
+  [/^(?:approx_top_k|bitmap_|hll_|kll_|theta_|st_|xpath|input_file_block_|(?:try_)?aes_)/],
   [/^(?:from|to|schema_of)_(?:avro|csv|protobuf|xml)$/],
   [/^(?:(?:current|make|to|try_to)_)?time(?:_diff|_trunc)?$/],
   [/^(?:(?:current_|session_)?user|version|spark_partition_id|collate|collation|sentences)$/],

@@ -13,10 +13,12 @@ export interface Named<T = Expr> {
 export interface Scan {
   readonly kind: 'scan';
   readonly source: Source;
-  /** Some or all of the source's columns, named exactly as in its schema, and perhaps those of `position`. */
+  /** Some or all of the source's columns, named exactly as in its schema, and perhaps those of `position` and `metadata`. */
   readonly output: readonly Attribute[];
   /** Two BIGINT columns that no file stores: a hash of the path of each row's file, and the row's number in it. */
   readonly position?: { readonly file: Attribute; readonly row: Attribute } | undefined;
+  /** `_metadata`, which no file stores either. It is read only if it is in the output. */
+  readonly metadata?: Attribute | undefined;
 }
 
 export interface Range {

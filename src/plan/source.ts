@@ -98,6 +98,8 @@ export interface Source {
   /** Every column, partition columns too, in the order that `SELECT *` gives them. */
   readonly schema: Schema;
   readonly layout: Layout;
+  /** Where a listed file is, if not at its path from `location`, which may be a glob or the file itself. */
+  locationOf?(file: DataFile): string;
   /** Every call on one source sees the same version. */
   list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
   /** Those of a later listing's files that this source's own listings would have given, but did not. Only other programs add such files. */

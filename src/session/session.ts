@@ -14,8 +14,9 @@ import { type ColumnOrValue, valueExpr } from '../dataframe/column.js';
 import { DataFrame } from '../dataframe/data-frame.js';
 import { DataFrameReader } from '../dataframe/reader.js';
 import { isRecord } from '../dataframe/values/input.js';
-import { type SchemaInput, toLocalData } from '../dataframe/values/local-data.js';
+import type { SchemaInput } from '../dataframe/values/local-data.js';
 import { type Row, toObjects } from '../dataframe/values/objects.js';
+import { type RowsInput, suppliedRows } from '../dataframe/values/supplied-rows.js';
 import type { Engine } from '../engines/engine.js';
 import { UnshuffleError } from '../errors/error.js';
 import type { ActionOptions } from '../plan/action.js';
@@ -25,6 +26,7 @@ import type { KnownLayout } from '../plan/syntax/statement.js';
 import { refuseSubstitution } from '../settings/settings.js';
 import { call, checkExtent, isQueryText, parseStatement } from '../sql/index.js';
 import type { Rows } from '../values/values.js';
+import { Catalog } from './catalog.js';
 import { RuntimeConfig } from './conf.js';
 import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
 import type { Publication, PublishOptions } from './publish.js';
@@ -67,11 +69,18 @@ export class Session {
   readonly read: DataFrameReader;
   /** Whether plans run on a Spark cluster. */
   readonly isRemote: boolean;
+  /**
+   * The databases, tables and views.
+   * @example await spark.catalog.tableExists('rides');
+   */
+  readonly catalog: Catalog;
+  readonly #iterablesRead = new WeakSet<object>();
 
   private constructor(engine: Engine, isRemote: boolean) {
     this.engine = engine;
     this.isRemote = isRemote;
     this.conf = new RuntimeConfig(engine.settings);
+    this.catalog = new Catalog(engine);
     this.read = new DataFrameReader(engine);
   }
 
@@ -134,15 +143,14 @@ export class Session {
   }
 
   /**
-   * A DataFrame of objects or arrays. Without a schema, types are inferred from all the rows.
+   * A DataFrame of objects or arrays, or of Arrow IPC bytes. Without a schema, types are inferred from the rows.
+   * An async iterable is read once, at the pace of the first action, and its rows are kept on disk for later ones.
    * @example spark.createDataFrame([{ id: 1n, joined: '2026-03-14' }], 'id BIGINT, joined DATE')
+   * @example await spark.createDataFrame(cursor, 'id BIGINT, city STRING').write.saveAsTable('drivers');
    */
-  createDataFrame<T = Row>(rows: Iterable<object>, schema?: SchemaInput): DataFrame<T> {
-    if (typeof rows !== 'object' || !rows?.[Symbol.iterator]) {
-      throw invalidArgument(`createDataFrame takes an array of rows, not ${describeValue(rows)}.`);
-    }
+  createDataFrame<T = Row>(rows: RowsInput, schema?: SchemaInput): DataFrame<T> {
     const timeZone = this.engine.settings.value('spark.sql.session.timeZone');
-    return new DataFrame(this.engine, { kind: 'local', data: toLocalData([...rows], schema, timeZone) });
+    return new DataFrame(this.engine, suppliedRows(rows, schema, timeZone, this.#iterablesRead));
   }
 
   /**

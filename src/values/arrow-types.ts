@@ -50,3 +50,6 @@ export function arrowType(type: DataType, stored: boolean): arrow.DataType {
       );
   }
 }
+
+/** Options for decoding, without which flechette rounds through floating point. */
+export const EXACT_VALUES = { useBigInt: true, useDecimalInt: true, useBigIntTimestamp: true };

@@ -1,5 +1,6 @@
 import { actionTests } from './suite/actions.js';
 import { columnTests } from './suite/columns.js';
+import { inputTests } from './suite/inputs.js';
 import { meaningTests } from './suite/meaning.js';
 import { transformationTests } from './suite/transformations.js';
 
@@ -9,4 +10,5 @@ export function dataFrameSuite(getSession) {
   columnTests(getSession);
   actionTests(getSession);
   meaningTests(getSession);
+  inputTests(getSession);
 }

@@ -41,6 +41,16 @@ test.each([
   for (const recorded of suite.cases.filter((_, i) => i % step === 0)) await checkCase(execute, recorded);
 });
 
+test("a row's file is described as the embedded engine describes it", async () => {
+  const path = join(folder, 'é +%#');
+  const rows = embedded.range(3).selectExpr('id', "concat('a:b ', id % 2) AS p").write.partitionBy('p');
+  for (const format of ['parquet', 'json']) {
+    await rows.format(format).save(join(path, format));
+    const sql = `SELECT id, _metadata, input_file_name() FROM ${format}.\`${join(path, format)}\` ORDER BY id`;
+    expect(await spark.execute(sql)).toEqual(await embedded.execute(sql));
+  }
+});
+
 describe('values', () => {
   test('and their types are those of the embedded engine', async () => {
     const sql = `SELECT 1Y a, 2S b, -9223372036854775808L c, 1.1F d, double('nan') e, -0.0100BD f, 'é' g, X'00ff' h,

@@ -67,3 +67,9 @@ export const nvl = binary('nvl');
 export const nvl2 = define<[test: Operand, ifPresent: Operand, ifNull: Operand]>('nvl2');
 export const uuid = random('uuid');
 export const monotonically_increasing_id = nullary('monotonically_increasing_id');
+
+/**
+ * The URL of each row's file.
+ * @example spark.read.csv('inbox').withColumn('file', input_file_name())
+ */
+export const input_file_name = nullary<string>('input_file_name');

@@ -11,23 +11,27 @@ import { ACCEPTED, toScalar } from './scalars.js';
 export type SchemaInput = string | Schema | readonly string[];
 
 /** Turns JavaScript values into checked cells, and says in which row one does not fit. */
-class RowConverter {
+export class RowConverter {
   readonly #timeZone: string;
+  readonly #advice: string;
   #rowNumber = 0;
 
-  constructor(timeZone: string) {
+  constructor(timeZone: string, advice = '') {
+    this.#advice = advice;
     this.#timeZone = timeZone;
   }
 
   rows(rows: readonly unknown[], schema: Schema): Datum[][] {
-    return Array.from(rows, (row, index) => {
-      this.#rowNumber = index + 1;
-      return this.#fields(row, schema, 'it');
-    });
+    return Array.from(rows, (row) => this.row(row, schema));
+  }
+
+  row(row: unknown, schema: Schema): Datum[] {
+    this.#rowNumber += 1;
+    return this.#fields(row, schema, 'it');
   }
 
   #fault(code: string, message: string): UnshuffleError {
-    return new UnshuffleError(code, `Row ${this.#rowNumber} does not fit the schema: ${message}`);
+    return new UnshuffleError(code, `Row ${this.#rowNumber} does not fit the schema: ${message}${this.#advice}`);
   }
 
   #fields(value: unknown, fields: Schema, subject: string): Datum[] {
@@ -85,7 +89,7 @@ class RowConverter {
   }
 }
 
-function inferSchema(rows: readonly unknown[], names: readonly string[] | undefined): Schema {
+function inferColumns(rows: readonly unknown[], names: readonly string[] | undefined): Schema {
   if (rows.length === 0) {
     throw new UnshuffleError(
       'CANNOT_INFER_EMPTY_SCHEMA',
@@ -115,10 +119,24 @@ function inferSchema(rows: readonly unknown[], names: readonly string[] | undefi
 
 const isNames = (schema: Schema | readonly string[]): schema is readonly string[] => typeof schema[0] === 'string';
 
-export function toLocalData(rows: readonly unknown[], given: SchemaInput | undefined, timeZone: string): LocalData {
-  const declared = typeof given === 'string' ? parseSchema(given) : given;
-  const schema = declared === undefined || isNames(declared) ? inferSchema(rows, declared) : declared;
+function withColumns(schema: Schema): Schema {
   if (schema.length === 0) throw invalidArgument('A DataFrame needs at least one column.');
+  return schema;
+}
+
+/** Undefined if the types are to be inferred. */
+export function declaredSchema(given: SchemaInput | undefined): Schema | undefined {
+  const declared = typeof given === 'string' ? parseSchema(given) : given;
+  return declared === undefined || isNames(declared) ? undefined : withColumns(declared);
+}
+
+/** For rows that came with no schema, or only with names. */
+export function inferSchema(rows: readonly unknown[], names: SchemaInput | undefined): Schema {
+  return withColumns(inferColumns(rows, names as readonly string[] | undefined));
+}
+
+export function toLocalData(rows: readonly unknown[], given: SchemaInput | undefined, timeZone: string): LocalData {
+  const schema = declaredSchema(given) ?? inferSchema(rows, given);
   return {
     schema: schema.map(({ name, type }) => ({ name, type })),
     rows: new RowConverter(timeZone).rows(rows, schema),

@@ -18,6 +18,7 @@ import {
 } from '../../execution/queries.js';
 import { localRows } from '../../execution/results.js';
 import type { CachedRows, RunContext } from '../../execution/run.js';
+import { Spools } from '../../execution/spools.js';
 import { KernelPool } from '../../kernel/pool.js';
 import type { ActionOptions, WriteResult } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
@@ -57,6 +58,7 @@ export class EmbeddedEngine implements Engine {
   readonly #kernel: KernelPool;
   readonly #catalog: Catalog;
   readonly #cache = new Map<object, CachedRows>();
+  readonly #spools: Spools;
   readonly #inFlight: InFlight;
   readonly #dropped = new DroppedStreams();
 
@@ -65,6 +67,7 @@ export class EmbeddedEngine implements Engine {
     this.settings = settings;
     this.#inFlight = parent ? parent.#inFlight : new InFlight();
     this.#kernel = parent ? parent.#kernel : new KernelPool(database);
+    this.#spools = parent ? parent.#spools : new Spools(database);
     this.#storages = parent ? parent.#storages : new Storages(settings, database.scratch);
     this.#environment = {
       database,
@@ -200,6 +203,7 @@ export class EmbeddedEngine implements Engine {
       relation: (name, asOf, database) => catalog.relation(name, asOf, database),
       relationNames: () => catalog.relationNames(),
       read: (read) => catalog.read(read),
+      spool: (stream) => this.#spools.open(stream, context.signal),
       inspect: (inspection, given) => this.#inspect(inspection, given, context),
       evaluate: (plan) => evaluate(plan, context),
     };

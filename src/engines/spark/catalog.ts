@@ -1,6 +1,7 @@
 import { hasCode } from '../../errors/error.js';
 import type { Layout } from '../../plan/layout.js';
 import type { TableName } from '../../plan/syntax/statement.js';
+import { readDescription } from '../description.js';
 import type { Action, Cluster } from './cluster.js';
 import { qualifiedName } from './expressions.js';
 
@@ -20,24 +21,6 @@ export interface CatalogTable {
   readonly tracksPartitions: boolean;
 }
 
-type Line = readonly [label: string, value: string];
-
-/** The lines of DESCRIBE TABLE EXTENDED under each heading. The columns come first, under none. */
-function sectionsOf(rows: readonly (readonly unknown[])[]): Map<string, Line[]> {
-  let lines: Line[] = [];
-  const sections = new Map([['', lines]]);
-  for (const [label, value] of rows.map((row): Line => [String(row[0] ?? ''), String(row[1] ?? '')])) {
-    if (value === '' && label.startsWith('# ')) {
-      lines = [];
-      sections.set(label.slice(2), lines);
-    } else if (label !== '' && label !== '# col_name') lines.push([label, value]);
-  }
-  return sections;
-}
-
-const quotedNames = (list = ''): string[] =>
-  [...list.matchAll(/`((?:[^`]|``)*)`/g)].map(([, name = '']) => name.replaceAll('``', '`'));
-
 /** DESCRIBE's rows are read, not its JSON, which Spark gives only for tables of its older kind. */
 export async function describeTable(
   cluster: Cluster,
@@ -48,18 +31,10 @@ export async function describeTable(
     if (!hasCode(error, 'TABLE_OR_VIEW_NOT_FOUND', 'SCHEMA_NOT_FOUND')) throw error;
   });
   if (!described) return undefined;
-  const sections = sectionsOf(described.rows);
-  const namesUnder = (heading: string) => (sections.get(heading) ?? []).map(([label]) => label);
-  const facts = new Map(sections.get('Detailed Table Information'));
-  const count = Number(facts.get('Num Buckets') ?? 0);
+  const { columns, layout, facts } = readDescription(described.rows);
   return {
-    columns: (sections.get('') ?? []).map(([column, type]) => ({ name: column, type })),
-    layout: {
-      partitionBy: namesUnder('Partition Information'),
-      bucketing: count > 0 ? { columns: quotedNames(facts.get('Bucket Columns')), count } : undefined,
-      sortBy: quotedNames(facts.get('Sort Columns')),
-      clusterBy: namesUnder('Clustering Information'),
-    },
+    columns,
+    layout,
     format: facts.get('Provider')?.toLowerCase(),
     location: facts.get('Location'),
     overwriteMode: /\bpartitionOverwriteMode=(\w+)/i.exec(

@@ -1,6 +1,7 @@
 import { sumOf } from '../../collections/lists.js';
 import { hasCode } from '../../errors/error.js';
 import type { ActionOptions } from '../../plan/action.js';
+import type { RowStream } from '../../plan/row-stream.js';
 import type { Query } from '../../plan/syntax/query.js';
 import type { LocalData } from '../../values/local-data.js';
 import { BINARY, type Schema } from '../../values/types.js';
@@ -11,7 +12,7 @@ import type { Connection } from './connect/connection.js';
 import type { ExecuteResponse, Message, Responses, WireType } from './connect/messages.js';
 import { Operation } from './connect/operation.js';
 import { type Preparations, Translator } from './relations.js';
-import { sendUpload, type Upload, uploadOf } from './uploads.js';
+import { StreamUploads, sendUpload, type Upload, uploadOf } from './uploads.js';
 import { TemporaryViews } from './views.js';
 
 /** An action's options, with a signal that also aborts when the session closes. */
@@ -24,6 +25,7 @@ export class Cluster {
   readonly views = new TemporaryViews();
   readonly #connection: Connection;
   readonly #uploads = new WeakMap<LocalData, Upload>();
+  readonly #streams = new StreamUploads();
   readonly #cached = new WeakSet<Query>();
   readonly #operations = new Set<Operation>();
 
@@ -34,6 +36,7 @@ export class Cluster {
   /** Also uploads the query's local rows, and has the server cache what it asks to cache. */
   async relation(query: Query, action: Action): Promise<Message> {
     const uploads = new Set<Upload>();
+    const streams = new Map<RowStream, Message>();
     const caches = new Map<Query, Message>();
     const hidden = new Map<string, Query | undefined>();
     const preparations: Preparations = {
@@ -52,6 +55,10 @@ export class Cluster {
         uploads.add(upload);
         return upload.relation;
       },
+      stream: (data) => {
+        if (!streams.has(data)) streams.set(data, {});
+        return streams.get(data) as Message;
+      },
       cache: (node, input) => {
         if (!this.#cached.has(node)) caches.set(node, input);
       },
@@ -59,6 +66,9 @@ export class Cluster {
     let relation = new Translator(preparations).relation(query);
     for (const name of hidden.keys()) hidden.set(name, await this.#tableBehind(name, action));
     if ([...hidden.values()].some(Boolean)) relation = new Translator(preparations).relation(query);
+    for (const data of streams.keys())
+      streams.set(data, await this.#streams.relation(data, this.#connection, action.signal));
+    if (streams.size > 0) relation = new Translator(preparations).relation(query);
     for (const upload of uploads) await sendUpload(upload, this.#connection, action.signal);
     for (const [node, input] of caches) {
       await this.analyze({ persist: { relation: input } }, action);

@@ -2,6 +2,7 @@
 // side of a self-join `df.col()` means without knowing every schema; this way Spark gives each method its own meaning.
 
 import { randomUUID } from 'node:crypto';
+import type { RowStream } from '../../plan/row-stream.js';
 import type { ExprSyntax, Parameters } from '../../plan/syntax/expression.js';
 import type { PivotQuery, Query, ReadQuery, SelectQuery, TableQuery, Transformation } from '../../plan/syntax/query.js';
 import { quoteIdentifier, typeSql } from '../../sql/quote.js';
@@ -17,6 +18,7 @@ import { withSeeds, withStandIns } from './statement-text.js';
 /** What a plan needs the server to hold before it runs. */
 export interface Preparations {
   local(data: LocalData): Message;
+  stream(data: RowStream): Message;
   cache(node: Query, relation: Message): void;
   /** The names in a DataFrame's step that no longer mean what they did when it was built, with what they meant. */
   standIns(step: Query): ReadonlyMap<string, Query>;
@@ -123,6 +125,8 @@ export class Translator {
         return { sql: { text: this.#seeded(query.text), ...this.#parameters(query.parameters ?? []) } };
       case 'local':
         return this.#preparations.local(query.data);
+      case 'stream':
+        return this.#preparations.stream(query.data);
       case 'tableFunction':
         return { tableFunction: { name: query.call.name, args: this.#all(query.call.args) } };
       case 'select': {
@@ -238,6 +242,8 @@ export class Translator {
         }));
         return { replace: { input, columns: step.columns.map(quoteIdentifier), pairs } };
       }
+      case 'summary':
+        return { summary: { input, statistics: step.statistics } };
       case 'cache':
         this.#preparations.cache(step, input);
         return { filter: { input, condition: { literal: { boolean: true } } } };

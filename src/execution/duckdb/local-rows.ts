@@ -12,7 +12,7 @@ import {
 import { dictionaryLimit } from '../../duckdb/dictionaries.js';
 import { duckType, quoteText } from '../../duckdb/sql-text.js';
 import { operator } from '../../physical/describe.js';
-import type { MaterializedRows } from '../../physical/plan.js';
+import type { MaterializedFile, MaterializedRows } from '../../physical/plan.js';
 import type { Datum, LocalData } from '../../values/local-data.js';
 import type { DataType, Schema } from '../../values/types.js';
 import type { Run } from '../run.js';
@@ -58,14 +58,21 @@ function* inChunks(rows: LocalData['rows'], columns: Schema): Generator<DuckDBVa
 }
 
 /** Writes the user's rows to a scratch file, where any DuckDB instance can read them. */
-export async function storeLocalRows({ schema, rows }: LocalData, run: Run): Promise<MaterializedRows> {
+export async function writeLocalRows(
+  { schema, rows }: LocalData,
+  path: string,
+  { database, signal }: Pick<Run, 'database' | 'signal'>,
+): Promise<MaterializedFile[]> {
   const columns = schema.length > 0 ? schema : [{ name: 'present', type: { kind: 'boolean' } as const }];
   const given = { types: columns.map(({ type }) => duckType(type)), chunks: inChunks(rows, columns) };
-  const format = `FORMAT parquet, ${dictionaryLimit(columns, run.database)}, RETURN_STATS`;
-  const written = await run.database.query(`COPY given TO ${quoteText(`${run.folder()}/rows.parquet`)} (${format})`, {
-    given,
-    signal: run.signal,
-  });
+  const format = `FORMAT parquet, ${dictionaryLimit(columns, database)}, RETURN_STATS`;
+  const written = await database.query(`COPY given TO ${quoteText(path)} (${format})`, { given, signal });
+  return written.map(materializedFile);
+}
+
+export async function storeLocalRows(data: LocalData, run: Run): Promise<MaterializedRows> {
+  const { schema, rows } = data;
+  const files = await writeLocalRows(data, `${run.folder()}/rows.parquet`, run);
   const ran = operator('LocalTableScan', `[${schema.map(({ name }) => name).join(', ')}]`, [], { rows: rows.length });
-  return { files: written.map(materializedFile), ran };
+  return { files, ran };
 }

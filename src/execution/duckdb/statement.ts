@@ -16,11 +16,13 @@ import {
 import { operatorsOf } from '../../physical/stages/inline.js';
 import { buildSide } from '../../physical/stages/tasks.js';
 import type { Attribute } from '../../plan/expression.js';
+import { hasRowIndex } from '../../plan/file-column.js';
 import type { DataFile, Read, Source } from '../../plan/source.js';
 import { fingerprint } from '../../tables/files/fingerprint.js';
 import { BIGINT, isFloating } from '../../values/types.js';
 import type { Run } from '../run.js';
 import { compilePlan } from './compile.js';
+import { fileColumnSql } from './file-column.js';
 import { columnName, plainSql, selectList } from './sql.js';
 
 interface StatementOptions {
@@ -40,8 +42,8 @@ function materializedSql({ output }: Leaf, files: readonly LeafFile[], rowNumber
 }
 
 /** The columns of a scan that its files or folders hold. */
-function storedColumns({ output, origin: { position } }: FileScan): Attribute[] {
-  return output.filter(({ id }) => id !== position?.file.id && id !== position?.row.id);
+function storedColumns({ output, origin: { position, metadata } }: FileScan): Attribute[] {
+  return output.filter(({ id }) => id !== position?.file.id && id !== position?.row.id && id !== metadata?.id);
 }
 
 /** A SELECT of a scan's columns as `f0`, `f1`, .... */
@@ -50,19 +52,21 @@ async function readScan(
   files: readonly DataFile[],
   options: Omit<Parameters<Source['read']>[1], 'columns'>,
 ): Promise<Read> {
-  const { source, position } = scan.origin;
+  const { source, position, metadata } = scan.origin;
   const stored = storedColumns(scan);
   const columns = stored.map(({ name }) => name);
   if (stored.length === scan.output.length) return source.read(files, { ...options, columns });
-  const read = await source.read(files, { ...options, columns, fileIndexes: true, rowNumbers: true });
+  const rowNumbers = hasRowIndex(source.format);
+  const read = await source.read(files, { ...options, columns, fileIndexes: true, rowNumbers });
   const hashes = files.map(({ path }) => BigInt.asIntN(64, BigInt(`0x${fingerprint(path)}`)));
   const values = scan.output.map((column) => {
+    if (column.id === metadata?.id) return fileColumnSql(source, files);
     if (column.id === position?.file.id) return `${scalarListSql(hashes, BIGINT)}[file_index + 1]`;
     return column.id === position?.row.id ? 'row_number' : `f${stored.indexOf(column)}`;
   });
   return {
     release: read.release,
-    sql: `SELECT ${values.map((value, i) => `${value} AS f${i}`)}, row_number FROM (${read.sql})`,
+    sql: `SELECT ${values.map((value, i) => `${value} AS f${i}`)}${rowNumbers ? ', row_number' : ''} FROM (${read.sql})`,
   };
 }
 

@@ -1,5 +1,6 @@
 import { sumOf } from '../../collections/lists.js';
 import { taskMemory } from '../../kernel/pool.js';
+import { readsFileColumn } from '../../plan/file-column.js';
 import { isTextFormat } from '../../tables/formats.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
 import { isBuckets } from '../partitioning.js';
@@ -32,6 +33,7 @@ function whyNoGain({ root, inputs, isKeyed, fields }: Region, consumer: Consumer
   if (scans.some(({ origin }) => isTextFormat(origin.source.format))) return 'the kernel reads only Parquet';
   if (scans.some(({ origin }) => origin.position))
     return 'the kernel does not give the row positions that random values need';
+  if (scans.some(({ origin }) => readsFileColumn(origin))) return 'the kernel does not give _metadata';
   if (lowMemory) return 'the first attempt ran out of memory';
   if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
     return 'it has too few rows to gain from the kernel';

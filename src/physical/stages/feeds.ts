@@ -1,5 +1,7 @@
 // A stage that only reads, filters and projects can feed a table's writer on the kernel, though a query would gain nothing there.
+
 import { sumOf } from '../../collections/lists.js';
+import { readsFileColumn } from '../../plan/file-column.js';
 import { isTextFormat } from '../../tables/formats.js';
 import { planKernel } from '../kernel/program.js';
 import { nodesOf } from '../plan.js';
@@ -14,7 +16,11 @@ const TASKS_PER_THREAD = 2;
 /** What such a stage reads, if it is one. */
 export function fedScan({ root }: Stage): Leaf | undefined {
   const leaf = isRowWise(root) ? nodesOf(root).find(isLeaf) : undefined;
-  if (!leaf || (leaf.kind === 'scan' && (isTextFormat(leaf.origin.source.format) || leaf.origin.position)))
+  if (
+    !leaf ||
+    (leaf.kind === 'scan' &&
+      (isTextFormat(leaf.origin.source.format) || leaf.origin.position || readsFileColumn(leaf.origin)))
+  )
     return undefined;
   return 'reason' in planKernel(root) ? undefined : leaf;
 }

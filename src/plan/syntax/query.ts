@@ -2,6 +2,7 @@ import type { LocalData } from '../../values/local-data.js';
 import type { Schema } from '../../values/types.js';
 import type { JoinType } from '../logical.js';
 import type { ViewRelation } from '../relation.js';
+import type { RowStream } from '../row-stream.js';
 import type { CallSyntax, ExprSyntax, Located, Parameters, SortKeySyntax, WindowSyntax } from './expression.js';
 import type { Inspection } from './statement.js';
 
@@ -162,6 +163,7 @@ export type Transformation = Located & { readonly input: Query } & (
         readonly columns: readonly string[];
         readonly pairs: readonly { readonly from: ExprSyntax; readonly to: ExprSyntax }[];
       }
+    | { readonly kind: 'summary'; readonly statistics: readonly string[] }
     | { readonly kind: 'cache' }
   );
 
@@ -190,5 +192,6 @@ export type Query = { readonly origin?: Origin } & (
   | { readonly kind: 'tableFunction'; readonly call: CallSyntax }
   | (Located & { readonly kind: 'values'; readonly rows: readonly (readonly ExprSyntax[])[] })
   | { readonly kind: 'local'; readonly data: LocalData }
+  | { readonly kind: 'stream'; readonly data: RowStream }
   | { readonly kind: 'inspection'; readonly inspection: Inspection }
 );

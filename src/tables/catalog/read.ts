@@ -38,6 +38,7 @@ function withSomeFiles(table: Table, { keeps }: FileFilter): Source {
       return { ...listing, files: listing.files.filter(keeps), missing: listing.missing?.filter(keeps) ?? [] };
     },
     overlooked: async (files) => (await table.overlooked?.(files)) ?? [],
+    ...(table.locationOf && { locationOf: table.locationOf.bind(table) }),
     read: (files, options) => table.read(files, options),
   };
 }

@@ -4,6 +4,7 @@ import type { Layout } from '../../plan/layout.js';
 import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '../../plan/source.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import { eachStored } from '../../storage/many.js';
+import { joinPath } from '../../storage/paths.js';
 import type { Schema } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition, Txn } from '../table.js';
@@ -58,6 +59,10 @@ export class ParquetTable implements Table {
     this.properties = definition.properties;
 
     this.snapshot = new Snapshot(tableFolder, { ...version, definition: { ...definition, schema: this.schema } });
+  }
+
+  locationOf({ path }: DataFile): string {
+    return joinPath(this.#tableFolder.location, path);
   }
 
   async list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing> {

@@ -170,6 +170,7 @@ export async function openText(
     format,
     schema,
     layout: { ...NO_LAYOUT, partitionBy: partitions.map(({ name }) => name) },
+    locationOf: (file) => (file as TextFile).location,
     async list(selector, signal) {
       const prunes = selector && partitions.length > 0;
       const kept = prunes ? await filterByPartition(files, (values) => selector.keep(values)) : files;

@@ -1,4 +1,5 @@
 import { type Batch, Type, tableFromIPC } from '@uwdata/flechette';
+import { EXACT_VALUES } from '../../../values/arrow-types.js';
 import { formatTimestamp } from '../../../values/calendar.js';
 import type { Scalar } from '../../../values/scalars.js';
 import type { DataType, Schema } from '../../../values/types.js';
@@ -6,9 +7,6 @@ import { formatDecimal, toValue, type Value } from '../../../values/values.js';
 
 type Reader = (row: number) => Value;
 type Vector = Batch<unknown>;
-
-/** Without these, flechette rounds through floating point. */
-const EXACT = { useBigInt: true, useDecimalInt: true, useBigIntTimestamp: true };
 
 const childOf = (vector: Vector, position: number): Vector => vector.children[position] as Vector;
 const numberAt = (numbers: unknown, position: number): number => Number((numbers as ArrayLike<number>)[position]);
@@ -75,7 +73,7 @@ function reader(vector: Vector, type: DataType): Reader {
 export function readRows(arrow: Uint8Array, count: number, schema: Schema): Value[][] {
   if (count === 0) return [];
   // Typed arrays need aligned memory, which a slice of a gRPC message is not.
-  const table = schema.length > 0 ? tableFromIPC(new Uint8Array(arrow), EXACT) : undefined;
+  const table = schema.length > 0 ? tableFromIPC(new Uint8Array(arrow), EXACT_VALUES) : undefined;
   const readers = schema.map(({ type }, i) => reader(table?.children[i]?.data[0] as Vector, type));
   return Array.from({ length: count }, (_, row) => readers.map((read) => read(row)));
 }

@@ -1,16 +1,9 @@
-import * as arrow from '@uwdata/flechette';
-import { arrowType } from '../../../values/arrow-types.js';
-import type { Datum } from '../../../values/local-data.js';
+import { arrowStream, recordBatch } from '../../../values/arrow-stream.js';
+import type { LocalData } from '../../../values/local-data.js';
 import type { Schema } from '../../../values/types.js';
 
-/** One Arrow stream that holds these rows. */
-export function writeRows(rows: readonly (readonly Datum[])[], schema: Schema): Uint8Array {
-  const columns = schema.map(({ type }, i): [string, arrow.Column<unknown>] => {
-    const built = arrow.columnFromArray(
-      rows.map((row) => row[i]),
-      arrowType(type, true),
-    );
-    return [`c${i}`, new arrow.Column([...built.data], arrowType(type, false))];
-  });
-  return arrow.tableToIPC(arrow.tableFromColumns(columns), { format: 'stream' }) as Uint8Array;
+/** One Arrow stream that holds these rows. Their names travel apart. */
+export function writeRows(rows: LocalData['rows'], schema: Schema): Uint8Array {
+  const numbered = schema.map(({ type }, i) => ({ name: `c${i}`, type }));
+  return arrowStream([recordBatch(rows, schema)], numbered);
 }

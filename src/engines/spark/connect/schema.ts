@@ -58,6 +58,7 @@ message Relation {
   Columns name_columns = 18; Rename rename = 19; Drop drop = 21; WithColumns with_columns = 23; Hint hint = 24;
   Unpivot unpivot = 25; RepartitionBy repartition_by = 27; WithRelations with_relations = 41;
   TableFunction table_function = 43; Uploaded uploaded = 45; FillNulls fill_nulls = 90; DropNulls drop_nulls = 91; Replace replace = 92;
+  Summary summary = 100;
 }
 message Common { int64 id = 2; }
 message Sql { string text = 1; map<string, Expression> named = 4; repeated Expression positional = 5; }
@@ -100,6 +101,7 @@ message WithColumns { Relation input = 1; repeated Alias columns = 2; }
 message Hint { Relation input = 1; string name = 2; repeated Expression args = 3; }
 message Repartition { Relation input = 1; int32 count = 2; bool shuffle = 3; }
 message RepartitionBy { Relation input = 1; repeated Expression keys = 2; int32 count = 3; }
+message Summary { Relation input = 1; repeated string statistics = 2; }
 message FillNulls { Relation input = 1; repeated string columns = 2; repeated Literal values = 3; }
 message DropNulls { Relation input = 1; repeated string columns = 2; int32 minimum = 3; }
 message Replace {
