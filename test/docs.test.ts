@@ -1,46 +1,31 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { transform } from 'esbuild';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from './support/session.js';
+import { examplesOf, PAGES, ROOT, runExamples } from './support/docs.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+/** The rest run in test/interop/docs.test.ts. */
+const plainExamplesOf = (page) => examplesOf(page).filter(({ needs }) => !needs);
 
-function examplesOf(page) {
-  const blocks = readFileSync(join(root, page), 'utf8').matchAll(/^ *```([^\n]*)\n(.*?)^ *```$/gms);
-  return [...blocks]
-    .map(([, language, code]) => ({ language: language.trim(), code }))
-    .filter(({ language }) => language === 'ts' || language === 'sql');
+test.each(PAGES.filter((page) => plainExamplesOf(page).length > 0))('the examples in %s run', async (page) => {
+  const examples = plainExamplesOf(page);
+  expect(examples.filter(({ code }) => /\b(sc|s3a?):\/\//.test(code))).toEqual([]);
+  await runExamples(examples);
+});
+
+const proseOf = (path) => readFileSync(path, 'utf8').replaceAll(/^ *```.*?^ *```$/gms, '');
+
+function anchorsOf(path) {
+  const headings = [...proseOf(path).matchAll(/^#+ (.*)$/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replaceAll(/[^\w -]/g, '').replaceAll(' ', '-'));
 }
 
-/** A page's examples as one program, in page order. Its SQL blocks share a session. */
-function programOf(examples) {
-  const steps = examples.map(({ language, code }) =>
-    language === 'ts'
-      ? code
-      : `for (const statement of docs.splitStatements(${JSON.stringify(code)})) await docsSession.execute(statement);`,
-  );
-  return [
-    "import * as docs from 'unshuffle';",
-    'const docsSession = await docs.Session.open();',
-    ...steps,
-    'await docsSession.close();',
-  ].join('\n');
-}
-
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md') && examplesOf(page).length > 0,
-);
-
-test.each(pages)('the examples in %s run against the built package', async (page) => {
-  const folder = tempFolder();
-  mkdirSync(join(folder, 'node_modules'));
-  symlinkSync(root, join(folder, 'node_modules/unshuffle'));
-  const { code } = await transform(programOf(examplesOf(page)), { loader: 'ts', target: 'node20' });
-  writeFileSync(join(folder, 'page.mjs'), code);
-  const options = { cwd: folder, env: { ...process.env, SPARK_REMOTE: '' }, maxBuffer: 2 ** 26 };
-  const failure = await new Promise((resolve) => execFile(process.execPath, ['page.mjs'], options, resolve));
-  expect(failure?.message).toBeUndefined();
+test('every link between pages leads to a file and a heading', () => {
+  const broken = [...PAGES, 'CHANGELOG.md'].flatMap((page) => {
+    const links = [...proseOf(join(ROOT, page)).matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)];
+    return links.flatMap(([link, file, anchor]) => {
+      const target = join(ROOT, file ? join(dirname(page), file) : page);
+      return existsSync(target) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : [`${page}: ${link}`];
+    });
+  });
+  expect(broken).toEqual([]);
 });
