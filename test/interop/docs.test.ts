@@ -31,7 +31,10 @@ test.each(PAGES.filter((page) => examplesOf(page).some(({ needs }) => needs)))(
     const text = written.map(({ code }) => code).join('\n');
     expect(cluster ? text.replaceAll(CLUSTER_IN_DOCS, '') : text).not.toContain('sc://');
     if (!needed.has('s3')) expect(text).not.toMatch(/s3a?:\/\//);
-    const examples = written.map((example) => ({ ...example, code: example.code.replaceAll(CLUSTER_IN_DOCS, cluster?.url) }));
+    const examples = written.map((example) => ({
+      ...example,
+      code: example.code.replaceAll(CLUSTER_IN_DOCS, cluster?.url),
+    }));
     await runExamples(examples, { ...sparkEnvironment(), PYSPARK_SUBMIT_ARGS: LOCAL_SPARK });
   },
 );

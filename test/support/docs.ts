@@ -30,7 +30,9 @@ const STEPS = {
  */
 export function examplesOf(page) {
   const examples = [];
-  for (const [, indent, info, text] of readFileSync(join(ROOT, page), 'utf8').matchAll(/^( *)```([^\n]*)\n(.*?)^ *```$/gms)) {
+  for (const [, indent, info, text] of readFileSync(join(ROOT, page), 'utf8').matchAll(
+    /^( *)```([^\n]*)\n(.*?)^ *```$/gms,
+  )) {
     const [language, word] = info.trim().split(' ');
     const code = text.replaceAll(new RegExp(`^${indent}`, 'gm'), '');
     if (word === 'output') examples.at(-1).output = code;
@@ -64,7 +66,11 @@ export async function runExamples(examples, environment = process.env) {
   const { code } = await transform(programOf(examples), { loader: 'ts', target: 'node20' });
   writeFileSync(join(folder, 'page.mjs'), code);
   const env = { ...environment, SPARK_REMOTE: undefined, PATH: `${bin}${delimiter}${environment.PATH}` };
-  const { stdout } = await promisify(execFile)(process.execPath, ['page.mjs'], { cwd: folder, env, maxBuffer: 2 ** 26 });
+  const { stdout } = await promisify(execFile)(process.execPath, ['page.mjs'], {
+    cwd: folder,
+    env,
+    maxBuffer: 2 ** 26,
+  });
   const printed = stdout.split(SEPARATOR);
   expect(printed).toHaveLength(examples.length + 1);
   for (const [i, { output }] of examples.entries()) if (output) expect(tidied(printed[i])).toContain(tidied(output));
