@@ -1,5 +1,6 @@
 // Parquet's DELTA_BINARY_PACKED.
 import { setCell } from './cells';
+import { MAX_UNPACKED, UNPACKED, unpack } from './unpack';
 
 let cursor: usize = 0;
 
@@ -20,24 +21,27 @@ function zigzag(end: usize): i64 {
   return (value >> 1) ^ -(value & 1);
 }
 
-function addDeltas(packed: usize, width: u32, least: i64, first: i64, out: usize, count: i32): i64 {
-  const mask: u64 = width === 64 ? u64.MAX_VALUE : ((<u64>1) << width) - 1;
+/** Adds up the deltas that have been unpacked. It may write up to three cells too many. */
+function addUnpacked(least: i64, first: i64, out: usize, count: i32): i64 {
+  const end = UNPACKED + ((<usize>count) << 2);
   let value = first;
-  let i = 0;
-  let bit: u32 = 0;
-  for (; width <= 14 && i + 4 <= count; i += 4, bit += width << 2) {
-    const bits = load<u64>(packed + (bit >> 3)) >> (bit & 7);
-    const to = out + ((<usize>i) << 3);
-    value += least + (bits & mask);
+  for (let at = UNPACKED, to = out; at < end; at += 16, to += 32) {
+    value += least + <i64>load<u32>(at);
     store<i64>(to, value);
-    value += least + ((bits >> width) & mask);
+    value += least + <i64>load<u32>(at, 4);
     store<i64>(to, value, 8);
-    value += least + ((bits >> (2 * width)) & mask);
+    value += least + <i64>load<u32>(at, 8);
     store<i64>(to, value, 16);
-    value += least + ((bits >> (3 * width)) & mask);
+    value += least + <i64>load<u32>(at, 12);
     store<i64>(to, value, 24);
   }
-  for (; i < count; i++, bit += width) {
+  return value;
+}
+
+function addPacked(packed: usize, width: u32, least: i64, first: i64, out: usize, count: i32): i64 {
+  const mask: u64 = width === 64 ? u64.MAX_VALUE : ((<u64>1) << width) - 1;
+  let value = first;
+  for (let i = 0, bit: u32 = 0; i < count; i++, bit += width) {
     const at = packed + (bit >> 3);
     let bits = load<u64>(at) >> (bit & 7);
     if (width > 56) bits |= ((<u64>load<u8>(at, 8)) << 56) << (8 - (bit & 7));
@@ -45,6 +49,14 @@ function addDeltas(packed: usize, width: u32, least: i64, first: i64, out: usize
     setCell(out, i, value);
   }
   return value;
+}
+
+/** The sums of an INT32 column wrap around. */
+function wrapToInt32(data: usize, count: i32): void {
+  for (let at = data; at < data + ((<usize>count) << 3); at += 16) {
+    const pair = v128.load(at);
+    v128.store(at, i64x2.extend_low_i32x4_s(i32x4.shuffle(pair, pair, 0, 2, 0, 2)));
+  }
 }
 
 /** Decodes a page of at most `room` values, and gives how many it has, or -1. */
@@ -69,11 +81,15 @@ export function readDeltas(input: usize, length: i32, isInt32: bool, out: usize,
       const width: u32 = load<u8>(widths + block);
       const taken = min(each, count - done);
       if (width > 64 || cursor + ((taken * width + 7) >> 3) > end) return -1;
-      value = inline.always(addDeltas(cursor, width, least, value, out + ((<usize>done) << 3), taken));
+      const to = out + ((<usize>done) << 3);
+      if (width <= 32 && taken <= MAX_UNPACKED) {
+        unpack(cursor, 0, width, taken);
+        value = inline.always(addUnpacked(least, value, to, taken));
+      } else value = inline.always(addPacked(cursor, width, least, value, to, taken));
       cursor += (each >> 3) * width;
       done += taken;
     }
   }
-  if (isInt32) for (let i = 0; i < count; i++) setCell(out, i, load<i32>(out + ((<usize>i) << 3)));
+  if (isInt32) wrapToInt32(out, count);
   return count;
 }

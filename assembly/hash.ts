@@ -157,10 +157,64 @@ export function rehashStrings(strings: usize, size: i32, slots: usize, bits: i32
   for (let id = 1; id <= size; id++) occupy(slots, bits, <i32>(hashString(cell(strings, id)) >> (32 - bits)), id);
 }
 
+function numberAt(data: usize, row: i32): i32 {
+  const at = data + ((<usize>row) << 3);
+  return load<i32>(load<usize>(at) + load<usize>(at, 4));
+}
+
 /** Appends the numbers of interned strings, as `bits` more bits, to `prefixes`. */
 export function appendNumbers(data: usize, bits: i32, prefixes: usize, out: usize, count: i32): void {
+  for (let row = 0; row < count; row++)
+    setIndex(out, row, (index(prefixes, row) << bits) | inline.always(numberAt(data, row)));
+}
+
+/** Looks up in `known` what `appendNumbers` would give. False if an entry is below -1, which stands for one that is not known. */
+export function findKnown(data: usize, bits: i32, prefixes: usize, known: usize, ids: usize, count: i32): bool {
+  let signs = 0;
   for (let row = 0; row < count; row++) {
-    const at = data + ((<usize>row) << 3);
-    setIndex(out, row, (index(prefixes, row) << bits) | load<i32>(load<usize>(at) + load<usize>(at, 4)));
+    const id = index(known, (index(prefixes, row) << bits) | inline.always(numberAt(data, row)));
+    setIndex(ids, row, id);
+    signs |= id + 1;
+  }
+  return signs >= 0;
+}
+
+// A table of one integer column has two cells an entry: the value, and a flag for NULL.
+
+/** Writes the least and the greatest value of such a table. */
+export function boundEntries(entries: usize, size: i32, out: usize): void {
+  let least = i64.MAX_VALUE;
+  let greatest = i64.MIN_VALUE;
+  for (let id = 0; id < size; id++) {
+    if (cell(entries, 2 * id + 1) !== 0) continue;
+    least = min(least, cell(entries, 2 * id));
+    greatest = max(greatest, cell(entries, 2 * id));
+  }
+  setCell(out, 0, least);
+  setCell(out, 1, greatest);
+}
+
+/** Lists its numbers by value: `span` places from `least` on, one for any other value, and one for NULL. */
+export function indexEntries(entries: usize, size: i32, least: i64, span: i32, array: usize): void {
+  memory.fill(array, 255, (span + 2) << 2);
+  for (let id = 0; id < size; id++)
+    setIndex(array, cell(entries, 2 * id + 1) === 0 ? <i32>(cell(entries, 2 * id) - least) : span + 1, id);
+}
+
+export function findIndexed(
+  data: usize,
+  valid: usize,
+  least: i64,
+  span: i32,
+  array: usize,
+  ids: usize,
+  count: i32,
+): void {
+  for (let row = 0; row < count; row++) {
+    const offset = <u64>(cell(data, row) - least);
+    // Arithmetic, since a branch here would be taken at random.
+    let place = span ^ ((span ^ <i32>offset) & -(<i32>(offset < <u64>span)));
+    if (valid !== 0) place ^= (place ^ (span + 1)) & (<i32>load<u8>(valid + row) - 1);
+    setIndex(ids, row, index(array, place));
   }
 }

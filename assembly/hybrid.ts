@@ -1,5 +1,6 @@
 // Parquet's mix of repeated and bit-packed runs, read a vector at a time.
 import { cell, setCell } from './cells';
+import { MAX_UNPACKED, UNPACKED, unpack } from './unpack';
 
 // The fields of a reader's state, which takes 32 bytes.
 const NEXT = 0;
@@ -85,36 +86,21 @@ export function readLevels(state: usize, mask: usize, count: i32): i32 {
   return set;
 }
 
-function unpackCodes(
-  packed: usize,
-  start: u32,
-  width: u32,
-  dictionary: usize,
-  size: u32,
-  out: usize,
-  count: i32,
-): bool {
-  const mask = <u32>(((<u64>1) << width) - 1);
-  let bit = start;
-  let i = 0;
-  // One load holds at least 57 bits: four narrow codes.
-  for (; width <= 14 && i + 4 <= count; i += 4, bit += width << 2) {
-    const bits = bitsAt(packed, bit);
-    const a = <u32>bits & mask;
-    const b = <u32>(bits >> width) & mask;
-    const c = <u32>(bits >> (2 * width)) & mask;
-    const d = <u32>(bits >> (3 * width)) & mask;
-    if (a >= size || b >= size || c >= size || d >= size) return false;
-    const to = out + ((<usize>i) << 3);
-    store<i64>(to, cell(dictionary, a));
-    store<i64>(to, cell(dictionary, b), 8);
-    store<i64>(to, cell(dictionary, c), 16);
-    store<i64>(to, cell(dictionary, d), 24);
+/** Swaps the codes that have been unpacked for their cells. */
+function lookUp(dictionary: usize, size: u32, out: usize, count: i32): bool {
+  const end = UNPACKED + ((<usize>count) << 2);
+  let at = UNPACKED;
+  let to = out;
+  for (; at + 16 <= end; at += 16, to += 32) {
+    if (v128.any_true(i32x4.ge_u(v128.load(at), i32x4.splat(size)))) return false;
+    store<i64>(to, cell(dictionary, load<i32>(at)));
+    store<i64>(to, cell(dictionary, load<i32>(at, 4)), 8);
+    store<i64>(to, cell(dictionary, load<i32>(at, 8)), 16);
+    store<i64>(to, cell(dictionary, load<i32>(at, 12)), 24);
   }
-  for (; i < count; i++, bit += width) {
-    const code = <u32>bitsAt(packed, bit) & mask;
-    if (code >= size) return false;
-    setCell(out, i, cell(dictionary, code));
+  for (; at < end; at += 4, to += 8) {
+    if (load<u32>(at) >= size) return false;
+    store<i64>(to, cell(dictionary, load<i32>(at)));
   }
   return true;
 }
@@ -124,12 +110,13 @@ export function readCodes(state: usize, dictionary: usize, size: u32, out: usize
   const width = load<u32>(state, WIDTH);
   for (let done = 0; done < count; ) {
     if (load<i32>(state, LEFT) === 0 && !findRun(state)) return false;
-    const taken = min(count - done, load<i32>(state, LEFT));
+    const taken = min(min(count - done, MAX_UNPACKED), load<i32>(state, LEFT));
     const packed = load<usize>(state, PACKED);
     const place = load<u32>(state, PLACE);
     const to = out + ((<usize>done) << 3);
     if (packed !== 0) {
-      if (!unpackCodes(packed, place, width, dictionary, size, to, taken)) return false;
+      unpack(packed, place, width, taken);
+      if (!lookUp(dictionary, size, to, taken)) return false;
       store<u32>(state, place + taken * width, PLACE);
     } else {
       if (place >= size) return false;

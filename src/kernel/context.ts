@@ -1,5 +1,6 @@
 import type { Scalar } from '../values/scalars.js';
 import type { StringSet } from './keys/string-set.js';
+import type { Question } from './messages.js';
 import type { FileReader } from './parquet/file-reader.js';
 import type { Heap } from './vectors/memory.js';
 
@@ -15,7 +16,7 @@ export interface Context {
   /** Makes something once for all of a stage's tasks on this worker, in a heap that lasts as long. */
   forStage<T>(key: object, make: (context: Context) => T): T;
   /** Asks DuckDB for a lookup's result for each value. */
-  evaluate(lookup: number, values: readonly Scalar[]): readonly Scalar[];
+  evaluate(question: Question): readonly Scalar[];
   /** Whether no row has left yet, so that DuckDB could still take the task over. */
   mayDecline(): boolean;
   checkCancelled(): void;

@@ -52,6 +52,8 @@ export type Reply =
 export interface Question {
   readonly lookup: number;
   readonly values: readonly Scalar[];
+  /** No row has these values yet, so an error is answered with no results. */
+  readonly isGuess: boolean;
 }
 
 /** Absent if the lookup failed. */

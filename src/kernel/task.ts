@@ -125,7 +125,7 @@ export class Task {
         if (!made.has(key)) made.set(key, make(this.#context(memory.stage)));
         return made.get(key) as T;
       },
-      evaluate: (lookup, values) => this.#ask({ lookup, values }),
+      evaluate: (question) => this.#ask(question),
       mayDecline: () => !this.#hasSentRows,
       checkCancelled: () => this.#checkCancelled(),
       scratchFile: () => `${this.#request.task.scratch}-${this.#scratchFiles++}`,

@@ -2,7 +2,7 @@
 import { threadId } from 'node:worker_threads';
 import { workerData } from 'piscina';
 import { hasCode, UnshuffleError } from '../errors/error.js';
-import { Declined } from './faults.js';
+import { Declined, StageDeclined } from './faults.js';
 import type { KernelTask, Reply, Request, WorkerData } from './messages.js';
 import { StageState, Task } from './task.js';
 import { Memory } from './vectors/memory.js';
@@ -12,12 +12,14 @@ class Tasks {
   readonly #paused = new Map<number, Task>();
   /** What the last task left, for the next. */
   #idle: StageState | undefined;
+  #declined: { readonly stage: number; readonly error: StageDeclined } | undefined;
 
   constructor(data: WorkerData) {
     this.#data = data;
   }
 
   async serve(request: Request): Promise<Reply> {
+    if (request.kind === 'start' && request.task.stage === this.#declined?.stage) return failure(this.#declined.error);
     let task = this.#paused.get(request.id);
     this.#paused.delete(request.id);
     try {
@@ -37,6 +39,7 @@ class Tasks {
       return { kind: 'output', output, pausedOn: isDone ? undefined : threadId };
     } catch (error) {
       task?.close();
+      if (task && error instanceof StageDeclined) this.#declined = { stage: task.stage.id, error };
       // What the stage shares may be half made, so only its memory is kept.
       if (task) this.#idle = new StageState(-1, task.stage.program, task.stage.memory);
       return failure(error);

@@ -1,5 +1,5 @@
 // Random expressions over edge values, with the kernel and without it.
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { sharedSession } from '../support/session.js';
 import {
   chooser,
@@ -124,4 +124,36 @@ it('needs only the total of a sum to fit', async () => {
   const limit = '9223372036854775807';
   expect(await expectSameRows(spark, sum(`if(id < ${ROWS / 2}, ${limit}, -${limit})`))).toEqual([['0']]);
   expect(await expectSameOutcome(spark, sum(`if(id < 2, ${limit}, 0)`))).toBe('ARITHMETIC_OVERFLOW');
+});
+
+describe('a function of a column of days', async () => {
+  // The days rise with the key, so they are stored as differences and each batch brings new ones. One is left out.
+  await spark.execute(`CREATE TABLE days USING parquet CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS
+    AS SELECT id, date_add('2020-01-01', int(id / 50)) AS day FROM range(90000) WHERE int(id / 50) <> 100`);
+
+  it.each([
+    "date_format(day, 'yyyy-MM')",
+    // It fails for the day that no row has.
+    "int(10000 / datediff(day, '2020-04-10'))",
+  ])('runs on the kernel for %s', async (value) => {
+    const rows = await expectSameRows(
+      spark,
+      `SELECT ${value}, count(*) FROM days JOIN days b USING (id, day) GROUP BY 1`,
+    );
+    expect(rows.length).toBeGreaterThan(50);
+  });
+});
+
+it.each([
+  ['close together', 'id - 20'],
+  ['far apart', '(id - 20) * 100000000000000000'],
+])('looks up integer keys that are %s, and never NULL', async (_, key) => {
+  const from = `(SELECT id, if(id % 7 = 0, NULL, ${key}) AS k FROM edges WHERE id < 60) a JOIN edges b USING (id)`;
+  const small = `(SELECT if(id % 5 = 1, NULL, ${key}) AS k, id AS v FROM range(10, 40)) s`;
+  const joined = await expectSameRows(
+    spark,
+    `SELECT /*+ BROADCAST(s) */ a.id, v FROM ${from} LEFT JOIN ${small} ON a.k = s.k`,
+  );
+  expect(joined.filter(([, v]) => v !== null)).toHaveLength(21);
+  await expectSameRows(spark, `SELECT a.id, k + b.id * 0 IN (0, 3, NULL), k + b.id * 0 IN (-3, 0) FROM ${from}`);
 });

@@ -118,7 +118,8 @@ export class KernelExecutor implements TaskExecutor {
     sink: Sink,
   ): Promise<{ first: Output; rest: AsyncGenerator<Output> }> {
     const { program, lookups } = this.#plan;
-    const answer = ({ lookup, values }: Question) => evaluate(lookups[lookup] as Expr, values, run);
+    const answer = ({ lookup, values, isGuess }: Question) =>
+      evaluate(lookups[lookup] as Expr, values, run).catch((error) => (isGuess ? [] : Promise.reject(error)));
     return relocating(async (relocate) => {
       const { inputs, release } = await openInputs(this.#plan, task, run, relocate);
       try {

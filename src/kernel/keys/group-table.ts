@@ -5,6 +5,17 @@ import { StringSet, slotBits } from './string-set.js';
 const FLAGS_PER_CELL = 64;
 /** An array with this many bits in its index still fits the cache. */
 const MAX_INDEX_BITS = 16;
+/** Four of this byte make an index below -1. */
+const UNKNOWN = 0xfe;
+/** The share of a task's memory that an array of integer keys may take, and the size past which it misses every cache. */
+const [ARRAY_SHARE, MAX_ARRAY_BYTES] = [1 / 16, 2 ** 24];
+
+/** The groups of one integer column, by value. */
+interface KeyArray {
+  readonly address: number;
+  readonly least: bigint;
+  readonly span: number;
+}
 
 /** Numbers the distinct rows of some columns, from 0, in the order that it meets them. NULL is a value like any other. */
 export class GroupTable {
@@ -21,11 +32,14 @@ export class GroupTable {
   readonly #slots: Block;
   readonly #entries: Block;
   readonly #dictionary: StringSet;
-  /** The group for each combination of interned strings' numbers, or -1 where the hash table must be asked. */
+  /** The group for each combination of interned strings' numbers, as far as the hash table has been asked. */
   readonly #known: Block;
   readonly #combinations: number;
+  readonly #array: Block;
   #numberBits = 0;
   #bits = 0;
+  /** What the first `find` works out, which holds until rows are added. */
+  #finding: { readonly array: KeyArray | undefined } | undefined;
 
   constructor(heap: Heap, storages: readonly Storage[], dictionary: StringSet) {
     this.#heap = heap;
@@ -41,6 +55,7 @@ export class GroupTable {
     this.#dictionary = dictionary;
     this.#known = new Block(heap);
     this.#combinations = heap.vector(4);
+    this.#array = new Block(heap);
   }
 
   get bytes(): number {
@@ -50,44 +65,66 @@ export class GroupTable {
   /** Writes each row's group to `ids`, and gives how many groups are new. */
   add(vectors: readonly Vector[], count: number, ids: number): number {
     const before = this.size;
+    if (this.#finding) this.#numberBits = 0;
+    this.#finding = undefined;
     this.size = this.#probe(vectors, count, ids, true);
     return this.size - before;
   }
 
   /** Writes each row's group to `ids`, or -1. */
   find(vectors: readonly Vector[], count: number, ids: number): void {
-    this.#probe(vectors, count, ids, false);
+    const [{ storage, data, valid }] = vectors as [Vector];
+    this.#finding ??= { array: vectors.length === 1 && storage === 'integer' ? this.#keyArray(ids) : undefined };
+    const { array } = this.#finding;
+    if (array) this.#heap.memory.loops.findIndexed(data, valid, array.least, array.span, array.address, ids, count);
+    else this.#probe(vectors, count, ids, false);
   }
 
   clear(): void {
     this.size = this.#bits = this.#numberBits = 0;
+    this.#finding = undefined;
     this.#strings.clear();
+  }
+
+  /** Undefined unless the keys lie close together, as a dimension's usually do. */
+  #keyArray(spare: number): KeyArray | undefined {
+    const { loops, view, bytes } = this.#heap.memory;
+    loops.boundEntries(this.#entries.address, this.size, spare);
+    const least = view.getBigInt64(spare, true);
+    const span = Math.max(0, Number(view.getBigInt64(spare + 8, true) - least) + 1);
+    if (4 * span > Math.min(MAX_ARRAY_BYTES, bytes.length * ARRAY_SHARE)) return undefined;
+    const address = this.#array.reserve(4 * (span + 2));
+    loops.indexEntries(this.#entries.address, this.size, least, span, address);
+    return { address, least, span };
   }
 
   #probe(vectors: readonly Vector[], count: number, ids: number, adds: boolean): number {
     const { loops } = this.#heap.memory;
-    if (!this.#combine(vectors, count)) return this.#hash(vectors, count, ids, adds);
-    loops.gatherIndexes(this.#known.address, this.#combinations, ids, count);
-    if (loops.countMatched(ids, count) === count) return this.size;
+    if (!this.#canCombine(vectors)) return this.#hash(vectors, count, ids, adds);
+    const [bits, known, last] = [this.#numberBits, this.#known.address, (vectors.at(-1) as Vector).data];
+    let prefixes = ZEROS;
+    for (const { data } of vectors.slice(0, -1)) {
+      loops.appendNumbers(data, bits, prefixes, this.#combinations, count);
+      prefixes = this.#combinations;
+    }
+    if (loops.findKnown(last, bits, prefixes, known, ids, count)) return this.size;
     const size = this.#hash(vectors, count, ids, adds);
-    loops.scatterIndexes(ids, this.#combinations, this.#known.address, count);
+    loops.appendNumbers(last, bits, prefixes, this.#combinations, count);
+    loops.scatterIndexes(ids, this.#combinations, known, count);
     return size;
   }
 
-  /** Turns each row into an index of `#known`, if all its strings are in a dictionary that is small enough. */
-  #combine(vectors: readonly Vector[], count: number): boolean {
-    const { loops, bytes } = this.#heap.memory;
+  /** Whether each row makes an index of `#known`: all its strings must be in a dictionary that is small enough. */
+  #canCombine(vectors: readonly Vector[]): boolean {
     const bits = Math.max(1, 32 - Math.clz32(this.#dictionary.size));
     const areInterned = vectors.every(({ storage, interned }) => storage === 'string' && interned);
     if (vectors.length === 0 || !areInterned || bits * vectors.length > MAX_INDEX_BITS) return false;
     if (bits !== this.#numberBits) {
       const size = 4 << (bits * vectors.length);
       const known = this.#known.reserve(size);
-      bytes.fill(255, known, known + size);
+      this.#heap.memory.bytes.fill(UNKNOWN, known, known + size);
       this.#numberBits = bits;
     }
-    for (const [i, { data }] of vectors.entries())
-      loops.appendNumbers(data, bits, i === 0 ? ZEROS : this.#combinations, this.#combinations, count);
     return true;
   }
 

@@ -51,7 +51,9 @@ export class FileReader {
     const [chunk, rows = 0] = [this.#stored.get(id)?.chunks[0], this.#file.rowGroups[0]];
     if (!chunk || rows === 0) return { rows, values: 1 };
     const { kind, values } = this.#file.guard(() => new PageReader(this.#file, chunk, heap).next());
-    return { rows, values: kind === 'dictionary' ? values : rows };
+    const [least, greatest] = chunk.bounds ?? [];
+    const span = typeof least === 'bigint' && typeof greatest === 'bigint' ? Number(greatest - least) + 1 : rows;
+    return { rows, values: kind === 'dictionary' ? values : Math.min(rows, span) };
   }
 
   *batches({ heap, dictionary, batchRows = BATCH_ROWS, ranges = [] }: ReadOptions): Generator<Batch> {

@@ -81,7 +81,7 @@ export class Memory {
 
 /** Rounds up, to one of four sizes in each doubling. */
 function sizeFor(bytes: number): number {
-  const step = 2 ** Math.max(6, 29 - Math.clz32(Math.min(bytes, MAX_BYTES)));
+  const step = 1 << Math.max(6, 29 - Math.clz32(Math.min(bytes, MAX_BYTES)));
   return Math.ceil(Math.max(1, bytes) / step) * step;
 }
 
