@@ -26,7 +26,7 @@ const STEPS = {
 
 /**
  * A page's examples. A word after the language says what one `needs`: `python`, `cluster` or `s3`. A `text output` block is the
- * output of the example before it. Commands for npm install, build or test this project, and are left out.
+ * output of the example before it. Blocks that run npm, or a program in `examples/` that has its own test, are left out.
  */
 export function examplesOf(page) {
   const examples = [];
@@ -36,7 +36,7 @@ export function examplesOf(page) {
     const [language, word] = info.trim().split(' ');
     const code = text.replaceAll(new RegExp(`^${indent}`, 'gm'), '');
     if (word === 'output') examples.at(-1).output = code;
-    else if (language in STEPS && word !== 'no-run' && !/^npm /m.test(code))
+    else if (language in STEPS && word !== 'no-run' && !/^(npm |node examples\/)/m.test(code))
       examples.push({ language, code, needs: language === 'python' ? 'python' : word });
   }
   return examples;
