@@ -19,6 +19,18 @@ export interface IcebergBucket {
   readonly bucket: number | null;
 }
 
+/** What is known of a column's values in some rows. */
+export interface KnownValues extends ColumnBounds {
+  readonly allNull?: boolean | undefined;
+}
+
+/** A filter that the engine applies to the rows that it reads. */
+export interface RowFilter {
+  readonly columns: readonly string[];
+  /** False only if no row of which this is known can pass. */
+  readonly mayMatch: (known: (column: string) => KnownValues | undefined) => boolean;
+}
+
 export interface DataFile {
   /** Relative to the table's folder. */
   readonly path: string;
@@ -58,6 +70,8 @@ export interface Listing {
 export interface ReadOptions {
   /** The columns wanted, named as in the schema. */
   readonly columns: readonly string[];
+  /** Rows that it rules out may be left out, which saves fetching them from S3. */
+  readonly filter?: RowFilter | undefined;
   /** Adds a column `file_index`: the place of each row's file in the list, from 0. Parquet and Delta only. */
   readonly fileIndexes?: boolean;
   /** Adds a last column, `row_number`: each row's position in its file. Parquet and Delta only. */

@@ -4,6 +4,19 @@ export interface FileStatus {
   readonly modified: number;
   /** Changes when the content does: the time on disk, the ETag on S3. */
   readonly stamp: string;
+  /** From `stat`: the stamp before a move that could not keep it, as on S3 under a KMS key. */
+  readonly formerStamp?: string | undefined;
+  /** From `stat`: whether it can be neither read nor moved until it is restored. */
+  readonly isArchived?: boolean | undefined;
+}
+
+/** Where a file is just now. */
+export interface FilePlace extends Pick<FileStatus, 'formerStamp'> {
+  /** Absolute. */
+  readonly path: string;
+  readonly bytes: number;
+  /** As listed or, where a log names the file and nothing was listed, its time or nothing. */
+  readonly stamp: string;
 }
 
 export interface FolderContents {
@@ -15,6 +28,20 @@ export interface FolderContents {
 export interface LocalFiles {
   readonly paths: readonly string[];
   release(): Promise<void>;
+}
+
+/** From `start`, up to but without `end`. */
+export interface ByteRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** One version of a file that is far away. Once it is gone or replaced, fetching fails with `FILE_NOT_FOUND`. */
+export interface RemoteFile {
+  /** A local file of these parts, one after another: ranges of the remote file, and bytes of the caller's own. */
+  splice(parts: readonly (ByteRange | Uint8Array)[], signal?: AbortSignal): Promise<LocalFiles>;
+  /** The bytes of these ranges, one after another. */
+  read(ranges: readonly ByteRange[], signal?: AbortSignal): Promise<Buffer>;
 }
 
 /**
@@ -36,7 +63,7 @@ export interface Storage {
   put(path: string, content: Uint8Array, through?: string): Promise<void>;
   /** Takes in a finished local file, which may be moved rather than copied. */
   upload(localPath: string, path: string): Promise<FileStatus>;
-  /** Makes folders as needed, and keeps the stamp. False if `from` is gone. On S3 it is a copy and then a delete. */
+  /** Makes folders as needed, and keeps the stamp, or else gives it as `formerStamp`. False if `from` is gone. On S3 it is a copy and then a delete. */
   move(from: string, to: string): Promise<boolean>;
   /**
    * Renames a file or a whole folder in one step, through a folder for each path. False if `to` is a folder that holds anything.
@@ -49,10 +76,9 @@ export interface Storage {
   deleteIfLink?(path: string): Promise<boolean>;
   deleteFolderIfEmpty(folder: string): Promise<void>;
   /** Fails with `FILE_NOT_FOUND` if it must fetch a file that is gone. Local files are not copied. */
-  localize(
-    files: readonly { readonly path: string; readonly bytes: number; readonly stamp: string }[],
-    signal?: AbortSignal,
-  ): Promise<LocalFiles>;
+  localize(files: readonly FilePlace[], signal?: AbortSignal): Promise<LocalFiles>;
+  /** For fetching only part of a file. Absent where files are read in place. */
+  remote?(file: FilePlace): RemoteFile;
 }
 
 /** Whether two stamps stand for the same content. Tools that restore a file's time round it, by up to a millisecond. */

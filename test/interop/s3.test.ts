@@ -7,10 +7,10 @@ import { mapConcurrently } from '../../src/collections/map-concurrently.js';
 import { Scratch } from '../../src/duckdb/scratch.js';
 import { Settings } from '../../src/settings/settings.js';
 import { openS3 } from '../../src/storage/s3/index.js';
-import { interceptStorage } from '../support/failures.js';
+import { interceptStorage, storageAt } from '../support/failures.js';
 import { openSession, tempFolder } from '../support/session.js';
 import { tableSuite } from '../tables/suite.js';
-import { idsOf, planOf, upTo } from '../tables/support.js';
+import { failure, idsOf, planOf, upTo } from '../tables/support.js';
 import { startS3 } from './support/s3.js';
 
 const s3 = await startS3('lake');
@@ -72,6 +72,16 @@ describe('storage', () => {
     expect(content.equals(await storage.read(to))).toBe(true);
   });
 
+  test('a server that refuses CRC32 checksums is sent none', async () => {
+    const { storage, folder } = openStorage();
+    s3.fault = () => 'refuseChecksums';
+    const [content, local] = [randomBytes(9 * 2 ** 20), join(tempFolder(), 'large')];
+    writeFileSync(local, content);
+    await storage.upload(local, `${folder}/large`);
+    expect(await storage.putIfAbsent(`${folder}/small`, Buffer.from('small'))).toBe(true);
+    expect(content.equals(await storage.read(`${folder}/large`))).toBe(true);
+  });
+
   test('a download that breaks off is made again', async () => {
     const { storage, store, folder } = openStorage();
     const content = randomBytes(200_000);
@@ -109,14 +119,15 @@ describe('storage', () => {
     await expect(openStorage().storage.list('s3://no-such-bucket/t')).rejects.toMatchObject({ code: 'PATH_NOT_FOUND' });
   });
 
-  test('a folder of over 1,000 objects is read whole', async () => {
+  test('a folder of several pages is read whole', async () => {
     const { storage, folder } = openStorage();
     const spark = await openSession();
     await spark.execute(
-      `CREATE TABLE t USING parquet LOCATION '${folder}' CLUSTERED BY (id) INTO 1020 BUCKETS AS SELECT id FROM range(20000)`,
+      `CREATE TABLE t USING parquet LOCATION '${folder}' CLUSTERED BY (id) INTO 20 BUCKETS AS SELECT id FROM range(2000)`,
     );
-    expect((await storage.list(folder)).files.length).toBeGreaterThan(1000);
-    expect(await idsOf(spark, 't')).toEqual(upTo(20_000));
+    s3.fault = () => 'shortPages';
+    expect((await storage.list(folder)).files.length).toBeGreaterThanOrEqual(20);
+    expect(await idsOf(spark, 't')).toEqual(upTo(2000));
     expect(s3.log.some(({ query }) => query['continuation-token'])).toBe(true);
   });
 });
@@ -184,6 +195,50 @@ describe('tables', () => {
     expect(s3.log.filter(({ query }) => query['list-type'] && query.delimiter !== '/')).toEqual([]);
     const fetched = downloads().filter(({ path }) => path.endsWith('.parquet'));
     expect(fetched.map(({ path }) => path.split('/').at(-2))).toEqual(['day=2026-03-14', 'day=2026-03-14']);
+  });
+
+  test('a column is fetched by range, from the version that was listed', async () => {
+    const warehouse = newFolder();
+    const spark = await openSession({ warehouse });
+    await spark.execute('CREATE TABLE t USING parquet AS SELECT id, rand(1) AS pad FROM range(20000)');
+    s3.log.length = 0;
+    expect(await idsOf(spark, 't')).toEqual(upTo(20_000));
+    const fetched = downloads().filter(({ path }) => path.endsWith('.parquet'));
+    expect(fetched.length).toBeGreaterThan(1);
+    expect(fetched.every(({ isPinnedRange }) => isPinnedRange)).toBe(true);
+  });
+
+  test('the log still vouches for files whose ETags change with each copy, as under a KMS key', async () => {
+    s3.fault = () => 'encrypt';
+    const warehouse = newFolder();
+    const writer = await openSession({ warehouse });
+    await writer.execute('CREATE TABLE t USING parquet CLUSTERED BY (id) INTO 2 BUCKETS AS SELECT id FROM range(10)');
+    await writer.execute('INSERT OVERWRITE t SELECT id FROM range(10, 20)');
+    const { storage, close } = await storageAt(warehouse);
+    expect((await storage.list(`${warehouse}/t`).finally(close)).files.at(-1).stamp).toMatch(/^kms/);
+    const spark = await openSession({ warehouse });
+    s3.log.length = 0;
+    for (const from of ['t', 't VERSION AS OF 0'])
+      expect(await planOf(spark, `SELECT id, count(*) FROM ${from} GROUP BY id`)).not.toMatch(/Exchange/);
+    expect(downloads().filter(({ path }) => /\.parquet$|\/retired\//.test(path))).toEqual([]);
+    expect([await idsOf(spark, 't'), await idsOf(spark, 't VERSION AS OF 0')]).toEqual([upTo(20, 10), upTo(10)]);
+  });
+
+  test('an overwrite of an archived file is refused, and blocks no other write', async () => {
+    const warehouse = newFolder();
+    const spark = await openSession({ warehouse });
+    await spark.execute('CREATE TABLE t USING parquet PARTITIONED BY (p) AS SELECT id, id AS p FROM range(2)');
+    const { storage, close } = await storageAt(warehouse);
+    onTestFinished(close);
+    const path = `${warehouse}/t/p=0/${(await storage.list(`${warehouse}/t/p=0`)).files[0].name}`;
+    await s3.archive(path);
+    const overwrite = () => spark.execute('INSERT OVERWRITE t PARTITION (p = 0) VALUES (5)');
+    await expect(overwrite()).rejects.toMatchObject(failure('FILE_ARCHIVED', 'p=0', 'Restore it'));
+    await spark.execute('INSERT INTO t VALUES (2, 1)');
+    expect(await idsOf(spark, 't WHERE p = 1')).toEqual([1, 2]);
+    await storage.delete(path);
+    await overwrite();
+    expect(await idsOf(spark, 't')).toEqual([1, 2, 5]);
   });
 
   test('bucketed tables larger than the cache join with no shuffle', async () => {

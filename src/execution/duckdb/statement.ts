@@ -4,6 +4,7 @@ import { retryingOn } from '../../errors/retry.js';
 import { mergeKeyOf } from '../../physical/ordering.js';
 import { keyValue } from '../../physical/partitioning.js';
 import type { FileScan, Physical } from '../../physical/plan.js';
+import { rowFilterOf } from '../../physical/pruning/bounds.js';
 import {
   type Fragment,
   filesOf,
@@ -55,7 +56,8 @@ async function readScan(
   const { source, position, metadata } = scan.origin;
   const stored = storedColumns(scan);
   const columns = stored.map(({ name }) => name);
-  if (stored.length === scan.output.length) return source.read(files, { ...options, columns });
+  if (stored.length === scan.output.length)
+    return source.read(files, { ...options, columns, filter: rowFilterOf(scan.filters) });
   const rowNumbers = hasRowIndex(source.format);
   const read = await source.read(files, { ...options, columns, fileIndexes: true, rowNumbers });
   const hashes = files.map(({ path }) => BigInt.asIntN(64, BigInt(`0x${fingerprint(path)}`)));

@@ -1,6 +1,8 @@
+import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { Declined } from '../../kernel/faults.js';
 import { type Scan, type ScanInput, scansOf } from '../../kernel/program.js';
 import type { KernelPlan } from '../../physical/kernel/program.js';
+import { rowFilterOf } from '../../physical/pruning/bounds.js';
 import { filesOf, type Leaf, type Task } from '../../physical/stages/graph.js';
 import type { DataFile, Read } from '../../plan/source.js';
 import type { Run } from '../run.js';
@@ -33,18 +35,25 @@ export async function openInputs(
     }
     const files = filesOf(leaf, task) as readonly DataFile[];
     const { source } = leaf.origin;
-    const read = await source.read(files, { columns: output.map(({ name }) => name), signal: run.signal, relocate });
+    // A range of rows is counted from the start of the whole file.
+    const filter = rows ? undefined : rowFilterOf(leaf.filters);
+    const read = await source.read(files, {
+      columns: output.map(({ name }) => name),
+      filter,
+      signal: run.signal,
+      relocate,
+    });
     reads.push(read);
     if (!read.parquet)
-      throw new Declined(
-        `${source.name} has files whose values must be converted, or rows that are marked as deleted, or values that must be converted`,
-      );
+      throw new Declined(`${source.name} has files whose values must be converted, or rows that are marked as deleted`);
     const { columns, files: local } = read.parquet;
     return { columns, files: local.map((file, i) => ({ ...file, sorted: files[i]?.sorted === true, rows })) };
   };
   try {
     const inputs: ScanInput[] = [];
-    for (const scan of scansOf(program.root)) inputs[scan.input] = await open(scan, leaves[scan.input] as Leaf);
+    await mapConcurrently(scansOf(program.root), { concurrency: leaves.length }, async (scan) => {
+      inputs[scan.input] = await open(scan, leaves[scan.input] as Leaf);
+    });
     return { inputs, release };
   } catch (error) {
     await release();

@@ -1,16 +1,11 @@
 import type { Attribute, Expr } from '../../plan/expression.js';
-import { MIRRORED } from '../../plan/expression-tree.js';
-import type { ColumnBounds } from '../../plan/source.js';
+import { allOf, attributesOf, MIRRORED } from '../../plan/expression-tree.js';
+import type { KnownValues, RowFilter } from '../../plan/source.js';
 import { compareScalars, type Scalar } from '../../values/scalars.js';
 
-/** What is known of a column's values in one file or folder. */
-export interface Known extends ColumnBounds {
-  readonly allNull?: boolean | undefined;
-}
+export type Knowledge = (column: Attribute) => KnownValues | undefined;
 
-export type Knowledge = (column: Attribute) => Known | undefined;
-
-export function exactly(value: Scalar): Known {
+export function exactly(value: Scalar): KnownValues {
   return value === null ? { allNull: true } : { min: value, max: value, nulls: 0 };
 }
 
@@ -34,7 +29,7 @@ export function columnTest(expr: Expr): ColumnTest | undefined {
   return { column, operator: isBackwards ? mirrored : expr.name, values: others.map((other) => other.value) };
 }
 
-function mayCompare({ min, max, allNull }: Known, operator: string, value: Scalar): boolean {
+function mayCompare({ min, max, allNull }: KnownValues, operator: string, value: Scalar): boolean {
   if (allNull || value === null) return false;
   const low = min === undefined || min === null ? -1 : compareScalars(min, value);
   const high = max === undefined || max === null ? 1 : compareScalars(max, value);
@@ -54,7 +49,7 @@ function mayCompare({ min, max, allNull }: Known, operator: string, value: Scala
   }
 }
 
-function mayTest({ operator, values }: ColumnTest, known: Known, outcome: boolean): boolean {
+function mayTest({ operator, values }: ColumnTest, known: KnownValues, outcome: boolean): boolean {
   const [value = null] = values;
   if (operator === 'isnull' || operator === 'isnotnull' || (operator === '<=>' && value === null)) {
     return outcome === (operator !== 'isnotnull') ? known.nulls !== 0 : !known.allNull;
@@ -94,4 +89,14 @@ export function isDecidable(predicate: Expr): boolean {
   if (predicate.kind === 'call' && ['and', 'or', 'not'].includes(predicate.name))
     return predicate.args.every(isDecidable);
   return predicate.kind === 'literal' || columnTest(predicate) !== undefined;
+}
+
+/** A scan's filters, for a source to skip parts of its files by. */
+export function rowFilterOf(filters: readonly Expr[]): RowFilter | undefined {
+  if (filters.length === 0) return undefined;
+  const mayMatch = mayGive(allOf(filters));
+  return {
+    columns: filters.flatMap(attributesOf).map(({ name }) => name),
+    mayMatch: (known) => mayMatch(({ name }) => known(name)),
+  };
 }

@@ -1,16 +1,23 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Scratch, ScratchFolder } from '../../duckdb/scratch.js';
-import type { LocalFiles, Storage } from '../storage.js';
+import { hasCode } from '../../errors/error.js';
+import type { FilePlace, LocalFiles, RemoteFile } from '../storage.js';
+import type { Downloads, ObjectVersion } from './downloads.js';
+import { fillSplice, type Part, positionIn, type Splice, spliceOf } from './splice.js';
 
-type Wanted = Parameters<Storage['localize']>[0][number];
-type Download = (path: string, localPath: string, signal: AbortSignal) => Promise<void>;
-
-interface Entry {
+interface CachedObject extends ObjectVersion {
   readonly key: string;
-  readonly localPath: string;
-  readonly bytes: number;
+  /** By a hash of their parts. */
+  readonly entries: Map<string, Entry>;
+}
+
+interface Entry extends Splice {
+  readonly object: CachedObject;
+  readonly key: string;
   readonly cancel: AbortController;
   /** Set once the download has begun. */
   fetching?: Promise<void>;
@@ -18,7 +25,7 @@ interface Entry {
   users: number;
 }
 
-const DOWNLOADS_AT_ONCE = 8;
+const FILES_AT_ONCE = 16;
 
 /** Stops waiting when the signal aborts, and leaves the work running for whoever else waits on it. */
 function waitFor(work: Promise<void>, signal: AbortSignal): Promise<void> {
@@ -29,26 +36,76 @@ function waitFor(work: Promise<void>, signal: AbortSignal): Promise<void> {
   });
 }
 
-/** Local copies of objects. Past the limit the least recently used go, but never one that is in use. */
+function hashOf(parts: readonly Part[]): string {
+  const hash = createHash('sha256');
+  for (const part of parts) {
+    if (part instanceof Uint8Array) hash.update(`${part.length}:`).update(part);
+    else hash.update(`${part.start}-${part.end},`);
+  }
+  return hash.digest('base64');
+}
+
+/**
+ * Local copies of objects and of parts of them. None is handed out until all its bytes have arrived.
+ * Past the limit the least recently used go, but never one that is in use.
+ */
 export class FileCache {
+  readonly #objects = new Map<string, CachedObject>();
   /** In order of last use. */
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Set<Entry>();
   readonly #scratch: Scratch;
   readonly #limit: () => number;
-  readonly #download: Download;
+  readonly #download: Downloads['range'];
   #folder: ScratchFolder | undefined;
   #bytes = 0;
   #made = 0;
 
-  constructor(scratch: Scratch, limit: () => number, download: Download) {
+  constructor(scratch: Scratch, limit: () => number, download: Downloads['range']) {
     this.#scratch = scratch;
     this.#limit = limit;
     this.#download = download;
   }
 
-  async localize(files: readonly Wanted[], signal?: AbortSignal): Promise<LocalFiles> {
+  localize(files: readonly FilePlace[], signal?: AbortSignal): Promise<LocalFiles> {
+    const wanted = files.map((file) => ({ object: this.#objectAt(file), parts: [{ start: 0, end: file.bytes }] }));
+    return this.#obtain(wanted, signal);
+  }
+
+  remote(file: FilePlace): RemoteFile {
+    const object = this.#objectAt(file);
+    const splice: RemoteFile['splice'] = (parts, signal) => this.#obtain([{ object, parts }], signal);
+    return {
+      splice,
+      async read(ranges, signal) {
+        const local = await splice(ranges, signal);
+        try {
+          return readFileSync(String(local.paths[0]));
+        } finally {
+          await local.release();
+        }
+      },
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#entries].map((entry) => this.#evict(entry)));
+    await this.#folder?.remove();
+  }
+
+  #objectAt({ path, bytes, stamp }: FilePlace): CachedObject {
+    const key = JSON.stringify([path, bytes, stamp]);
+    const isTime = /^[\d.]*$/.test(stamp);
+    const object = this.#objects.get(key) ?? { key, path, bytes, etag: isTime ? undefined : stamp, entries: new Map() };
+    this.#objects.set(key, object);
+    return object;
+  }
+
+  async #obtain(
+    wanted: readonly { object: CachedObject; parts: readonly Part[] }[],
+    signal: AbortSignal | undefined,
+  ): Promise<LocalFiles> {
     // All are claimed before any is fetched, so that making room never evicts one that this call is about to use.
-    const claims = files.map((file) => ({ path: file.path, entry: this.#claim(file) }));
+    const claims = wanted.map(({ object, parts }) => ({ parts, entry: this.#claim(object, parts) }));
     let released: Promise<void> | undefined;
     const release = () => {
       released ??= this.#release(claims.map(({ entry }) => entry));
@@ -56,8 +113,8 @@ export class FileCache {
     };
     try {
       await this.#makeRoom();
-      await mapConcurrently(claims, { concurrency: DOWNLOADS_AT_ONCE, signal }, ({ path, entry }, stop) => {
-        entry.fetching ??= this.#fetch(path, entry);
+      await mapConcurrently(claims, { concurrency: FILES_AT_ONCE, signal }, ({ parts, entry }, stop) => {
+        entry.fetching ??= this.#fetch(entry, parts);
         return waitFor(entry.fetching, stop);
       });
     } catch (error) {
@@ -67,40 +124,46 @@ export class FileCache {
     return { paths: claims.map(({ entry }) => entry.localPath), release };
   }
 
-  async close(): Promise<void> {
-    await Promise.all([...this.#entries.values()].map((entry) => this.#evict(entry)));
-    await this.#folder?.remove();
-  }
-
-  #claim(file: Wanted): Entry {
-    const key = JSON.stringify([file.path, file.bytes, file.stamp]);
-    const entry = this.#entries.get(key) ?? this.#newEntry(key, file);
+  #claim(object: CachedObject, parts: readonly Part[]): Entry {
+    const key = hashOf(parts);
+    const entry = object.entries.get(key) ?? this.#newEntry(object, key, parts);
     entry.users += 1;
-    this.#entries.delete(key);
-    this.#entries.set(key, entry);
+    object.entries.set(key, entry);
+    if (!this.#objects.has(object.key)) this.#objects.set(object.key, object);
+    this.#entries.delete(entry);
+    this.#entries.add(entry);
     return entry;
   }
 
-  #newEntry(key: string, { path, bytes }: Wanted): Entry {
+  #newEntry(object: CachedObject, key: string, parts: readonly Part[]): Entry {
     this.#folder ??= this.#scratch.folder();
     this.#made += 1;
-    this.#bytes += bytes;
     // The name is kept for its extension, and so that an error about the copy points to the object.
     const name = `${this.#made}-${posix
-      .basename(path)
+      .basename(object.path)
       .replace(/[^\w.-]/g, '_')
       .slice(-200)}`;
-    const localPath = join(this.#folder.path, name);
-    return { key, localPath, bytes, cancel: new AbortController(), complete: false, users: 0 };
+    const splice = spliceOf(parts, join(this.#folder.path, name));
+    this.#bytes += splice.bytes;
+    return { ...splice, object, key, cancel: new AbortController(), complete: false, users: 0 };
   }
 
-  async #fetch(path: string, entry: Entry): Promise<void> {
+  async #fetch(entry: Entry, parts: readonly Part[]): Promise<void> {
+    const { object } = entry;
+    const held = [...object.entries.values()].filter(
+      (other) => other.complete && entry.pieces.some((piece) => positionIn(other, piece) !== undefined),
+    );
+    for (const other of held) other.users += 1;
     try {
-      await this.#download(path, entry.localPath, entry.cancel.signal);
+      await fillSplice(entry, parts, held, (...args) => this.#download(object, ...args), entry.cancel.signal);
       entry.complete = true;
     } catch (error) {
       this.#forget(entry);
+      // Whoever asks next must not be given the footer of the version that is gone.
+      if (hasCode(error, 'FILE_NOT_FOUND')) this.#forgetObject(object);
       throw error;
+    } finally {
+      for (const other of held) other.users -= 1;
     }
   }
 
@@ -114,7 +177,7 @@ export class FileCache {
   async #makeRoom(): Promise<void> {
     const limit = this.#limit();
     const evictions: Promise<void>[] = [];
-    for (const entry of this.#entries.values()) {
+    for (const entry of this.#entries) {
       if (this.#bytes <= limit) break;
       if (entry.users === 0) evictions.push(this.#evict(entry));
     }
@@ -122,9 +185,14 @@ export class FileCache {
   }
 
   #forget(entry: Entry): void {
-    if (this.#entries.get(entry.key) !== entry) return;
-    this.#entries.delete(entry.key);
+    if (!this.#entries.delete(entry)) return;
     this.#bytes -= entry.bytes;
+    entry.object.entries.delete(entry.key);
+    if (entry.object.entries.size === 0) this.#forgetObject(entry.object);
+  }
+
+  #forgetObject(object: CachedObject): void {
+    if (this.#objects.get(object.key) === object) this.#objects.delete(object.key);
   }
 
   async #evict(entry: Entry): Promise<void> {

@@ -1,16 +1,27 @@
 import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DeleteObjectCommand, HeadObjectCommand, PutObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  type HeadObjectOutput,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  type S3Client,
+} from '@aws-sdk/client-s3';
 import type { Scratch } from '../../duckdb/scratch.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Settings } from '../../settings/settings.js';
-import type { FileStatus, FolderContents, LocalFiles, Storage } from '../storage.js';
+import { fileArchived } from '../errors.js';
+import type { FilePlace, FileStatus, FolderContents, LocalFiles, RemoteFile, Storage } from '../storage.js';
 import { FileCache } from './cache.js';
-import { createClient, isMissingObject, objectName, statusOf, storageError } from './client.js';
-import { copyObject, downloadFile, uploadFile, withBody } from './transfer.js';
+import { createClient, objectName, stampOf } from './client.js';
+import { Downloads } from './downloads.js';
+import { isMissingObject, statusOf, storageError } from './errors.js';
+import { copyObject, FORMER_STAMP, uploadFile } from './transfer.js';
 
+const BAD_REQUEST = 400;
 const CONFLICT = 409;
 const PRECONDITION_FAILED = 412;
 const CONDITIONAL_ATTEMPTS = 8;
@@ -18,12 +29,13 @@ const CONDITIONAL_ATTEMPTS = 8;
 /** The metadata that tells a writer's own object from a rival's. */
 const WRITER = 'unshuffle-writer';
 
-function fileStatus(
-  name: string,
-  bytes = 0,
-  { ETag, LastModified }: { ETag?: string; LastModified?: Date },
-): FileStatus {
-  return { name, bytes, modified: LastModified?.getTime() ?? 0, stamp: ETag?.replaceAll('"', '') ?? '' };
+function fileStatus(name: string, bytes = 0, object: { ETag?: string; LastModified?: Date }): FileStatus {
+  return { name, bytes, modified: object.LastModified?.getTime() ?? 0, stamp: stampOf(object) };
+}
+
+function isArchived({ StorageClass, ArchiveStatus, Restore }: HeadObjectOutput): boolean {
+  const isCold = StorageClass === 'GLACIER' || StorageClass === 'DEEP_ARCHIVE' || ArchiveStatus !== undefined;
+  return isCold && !Restore?.includes('ongoing-request="false"');
 }
 
 async function request<T>(path: string, send: () => Promise<T>): Promise<T> {
@@ -39,18 +51,21 @@ function unlessMissing<T>(path: string, send: () => Promise<T>): Promise<T | und
 }
 
 class S3Storage implements Storage {
-  readonly #client = createClient();
+  readonly #client: S3Client;
+  readonly #downloads: Downloads;
   readonly #cache: FileCache;
   readonly #settings: Settings;
   /** The buckets that have been seen to honour a conditional put. */
   readonly #conditional = new Set<string | undefined>();
 
-  constructor(settings: Settings, scratch: Scratch) {
+  constructor(settings: Settings, scratch: Scratch, stallMs: number | undefined) {
+    this.#client = createClient(stallMs);
+    this.#downloads = new Downloads(this.#client);
     this.#settings = settings;
     this.#cache = new FileCache(
       scratch,
       () => settings.value('unshuffle.s3.cacheSize'),
-      (path, localPath, signal) => request(path, () => downloadFile(this.#client, path, localPath, signal)),
+      (object, range, take, signal) => request(object.path, () => this.#downloads.range(object, range, take, signal)),
     );
   }
 
@@ -83,11 +98,13 @@ class S3Storage implements Storage {
   async stat(path: string): Promise<FileStatus | undefined> {
     if (objectName(path).Key === '') return undefined;
     const head = await unlessMissing(path, () => this.#head(path));
-    return head && fileStatus(posix.basename(path), head.ContentLength, head);
+    if (!head) return undefined;
+    const status = fileStatus(posix.basename(path), head.ContentLength, head);
+    return { ...status, formerStamp: head.Metadata?.[FORMER_STAMP], isArchived: isArchived(head) };
   }
 
   read(path: string): Promise<Uint8Array | undefined> {
-    return unlessMissing(path, () => withBody(this.#client, path, buffer));
+    return unlessMissing(path, () => this.#downloads.whole(path));
   }
 
   putIfAbsent(path: string, content: Uint8Array): Promise<boolean> {
@@ -137,7 +154,8 @@ class S3Storage implements Storage {
   }
 
   async move(from: string, to: string): Promise<boolean> {
-    const file = await this.stat(from);
+    const file = await unlessMissing(from, () => this.#head(from));
+    if (file && isArchived(file)) throw fileArchived(from);
     const copied = file && (await unlessMissing(to, () => copyObject(this.#client, from, file, to).then(() => true)));
     if (!copied) return false;
     await this.delete(from);
@@ -153,8 +171,12 @@ class S3Storage implements Storage {
     return objectName(folder).Key === '' ? Promise.resolve() : this.delete(`${folder}/`);
   }
 
-  localize(...args: Parameters<Storage['localize']>): Promise<LocalFiles> {
-    return this.#cache.localize(...args);
+  localize(files: readonly FilePlace[], signal?: AbortSignal): Promise<LocalFiles> {
+    return this.#cache.localize(files, signal);
+  }
+
+  remote(file: FilePlace): RemoteFile {
+    return this.#cache.remote(file);
   }
 
   async close(): Promise<void> {
@@ -162,11 +184,20 @@ class S3Storage implements Storage {
     this.#client.destroy();
   }
 
-  #head(path: string) {
-    return this.#client.send(new HeadObjectCommand(objectName(path)));
+  async #head(path: string): Promise<HeadObjectOutput> {
+    try {
+      return await this.#client.send(new HeadObjectCommand(objectName(path)));
+    } catch (error) {
+      if (statusOf(error) !== BAD_REQUEST) throw error;
+      // The reply to a HEAD has no body in which to give the reason, such as an expired token.
+      const { Body } = await this.#client.send(new GetObjectCommand({ ...objectName(path), Range: 'bytes=0-0' }));
+      await Body?.transformToByteArray();
+      throw error;
+    }
   }
 }
 
-export function openS3(settings: Settings, scratch: Scratch): Storage & { close(): Promise<void> } {
-  return new S3Storage(settings, scratch);
+/** `stallMs` is how long a connection may be silent before its request is made again. */
+export function openS3(settings: Settings, scratch: Scratch, stallMs?: number): Storage & { close(): Promise<void> } {
+  return new S3Storage(settings, scratch, stallMs);
 }

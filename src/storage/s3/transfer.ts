@@ -1,26 +1,24 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import {
   AbortMultipartUploadCommand,
   CompleteMultipartUploadCommand,
   CopyObjectCommand,
   CreateMultipartUploadCommand,
-  GetObjectCommand,
+  type HeadObjectOutput,
   type S3Client,
   UploadPartCopyCommand,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
-import { hasCode } from '../../errors/error.js';
 import { MB } from '../../text/bytes.js';
-import type { FileStatus } from '../storage.js';
-import { objectName } from './client.js';
+import { objectName, stampOf } from './client.js';
 
 const MAX_PARTS = 10_000;
 const PARTS_AT_ONCE = 4;
-const BODY_ATTEMPTS = 4;
+
+/** The metadata in which a copy keeps its source's stamp, since under a KMS key it gets another ETag. */
+export const FORMER_STAMP = 'unshuffle-former-etag';
 
 /** An ETag depends on where the parts were cut, so uploads and copies cut alike and a moved file keeps its stamp. */
 const partSize = (bytes: number): number => Math.max(8 * MB, Math.ceil(bytes / MAX_PARTS));
@@ -40,15 +38,17 @@ export async function uploadFile(
   }
 }
 
-export async function copyObject(client: S3Client, from: string, { bytes }: FileStatus, to: string): Promise<void> {
+export async function copyObject(client: S3Client, from: string, source: HeadObjectOutput, to: string): Promise<void> {
   const { Bucket, Key } = objectName(from);
   const CopySource = [Bucket, ...Key.split('/')].map(encodeURIComponent).join('/');
+  const { ContentLength: bytes = 0, ContentType } = source;
+  const copy = { ...objectName(to), ContentType, Metadata: { ...source.Metadata, [FORMER_STAMP]: stampOf(source) } };
   const size = partSize(bytes);
   if (bytes <= size) {
-    await client.send(new CopyObjectCommand({ ...objectName(to), CopySource }));
+    await client.send(new CopyObjectCommand({ ...copy, CopySource, MetadataDirective: 'REPLACE' }));
     return;
   }
-  const { UploadId } = await client.send(new CreateMultipartUploadCommand(objectName(to)));
+  const { UploadId } = await client.send(new CreateMultipartUploadCommand(copy));
   const upload = { ...objectName(to), UploadId };
   const starts = Array.from({ length: Math.ceil(bytes / size) }, (_, i) => i * size);
   try {
@@ -62,26 +62,4 @@ export async function copyObject(client: S3Client, from: string, { bytes }: File
     await Promise.allSettled([client.send(new AbortMultipartUploadCommand(upload))]);
     throw error;
   }
-}
-
-/** The SDK retries a request only until its response begins, so a body that breaks off is asked for again here. */
-export async function withBody<T>(
-  client: S3Client,
-  path: string,
-  consume: (body: Readable) => Promise<T>,
-  abortSignal?: AbortSignal,
-): Promise<T> {
-  for (let attempt = 1; ; attempt += 1) {
-    const { Body } = await client.send(new GetObjectCommand(objectName(path)), { abortSignal });
-    try {
-      return await consume(Body as Readable);
-    } catch (error) {
-      const brokeOff = hasCode(error, 'ECONNRESET', 'ETIMEDOUT', 'ERR_STREAM_PREMATURE_CLOSE');
-      if (!brokeOff || attempt === BODY_ATTEMPTS) throw error;
-    }
-  }
-}
-
-export function downloadFile(client: S3Client, path: string, localPath: string, signal: AbortSignal): Promise<void> {
-  return withBody(client, path, (body) => pipeline(body, createWriteStream(localPath), { signal }), signal);
 }

@@ -1,6 +1,6 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { Read, ReadOptions } from '../../plan/source.js';
+import type { Read, ReadOptions, RowFilter } from '../../plan/source.js';
 import { isLocal } from '../../storage/index.js';
 import { sameName } from '../../values/types.js';
 import {
@@ -98,6 +98,17 @@ function scanColumn(column: Column, { metadata, mapping, columns }: Shape): Scan
   return { kind: 'stored', ...field, fieldId: mapping === 'id' ? columnId(column) : undefined };
 }
 
+/** The same filter, over the names that the columns have in the files. */
+function storedFilter({ filter, columns }: ReadOptions, scanned: readonly ScanColumn[]): RowFilter | undefined {
+  const names = new Map(scanned.flatMap((column, i) => (column.kind === 'stored' ? [[columns[i], column.name]] : [])));
+  return (
+    filter && {
+      columns: filter.columns.flatMap((name) => names.get(name) ?? []),
+      mayMatch: (known) => filter.mayMatch((name) => (names.has(name) ? known(String(names.get(name))) : undefined)),
+    }
+  );
+}
+
 /** Reads the live rows of some files. Those with deletion vectors are scanned apart from the others, through a mask. */
 export async function readFiles(
   folder: DeltaFolder,
@@ -133,6 +144,7 @@ export async function readFiles(
     const storage = await environment.storageFor(places[0]?.path ?? folder.location);
     const rowNumbers = isMasked || options.rowNumbers;
     const read = await readParquet(storage, places, scanned, {
+      filter: storedFilter(options, scanned),
       rowNumbers,
       fileIndexes: isMasked || options.fileIndexes,
       signal: options.signal,

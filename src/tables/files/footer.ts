@@ -1,3 +1,4 @@
+import type { FilePlace } from '../../storage/storage.js';
 import { type Schema, STRING, VOID } from '../../values/types.js';
 import { PARTITION_FOOTER_KEY } from '../layout/names.js';
 import { type BoundsJson, boundsToJson } from './bounds.js';
@@ -83,7 +84,7 @@ export interface Shape {
 }
 
 export interface ParsedFooter extends Shape, Provenance {
-  readonly localPath: string;
+  readonly place: FilePlace;
   readonly rows: number;
   /** By leaf. */
   readonly chunks: readonly (readonly Chunk[] | undefined)[];

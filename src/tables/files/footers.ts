@@ -1,12 +1,13 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Database } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
-import type { Storage } from '../../storage/storage.js';
+import type { FilePlace, Storage } from '../../storage/storage.js';
 import { fingerprint } from './fingerprint.js';
 import { type Footer, type ParsedFooter, type Shape, summarize } from './footer.js';
 import type { Chunk } from './footer-bounds.js';
 import { footerColumns, type SchemaElement } from './footer-schema.js';
-import { type FilePlace, pathListSql } from './scan.js';
+import { localizeParquet } from './localize.js';
+import { pathListSql } from './scan.js';
 import { checkValues } from './value-checks.js';
 import { refinementBy, writerTypes } from './writer-schemas.js';
 
@@ -44,15 +45,16 @@ export async function readFooters(
     inBatches(files),
     { concurrency: database.concurrency, signal },
     async (batch, stop) => {
-      const local = await storage.localize(batch, stop);
+      const local = await localizeParquet(storage, batch, undefined, stop);
       try {
         const rows = await database.query(footerSql(local.paths), { signal: stop }).catch((error) => {
           throw namingFile(error, batch, local.paths);
         });
         const rowByPath = new Map(rows.map(([path, ...row]) => [path, row.map((value) => String(value ?? '[]'))]));
         const parsed: ParsedFooter[] = [];
-        for (const path of local.paths) parsed.push(await parseFooter(path, rowByPath.get(path) ?? [], shapes));
-        const findings = await checkValues(parsed, database, stop);
+        for (const [index, path] of local.paths.entries())
+          parsed.push(await parseFooter(batch[index] as FilePlace, rowByPath.get(path) ?? [], shapes));
+        const findings = await checkValues(storage, parsed, database, stop);
         return parsed.map((footer) => summarize(footer, findings.get(footer) ?? []));
       } finally {
         await local.release();
@@ -92,7 +94,7 @@ function namingFile(error: unknown, files: readonly FilePlace[], localPaths: rea
 }
 
 async function parseFooter(
-  localPath: string,
+  place: FilePlace,
   row: readonly string[],
   shapes: Map<string, Shape>,
 ): Promise<ParsedFooter> {
@@ -114,5 +116,5 @@ async function parseFooter(
     byLeaf[chunk.leaf] ??= [];
     byLeaf[chunk.leaf]?.push(chunk);
   }
-  return { ...shape, ...JSON.parse(provenance), localPath, rows: Number(rows), chunks: byLeaf, metadata };
+  return { ...shape, ...JSON.parse(provenance), place, rows: Number(rows), chunks: byLeaf, metadata };
 }

@@ -1,3 +1,5 @@
+export { fileNotFound } from '../../storage/errors.js';
+export type { FilePlace } from '../../storage/storage.js';
 export {
   type BoundsJson,
   boundsFromJson,
@@ -11,10 +13,8 @@ export { conversionOf } from './conversions.js';
 export { fingerprint } from './fingerprint.js';
 export { COLUMNS_WITH_BOUNDS, detailsOf, type Footer, whyUnreadable } from './footer.js';
 export { inBatches, readFooters } from './footers.js';
-export { fileNotFound } from './pin.js';
 export {
   type Encoding,
-  type FilePlace,
   footerEncoding,
   type ParquetFile,
   readParquet,

@@ -1,13 +1,10 @@
 import { close, constants, existsSync, open } from 'node:fs';
 import { copyFile, link, mkdtemp, realpath, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { hasCode, UnshuffleError } from '../../errors/error.js';
+import { hasCode } from '../../errors/error.js';
+import { fileNotFound } from '../../storage/errors.js';
 import { diskError } from '../../storage/local.js';
 import type { LocalFiles } from '../../storage/storage.js';
-
-export function fileNotFound(path: string): UnshuffleError {
-  return new UnshuffleError('FILE_NOT_FOUND', `${path} was deleted or replaced while it was being read. Try again.`);
-}
 
 /**
  * Gives files other names, which last even if the files are moved or deleted: hard links in a scratch folder.

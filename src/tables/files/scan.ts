@@ -1,24 +1,20 @@
 import { duckType, quoteName, quotePath, quoteText, scalarSql } from '../../duckdb/sql-text.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { Read } from '../../plan/source.js';
-import type { LocalFiles, Storage } from '../../storage/storage.js';
+import type { Read, RowFilter } from '../../plan/source.js';
+import type { FilePlace, LocalFiles, Storage } from '../../storage/storage.js';
 import type { Scalar } from '../../values/scalars.js';
 import { type DataType, type Field, findField, isNested, type Schema, sameName, sameType } from '../../values/types.js';
 import { groupsBy } from '../partition-groups.js';
 import { type Conversion, conversionOf } from './conversions.js';
-import type { Footer } from './footer.js';
+import type { Wanted } from './excerpts/index.js';
+import { detailsOf, type Footer } from './footer.js';
+import { localizeParquet } from './localize.js';
 import { pinFiles } from './pin.js';
-
-/** Where a file is just now. */
-export interface FilePlace {
-  /** Absolute. */
-  readonly path: string;
-  readonly bytes: number;
-  readonly stamp: string;
-}
 
 export interface ParquetFile extends FilePlace {
   readonly partition: readonly Scalar[];
+  /** Where known for certain. Counting a remote file's rows then takes no request. */
+  readonly rows?: number | undefined;
   /** Where known. Files that share one are read as DuckDB would read them itself, which lets it use their statistics. */
   readonly encoding?: Encoding | undefined;
 }
@@ -48,6 +44,8 @@ interface StoredColumn extends Field {
 export type ScanColumn = StoredColumn | { readonly kind: 'partition'; readonly depth: number; readonly type: DataType };
 
 export interface ScanOptions {
+  /** Over the names of the scan's columns. */
+  readonly filter?: RowFilter | undefined;
   /** Adds a column `file_index`: the position, from 0, of each row's file in the list. */
   readonly fileIndexes?: boolean | undefined;
   /** Adds a last column `row_number`: the position, from 0, of each row in its file. */
@@ -73,7 +71,10 @@ export async function readParquet(
   columns: readonly ScanColumn[],
   options: ScanOptions = {},
 ): Promise<Read> {
-  const local = await storage.localize(files, options.signal);
+  const stored = [
+    ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
+  ];
+  const local = await localizeParquet(storage, files, (file) => wantedOf(file, stored, options), options.signal);
   let pinned: LocalFiles | undefined;
   const release = async (): Promise<void> => {
     await pinned?.release();
@@ -82,9 +83,6 @@ export async function readParquet(
   try {
     if (options.pinFolder) pinned = await pinFiles(local.paths, options.pinFolder);
     const { paths } = pinned ?? local;
-    const stored = [
-      ...new Map(columns.flatMap((column) => (column.kind === 'stored' ? [[column.name, column]] : []))).values(),
-    ];
     const inputs = inputsOf(paths, files, stored);
     const localFiles = inputs.map(({ path, partition, localPath }) => ({ path, partition, localPath }));
     // A duration in nanoseconds looks like any other BIGINT to whoever decodes the pages.
@@ -98,6 +96,21 @@ export async function readParquet(
     await release();
     throw error;
   }
+}
+
+/** Leaving rows out would change the numbers of the rest. */
+function wantedOf({ rows, encoding }: ParquetFile, stored: readonly StoredColumn[], options: ScanOptions): Wanted {
+  const filter = options.rowNumbers ? undefined : options.filter;
+  const isBelieved = (column: StoredColumn): boolean => {
+    if (!encoding || encoding.native) return true;
+    const name = column.fieldId === undefined ? column.name : encoding.namesById?.get(column.fieldId);
+    return name !== undefined && !detailsOf(encoding, name).falseBounds && !conversionOf(column, encoding);
+  };
+  const columns = stored.map((column) => ({
+    ...column,
+    testedAs: filter?.columns.includes(column.name) && isBelieved(column) ? column.type : undefined,
+  }));
+  return { columns, filter, rows, names: encoding?.schema.map(({ name }) => name) };
 }
 
 export function pathListSql(paths: readonly string[]): string {

@@ -1,11 +1,11 @@
 import type { Database } from '../../duckdb/database.js';
 import { duckType, quotePath } from '../../duckdb/sql-text.js';
-import type { Storage } from '../../storage/storage.js';
+import type { FilePlace, Storage } from '../../storage/storage.js';
 import { type DataType, type Field, findField, type Schema, sameName, sameType, VOID } from '../../values/types.js';
 import { detailsOf, type Footer } from './footer.js';
 import { leafType } from './leaf-types.js';
 import { leavesOf, withLeafTypes } from './leaves.js';
-import type { FilePlace } from './scan.js';
+import { localizeParquet } from './localize.js';
 import {
   ARROW_SCHEMA_KEY,
   mergePandas,
@@ -90,7 +90,7 @@ export async function storedFormOf(
     const repeatsFolder = partitionBy.some((column) => sameName(column, name)) || undefined;
     columns.push({ name, type: field.type, leaves: storedLeaves(field, sample.footer) ?? [], repeatsFolder });
     if (sample.footer.describedBy && !sources.has(sample)) {
-      const local = await storage.localize([sample.place]);
+      const local = await localizeParquet(storage, [sample.place], undefined);
       sources.set(sample, await footerEntries(String(local.paths[0]), database).finally(local.release));
     }
     entriesByColumn.set(name, sources.get(sample) ?? new Map());

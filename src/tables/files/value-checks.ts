@@ -1,10 +1,12 @@
 import type { Database } from '../../duckdb/database.js';
 import { quoteName } from '../../duckdb/sql-text.js';
+import type { Storage } from '../../storage/storage.js';
 import { isNested } from '../../values/types.js';
 import { groupsBy } from '../partition-groups.js';
 import { type ColumnDetails, type Finding, type ParsedFooter, unsupportedReason } from './footer.js';
 import type { FooterColumn } from './footer-schema.js';
 import { anyLeaf } from './leaves.js';
+import { localizeParquet } from './localize.js';
 import { pathListSql } from './scan.js';
 
 /** A question that only a column's values can answer. */
@@ -68,6 +70,7 @@ const FILE_COLUMN = 'unshuffle file';
 
 /** Scans the columns whose footers leave a question open. Files with the same questions share a statement. */
 export async function checkValues(
+  storage: Storage,
   files: readonly ParsedFooter[],
   database: Database,
   signal: AbortSignal,
@@ -83,15 +86,23 @@ export async function checkValues(
   });
   const found = new Map<ParsedFooter, Finding[]>();
   for (const group of groupsBy(asked, ({ file, list }) => file.encoding + list)) {
-    const paths = pathListSql(group.map(({ file }) => file.localPath));
-    const rows = await database.query(
-      `SELECT "${FILE_COLUMN}", ${group[0].list}
-       FROM read_parquet(${paths}, hive_partitioning=false, filename='${FILE_COLUMN}') GROUP BY 1`,
-      { signal },
+    const columns = group[0].questions.map(({ finding: [column] }) => column);
+    const local = await localizeParquet(
+      storage,
+      group.map(({ file }) => file.place),
+      () => ({ columns }),
+      signal,
     );
+    const rows = await database
+      .query(
+        `SELECT "${FILE_COLUMN}", ${group[0].list}
+       FROM read_parquet(${pathListSql(local.paths)}, hive_partitioning=false, filename='${FILE_COLUMN}') GROUP BY 1`,
+        { signal },
+      )
+      .finally(local.release);
     const answers = new Map(rows.map(([path, ...row]) => [path, row]));
-    for (const { file, questions } of group) {
-      const confirmed = questions.filter((_, index) => answers.get(file.localPath)?.[index]);
+    for (const [at, { file, questions }] of group.entries()) {
+      const confirmed = questions.filter((_, index) => answers.get(local.paths[at])?.[index]);
       found.set(
         file,
         confirmed.map(({ finding }) => finding),

@@ -165,7 +165,9 @@ export class Inspections {
   /** Hive names its files `000000_0`, so where the name does not tell, the first bytes do. */
   async isParquet({ path, place }: Subject, signal?: AbortSignal): Promise<boolean> {
     if (hasParquetExtension(path)) return true;
-    const local = await this.#storage.localize([place], signal);
+    const start = [{ start: 0, end: Math.min(4, place.bytes) }];
+    const local = await (this.#storage.remote?.(place).splice(start, signal) ??
+      this.#storage.localize([place], signal));
     try {
       const handle = await open(String(local.paths[0]));
       const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, 0).finally(() => handle.close());

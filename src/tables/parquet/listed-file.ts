@@ -99,7 +99,7 @@ export class ListedFile implements TableFile {
   }
 
   forScan(): ParquetFile {
-    return { ...this.place, partition: this.partition, encoding: this.#encoding };
+    return { ...this.place, partition: this.partition, rows: this.rows, encoding: this.#encoding };
   }
 
   /** `layout` is the fingerprint of the layout that it was listed under. A file that is not all read is never vouched for. */

@@ -21,7 +21,7 @@ export interface Survey extends Findings {
 }
 
 function isVouchedFor({ record, place }: FoundFile): boolean {
-  return record?.rows !== undefined && sameStamp(record.stamp, place.stamp);
+  return record?.rows !== undefined && (sameStamp(record.stamp, place.stamp) || record.stamp === place.formerStamp);
 }
 
 export interface SurveyOptions {

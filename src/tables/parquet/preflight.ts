@@ -1,16 +1,22 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { UnshuffleError } from '../../errors/error.js';
+import { fileArchived } from '../../storage/errors.js';
 import { diskError } from '../../storage/local.js';
+import { eachStored } from '../../storage/many.js';
 import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
+import type { ParquetFolder } from './folder.js';
 import type { Entry } from './format.js';
 import { LOG_FOLDER } from './log.js';
 
 const LONGEST_S3_KEY = 1024;
 
 /** Refuses, before it is committed, an entry whose files could never be moved: it would block every later write. */
-export function checkMovable(location: string, { added, removed }: Entry): void {
+export async function checkMovable({ location, storage }: ParquetFolder, { added, removed }: Entry): Promise<void> {
   if (!isLocal(location)) {
     checkKeys(location, added);
+    await eachStored(removed, async ({ path }) => {
+      if ((await storage.stat(joinPath(location, path)))?.isArchived) throw fileArchived(joinPath(location, path));
+    });
     return;
   }
   const folders = new Set([...added, ...removed].map(({ path }) => folderOf(path)));

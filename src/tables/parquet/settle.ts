@@ -1,11 +1,11 @@
 import { deleteFolder, eachMoved, eachStored, filesUnder } from '../../storage/many.js';
-import { folderOf, joinPath, nameOf } from '../../storage/paths.js';
+import { folderOf, isLocal, joinPath, nameOf } from '../../storage/paths.js';
 import { withTableLease } from '../drop.js';
 import type { Lease } from '../lease.js';
 import { isAbandoned } from '../write-ids.js';
 import type { ParquetFolder } from './folder.js';
 import { deleteSummaries } from './foreign-files.js';
-import type { Entry } from './format.js';
+import type { Entry, FileRecord } from './format.js';
 import type { Head } from './log.js';
 
 /** How long replaced files are kept. */
@@ -26,7 +26,18 @@ export async function finish(tableFolder: ParquetFolder, head: Head, lease: Leas
     if ((await storage.stat(path))?.bytes === file.bytes) await storage.move(path, log.retiredPath(entry, index));
   });
   await removeEmptiedFolders(tableFolder, entry);
-  await tableFolder.index.writeCheckpoint(head, lease);
+  const pending = head.pending.with(-1, { ...entry, added: await restamped(tableFolder, entry.added) });
+  await tableFolder.index.writeCheckpoint({ ...head, pending }, lease);
+}
+
+/** Under a KMS key S3 gives every copy a new ETag, and the log vouches only for a file whose stamp it has. */
+async function restamped({ storage, location }: ParquetFolder, files: Entry['added']): Promise<Entry['added']> {
+  const restamp = async (file: FileRecord): Promise<FileRecord> => {
+    const now = await storage.stat(joinPath(location, file.path));
+    return now?.formerStamp === file.stamp && now.stamp !== file.stamp ? { ...file, stamp: now.stamp } : file;
+  };
+  const [first] = files;
+  return isLocal(location) || !first || (await restamp(first)) === first ? files : eachStored(files, restamp);
 }
 
 async function removeEmptiedFolders({ storage, location }: ParquetFolder, entry: Entry): Promise<void> {

@@ -125,7 +125,7 @@ export class Snapshot {
     const seek = async (bytes: number, paths: readonly (string | undefined)[]): Promise<FilePlace | undefined> => {
       for (const path of paths) {
         const found = path === undefined ? undefined : await storage.stat(path);
-        if (path && found?.bytes === bytes) return { path, bytes, stamp: found.stamp };
+        if (path && found?.bytes === bytes) return { path, bytes, stamp: found.stamp, formerStamp: found.formerStamp };
       }
       return undefined;
     };

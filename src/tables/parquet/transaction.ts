@@ -95,7 +95,7 @@ export class ParquetTransaction implements Transaction {
         const head = await settledHead(this.#tableFolder, lease);
         await this.#checkRivals(change, base, head);
         const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added, form }, base, head));
-        checkMovable(this.#tableFolder.location, entry);
+        await checkMovable(this.#tableFolder, entry);
         await this.#checkStaged(added.length);
         if (!(await this.#append(entry, lease))) continue;
         await this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] }, lease);

@@ -1,15 +1,16 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { devNull } from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import { vi } from 'vitest';
+import { loopbackEnvironment } from '../../support/folder-as-s3.js';
 import { startMoto } from './servers.js';
 
 const SLOW_DOWN = '<Error><Code>SlowDown</Code><Message>Please reduce your request rate.</Message></Error>';
 
 /**
  * Starts moto behind a proxy, and points this process's AWS SDK at it and at nothing else. The proxy keeps a `log`
- * and asks `fault(entry)` what to do with each request: `refuse` it with a 503, `loseReply`, `cutBody`, `ignoreCondition`, or nothing.
+ * and asks `fault(entry)` what to do with each request: `refuse` it with a 503, `loseReply`, `cutBody`, `ignoreCondition`,
+ * give `shortPages` of a listing, `refuseChecksums`, `encrypt` as under a KMS key, or nothing.
  */
 export async function startS3(bucket) {
   const moto = await startMoto();
@@ -18,23 +19,49 @@ export async function startS3(bucket) {
     const [reply] = await once(sent, 'response');
     return { reply, content: await buffer(reply) };
   };
-  const s3 = { log: [], fault: (_entry): string | false | undefined => undefined, close: async () => {} };
+  const s3 = {
+    log: [],
+    fault: (_entry): string | false | undefined => undefined,
+    archive: async (_path) => ({}),
+    close: async () => {},
+  };
   // S3 decides a conditional put atomically, and moto does not.
   let lastConditional: Promise<unknown> = Promise.resolve();
+
+  /** Moto keeps an ETag through a copy whatever the encryption. */
+  const copies = new Set();
+  function withCopiesRestamped({ path, query }, headers, content) {
+    if (copies.has(path) && headers.etag) headers.etag = headers.etag.replace('"', '"kms');
+    if (!query['list-type']) return content;
+    const listed = String(content).replace(/<Key>([^<]*)<\/Key>.*?<ETag>(?:"|&\w+;|&#34;)/gs, (start, key) =>
+      copies.has(`/${bucket}/${key}`) ? `${start}kms` : start,
+    );
+    headers['content-length'] = Buffer.byteLength(listed);
+    return Buffer.from(listed);
+  }
 
   async function serve(incoming, outgoing) {
     const { pathname, searchParams } = new URL(incoming.url, 'http://127.0.0.1');
     const conditional = 'if-none-match' in incoming.headers;
+    const isPinnedRange = 'range' in incoming.headers && 'if-match' in incoming.headers;
     const query = Object.fromEntries(searchParams);
-    const entry = { method: incoming.method, path: decodeURIComponent(pathname), query, conditional };
+    const entry = { method: incoming.method, path: decodeURIComponent(pathname), query, conditional, isPinnedRange };
     s3.log.push(entry);
     const body = await buffer(incoming);
     const fault = s3.fault(entry);
     if (fault === 'refuse') return outgoing.writeHead(503).end(SLOW_DOWN);
     if (fault === 'ignoreCondition') delete incoming.headers['if-none-match'];
+    if (fault === 'shortPages' && query['list-type']) incoming.url += '&max-keys=7';
+    if (fault === 'refuseChecksums' && Object.keys(incoming.headers).some((name) => name.includes('checksum')))
+      return outgoing.writeHead(501).end('<Error><Code>NotImplemented</Code></Error>');
+    if (fault === 'encrypt') {
+      if ('x-amz-copy-source' in incoming.headers) copies.add(entry.path);
+      if (incoming.headers['if-match']) incoming.headers['if-match'] = incoming.headers['if-match'].replace('kms', '');
+    }
     const forwarded = conditional ? lastConditional.then(() => forward(incoming, body)) : forward(incoming, body);
     if (conditional) lastConditional = forwarded;
-    const { reply, content } = await forwarded;
+    let { reply, content } = await forwarded;
+    if (fault === 'encrypt') content = withCopiesRestamped(entry, reply.headers, content);
     if (fault === 'loseReply') return outgoing.destroy();
     const { connection: _, ...headers } = reply.headers;
     outgoing.writeHead(reply.statusCode, headers);
@@ -45,17 +72,13 @@ export async function startS3(bucket) {
 
   const proxy = createServer((incoming, outgoing) => serve(incoming, outgoing).catch(() => outgoing.destroy()));
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  for (const name of Object.keys(process.env)) if (name.startsWith('AWS_')) vi.stubEnv(name, undefined);
-  const environment = {
-    AWS_ENDPOINT_URL: `http://127.0.0.1:${proxy.address().port}`,
-    AWS_ACCESS_KEY_ID: 'dummy',
-    AWS_SECRET_ACCESS_KEY: 'dummy',
-    AWS_EC2_METADATA_DISABLED: 'true',
-    AWS_CONFIG_FILE: devNull,
-    AWS_SHARED_CREDENTIALS_FILE: devNull,
-  };
-  for (const [name, value] of Object.entries(environment)) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries(loopbackEnvironment(proxy.address().port))) vi.stubEnv(name, value);
   await forward({ method: 'PUT', url: `/${bucket}`, headers: {} }, '');
+  s3.archive = (path) => {
+    const url = path.replace('s3:/', '');
+    const headers = { 'x-amz-copy-source': url, 'x-amz-storage-class': 'GLACIER', authorization: 'dummy' };
+    return forward({ method: 'PUT', url, headers }, '');
+  };
   s3.close = async () => {
     proxy.close();
     proxy.closeAllConnections();
