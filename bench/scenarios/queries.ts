@@ -1,7 +1,7 @@
 import { duckdb, flatPeers, scenario, unshuffle, type Work } from '../contenders.js';
 import type { Contender, Scenario } from '../scenario.js';
 
-const JOIN =
+export const JOIN =
   'SELECT tier, city, count(*) AS n, sum(fare + payout) AS total FROM rides JOIN payouts USING (driver_id) GROUP BY tier, city';
 const BOTH = { rides: 'rides', payouts: 'payouts' } as const;
 const SKEWED = { ...BOTH, rides: 'rides_skewed' } as const;

@@ -4,6 +4,7 @@ import { Declined } from '../kernel/faults.js';
 import { describeStage } from '../physical/final-plan.js';
 import type { Physical } from '../physical/plan.js';
 import type { ExecutorChoice, ReadyStage, Task } from '../physical/stages/graph.js';
+import { tasksAhead } from '../physical/stages/read-ahead.js';
 import type { ExecutorUse, Operator } from '../plan/explanation.js';
 import { duckdbExecutor } from './duckdb/executor.js';
 import type { Batch, TaskAttempt, TaskExecutor } from './executor.js';
@@ -52,13 +53,13 @@ export class StageRun {
     }
   }
 
-  /** Runs the tasks on every core, with as many again getting ready, and begins no more once `hasEnough`. */
+  /** Runs the tasks on every core, with more getting ready, and begins no more once `hasEnough`. */
   async all<T>(work: Work<T>, hasEnough = (): boolean => false): Promise<T[]> {
     const { tasks } = this.stage;
     const run = this.#run;
     const results = await mapConcurrently(
       tasks,
-      { concurrency: 2 * run.concurrency, signal: run.signal },
+      { concurrency: run.concurrency + tasksAhead(this.stage, run), signal: run.signal },
       async (task, signal) => {
         if (hasEnough()) return [];
         const result = await this.task(task, work, { ...run, signal });

@@ -22,8 +22,8 @@ export interface Wanted {
   readonly names?: readonly string[] | undefined;
 }
 
-/** Less than this is not worth a second request. */
-const SMALL_FILE_BYTES = 2 ** 14;
+/** A file this small is not worth a second request: whatever is wanted of it, or if most of its columns are. */
+const [TINY_FILE_BYTES, SMALL_FILE_BYTES] = [2 ** 14, 2 ** 18];
 
 const isSource = ({ name, fieldId }: WantedColumn, column: Column): boolean =>
   fieldId === undefined ? sameName(name, column.name) : fieldId === column.fieldId;
@@ -36,7 +36,7 @@ export async function fetchExcerpt(
   signal: AbortSignal,
 ): Promise<LocalFiles> {
   if (wanted?.columns.length === 0 && wanted.rows !== undefined) return remote.splice(rowsOnly(wanted.rows), signal);
-  if (bytes > SMALL_FILE_BYTES && !(wanted && isEverything(wanted))) {
+  if (bytes > TINY_FILE_BYTES && !(wanted && isWantedWhole(wanted, bytes))) {
     try {
       const footer = await fetchFooter(remote, bytes, signal);
       if (!wanted) return await remote.splice([MAGIC, footer], signal);
@@ -55,9 +55,10 @@ export async function fetchExcerpt(
   return remote.splice([{ start: 0, end: bytes }], signal);
 }
 
-function isEverything({ columns, names }: Wanted): boolean {
-  const isWanted = (name: string): boolean => columns.some((column) => sameName(column.name, name));
-  return !columns.some(({ testedAs }) => testedAs) && names?.every(isWanted) === true;
+function isWantedWhole({ columns, names }: Wanted, bytes: number): boolean {
+  if (!names || columns.some(({ testedAs }) => testedAs)) return false;
+  const unwanted = names.filter((name) => !columns.some((column) => sameName(column.name, name))).length;
+  return unwanted === 0 || (bytes <= SMALL_FILE_BYTES && unwanted < names.length / 2);
 }
 
 /** Undefined if all of the file is needed. */
