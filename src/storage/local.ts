@@ -85,11 +85,12 @@ export class LocalStorage implements Storage {
     this.#scratch = scratch;
   }
 
-  async list(folder: string): Promise<FolderContents> {
+  async list(folder: string, after = ''): Promise<FolderContents> {
     const files: FileStatus[] = [];
     const folders: string[] = [];
     if (statOf(folder) !== 'folder') return { files, folders };
     for (const entry of unlessMissing('list', folder, () => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      if (entry.name <= after) continue;
       const found = entry.isDirectory() ? 'folder' : statOf(joinPath(folder, entry.name));
       if (found === 'folder') folders.push(entry.name);
       else if (found) files.push(found);

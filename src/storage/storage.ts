@@ -49,8 +49,8 @@ export interface RemoteFile {
  * On local disk, a write `through` a folder takes effect only while that folder exists, and else fails with `LEASE_LOST`.
  */
 export interface Storage {
-  /** One level of a folder. A missing folder is empty. */
-  list(folder: string): Promise<FolderContents>;
+  /** One level of a folder. A missing folder is empty. Names up to `after` may be left out. */
+  list(folder: string, after?: string): Promise<FolderContents>;
   /** Only the names in a folder, which a local disk can give again at almost no cost. */
   namesIn(folder: string): Promise<readonly string[]>;
   stat(path: string): Promise<FileStatus | undefined>;

@@ -69,13 +69,18 @@ class S3Storage implements Storage {
     );
   }
 
-  list(folder: string): Promise<FolderContents> {
+  list(folder: string, after?: string): Promise<FolderContents> {
     return request(folder, async () => {
       const { Bucket, Key } = objectName(folder);
       const Prefix = Key === '' || Key.endsWith('/') ? Key : `${Key}/`;
       const files: FileStatus[] = [];
       const folders = new Set<string>();
-      for await (const page of paginateListObjectsV2({ client: this.#client }, { Bucket, Prefix, Delimiter: '/' })) {
+      // A directory bucket does not keep its names in order.
+      const StartAfter = after && !Bucket.endsWith('--x-s3') ? Prefix + after : undefined;
+      for await (const page of paginateListObjectsV2(
+        { client: this.#client },
+        { Bucket, Prefix, Delimiter: '/', StartAfter },
+      )) {
         for (const item of page.Contents ?? []) {
           // Hadoop and the S3 console mark a folder with an empty object of the folder's own name.
           const name = item.Key?.slice(Prefix.length);

@@ -3,7 +3,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { FileStatus } from '../../storage/storage.js';
 import { type Action, parseActions } from './actions.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
-import { commitPath, LOG_FOLDER } from './paths.js';
+import { commitPath, LOG_FOLDER, logPath, versionName } from './paths.js';
 
 export interface Checkpoint {
   readonly version: number;
@@ -20,8 +20,10 @@ export interface LogListing {
 const COMMIT = /^(\d{20})\.json$/;
 const CHECKPOINT = /^(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10})|\.[0-9a-f-]{36})?\.(?:parquet|json)$/;
 
-export async function listLog({ location, storage }: DeltaFolder): Promise<LogListing> {
-  const { files } = await storage.list(`${location}/${LOG_FOLDER}`);
+/** With `from`, earlier versions may be left out. */
+export async function listLog({ location, storage }: DeltaFolder, from?: number): Promise<LogListing> {
+  const after = from === undefined ? undefined : versionName(from, '');
+  const { files } = await storage.list(`${location}/${LOG_FOLDER}`, after);
   const commits = new Map<number, FileStatus>();
   const checkpoints: Checkpoint[] = [];
   const unfinished = new Map<string, FileStatus[]>();
@@ -34,6 +36,23 @@ export async function listLog({ location, storage }: DeltaFolder): Promise<LogLi
     else unfinished.set(`${version}.${count}`, parts);
   }
   return { commits, checkpoints };
+}
+
+/** The log from the checkpoint that `_last_checkpoint` names. That is only a hint, so undefined if it is missing, damaged or wrong. */
+export async function listRecentLog(folder: DeltaFolder): Promise<LogListing | undefined> {
+  const pointer = await folder.storage.read(logPath(folder.location, '_last_checkpoint'));
+  const version = pointer && versionIn(pointer);
+  const listing = version === undefined ? undefined : await listLog(folder, version);
+  return listing?.checkpoints.length ? listing : undefined;
+}
+
+function versionIn(pointer: Uint8Array): number | undefined {
+  try {
+    const { version } = JSON.parse(Buffer.from(pointer).toString());
+    return Number.isSafeInteger(version) && version >= 0 ? version : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Undefined for a log with no version in it. */

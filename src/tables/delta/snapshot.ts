@@ -6,7 +6,7 @@ import { type Column, type Mapping, parseColumns } from './columns.js';
 import { checkReadable, mappingOf } from './features.js';
 import type { DeltaFile } from './files.js';
 import type { DeltaFolder } from './folder.js';
-import { type LogListing, latestVersion, listLog, readCommits } from './log.js';
+import { type LogListing, latestVersion, listLog, listRecentLog, readCommits } from './log.js';
 import { commitPath, logPath } from './paths.js';
 import { type LogState, Replay } from './state.js';
 
@@ -98,9 +98,16 @@ export async function latestSnapshot(folder: DeltaFolder): Promise<Snapshot | un
   const known = snapshots.get(location);
   const recent = known && (await logSince(folder, known));
   if (recent?.commits.size === 1) return known;
-  const listing = recent ?? (await listLog(folder));
-  const version = latestVersion(listing);
-  const snapshot = version === undefined ? undefined : await loadSnapshot(folder, listing, version, known);
+  const load = async (listing: LogListing): Promise<Snapshot | undefined> => {
+    const version = latestVersion(listing);
+    return version === undefined ? undefined : loadSnapshot(folder, listing, version, known);
+  };
+  const tail = recent ?? (await listRecentLog(folder));
+  // An earlier checkpoint can stand in for a damaged one.
+  const loaded = await (tail && load(tail))?.catch((error) =>
+    hasCode(error, 'DELTA_LOG_DAMAGED') ? undefined : Promise.reject(error),
+  );
+  const snapshot = loaded ?? (await load(await listLog(folder)));
   snapshots.set(location, snapshot);
   return snapshot;
 }
