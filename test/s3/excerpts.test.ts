@@ -44,15 +44,16 @@ describe.each(Object.entries(EXECUTORS))('of a wide table in two files, %s fetch
 });
 
 test.each([
-  ['bare', 'parquet', 'SELECT count(*) FROM $t'],
-  ['bare', 'parquet', 'EXPLAIN SELECT * FROM $t'],
-  ['lake', 'delta', 'SELECT count(*) FROM $t'],
-  ['lake', 'delta', 'SELECT sum(small) FROM $t'],
-])('%s, as %s, gives under a hundredth of its bytes to %s', async (table, format, sql) => {
-  const { rows, expected, share } = await fetching(table, sql, { format });
+  ['bare', 'parquet', 'SELECT count(*) FROM $t', 0.004, 2],
+  ['bare', 'parquet', 'EXPLAIN SELECT * FROM $t', 0.004, 2],
+  ['lake', 'delta', 'SELECT count(*) FROM $t', 0.004, 2],
+  ['lake', 'delta', 'SELECT sum(small) FROM $t', 0.01, 4],
+])('%s, as %s, gives under a hundredth of its bytes to %s', async (table, format, sql, maxShare, maxRequests) => {
+  const { rows, expected, share, requests } = await fetching(table, sql, { format });
   if (!sql.startsWith('EXPLAIN')) expect(rows).toEqual(expected);
   expect(share).toBeGreaterThan(0);
-  expect(share).toBeLessThan(0.01);
+  expect(share).toBeLessThan(maxShare);
+  expect(requests.length).toBeLessThanOrEqual(maxRequests);
 });
 
 test('the kernel joins excerpts of some pages', async () => {
