@@ -107,9 +107,9 @@ export function checkByName(incoming: Schema, schema: Schema, table: string, adv
 }
 
 /** A column as CREATE TABLE declares it. */
-export function columnSql({ name, type, maxLength, notNull, comment }: Field): string {
+export function columnSql({ name, type, maxLength, unreadableType, notNull, comment }: Field): string {
   const notes = `${notNull ? ' NOT NULL' : ''}${comment === undefined ? '' : ` COMMENT ${quoteString(comment)}`}`;
-  return `${nameSql(name)} ${maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`}${notes}`;
+  return `${nameSql(name)} ${unreadableType ?? (maxLength === undefined ? typeSql(type) : `VARCHAR(${maxLength})`)}${notes}`;
 }
 
 /** A plain folder's schema, in which a column that has only ever been NULL takes the type of the values that now arrive. */

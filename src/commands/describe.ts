@@ -22,9 +22,9 @@ type Fact = readonly [label: string, value: string | number | undefined];
 const COLUMNS = { col_name: STRING, data_type: STRING, comment: STRING };
 
 const columnRows = (schema: Schema): Datum[][] =>
-  schema.map(({ name, type, maxLength, comment }) => [
+  schema.map(({ name, type, maxLength, unreadableType, comment }) => [
     name,
-    maxLength === undefined ? typeName(type) : `varchar(${maxLength})`,
+    unreadableType ?? (maxLength === undefined ? typeName(type) : `varchar(${maxLength})`),
     comment ?? null,
   ]);
 

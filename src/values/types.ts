@@ -63,6 +63,8 @@ export interface Field {
   /** Only ever declared, on a table's column or in a schema. A query's columns have neither this nor a comment. */
   readonly notNull?: boolean | undefined;
   readonly comment?: string | undefined;
+  /** A table's own name for the type, if its values cannot be read. In `type` a STRING stands in for each such part. */
+  readonly unreadableType?: string | undefined;
 }
 
 export type Schema = readonly Field[];

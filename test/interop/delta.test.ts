@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { sorted } from '../support/rows.js';
 import { openSession, sharedSession } from '../support/session.js';
+import { duck } from '../tables/support.js';
 import { deltaConf } from './support/delta-jars.js';
 import { startOracle } from './support/oracle.js';
 import { python } from './support/python.js';
@@ -109,6 +110,33 @@ describe('what we write', () => {
 });
 
 describe('what Spark writes', () => {
+  test.each([false, true])('we read around VARIANT columns (shredded: %s)', async (isShredded) => {
+    const name = `variants-${isShredded}`;
+    await oracle.rows(`CREATE TABLE ${at(name)} (id BIGINT, v VARIANT, s STRUCT<inner: VARIANT>, last STRING) USING delta TBLPROPERTIES (
+      'delta.enableVariantShredding' = '${isShredded}', 'delta.checkpointInterval' = '1', 'delta.checkpoint.writeStatsAsJson' = 'false')`);
+    await oracle.rows(`INSERT INTO ${at(name)} SELECT id, v, struct(v), string(id)
+      FROM (SELECT id, parse_json(concat('{"a": ', id, ', "b": [1.5, "x"]}')) AS v FROM range(100))`);
+    dropCommitsBeforeCheckpoint(name);
+    const shreds = await duck(`FROM parquet_schema('${join(folder, name)}/*.parquet') WHERE name = 'typed_value'`);
+    expect(shreds.length > 0).toBe(isShredded);
+    await expectSparkAgrees(`SELECT id, last FROM ${at(name)} WHERE id > 90`);
+    await expectSparkAgrees(`SELECT count(*) FROM ${at(name)}`);
+    await expect(ours(`SELECT v FROM ${at(name)}`)).rejects.toThrow('variant');
+  });
+
+  test('we write to a table whose checkpoints it has protected', async () => {
+    const table = at('protected');
+    await oracle.rows(`CREATE TABLE ${table} USING delta TBLPROPERTIES ('delta.enableTypeWidening' = 'true', 'delta.checkpointInterval' = '2')
+      AS SELECT id FROM range(3)`);
+    await oracle.rows(`ALTER TABLE ${table} DROP FEATURE typeWidening`);
+    for (const id of [3, 4]) await spark.execute(`INSERT INTO ${table} VALUES (${id})`);
+    await spark.execute(`VACUUM ${table} RETAIN 0 HOURS`);
+    await expectSparkAgrees(`SELECT id FROM ${table}`);
+    expect(String(await oracle.rows(`SHOW TBLPROPERTIES ${table}`))).toMatch(
+      /checkpointProtection.*requireCheckpointProtection/,
+    );
+  });
+
   test('we read deletion vectors, renamed columns and a multi-part checkpoint, and it reads our compaction', async () => {
     const table = at('spark');
     await oracle.rows('SET spark.databricks.delta.checkpoint.partSize = 4');

@@ -24,7 +24,7 @@ function printDescription(
   schema: Schema,
   asJson: boolean,
 ): Promise<void> {
-  const columns = schema.map((field) => ({ name: field.name, type: typeName(field.type) }));
+  const columns = schema.map((field) => ({ name: field.name, type: field.unreadableType ?? typeName(field.type) }));
   if (asJson) return print(reportJson({ ...detail, columns }));
   const types = aligned(columns.map((column) => [column.name, column.type]));
   return print(escapeControls(name), ...aligned(facts), '', 'Columns', ...types);

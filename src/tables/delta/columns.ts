@@ -9,6 +9,7 @@ import {
   jsonTypeName,
   mapOf,
   type SimpleType,
+  STRING,
   sameName,
   sameType,
   structOf,
@@ -39,6 +40,7 @@ export type ColumnType =
 /** How columns are found in data files: by their own names, by physical names, or by field ids. */
 export type Mapping = 'none' | 'name' | 'id';
 
+const VARIANT = 'variant';
 const PHYSICAL_NAME = 'delta.columnMapping.physicalName';
 const COLUMN_ID = 'delta.columnMapping.id';
 const TYPE_CHANGES = 'delta.typeChanges';
@@ -106,6 +108,7 @@ export function dataType(type: ColumnType, mapping: Mapping = 'none'): DataType 
   if (typeof type === 'string') {
     const kind = SIMPLE_NAMES.get(type);
     if (kind) return { kind };
+    if (type === VARIANT) return STRING;
     const [, precision, scale] = /^decimal\(\s*(\d+)\s*,\s*(\d+)\s*\)$/.exec(type) ?? [];
     if (precision === undefined) throw unsupported(`A Delta column of type ${type}`);
     return decimal(Number(precision), Number(scale));
@@ -126,7 +129,32 @@ export function toDeclaredField(column: Column): Field {
     ...toField(column),
     ...(!column.nullable && { notNull: true }),
     ...(typeof comment === 'string' && { comment }),
+    ...(hasVariant(column.type) && { unreadableType: typeText(column.type) }),
   };
+}
+
+function hasVariant(type: ColumnType): boolean {
+  if (typeof type === 'string') return type === VARIANT;
+  if (type.type === 'struct') return type.fields.some((field) => hasVariant(field.type));
+  return type.type === 'array' ? hasVariant(type.elementType) : [type.keyType, type.valueType].some(hasVariant);
+}
+
+function typeText(type: ColumnType): string {
+  if (typeof type === 'string') return type === VARIANT ? type : typeName(dataType(type));
+  if (type.type === 'struct') return `struct<${type.fields.map((field) => `${field.name}:${typeText(field.type)}`)}>`;
+  return type.type === 'array'
+    ? `array<${typeText(type.elementType)}>`
+    : `map<${[type.keyType, type.valueType].map(typeText)}>`;
+}
+
+/** Refuses whatever would touch the values of one of these columns, if it is or holds a VARIANT. */
+export function checkNoVariant(columns: readonly Column[], action: 'Reading' | 'Writing'): void {
+  const column = columns.find(({ type }) => hasVariant(type));
+  if (!column) return;
+  throw unsupported(
+    `${action} the Delta column \`${column.name}\`, of type ${typeText(column.type)},`,
+    `${action === 'Reading' ? 'Select the other columns, or use' : 'Use'} Spark, with the \`remote\` option.`,
+  );
 }
 
 export function lengthOf({ metadata }: Column): Pick<Field, 'maxLength'> {
@@ -212,6 +240,10 @@ export function evolveColumns(old: readonly Column[], schema: readonly Field[], 
   if (dropped && keepsFiles && !(isAlteration && nextId)) throw cannotMerge(`lose the column \`${dropped.name}\``);
   return schema.map((field) => {
     const kept = old.find((column) => sameName(column.name, field.name));
+    if (kept && hasVariant(kept.type) && (keepsFiles || isAlteration || field.unreadableType)) {
+      if (!sameType(dataType(kept.type), field.type)) checkNoVariant([kept], 'Writing');
+      return kept;
+    }
     const type = evolveType(kept?.type, field, evolution);
     if (field.notNull && keepsFiles && !isAlteration && (kept?.nullable ?? true))
       throw cannotMerge(`gain the NOT NULL column \`${field.name}\``);

@@ -14,7 +14,7 @@ const LEGACY_WRITER_FEATURES: readonly (readonly [feature: string, version: numb
   ['identityColumns', 6],
 ];
 
-/** `variantType` only allows VARIANT columns. A table that has one is refused for its schema. */
+/** The variant features concern only VARIANT columns, whose values we neither read nor write. */
 const READABLE = [
   'columnMapping',
   'deletionVectors',
@@ -23,6 +23,8 @@ const READABLE = [
   'typeWidening-preview',
   'v2Checkpoint',
   'vacuumProtocolCheck',
+  'variantShredding',
+  'variantShredding-preview',
   'variantType',
   'variantType-preview',
 ];

@@ -13,7 +13,7 @@ import {
   whyUnreadable,
 } from '../files/index.js';
 import { renameFields } from './column-mapping.js';
-import { allColumns, type Column, columnId, dataType, physicalName, toField } from './columns.js';
+import { allColumns, type Column, checkNoVariant, columnId, dataType, physicalName, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
 import type { DeltaFile } from './files.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
@@ -118,6 +118,7 @@ export async function readFiles(
 ): Promise<Read> {
   const { environment } = folder;
   const columns = columnsNamed(shape, options.columns);
+  checkNoVariant(columns, 'Reading');
   const scanned = columns.map((column) => scanColumn(column, shape));
   if (options.relocate) await checkPresent(folder, files);
   // Only its footer tells whether another program's file has false bounds, or dates in Spark's legacy calendar.

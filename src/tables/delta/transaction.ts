@@ -12,6 +12,7 @@ import { addsRows, type Change, isRearrangement, type StagedFile, type Transacti
 import { type Action, type Add, removal } from './actions.js';
 import { stageChangeFile } from './change-data.js';
 import { storesOtherColumns, toStoredColumns } from './column-mapping.js';
+import { checkNoVariant } from './columns.js';
 import { commitToLog, conflict } from './commit.js';
 import { checkConstraints } from './constraints.js';
 import { checkClusteringKnown, definitionOf, fitsSameFiles, reshape, type Shape, shapeActions } from './definition.js';
@@ -147,6 +148,7 @@ class DeltaTransaction implements Transaction {
   async #upload({ added, replaced, changeFiles = [] }: Change, shape: Shape, dataChange: boolean): Promise<Action[]> {
     const { location, storage, environment } = this.#folder;
     if (added.length > 0) checkClusteringKnown(shape);
+    if (added.length + changeFiles.length > 0) checkNoVariant(shape.columns, 'Writing');
     if (addsRows(replaced)) await checkConstraints(added, shape, environment);
     if (storesOtherColumns(shape)) {
       await mapConcurrently(added, { concurrency: environment.database.concurrency }, (file) =>
