@@ -17,10 +17,14 @@ const ENOUGH_SECONDS = 1.5;
 const SLOW_SECONDS = 25;
 const MAX_RUNS = 41;
 
-/** A child's `maxRSS` starts at its parent's size, so this asks Linux instead. */
-function peakMegabytes(pid: number): number | undefined {
+/** Of a process, with the child in which it runs DuckDB, if it has one. `maxRSS` would start at the parent's size, so this asks Linux. */
+export function megabytesOf(pid: number, figure: 'VmHWM' | 'VmRSS'): number | undefined {
   if (process.platform !== 'linux') return undefined;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+  const read = (id: number | string, file: string): string => readFileSync(`/proc/${id}/${file}`, 'utf8');
+  const children = read(pid, `task/${pid}/children`).match(/\d+/g) ?? [];
+  return [pid, ...children.filter((child) => read(child, 'cmdline').includes('duckdb-process'))]
+    .map((id) => Number(new RegExp(`${figure}:\\s*(\\d+)`).exec(read(id, 'status'))?.[1]) / 1024)
+    .reduce((sum, megabytes) => sum + megabytes);
 }
 
 export async function measure(contender: Contender, context: Context, leastRuns: number): Promise<Outcome> {
@@ -37,7 +41,7 @@ export async function measure(contender: Contender, context: Context, leastRuns:
     const [first = 0] = seconds;
     const runs = first > SLOW_SECONDS ? 1 : Math.min(MAX_RUNS, Math.max(leastRuns, Math.floor(ENOUGH_SECONDS / first)));
     while (seconds.length < runs) seconds.push(await timeOnce());
-    const peak = peakMegabytes(trial.pid ?? process.pid);
+    const peak = megabytesOf(trial.pid ?? process.pid, 'VmHWM');
     const outcome: Outcome = {
       kind: 'measured',
       seconds,

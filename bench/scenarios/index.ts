@@ -4,6 +4,15 @@ import { scenarios as manyFiles } from './many-files.js';
 import { scenarios as optimize } from './optimize.js';
 import { scenarios as queries } from './queries.js';
 import { scenarios as s3 } from './s3.js';
+import { scenarios as service } from './service.js';
 import { scenarios as startUp } from './start-up.js';
 
-export const SCENARIOS: readonly Scenario[] = [...queries, ...s3, ...manyFiles, ...optimize, ...advisor, ...startUp];
+export const SCENARIOS: readonly Scenario[] = [
+  ...queries,
+  ...s3,
+  ...manyFiles,
+  ...optimize,
+  ...advisor,
+  ...service,
+  ...startUp,
+];

@@ -10,6 +10,11 @@ export async function mapConcurrently<T, R>(
   { concurrency, signal }: { readonly concurrency: number; readonly signal?: AbortSignal | undefined },
   work: (item: T, signal: AbortSignal, index: number) => Promise<R>,
 ): Promise<R[]> {
+  // One item, as in a lookup, needs no queue and has no others to stop.
+  if (items.length === 1 && signal) {
+    signal.throwIfAborted();
+    return [await work(items[0] as T, signal, 0).finally(() => signal.throwIfAborted())];
+  }
   const failed = new AbortController();
   const stop = anySignal(signal, failed.signal);
   const results: R[] = [];

@@ -18,6 +18,8 @@ import { compileLoops } from './vectors/memory.js';
 
 export interface TaskOptions {
   readonly signal?: AbortSignal | undefined;
+  /** Whether it reads only a few pages. It then waits for no longer task. */
+  readonly isShort?: boolean | undefined;
   /** Needed if the program has lookups. */
   readonly evaluate?: ((question: Question) => Promise<readonly Scalar[]>) | undefined;
 }
@@ -29,30 +31,55 @@ const MEMORY_SHARE = 0.5;
 /** Short-lived objects die young here, so a small nursery costs no time and saves tens of megabytes. */
 const YOUNG_GENERATION_MEGABYTES = 4;
 
+/** Workers kept for short tasks, beside the others. A key with very many rows makes such a task long, so one is not enough. */
+const SHORT_TASK_THREADS = 2;
+
 /** The most memory that one task may use. */
 export const taskMemory = (budget: number, threads: number): number =>
   Math.min(2 ** 31, (budget * MEMORY_SHARE) / threads);
 
-/** A session's worker threads. They start when first needed, and keep the process alive only while they work. */
+/** A session's worker threads. */
 export class KernelPool {
   readonly threads: number;
+  readonly #long: Workers;
+  readonly #short: Workers;
+  #stages = 0;
+
+  constructor({ memory, threads }: { readonly memory: number; readonly threads: number }) {
+    this.threads = threads;
+    this.#long = new Workers(threads, taskMemory(memory, threads));
+    this.#short = new Workers(SHORT_TASK_THREADS, taskMemory(memory, threads));
+  }
+
+  /** A number for the tasks of one stage to share. */
+  newStage(): number {
+    return ++this.#stages;
+  }
+
+  /** Gives one output, or for a stream several. It throws `Declined` only before any. */
+  run(task: KernelTask, options: TaskOptions): AsyncGenerator<Output> {
+    return (options.isShort ? this.#short : this.#long).run(task, options);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#long.close(), this.#short.close()]);
+  }
+}
+
+/** Threads with one queue. They start when first needed, and keep the process alive only while they work. */
+class Workers {
+  readonly #threads: number;
   readonly #memory: number;
   #workers: Promise<Piscina> | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #running = 0;
   #lastId = 0;
 
-  constructor({ memory, threads }: { readonly memory: number; readonly threads: number }) {
-    this.threads = threads;
-    this.#memory = taskMemory(memory, threads);
+  constructor(threads: number, memory: number) {
+    this.#threads = threads;
+    this.#memory = memory;
   }
 
-  /** A number for the tasks of one stage to share. */
-  newStage(): number {
-    return ++this.#lastId;
-  }
-
-  /** Gives one output, or for a stream several. It throws `Declined` only before any. */
   async *run(task: KernelTask, { signal, evaluate }: TaskOptions): AsyncGenerator<Output> {
     signal?.throwIfAborted();
     const id = ++this.#lastId;
@@ -117,7 +144,7 @@ export class KernelPool {
       filename: createRequire(import.meta.url).resolve('#kernel-worker'),
       workerData,
       minThreads: 0,
-      maxThreads: this.threads,
+      maxThreads: this.#threads,
       idleTimeout: Infinity,
       recordTiming: false,
       // The host's flags, such as --input-type or a loader, are not meant for these threads.

@@ -80,11 +80,16 @@ export interface Ordering {
   readonly columns: readonly Attribute[];
 }
 
-/** The values of an integer column outside which no row passes the scan's steps. */
+/** An integer, or a string's bytes. */
+export type Bound = bigint | Uint8Array;
+
+/** The values of a column outside which no row passes the scan's steps. NULL is always outside. */
 export interface Range {
   readonly column: Attribute;
-  readonly min?: bigint | undefined;
-  readonly max?: bigint | undefined;
+  readonly min?: Bound | undefined;
+  readonly max?: Bound | undefined;
+  /** All that pass, where they are few. */
+  readonly values?: readonly Bound[] | undefined;
 }
 
 export interface Scan {

@@ -4,6 +4,7 @@ import { quotePath, scalarSql } from '../../duckdb/sql-text.js';
 import type { Output, Question, Sink } from '../../kernel/messages.js';
 import { type PackedBatch, unpack } from '../../kernel/vectors/scalars.js';
 import type { WriteSink, Written } from '../../kernel/write/sinks.js';
+import { isKeyLookup } from '../../physical/kernel/key-lookups.js';
 import type { KernelPlan } from '../../physical/kernel/program.js';
 import type { MaterializedFile } from '../../physical/plan.js';
 import type { Task } from '../../physical/stages/graph.js';
@@ -45,13 +46,16 @@ async function evaluate(expr: Expr, values: readonly Scalar[], run: Run): Promis
 export class KernelExecutor implements TaskExecutor {
   readonly #plan: KernelPlan;
   readonly #stage: number;
-  readonly #folder: string;
+  readonly #run: Run;
+  readonly #isShort: boolean;
+  #folder: string | undefined;
   #paths = 0;
 
   constructor(plan: KernelPlan, run: Run) {
     this.#plan = plan;
     this.#stage = run.kernel.newStage();
-    this.#folder = run.folder();
+    this.#run = run;
+    this.#isShort = plan.leaves.every(isKeyLookup);
   }
 
   async collect(attempt: TaskAttempt): Promise<Batch[]> {
@@ -103,6 +107,7 @@ export class KernelExecutor implements TaskExecutor {
   }
 
   #newPath(): string {
+    this.#folder ??= this.#run.folder();
     return `${this.#folder}/${this.#paths++}`;
   }
 
@@ -118,14 +123,17 @@ export class KernelExecutor implements TaskExecutor {
     sink: Sink,
   ): Promise<{ first: Output; rest: AsyncGenerator<Output> }> {
     const { program, lookups } = this.#plan;
+    // Making and removing a folder is a tenth of a lookup's time.
+    const mayNeedScratch =
+      program.root.kind !== 'scan' || !!program.root.merge || !['collect', 'stream'].includes(sink.kind);
     const answer = ({ lookup, values, isGuess }: Question) =>
       evaluate(lookups[lookup] as Expr, values, run).catch((error) => (isGuess ? [] : Promise.reject(error)));
     return relocating(async (relocate) => {
       const { inputs, release } = await openInputs(this.#plan, task, run, relocate);
       try {
         const rest = run.kernel.run(
-          { stage: this.#stage, program, inputs, sink, scratch: this.#newPath() },
-          { signal: run.signal, evaluate: lookups.length > 0 ? answer : undefined },
+          { stage: this.#stage, program, inputs, sink, scratch: mayNeedScratch ? this.#newPath() : '' },
+          { signal: run.signal, isShort: this.#isShort, evaluate: lookups.length > 0 ? answer : undefined },
         );
         return { first: (await rest.next()).value as Output, rest };
       } finally {

@@ -5,6 +5,7 @@ import type { InputFile, Range } from '../program.js';
 import { BATCH_ROWS, type Heap } from '../vectors/memory.js';
 import { fromScalars, repeatFirst } from '../vectors/scalars.js';
 import { type Batch, lazyBatch, nullVector, type Vector } from '../vectors/vector.js';
+import { narrow, overlaps, type Rows } from './bounds.js';
 import { ColumnReader } from './column-reader.js';
 import { ParquetFile, type StoredColumn } from './file.js';
 import { PageReader } from './pages.js';
@@ -13,7 +14,7 @@ export interface ReadOptions {
   readonly heap: Heap;
   readonly dictionary: StringSet;
   readonly batchRows?: number | undefined;
-  /** Row groups whose bounds miss one of these are skipped. */
+  /** Row groups and pages whose bounds miss one of these are skipped. */
   readonly ranges?: readonly Range[] | undefined;
 }
 
@@ -80,10 +81,12 @@ export class FileReader {
     const [first, last] = this.input.rows ?? [0, Infinity];
     let position = 0;
     for (const [group, rows] of this.#file.rowGroups.entries()) {
-      const end = ranges.some((range) => this.#misses(range, group)) ? 0 : Math.min(rows, last - position);
-      for (let row = Math.max(0, first - position); row < end; row += batchRows) {
-        const count = Math.min(batchRows, end - row);
-        yield lazyBatch(count, (attribute) => column(attribute, group, row, count));
+      const wanted = { start: Math.max(0, first - position), end: Math.min(rows, last - position) };
+      for (const { start, end } of this.#mayMatch(wanted, ranges, group)) {
+        for (let row = start; row < end; row += batchRows) {
+          const count = Math.min(batchRows, end - row);
+          yield lazyBatch(count, (attribute) => column(attribute, group, row, count));
+        }
       }
       position += rows;
     }
@@ -95,9 +98,19 @@ export class FileReader {
     this.#file.close();
   }
 
-  #misses({ column, min, max }: Range, group: number): boolean {
-    const [least, greatest] = this.#stored.get(column.id)?.chunks[group]?.bounds ?? [];
-    if (least === undefined || greatest === undefined) return false;
-    return (min !== undefined && greatest < min) || (max !== undefined && least > max);
+  #mayMatch(wanted: Rows, ranges: readonly Range[], group: number): readonly Rows[] {
+    const tests = ranges.flatMap((range) => {
+      const stored = this.#stored.get(range.column.id);
+      const bounds = stored?.chunks[group]?.bounds;
+      return bounds ? [{ range, stored, bounds }] : [];
+    });
+    if (wanted.start >= wanted.end || tests.some(({ range, bounds }) => !overlaps(range, bounds))) return [];
+    return tests.reduce(
+      (rows, { range, stored }) => {
+        const pages = this.#file.pages(stored, group);
+        return pages ? narrow(rows, pages, range) : rows;
+      },
+      [wanted],
+    );
   }
 }

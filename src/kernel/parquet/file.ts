@@ -1,9 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import {
-  type ColumnMetaData,
+  type ColumnChunk as ChunkEntry,
   type FileMetaData,
   parquetMetadata,
   parquetSchema,
+  readColumnIndex,
+  readOffsetIndex,
   type SchemaElement,
   type SchemaTree,
 } from 'hyparquet';
@@ -12,6 +14,7 @@ import type { ColumnSource } from '../../plan/source.js';
 import { type DataType, sameName, typeName } from '../../values/types.js';
 import { Declined, damagedFile } from '../faults.js';
 import type { InputFile } from '../program.js';
+import { type Bounds, boundsOf, type PageBounds } from './bounds.js';
 import { CODECS, type Codec, type Decompress, isCodec } from './codecs.js';
 import { holdsType } from './stored-types.js';
 
@@ -20,8 +23,9 @@ export interface ColumnChunk {
   readonly end: number;
   readonly codec: Codec;
   readonly uncompressedBytes: number;
-  /** Only for signed integers, whose bounds every writer gets right. */
-  readonly bounds: readonly [bigint, bigint] | undefined;
+  /** Only for signed integers, whose bounds every writer gets right, and for the strings of some writers. */
+  readonly bounds: Bounds | undefined;
+  readonly entry: ChunkEntry;
 }
 
 export interface StoredColumn {
@@ -40,13 +44,12 @@ const PARSERS = { timestampFromMicroseconds: asStored, dateFromDays: asStored, s
 const leavesOf = ({ children }: SchemaTree): number =>
   children.reduce((sum, child) => sum + leavesOf(child), Number(children.length === 0));
 
-function boundsOf({ type, statistics }: ColumnMetaData, element: SchemaElement): [bigint, bigint] | undefined {
-  const isDecimal = element.converted_type === 'DECIMAL' || element.logical_type?.type === 'DECIMAL';
-  const [min, max] = [statistics?.min_value, statistics?.max_value].map((bound) =>
-    typeof bound === 'bigint' || Number.isInteger(bound) ? BigInt(bound as bigint | number) : undefined,
-  );
-  const isKnown = (type === 'INT32' || type === 'INT64') && !isDecimal && min !== undefined && max !== undefined;
-  return isKnown && min <= max ? [min, max] : undefined;
+/** Others have compared strings as signed bytes. */
+const ORDERS_STRINGS = /^(parquet-mr|DuckDB|unshuffle)\b/;
+
+function hasTrueBounds({ type, converted_type, logical_type }: SchemaElement, createdBy: string): boolean {
+  if (converted_type === 'DECIMAL' || logical_type?.type === 'DECIMAL') return false;
+  return type === 'INT32' || type === 'INT64' || (type === 'BYTE_ARRAY' && ORDERS_STRINGS.test(createdBy));
 }
 
 /** An open Parquet file. Whatever is wrong with it becomes an error that names it. */
@@ -87,10 +90,35 @@ export class ParquetFile {
         throw new Declined(`${this.name} does not store ${source.name} as plain ${typeName(type).toUpperCase()}`);
       const leaf = children.slice(0, children.indexOf(found)).reduce((sum, child) => sum + leavesOf(child), 0);
       const chunks = this.#metadata.row_groups.map((group) =>
-        this.#chunk(group.columns[leaf]?.meta_data, element, group.num_rows),
+        this.#chunk(group.columns[leaf], element, group.num_rows),
       );
       return { element, type, chunks };
     });
+  }
+
+  /** The bounds of a chunk's pages, in a file that we wrote. An index that is missing or makes no sense is done without. */
+  pages({ element, chunks }: StoredColumn, group: number): PageBounds[] | undefined {
+    const { entry, bounds } = chunks[group] as ColumnChunk;
+    if (!bounds || !this.#metadata.created_by?.startsWith('unshuffle')) return undefined;
+    const bytesAt = (position: bigint | undefined, length = 0) => {
+      const bytes = new Uint8Array(Math.min(length, this.#size));
+      this.read(bytes, 0, bytes.length, Number(position));
+      return { view: new DataView(bytes.buffer), offset: 0 };
+    };
+    try {
+      const index = readColumnIndex(bytesAt(entry.column_index_offset, entry.column_index_length), element, PARSERS);
+      const { page_locations } = readOffsetIndex(bytesAt(entry.offset_index_offset, entry.offset_index_length));
+      const starts = [...page_locations.map((page) => Number(page.first_row_index)), this.rowGroups[group]];
+      const pages = index.null_pages.map((isNull, i) => ({
+        start: starts[i] as number,
+        end: starts[i + 1] as number,
+        bounds: isNull ? undefined : boundsOf(index.min_values[i], index.max_values[i]),
+      }));
+      const isSound = pages.every(({ start, end, bounds }, i) => start < end && (bounds || index.null_pages[i]));
+      return isSound && starts[0] === 0 && pages.length === page_locations.length ? pages : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   async loadCodecs(columns: readonly StoredColumn[]): Promise<void> {
@@ -138,10 +166,11 @@ export class ParquetFile {
     });
   }
 
-  #chunk(chunk: ColumnMetaData | undefined, element: SchemaElement, rows: bigint): ColumnChunk {
+  #chunk(entry: ChunkEntry | undefined, element: SchemaElement, rows: bigint): ColumnChunk {
+    const chunk = entry?.meta_data;
     if (!chunk || chunk.type !== element.type || chunk.num_values !== rows || chunk.path_in_schema[0] !== element.name)
       throw this.damaged(`its footer contradicts itself about ${element.name}`);
-    const { codec, encodings } = chunk;
+    const { codec, encodings, statistics } = chunk;
     const foreign = isCodec(codec) ? encodings.find((encoding) => !ENCODINGS.has(encoding)) : codec;
     if (foreign || !isCodec(codec)) throw new Declined(`${this.name} stores ${element.name} with ${foreign}`);
     const [data, dictionary] = [Number(chunk.data_page_offset), Number(chunk.dictionary_page_offset ?? 0)];
@@ -153,7 +182,10 @@ export class ParquetFile {
       end,
       codec,
       uncompressedBytes: Number(chunk.total_uncompressed_size),
-      bounds: boundsOf(chunk, element),
+      bounds: hasTrueBounds(element, this.#metadata.created_by ?? '')
+        ? boundsOf(statistics?.min_value, statistics?.max_value)
+        : undefined,
+      entry,
     };
   }
 }

@@ -1,27 +1,40 @@
-import type { Range } from '../../kernel/program.js';
-import type { Expr } from '../../plan/expression.js';
-import { conjunctsOf, MIRRORED } from '../../plan/expression-tree.js';
-import { compareScalars } from '../../values/scalars.js';
-import { isDatetime, isIntegral } from '../../values/types.js';
+import type { Bound, Range } from '../../kernel/program.js';
+import type { Attribute, Expr } from '../../plan/expression.js';
+import { attributesOf, conjunctsOf, MIRRORED } from '../../plan/expression-tree.js';
+import { compareScalars, type Scalar } from '../../values/scalars.js';
+import { type DataType, isDatetime, isIntegral } from '../../values/types.js';
+import { pinnedValues } from '../pruning/pinned.js';
 
-function rangeOf(name: string | undefined, [column, ...others]: readonly Expr[]): Range | undefined {
-  if (column?.kind !== 'attribute' || !(isIntegral(column.type) || isDatetime(column.type))) return undefined;
-  const values = others.flatMap((other) =>
-    other.kind === 'literal' && other.value !== null ? [BigInt(other.value as bigint | number)] : [],
-  );
-  if (values.length === 0 || values.length < others.length) return undefined;
-  values.sort(compareScalars);
-  const [min, max] = [values[0], values.at(-1)];
-  if (name === '=' || name === 'in') return { column, min, max };
-  if (name === '<' || name === '<=') return { column, max };
-  return name === '>' || name === '>=' ? { column, min } : undefined;
+/** More values than this are in most pages anyway. */
+export const MAX_RANGE_VALUES = 64;
+
+export const hasBounds = (type: DataType): boolean => isIntegral(type) || isDatetime(type) || type.kind === 'string';
+
+const boundOf = (value: Scalar): Bound =>
+  typeof value === 'string' ? new TextEncoder().encode(value) : BigInt(value as bigint | number);
+
+function rangeOf(name: string | undefined, [column, other]: readonly Expr[]): Range | undefined {
+  if (column?.kind !== 'attribute' || !hasBounds(column.type) || other?.kind !== 'literal' || other.value === null)
+    return undefined;
+  if (name === '<' || name === '<=') return { column, max: boundOf(other.value) };
+  return name === '>' || name === '>=' ? { column, min: boundOf(other.value) } : undefined;
 }
 
-/** The ranges of integer columns that a filter keeps to, by which a scan skips row groups. */
+function pinnedRange(term: Expr, column: Attribute | undefined): Range | undefined {
+  const pinned = column && hasBounds(column.type) ? pinnedValues(term, column.name) : undefined;
+  if (!column || !pinned || pinned.includes(null)) return undefined;
+  const values = pinned.map(boundOf).sort(compareScalars);
+  return { column, min: values[0], max: values.at(-1), values: values.length > MAX_RANGE_VALUES ? undefined : values };
+}
+
+/** The ranges of columns that a filter keeps to, by which a scan skips row groups and pages. */
 export function rangesOf(filter: Expr): Range[] {
   return conjunctsOf(filter).flatMap((term) =>
     term.kind === 'call'
-      ? (rangeOf(term.name, term.args) ?? rangeOf(MIRRORED.get(term.name), term.args.toReversed()) ?? [])
+      ? (rangeOf(term.name, term.args) ??
+        rangeOf(MIRRORED.get(term.name), term.args.toReversed()) ??
+        pinnedRange(term, attributesOf(term)[0]) ??
+        [])
       : [],
   );
 }

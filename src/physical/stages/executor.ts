@@ -1,7 +1,9 @@
 import { sumOf } from '../../collections/lists.js';
 import { taskMemory } from '../../kernel/pool.js';
 import { readsFileColumn } from '../../plan/file-column.js';
+import { isLocal } from '../../storage/index.js';
 import { isTextFormat } from '../../tables/formats.js';
+import { isKeyLookup } from '../kernel/key-lookups.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
 import { isBuckets } from '../partitioning.js';
 import type { Physical } from '../plan.js';
@@ -58,6 +60,28 @@ function whyTooLarge(
     : undefined;
 }
 
+/** DuckDB would read a whole row group for each key. Beneath one of its statements, handing the rows over costs as much. */
+function asKeyLookup(
+  { root, operators, inputs: [scan] }: Region,
+  consumer: Consumer,
+  facts: Facts,
+): Placement | undefined {
+  const { settings, lowMemory } = facts;
+  if (scan?.kind !== 'scan' || (consumer !== 'other' && consumer !== 'stream') || lowMemory) return undefined;
+  if (!operators.every(({ kind }) => kind === 'filter' || kind === 'project') || !isKeyLookup(scan)) return undefined;
+  if (
+    !settings.value('unshuffle.kernel.enabled') ||
+    !isLocal(scan.origin.source.location) ||
+    scan.origin.position ||
+    readsFileColumn(scan.origin)
+  )
+    return undefined;
+  if (scan.estimate.rows < Math.max(1, settings.value('unshuffle.kernel.minRows'))) return undefined;
+  const planned = planKernel(root);
+  if ('reason' in planned || planned.lookups.length > 0 || scan.files.length === 0) return undefined;
+  return { executor: { name: 'kernel' }, split: { kind: 'files', reason: 'kernel', scan, maxBytes: Infinity } };
+}
+
 function onKernel(region: Region, consumer: Consumer, facts: Facts): Placement | { readonly reason: string } {
   const noGain = whyNoGain(region, consumer, facts);
   if (noGain) return { reason: noGain };
@@ -76,7 +100,7 @@ function onKernel(region: Region, consumer: Consumer, facts: Facts): Placement |
  */
 export function placeRegion(root: Physical, consumer: Consumer, facts: Facts): Placement {
   const region = surveyRegion(root);
-  const placed = onKernel(region, consumer, facts);
+  const placed = asKeyLookup(region, consumer, facts) ?? onKernel(region, consumer, facts);
   if ('executor' in placed) return placed;
   return { executor: { name: 'duckdb', reason: placed.reason }, split: splitForDuckDB(region, consumer, facts) };
 }
