@@ -1,10 +1,11 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface, type Interface } from 'node:readline';
+import { type CompleterResult, createInterface, type Interface } from 'node:readline';
 import type { Session } from '../index.js';
 import { isCompleteScript, splitStatements } from '../sql/index.js';
 import { counted, duration } from '../text/amounts.js';
+import { Completer } from './completion.js';
 import type { Action } from './run.js';
 import { runStatement, type ScriptFlags } from './script.js';
 import { remark, reportError } from './terminal.js';
@@ -19,6 +20,7 @@ class Shell {
   readonly #flags: ScriptFlags;
   readonly #action: Action;
   readonly #input: Interface;
+  readonly #completer: Completer;
   #typed = '';
   #running: AbortController | undefined;
   #isClosed = false;
@@ -28,6 +30,7 @@ class Shell {
     this.#flags = flags;
     this.#action = action;
     this.#input = input;
+    this.#completer = new Completer(spark);
     input.on('SIGINT', () => this.#interrupt());
     input.on('close', () => {
       this.#isClosed = true;
@@ -43,6 +46,12 @@ class Shell {
       if (isCompleteScript(this.#typed)) await this.#runTyped();
       this.#prompt();
     }
+  }
+
+  /** `line` ends at the cursor. */
+  async complete(line: string): Promise<CompleterResult> {
+    if (this.#running) return [[], ''];
+    return this.#completer.complete(this.#typed + line, this.#input.line.slice(line.length));
   }
 
   #prompt(): void {
@@ -78,6 +87,7 @@ class Shell {
       else reportError(error);
     } finally {
       this.#running = undefined;
+      this.#completer.forgetNames();
     }
   }
 }
@@ -87,19 +97,22 @@ export async function runShell(spark: Session, flags: ScriptFlags, action: Actio
   const saved = await readFile(historyFile, 'utf8').catch(() => '');
   let history = saved.split('\n').filter(Boolean).reverse();
   const { stdin, stderr } = process;
-  remark('End a statement with a semicolon. Ctrl-C cancels it; Ctrl-D or `exit` leaves.');
-  const input = createInterface({
+  remark('End a statement with a semicolon. Tab completes a name; Ctrl-C cancels; Ctrl-D or `exit` leaves.');
+  const input: Interface = createInterface({
     input: stdin,
     output: stderr,
     history,
     historySize: HISTORY_SIZE,
+    completer: (line: string, done: (error: Error | null, result?: CompleterResult) => void) =>
+      void shell.complete(line).then((result) => done(null, result), done),
     signal: action.signal,
   });
   input.on('history', (lines) => {
     history = lines;
   });
+  const shell = new Shell(spark, flags, action, input);
   try {
-    await new Shell(spark, flags, action, input).run();
+    await shell.run();
   } finally {
     input.close();
     await writeFile(historyFile, `${history.toReversed().join('\n')}\n`, { mode: 0o600 }).catch((error) =>

@@ -61,32 +61,39 @@ test('Ctrl-C stops a query and leaves no scratch files', async () => {
 
 const canMakeTerminal = /util-linux/.test(String(spawnSync('script', ['--version']).stdout));
 
-test.runIf(canMakeTerminal)('on a terminal it is a shell that outlives errors and Ctrl-C', async () => {
-  const folder = tempFolder();
-  const env = {
-    ...process.env,
-    SPARK_REMOTE: '',
-    SHELL: '/bin/sh',
-    NODE: process.execPath,
-    BIN,
-    UNSHUFFLE_HISTORY: 'history',
-  };
-  const child = spawn('script', ['-qec', 'exec "$NODE" "$BIN" sql', '/dev/null'], { cwd: folder, env });
-  onTestFinished(() => void child.kill());
-  let screen = '';
-  child.stdout.on('data', (chunk) => {
-    screen += chunk;
-  });
-  const type = (keys, reply) => {
-    child.stdin.write(keys);
-    return vi.waitFor(() => expect(screen).toContain(reply), { timeout: 60_000 });
-  };
-  await type('', 'unshuffle> ');
-  await type('SELECT nope;\r', 'UNRESOLVED_COLUMN');
-  await type(`SELECT 6 *\r7; ${ENDLESS};\r`, '1 row in');
-  await type('\x03', 'Cancelled.');
-  child.stdin.write('exit\r');
-  expect(await once(child, 'close')).toEqual([0, null]);
-  expect(screen).toContain('|42');
-  expect(readFileSync(join(folder, 'history'), 'utf8')).toMatch(/^SELECT nope;\n/);
-});
+test.runIf(canMakeTerminal)(
+  'on a terminal it is a shell that completes names, and outlives errors and Ctrl-C',
+  async () => {
+    const folder = tempFolder();
+    const env = {
+      ...process.env,
+      SPARK_REMOTE: '',
+      SHELL: '/bin/sh',
+      NODE: process.execPath,
+      BIN,
+      UNSHUFFLE_HISTORY: 'history',
+    };
+    const child = spawn('script', ['-qec', 'exec "$NODE" "$BIN" sql', '/dev/null'], { cwd: folder, env });
+    onTestFinished(() => void child.kill());
+    let screen = '';
+    child.stdout.on('data', (chunk) => {
+      screen += chunk;
+    });
+    const type = (keys, reply) => {
+      child.stdin.write(keys);
+      return vi.waitFor(() => expect(screen).toContain(reply), { timeout: 60_000 });
+    };
+    await type('', 'unshuffle> ');
+    await type('SELECT nope;\r', 'UNRESOLVED_COLUMN');
+    await type(`SELECT 6 *\r7; ${ENDLESS};\r`, '1 row in');
+    await type('\x03', 'Cancelled.');
+    await type('CREATE TEMP VIEW answers AS SELECT 6 * 9 AS nearly;\r', 'Done in');
+    await type('SELECT * FROM ANS\t', 'FROM answers');
+    await type(' WHERE nea\t', 'WHERE nearly');
+    await type(' > 0;\r', '|54');
+    child.stdin.write('exit\r');
+    expect(await once(child, 'close')).toEqual([0, null]);
+    expect(screen).toContain('|42');
+    expect(readFileSync(join(folder, 'history'), 'utf8')).toMatch(/^SELECT nope;\n/);
+  },
+);
