@@ -1,3 +1,4 @@
+import { PRICES } from '../physical/cost.js';
 import type { Layout } from '../plan/layout.js';
 import type { Settings } from '../settings/settings.js';
 
@@ -5,8 +6,8 @@ import type { Settings } from '../settings/settings.js';
 const ROWS_PER_BUCKET = 2 ** 20;
 export const MIN_BUCKETS = 8;
 const MAX_BUCKETS = 4096;
-/** Fewer files than this cost nothing worth mending, however tiny they are. */
-const MANY_CELLS = 256;
+/** In nanoseconds: about what planning adds to any query. A scan that loses less is not worth mending. */
+const NOTICEABLE = 25e6;
 
 /** File sizes, which all follow from the size that OPTIMIZE aims for. */
 export interface Sizes {
@@ -24,9 +25,14 @@ export function sizesOf(settings: Settings): Sizes {
   return { target, small: target / 8, tiny: target / 32, huge: target * 8 };
 }
 
-/** Whether a layout with so many partitions times buckets forces a table into many tiny files. */
-export function shreds(bytes: number, cells: number, { tiny }: Sizes): boolean {
-  return cells >= MANY_CELLS && bytes / cells < tiny;
+/** How much longer a full scan spends opening some files than reading them, in nanoseconds. */
+function openingCost(bytes: number, files: number, { tiny }: Sizes): number {
+  return (files - bytes / tiny) * PRICES.openFile;
+}
+
+/** Whether a layout with so many partitions times buckets forces a table into files too small to be worth opening. */
+export function shreds(bytes: number, cells: number, sizes: Sizes): boolean {
+  return openingCost(bytes, cells, sizes) >= NOTICEABLE;
 }
 
 /** A power of two, so that any two such counts line up. */

@@ -94,3 +94,8 @@ export class Subjects {
     };
   }
 }
+
+/** The buckets of each partition that hold a file. No compaction can leave fewer files than this. */
+export function filledCells({ partitions }: Subject): number {
+  return sumOf(partitions, (files) => new Set(files.map((file) => file.bucket)).size);
+}

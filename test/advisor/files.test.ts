@@ -73,6 +73,20 @@ test('OVER_PARTITIONED', async () => {
 });
 
 test.each([
+  [30, 8, 'OVER_PARTITIONED'],
+  [6, 16, 'TOO_MANY_BUCKETS'],
+])('%i partitions of %i buckets cost more to open than to read', async (partitions, buckets, code) => {
+  const { spark } =
+    await withTable(`CREATE TABLE t USING parquet PARTITIONED BY (p) CLUSTERED BY (id) INTO ${buckets} BUCKETS
+    AS SELECT id, id % ${partitions} AS p FROM range(6000)`);
+  expect(await codesOf(spark)).toEqual([code, 'SMALL_FILES']);
+  spark.conf.set(TARGET, '8KB');
+  expect(await codesOf(spark)).not.toContain(code);
+  spark.conf.unset(TARGET);
+  await expectCured(spark, code);
+});
+
+test.each([
   [
     'SKEWED_PARTITIONS',
     (key) => `CREATE TABLE t USING parquet PARTITIONED BY (k) AS SELECT id, ${key} % 4 AS k FROM range(20000)`,

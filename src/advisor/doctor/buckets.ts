@@ -3,13 +3,12 @@ import { counted, grouped } from '../../text/amounts.js';
 import { formatBytes } from '../../text/bytes.js';
 import { bucketCountFor, shreds } from '../sizing.js';
 import type { Study } from '../study.js';
-import type { Subject } from '../subjects.js';
+import { filledCells, type Subject } from '../subjects.js';
 import type { Finding, Fix } from '../types.js';
 import { findSkew } from './skew.js';
 
-/** A small table may be bucketed to match a partner, so only counts past these are questioned. */
+/** A small table may be bucketed to match a partner, so only counts from this one are questioned. */
 const SOME_BUCKETS = 32;
-const MANY_BUCKETS = 128;
 const FEW_ROWS_PER_BUCKET = 100;
 
 type Check = (subject: Subject, bucketing: Bucketing, study: Study) => Omit<Finding, 'table'> | undefined;
@@ -42,8 +41,7 @@ const tooMany: Check = (subject, bucketing, study) => {
   const { table, bytes, files, partitions } = subject;
   const { count } = bucketing;
   const cells = partitions.length * count;
-  const isTiny = shreds(bytes, cells, study.sizes) || (count >= MANY_BUCKETS && bytes / cells < study.sizes.tiny / 4);
-  if (!isTiny || count < partitions.length || files.length < MANY_BUCKETS) return undefined;
+  if (count < partitions.length || !shreds(bytes, filledCells(subject), study.sizes)) return undefined;
   const most = bucketCountFor({ rows: 0, bytes: bytes / partitions.length }, study.sizes);
   // A divisor of the old count still lines up with the tables that it joins.
   const divisor = Array.from({ length: most - 1 }, (_, i) => most - i).find((fewer) => count % fewer === 0);

@@ -6,7 +6,7 @@ import { formatBytes } from '../../text/bytes.js';
 import { findField } from '../../values/types.js';
 import { shreds } from '../sizing.js';
 import type { Study } from '../study.js';
-import { bytesOf, type Subject } from '../subjects.js';
+import { bytesOf, filledCells, type Subject } from '../subjects.js';
 import { partitionLabel } from '../summary.js';
 import type { Finding, Fix } from '../types.js';
 import { findSkew } from './skew.js';
@@ -33,8 +33,7 @@ function isHighCardinality(subject: Subject, column: string, { sizes }: Study): 
 }
 
 function isTooMany(partitions: number, { table, bytes }: Subject, { sizes }: Study): boolean {
-  const cells = partitions * (table.layout.bucketing?.count ?? 1);
-  return shreds(bytes, cells, sizes) || (partitions >= MANY_VALUES && bytes / partitions < sizes.tiny / 4);
+  return shreds(bytes, partitions * (table.layout.bucketing?.count ?? 1), sizes);
 }
 
 /** The columns that leave the partitions order the rows instead, so that filters on them still skip data. */
@@ -68,7 +67,7 @@ function tooFine(subject: Subject, study: Study): Finding | undefined {
   const partitions = subject.partitions.length;
   const buckets = table.layout.bucketing?.count ?? 1;
   const column = table.layout.partitionBy.find((name) => isHighCardinality(subject, name, study));
-  if (!column && !(partitions > buckets && isTooMany(partitions, subject, study))) return undefined;
+  if (!column && !(partitions > buckets && shreds(bytes, filledCells(subject), study.sizes))) return undefined;
   const bytesPerPartition = Math.round(bytes / partitions);
   const each = `${counted(Math.round(rows / partitions), 'row')} and ${formatBytes(bytesPerPartition)} on average`;
   const values = column && distinctValues(subject, [column]);
