@@ -1,13 +1,15 @@
 import { hasCode } from '../errors/error.js';
 import { dependsOnlyOn } from '../physical/join-keys.js';
+import type { ScanFiles } from '../physical/plan.js';
 import { exactly, isDecidable, mayGive } from '../physical/pruning/bounds.js';
 import { pruneFiles } from '../physical/pruning/files.js';
 import { pinnedValues } from '../physical/pruning/pinned.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
 import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf } from '../plan/expression-tree.js';
 import type { LogicalPlan, Scan } from '../plan/logical.js';
-import type { PartitionSelector } from '../plan/source.js';
+import type { DataFile, PartitionSelector, Source } from '../plan/source.js';
 import { childrenOf } from '../rules/traversal.js';
+import { partitionKey } from '../tables/partition-groups.js';
 import { isNested } from '../values/types.js';
 import { testPartitions, valuesOf } from './duckdb/probes.js';
 import type { Run } from './run.js';
@@ -75,6 +77,14 @@ function partitionSelector(scan: Scan, filters: readonly Expr[], run: Run): Part
   };
 }
 
+async function countUnlisted(source: Source, listed: readonly DataFile[], run: Run): Promise<ScanFiles['unlisted']> {
+  const all = await (source.filePartitions?.(run.signal) ??
+    source.list(undefined, run.signal).then(({ files }) => files.map((file) => file.partition)));
+  const kept = new Set(listed.map((file) => partitionKey(file.partition)));
+  const others = all.map(partitionKey).filter((key) => !kept.has(key));
+  return { partitions: new Set(others).size, files: others.length };
+}
+
 async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boolean, run: Run): Promise<void> {
   if (run.scans.has(scan)) return;
   const conjuncts = conjunctsOf(predicate).filter((filter) => dependsOnlyOn(filter, scan.output));
@@ -83,12 +93,15 @@ async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boole
   const settled = conjuncts.filter(
     (_, i) => filters[i] && isDecidable(filters[i]) && dependsOnlyOn(filters[i], partitionColumns),
   );
-  const found = await scan.source.list(partitionSelector(scan, filters, run), run.signal);
+  const selector = partitionSelector(scan, filters, run);
+  const found = await scan.source.list(selector, run.signal);
   const listing = { ...found, files: found.files.concat(found.missing ?? []) };
   run.notes.push(...listing.notes);
   // Only a join has choices that a better guess at a filter could change.
   const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;
-  run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct });
+  const unlisted =
+    selector && run.profiled ? await unlessItFails(countUnlisted(scan.source, listing.files, run), run) : undefined;
+  run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct, unlisted });
 }
 
 /** Finds the files that each scan of a plan must read. */

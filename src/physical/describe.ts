@@ -3,6 +3,7 @@ import type { Metrics, Operator } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';
 import { subqueryPlansOf } from '../plan/plan-tree.js';
+import { partitionKey } from '../tables/partition-groups.js';
 import { firstGroupings, inPhases } from './aggregates.js';
 import { rowsIn } from './estimate.js';
 import { callText, expressionText, listText, sortKeysText } from './expression-text.js';
@@ -83,11 +84,18 @@ function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: bo
       rows: sumOf(scan.files, (file) => rowsIn(file, source)),
     }),
     files: scan.files.length,
-    filesSkipped: scan.listed.length - scan.files.length,
+    filesSkipped: scan.listed.length - scan.files.length + (scan.unlisted?.files ?? 0),
+    ...(ran && partitionBy.length > 0 && partitionCounts(scan)),
     bytes: sumOf(scan.files, (file) => file.bytes),
   };
   const detail = `${source.format} ${source.name}[${listText(scan.output)}] ${details.filter(Boolean).join(', ')}`;
   return operator('FileScan', detail.trim(), [], ran ? metrics : undefined);
+}
+
+function partitionCounts({ files, listed, unlisted }: FileScan): Metrics {
+  const count = (some: FileScan['files']): number => new Set(some.map((file) => partitionKey(file.partition))).size;
+  const partitions = count(files);
+  return { partitions, partitionsSkipped: count(listed) - partitions + (unlisted?.partitions ?? 0) };
 }
 
 function joinText({ keys, residual, origin, build, strategy }: Join): string {

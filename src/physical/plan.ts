@@ -21,6 +21,8 @@ export interface ScanFiles {
   readonly files: readonly DataFile[];
   /** The files in the partitions that the filters keep, before buckets and bounds narrow them. */
   readonly listed: readonly DataFile[];
+  /** What lies in the other partitions. It is counted only for EXPLAIN ANALYZE. */
+  readonly unlisted?: { readonly partitions: number; readonly files: number } | undefined;
   readonly bucketed: boolean;
   /** Absent when no bucket is ruled out. */
   readonly buckets?: ReadonlySet<number> | undefined;

@@ -13,6 +13,9 @@ export interface Metrics {
   readonly rows?: number;
   readonly files?: number;
   readonly filesSkipped?: number;
+  /** Only of a partitioned table. */
+  readonly partitions?: number;
+  readonly partitionsSkipped?: number;
   readonly bytes?: number;
   readonly tasks?: number;
   readonly milliseconds?: number;

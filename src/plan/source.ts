@@ -116,6 +116,8 @@ export interface Source {
   locationOf?(file: DataFile): string;
   /** Every call on one source sees the same version. */
   list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
+  /** The partition values of each file. Present where that is cheaper to tell than a whole listing. */
+  filePartitions?(signal?: AbortSignal): Promise<readonly (readonly Scalar[])[]>;
   /** Those of a later listing's files that this source's own listings would have given, but did not. Only other programs add such files. */
   overlooked?(files: readonly DataFile[]): Promise<DataFile[]>;
   /**

@@ -130,12 +130,14 @@ export function explanationPage({ plan, notes, analyzed, joinShuffles }: Explana
   const operators = operatorsOf(plan);
   const total = (figure: Exclude<keyof Metrics, 'executors'>, name?: string): number =>
     sumOf(operators, (one) => (!name || one.name === name ? (one.metrics?.[figure] ?? 0) : 0));
+  const isPartitioned = operators.some(({ metrics }) => metrics?.partitionsSkipped !== undefined);
   const measured: Figures = [
     ['Rows', grouped(plan.metrics?.rows ?? 0)],
     ['Time in stages', duration(total('milliseconds'))],
     ['Bytes read', formatBytes(total('bytes', 'FileScan'))],
     ['Files read', grouped(total('files', 'FileScan'))],
     ['Files skipped', grouped(total('filesSkipped', 'FileScan'))],
+    ...(isPartitioned ? [['Partitions skipped', grouped(total('partitionsSkipped'))] as const] : []),
   ];
   const shuffles = joinShuffles === 0 ? 'no shuffle' : counted(joinShuffles, 'shuffle');
   return page('explain', `The ${analyzed ? 'final' : 'first'} plan has ${shuffles} beneath a join.`, [

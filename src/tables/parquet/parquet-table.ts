@@ -5,6 +5,7 @@ import type { DataFile, Listing, PartitionSelector, Read, ReadOptions } from '..
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import { eachStored } from '../../storage/many.js';
 import { joinPath } from '../../storage/paths.js';
+import type { Scalar } from '../../values/scalars.js';
 import type { Schema } from '../../values/types.js';
 import { readParquet, scanColumns } from '../files/index.js';
 import type { HistoryEntry, Table, TableDefinition, Txn } from '../table.js';
@@ -74,6 +75,10 @@ export class ParquetTable implements Table {
       this.#listings.push({ selector, files: found.listed });
       return toListing(this.snapshot, found);
     });
+  }
+
+  filePartitions(signal?: AbortSignal): Promise<(readonly Scalar[])[]> {
+    return this.snapshot.filePartitions(signal);
   }
 
   async overlooked(files: readonly DataFile[]): Promise<DataFile[]> {

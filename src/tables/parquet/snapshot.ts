@@ -2,6 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { PartitionSelector } from '../../plan/source.js';
 import { eachStored } from '../../storage/many.js';
 import { folderOf, joinPath } from '../../storage/paths.js';
+import type { Scalar } from '../../values/scalars.js';
 import { isDropped, tableReplaced } from '../drop.js';
 import { type FilePlace, fileNotFound } from '../files/index.js';
 import { writtenFolderOf } from '../layout/names.js';
@@ -109,6 +110,16 @@ export class Snapshot {
     const isNewest = this.version.number === this.version.head?.state.version;
     const lost = (isNewest ? unreplaced(gone, present) : gone).map((record) => this.#asLogged(record));
     return { files: present, missing: gone.map(({ path }) => path), lost, skipped, damaged };
+  }
+
+  /** Reads no footer. The log speaks for the newest version, so that its folders need not be listed either. */
+  async filePartitions(signal?: AbortSignal): Promise<(readonly Scalar[])[]> {
+    const { head, number } = this.version;
+    const files =
+      number === head?.state.version
+        ? [...(await this.#records(undefined)).records.values()].map((record) => this.#asLogged(record))
+        : (await this.find(undefined, signal)).files;
+    return files.map(({ folder, record }) => this.partitioning.valuesOf(folder, record, undefined));
   }
 
   /** Where files of this version are now. Each only ever moves from staged to in place to retired, so it is sought in that order. */

@@ -171,6 +171,7 @@ export async function openText(
     schema,
     layout: { ...NO_LAYOUT, partitionBy: partitions.map(({ name }) => name) },
     locationOf: (file) => (file as TextFile).location,
+    filePartitions: async () => files.map((file) => file.partition),
     async list(selector, signal) {
       const prunes = selector && partitions.length > 0;
       const kept = prunes ? await filterByPartition(files, (values) => selector.keep(values)) : files;
