@@ -22,6 +22,17 @@ const spark = await Session.open({ remote, conf: NO_BROADCAST });
 afterAll(() => spark.close());
 const { spark: embedded, folder, warehouse } = await sharedSession({ conf: NO_BROADCAST });
 
+test.each([
+  ['running', (text) => spark.execute('SELECT raise_error(?)', [text])],
+  ['analysing', (text) => spark.range(1).select(text).schema()],
+])('a long message from %s a query arrives whole', async (_, fail) => {
+  const text = `${'x'.repeat(5000)}_the_end`;
+  await expect(fail(text)).rejects.toMatchObject({
+    code: expect.stringMatching(/USER_RAISED_EXCEPTION|UNRESOLVED_COLUMN/),
+    message: expect.stringContaining(text),
+  });
+});
+
 describe('the DataFrame suite', async () => {
   const plain = await Session.open({ remote, conf: { 'spark.sql.shuffle.partitions': 2 } });
   afterAll(() => plain.close());

@@ -21,6 +21,7 @@ export function counting(count) {
 /**
  * A stand-in for Spark Connect on loopback, for the running test. `handlers` answer methods by name:
  * a streaming one gets `(request, { send, end, fail })`, and any other returns a response or throws a status.
+ * `handlers.version` gives the version of Spark that it claims.
  */
 export async function mockServer(handlers = {}, credentials = ServerCredentials.createInsecure()) {
   const server = new Server({ 'grpc.max_receive_message_length': -1 });
@@ -39,11 +40,20 @@ export async function mockServer(handlers = {}, credentials = ServerCredentials.
       kind,
     );
 
-  for (const method of ['AddArtifacts', 'AnalyzePlan', 'Config', 'Interrupt', 'ReleaseExecute', 'ReleaseSession']) {
-    register(method, `${method}Response`, 'unary', (call, answer) => {
+  for (const method of [
+    'AddArtifacts',
+    'AnalyzePlan',
+    'Config',
+    'FetchErrorDetails',
+    'Interrupt',
+    'ReleaseExecute',
+    'ReleaseSession',
+  ]) {
+    register(method, `${method}Response`, 'unary', async (call, answer) => {
       try {
         receive(method, call);
-        answer(null, handlers[method]?.(call.request) ?? {});
+        if (call.request.version) answer(null, { version: { text: handlers.version?.() ?? '4.1.2' } });
+        else answer(null, (await handlers[method]?.(call.request)) ?? {});
       } catch (failure) {
         answer(failure);
       }

@@ -63,7 +63,7 @@ test.each([
   [status.INTERNAL, 'REMOTE_FAILURE'],
 ])('a token that the server echoes with status %i is not in the error', async (code, expected) => {
   const server = await mockServer({
-    Config() {
+    version() {
       throw { code, details: `Bearer ${TOKEN} is wrong` };
     },
   });

@@ -13,6 +13,7 @@ import type { Engine } from '../engine.js';
 import { type Action, Cluster, gather } from './cluster.js';
 import { Connection } from './connect/connection.js';
 import { type Endpoint, parseUrl } from './connect/url.js';
+import { checkVersion } from './connect/version.js';
 import { explainOnCluster } from './explain/explain.js';
 import { qualifiedName } from './expressions.js';
 import { checkClusterStatement } from './instructions.js';
@@ -37,8 +38,10 @@ export class SparkEngine implements Engine {
   }
 
   static async open(url: string, conf: Readonly<Record<string, string>>): Promise<SparkEngine> {
-    const engine = new SparkEngine(parseUrl(url), conf);
+    const endpoint = parseUrl(url);
+    const engine = new SparkEngine(endpoint, conf);
     try {
+      await checkVersion(engine.#connection, endpoint);
       await engine.settings.load(engine.#connection);
       return engine;
     } catch (error) {

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, connectivityState, credentials, Metadata, type StatusObject } from '@grpc/grpc-js';
 import { hasCode } from '../../../errors/error.js';
 import { MB } from '../../../text/bytes.js';
-import { sessionLost, toError, UNREACHABLE, unreachable } from './failures.js';
+import { idIfCutShort, sessionLost, toError, UNREACHABLE, unreachable } from './failures.js';
+import { Heartbeat } from './heartbeat.js';
 import { decode, type ExecuteResponse, encode, type Message, type Response, type Responses } from './messages.js';
 import type { Endpoint } from './url.js';
 
@@ -13,9 +14,6 @@ const NOTIFY_MILLISECONDS = 5000;
 
 const CHANNEL_OPTIONS = {
   'grpc.max_receive_message_length': -1,
-  // A frozen server closes nothing. Only an unanswered ping gives it away.
-  'grpc.keepalive_time_ms': 15_000,
-  'grpc.keepalive_timeout_ms': 15_000,
   'grpc.initial_reconnect_backoff_ms': 100,
   'grpc.max_reconnect_backoff_ms': 1000,
   'grpc.use_local_subchannel_pool': 1,
@@ -25,6 +23,10 @@ const CHANNEL_OPTIONS = {
 };
 
 const asIs = (bytes: Buffer): Buffer => bytes;
+
+function newClient({ address, tls }: Endpoint): Client {
+  return new Client(`dns:${address}`, tls ? credentials.createSsl() : credentials.createInsecure(), CHANNEL_OPTIONS);
+}
 
 export interface ResponseStream extends AsyncIterable<ExecuteResponse> {
   cancel(): void;
@@ -53,11 +55,15 @@ export class Outage {
 /** One session on a Spark Connect server. */
 export class Connection {
   readonly #endpoint: Endpoint;
-  readonly #client: Client;
+  readonly #heartbeat = new Heartbeat(
+    (signal) => this.#send('Config', this.#encode('Config', { operation: { get: { keys: [] } } }), signal),
+    () => this.#reconnect(),
+  );
   readonly #headers = new Metadata();
   readonly #session: string;
   readonly #patience: () => number;
   readonly #notices = new Set<Promise<unknown>>();
+  #client: Client;
   /** Sent back with every request. Without it a restarted server would silently start a fresh session. */
   #serverSession: string | undefined;
   #closed = false;
@@ -68,8 +74,7 @@ export class Connection {
     this.#session = endpoint.sessionId ?? randomUUID();
     this.#patience = patience;
     for (const [key, value] of endpoint.headers) this.#headers.set(key, value);
-    const security = endpoint.tls ? credentials.createSsl() : credentials.createInsecure();
-    this.#client = new Client(`dns:${endpoint.address}`, security, CHANNEL_OPTIONS);
+    this.#client = newClient(endpoint);
   }
 
   /** A server that has never answered is not waited for: its address is more likely wrong. */
@@ -104,14 +109,17 @@ export class Connection {
   stream(method: 'ExecutePlan' | 'ReattachExecute', request: Message): ResponseStream {
     const bytes = this.#encode(method, request);
     const call = this.#client.makeServerStreamRequest(SERVICE + method, asIs, asIs, bytes, this.#headers);
-    const timer = this.#limitConnecting(() => call.cancel());
+    const timer = this.#limitWaiting(() => call.cancel());
     const accept = (response: Buffer) => this.#accept<ExecuteResponse>('ExecutePlanResponse', response);
-    let failure: Error | undefined;
+    let failure: Promise<Error> | Error | undefined;
     let ended = false;
     let wake = () => {};
-    call.on('readable', () => wake());
+    call.on('readable', () => {
+      if (call.readableLength > 0) this.#heartbeat.heard();
+      wake();
+    });
     call.on('error', (error) => {
-      failure = timer.failure ?? toError(error as Error & StatusObject, this.#endpoint);
+      failure = timer.failure ?? this.#errorOf(error as Error & StatusObject);
     });
     call.on('status', () => {
       timer.clear();
@@ -125,7 +133,7 @@ export class Connection {
         for (;;) {
           const response: Buffer | null = call.read();
           if (response) yield accept(response);
-          else if (failure) throw failure;
+          else if (failure) throw await failure;
           else if (ended) return;
           else await new Promise<void>((resolve) => (wake = resolve));
         }
@@ -140,6 +148,21 @@ export class Connection {
     await Promise.all(this.#notices);
     if (this.#serverSession && !this.#endpoint.sessionId) await this.notify('ReleaseSession', {});
     this.#client.close();
+  }
+
+  /** The connection that fell silent would never be given up by itself. */
+  #reconnect(): void {
+    if (this.#closed) return;
+    this.#client.close();
+    this.#client = newClient(this.#endpoint);
+  }
+
+  /** If the whole message cannot be had, the short one serves. */
+  async #errorOf(failure: StatusObject, mayAsk = true): Promise<Error> {
+    const id = this.#closed || !mayAsk ? undefined : idIfCutShort(failure);
+    const whole = id === undefined ? undefined : await this.notify('FetchErrorDetails', { id });
+    const { code, metadata, details } = failure;
+    return toError({ code, metadata, details: whole?.errors[whole.root ?? 0]?.text ?? details }, this.#endpoint);
   }
 
   #encode(method: string, request: Message): Buffer {
@@ -167,24 +190,34 @@ export class Connection {
         (error, answer) => {
           timer.clear();
           signal?.removeEventListener('abort', cancel);
-          if (error) reject(timer.failure ?? toError(error, this.#endpoint));
+          if (error)
+            Promise.resolve(timer.failure ?? this.#errorOf(error, method !== 'FetchErrorDetails')).then(reject, reject);
           else resolve(answer ?? Buffer.alloc(0));
         },
       );
-      const timer = this.#limitConnecting(cancel);
+      const timer = this.#limitWaiting(cancel);
       signal?.addEventListener('abort', cancel);
     });
+    this.#heartbeat.heard();
     return this.#accept(`${method}Response`, bytes);
   }
 
   /** gRPC waits for ever on a peer that takes the connection and says nothing, and a query has no deadline to end that. */
-  #limitConnecting(cancel: () => void): { failure?: Error; clear(): void } {
-    const timeout = setTimeout(() => {
-      if (this.#client.getChannel().getConnectivityState(false) === connectivityState.READY) return;
+  #limitWaiting(cancel: () => void): { failure?: Error; clear(): void } {
+    const giveUp = (): void => {
       timer.failure = unreachable(this.#endpoint, 'it does not answer');
       cancel();
+    };
+    const timeout = setTimeout(() => {
+      if (this.#client.getChannel().getConnectivityState(false) !== connectivityState.READY) giveUp();
     }, CONNECT_MILLISECONDS);
-    const timer: { failure?: Error; clear(): void } = { clear: () => clearTimeout(timeout) };
+    const unwatch = this.#heartbeat.watch(giveUp);
+    const timer: { failure?: Error; clear(): void } = {
+      clear() {
+        clearTimeout(timeout);
+        unwatch();
+      },
+    };
     return timer;
   }
 }

@@ -25,16 +25,29 @@ export function sessionLost({ address }: Endpoint): UnshuffleError {
   );
 }
 
-/** Spark's name for the condition, such as `UNRESOLVED_COLUMN.WITH_SUGGESTION`. */
-function conditionOf({ metadata, details }: StatusObject): string | undefined {
+interface Facts {
+  readonly errorClass?: string;
+  readonly errorId?: string;
+}
+
+function factsOf({ metadata }: StatusObject): Facts {
   const [trailer] = metadata.get('grpc-status-details-bin');
   const info =
     trailer instanceof Buffer &&
     decode<{ details: { type: string; value: Uint8Array }[] }>('Status', trailer).details.find(({ type }) =>
       type.endsWith('.ErrorInfo'),
     );
-  const named = info ? decode<{ facts: { errorClass?: string } }>('ErrorInfo', info.value).facts.errorClass : undefined;
-  return named ?? /^\[([A-Z][A-Z\d_.]+)\]/.exec(details)?.[1];
+  return info ? decode<{ facts: Facts }>('ErrorInfo', info.value).facts : {};
+}
+
+/** Spark's name for the condition, such as `UNRESOLVED_COLUMN.WITH_SUGGESTION`. */
+function conditionOf(failure: StatusObject): string | undefined {
+  return factsOf(failure).errorClass ?? /^\[([A-Z][A-Z\d_.]+)\]/.exec(failure.details)?.[1];
+}
+
+/** Where the server has cut a message short, the id by which it gives the whole. */
+export function idIfCutShort(failure: StatusObject): string | undefined {
+  return failure.details.endsWith('...') ? factsOf(failure).errorId : undefined;
 }
 
 function isDropped({ code, details }: StatusObject): boolean {

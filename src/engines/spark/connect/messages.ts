@@ -42,10 +42,15 @@ export interface Responses {
   readonly AnalyzePlan: Response & {
     readonly schema?: { readonly type: WireType };
     readonly explain?: { readonly text: string };
+    readonly version?: { readonly text?: string };
     readonly inputFiles?: { readonly paths: readonly string[] };
   };
   readonly Config: Response & { readonly settings: readonly { readonly key: string; readonly value?: string }[] };
   readonly AddArtifacts: Response & { readonly receipts: readonly { readonly intact?: boolean }[] };
+  readonly FetchErrorDetails: Response & {
+    readonly root?: number;
+    readonly errors: readonly { readonly text?: string }[];
+  };
   readonly Interrupt: Response & { readonly interrupted: readonly string[] };
   readonly ReleaseExecute: Response;
   readonly ReleaseSession: Response;

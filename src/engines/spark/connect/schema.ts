@@ -163,14 +163,14 @@ message ReleaseSessionResponse {}
 
 message AnalyzePlanRequest {
   string session = 1; User user = 2; string client = 3; OfPlan schema = 4; Explain explain = 5; OfPlan input_files = 9;
-  OfRelation persist = 14; OfRelation unpersist = 15; string server_session = 17;
+  Empty version = 10; OfRelation persist = 14; OfRelation unpersist = 15; string server_session = 17;
   message OfPlan { Plan plan = 1; }
   message OfRelation { Relation relation = 1; }
   message Explain { Plan plan = 1; Mode mode = 2; }
   enum Mode { unset = 0; simple = 1; }
 }
 message AnalyzePlanResponse {
-  Schema schema = 2; Text explain = 3; InputFiles input_files = 7; string server_session = 15;
+  Schema schema = 2; Text explain = 3; InputFiles input_files = 7; Text version = 8; string server_session = 15;
   message Schema { DataType type = 1; }
   message InputFiles { repeated string paths = 1; }
 }
@@ -193,6 +193,14 @@ message AddArtifactsRequest {
 message AddArtifactsResponse {
   repeated Receipt receipts = 1; string server_session = 3;
   message Receipt { bool intact = 2; }
+}
+
+message FetchErrorDetailsRequest {
+  string session = 1; User user = 2; string id = 3; string client = 4; string server_session = 5;
+}
+message FetchErrorDetailsResponse {
+  int32 root = 1; repeated Error errors = 2; string server_session = 3;
+  message Error { string text = 2; }
 }
 
 message Status { repeated Detail details = 3; message Detail { string type = 1; bytes value = 2; } }
