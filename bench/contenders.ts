@@ -1,8 +1,9 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 import {
   BUCKETS,
   flatFolder,
+  type Layout,
   layoutClause,
   makeTable,
   TABLES,
@@ -20,8 +21,8 @@ export interface Work {
   readonly tables: Readonly<Record<string, TableName>>;
   /** In megabytes. */
   readonly memory?: number;
-  /** Writes the rows instead of fetching them, bucketed by this key where the engine can. `check` then summarises `written`. */
-  readonly output?: { readonly bucketBy: string; readonly check: string };
+  /** Writes the rows instead of fetching them, in this layout where the engine can. `check` then summarises `written`. */
+  readonly output?: Layout & { readonly bucketBy: string; readonly check: string };
 }
 
 /** Which copy of the tables an engine reads. */
@@ -38,8 +39,14 @@ function clearOutput(context: Context): void {
 
 async function checkOutput(check: string, context: Context): Promise<unknown[][]> {
   const connection = await (await DuckDBInstance.create()).connect();
-  await connection.run(`CREATE VIEW written AS FROM '${outputFolder(context)}/*.parquet'`);
+  await connection.run(`CREATE VIEW written AS FROM '${outputFolder(context)}/**/*.parquet'`);
   return (await connection.runAndReadAll(check)).getRowsJson();
+}
+
+async function outputSize(context: Context): Promise<string> {
+  const names = readdirSync(outputFolder(context), { recursive: true, encoding: 'utf8' });
+  const bytes = names.reduce((sum, name) => sum + statSync(`${outputFolder(context)}/${name}`).size, 0);
+  return `${Math.round(bytes / 2 ** 20)} MB on disk`;
 }
 
 export function unshuffle(
@@ -69,6 +76,7 @@ export function unshuffle(
           rows = await spark.execute(statement);
         },
         rows: async () => (output ? checkOutput(output.check, context) : rows.map(Object.values)),
+        ...(output && { facts: () => outputSize(context) }),
         close: () => spark.close(),
       };
     },
@@ -96,6 +104,7 @@ export function duckdb({ sql, tables, memory, output }: Work, files: Files): Con
           ).getRowsJson();
         },
         rows: async () => (output ? checkOutput(output.check, context) : rows),
+        ...(output && { facts: () => outputSize(context) }),
         close: async () => instance.closeSync(),
       };
     },

@@ -1,4 +1,5 @@
 import { duckdb, flatPeers, scenario, unshuffle, type Work } from '../contenders.js';
+import type { TableName } from '../data.js';
 import type { Contender, Scenario } from '../scenario.js';
 
 export const JOIN =
@@ -36,6 +37,19 @@ const SHAPES: Readonly<Record<string, Work>> = {
   'join-daily': { sql: JOIN, tables: { rides: 'rides_month', payouts: 'payouts_16' } },
 };
 
+const copyOf = (table: TableName, output: Work['output'] & {}): Work => ({
+  sql: 'SELECT * FROM source',
+  tables: { source: table },
+  output,
+});
+
+const WRITES: Readonly<Record<string, Work>> = {
+  'write-payouts': copyOf('payouts', { ...WRITTEN, check: 'SELECT count(*), sum(payout), max(account) FROM written' }),
+  'write-decimals': copyOf('trips', WRITTEN),
+  'write-text-keys': copyOf('rides_text', WRITTEN),
+  'write-daily': copyOf('rides_month', { ...WRITTEN, partitionBy: 'ride_date', buckets: 16 }),
+};
+
 export const scenarios: Scenario[] = [
   scenario('join', { sql: JOIN, tables: BOTH }),
   scenario('group', {
@@ -44,11 +58,7 @@ export const scenarios: Scenario[] = [
     tables: { rides: 'rides' },
   }),
   scenario('write', { sql: 'SELECT * FROM rides', tables: { rides: 'rides' }, output: WRITTEN }, writers),
-  scenario(
-    'write-text-keys',
-    { sql: 'SELECT * FROM rides', tables: { rides: 'rides_text' }, output: WRITTEN },
-    onFlatFiles,
-  ),
+  ...Object.entries(WRITES).map(([name, work]) => scenario(name, work, onFlatFiles)),
   scenario(
     'write-256MB',
     { sql: 'SELECT * FROM rides', tables: { rides: 'rides' }, output: WRITTEN, memory: 256 },
