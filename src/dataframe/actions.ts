@@ -86,42 +86,70 @@ export class Actions<T> implements AsyncIterable<T> {
     return (await import('./arrow/write.js')).toArrow(this.batches(options));
   }
 
-  /** The first `count` rows. */
+  /**
+   * The first `count` rows.
+   * @example const [first, second] = await rides.orderBy('day').take(2);
+   */
   async take(count: number, options: OrSignal = {}): Promise<T[]> {
     return toObjects(await this.#run(this.limited(count), options));
   }
 
-  /** The first row, or `undefined` if there is none. */
+  /**
+   * The first row, or `undefined` if there is none.
+   * @example const ride = await rides.filter('id = 7').first();
+   */
   async first(options: OrSignal = {}): Promise<T | undefined> {
     return (await this.take(1, options))[0];
   }
 
-  /** `take` with a count, and `first` without. */
+  /**
+   * `take` with a count, and `first` without.
+   * @example const rows = await rides.head(5);
+   */
   head(): Promise<T | undefined>;
   head(count: number, options?: OrSignal): Promise<T[]>;
   head(count?: number, options?: OrSignal): Promise<T[] | T | undefined> {
     return count === undefined ? this.first() : this.take(count, options);
   }
 
+  /**
+   * How many rows there are.
+   * @example const total = await rides.count();
+   */
   async count(options: OrSignal = {}): Promise<number> {
     const items = [call('count', [valueExpr(1)])];
     const { rows } = await this.#run({ kind: 'select', from: this.query, items, ordinals: false }, options);
     return Number(rows[0]?.[0]);
   }
 
+  /**
+   * Whether there are no rows. It stops at the first.
+   * @example if (await late.isEmpty()) return;
+   */
   async isEmpty(options: OrSignal = {}): Promise<boolean> {
     return (await this.#run(this.limited(1), options)).rows.length === 0;
   }
 
-  /** The columns' names and types. It looks at tables, but runs no query. */
+  /**
+   * The columns' names and types. It looks at tables, but runs no query.
+   * @example for (const { name, type } of await rides.schema()) console.log(name, type.kind);
+   */
   schema(options: OrSignal = {}): Promise<Schema> {
     return this.engine.schema(this.query, optionsOf(options));
   }
 
+  /**
+   * The columns' names.
+   * @example const hasTips = (await rides.columns()).includes('tip');
+   */
   async columns(options: OrSignal = {}): Promise<string[]> {
     return (await this.schema(options)).map(({ name }) => name);
   }
 
+  /**
+   * Prints the columns and their types as a tree.
+   * @example await rides.printSchema();
+   */
   async printSchema(options: OrSignal = {}): Promise<void> {
     console.log(`${formatSchema(await this.schema(options))}\n`);
   }
@@ -170,17 +198,26 @@ export class Actions<T> implements AsyncIterable<T> {
     console.log(formatExplanation(await this.explanation(typeof options === 'object' ? options : {})));
   }
 
-  /** @example await rides.write.partitionBy('day').bucketBy(64, 'driver_id').saveAsTable('rides'); */
+  /**
+   * Starts a write to a table or a folder.
+   * @example await rides.write.partitionBy('day').bucketBy(64, 'driver_id').saveAsTable('rides');
+   */
   get write(): DataFrameWriter {
     return new DataFrameWriter(this.engine, this.query);
   }
 
-  /** Names this DataFrame for SQL and `table()`, until the session closes. It fails if the name is taken. */
+  /**
+   * Names this DataFrame for SQL and `table()`, until the session closes. It fails if the name is taken.
+   * @example await rides.createTempView('today');
+   */
   createTempView(name: string, options: OrSignal = {}): Promise<void> {
     return this.#createView(name, 'error', options);
   }
 
-  /** @example await rides.filter('fare > 500').createOrReplaceTempView('long_rides'); */
+  /**
+   * As `createTempView`, replacing any temporary view of that name.
+   * @example await rides.filter('fare > 500').createOrReplaceTempView('long_rides');
+   */
   createOrReplaceTempView(name: string, options: OrSignal = {}): Promise<void> {
     return this.#createView(name, 'replace', options);
   }
@@ -193,7 +230,10 @@ export class Actions<T> implements AsyncIterable<T> {
     );
   }
 
-  /** Frees the rows kept for a DataFrame that `cache()` returned. */
+  /**
+   * Frees the rows kept for a DataFrame that `cache()` returned.
+   * @example await recent.unpersist();
+   */
   async unpersist(options: OrSignal = {}): Promise<void> {
     if (this.query.kind === 'cache')
       await this.engine.collect({ kind: 'uncache', query: this.query }, optionsOf(options));

@@ -18,16 +18,36 @@ export interface MergeCounts {
 }
 
 export interface WhenNotMatchedBySource {
+  /**
+   * Sets some columns of the table's row.
+   * @example merge.whenMatched().update({ fare: col('s.fare') })
+   */
   update(assignments: Assignments): MergeIntoWriter;
+  /**
+   * Deletes the table's row.
+   * @example merge.whenMatched('s.cancelled').delete()
+   */
   delete(): MergeIntoWriter;
 }
 
 export interface WhenMatched extends WhenNotMatchedBySource {
+  /**
+   * Sets every column to the source's of the same name.
+   * @example merge.whenMatched().updateAll()
+   */
   updateAll(): MergeIntoWriter;
 }
 
 export interface WhenNotMatched {
+  /**
+   * Adds a row with these values, and NULL in the other columns.
+   * @example merge.whenNotMatched().insert({ id: col('s.id'), fare: 0 })
+   */
   insert(assignments: Assignments): MergeIntoWriter;
+  /**
+   * Adds the source's row, matching columns by name.
+   * @example merge.whenNotMatched().insertAll()
+   */
   insertAll(): MergeIntoWriter;
 }
 
@@ -64,7 +84,10 @@ export class MergeIntoWriter {
     };
   }
 
-  /** For rows of the table that a source row matches. */
+  /**
+   * For rows of the table that a source row matches.
+   * @example merge.whenMatched('s.fare <> payouts.fare').updateAll()
+   */
   whenMatched(condition?: Column | string): WhenMatched {
     const add = this.#adder('matched', condition);
     return {
@@ -74,7 +97,10 @@ export class MergeIntoWriter {
     };
   }
 
-  /** For source rows that match none of the table's. */
+  /**
+   * For source rows that match none of the table's.
+   * @example merge.whenNotMatched('s.fare > 0').insertAll()
+   */
   whenNotMatched(condition?: Column | string): WhenNotMatched {
     const add = this.#adder('notMatched', condition);
     return {
@@ -83,18 +109,27 @@ export class MergeIntoWriter {
     };
   }
 
-  /** For rows of the table that no source row matches. */
+  /**
+   * For rows of the table that no source row matches.
+   * @example merge.whenNotMatchedBySource("day = '2026-03-14'").delete()
+   */
   whenNotMatchedBySource(condition?: Column | string): WhenNotMatchedBySource {
     const add = this.#adder('notMatchedBySource', condition);
     return { update: (assignments) => add('update', assignmentsOf(assignments)), delete: () => add('delete') };
   }
 
-  /** Adds to the table the source's columns that the clauses set and it lacks. */
+  /**
+   * Adds to the table the source's columns that the clauses set and it lacks.
+   * @example merge.withSchemaEvolution().whenMatched().updateAll()
+   */
   withSchemaEvolution(): MergeIntoWriter {
     return new MergeIntoWriter(this.#engine, { ...this.#command, evolvesSchema: true });
   }
 
-  /** Runs the merge as one commit, and gives its counts. A cluster reports none. */
+  /**
+   * Runs the merge as one commit, and gives its counts. A cluster reports none.
+   * @example const counts = await today.alias('s').mergeInto('payouts', 'payouts.id = s.id').whenMatched().updateAll().merge();
+   */
   async merge(options: OrSignal = {}): Promise<MergeCounts | undefined> {
     return toObjects<MergeCounts>(await this.#engine.collect(this.#command, optionsOf(options)))[0];
   }

@@ -41,25 +41,42 @@ export class DataFrameReader {
     return new DataFrameReader(this.#engine, { ...this.#settings, ...change });
   }
 
-  /** `parquet` (the default), `delta`, `csv`, `json` or `text`. */
+  /**
+   * `parquet` (the default), `delta`, `csv`, `json` or `text`.
+   * @example spark.read.format('delta').load('lake/rides')
+   */
   format(name: string): DataFrameReader {
     return this.#with({ format: checkText(name, 'A format').toLowerCase() });
   }
 
-  /** DDL such as `'id BIGINT, city STRING'`, or another DataFrame's schema. */
+  /**
+   * DDL such as `'id BIGINT, city STRING'`, or another DataFrame's schema.
+   * @example spark.read.schema('id BIGINT, city STRING').json('raw/drivers')
+   */
   schema(schema: string | Schema): DataFrameReader {
     return this.#with({ schema: typeof schema === 'string' ? parseSchema(schema) : schema });
   }
 
+  /**
+   * Sets one of the format's options.
+   * @example spark.read.option('sep', ';').csv('raw/drivers.csv')
+   */
   option(key: string, value: OptionValue): DataFrameReader {
     return this.options({ [key]: value });
   }
 
+  /**
+   * Sets several of the format's options.
+   * @example spark.read.options({ header: true, sep: ';' }).csv('raw/drivers.csv')
+   */
   options(options: ReadOptions): DataFrameReader {
     return this.#with({ options: { ...this.#settings.options, ...toOptions(options) } });
   }
 
-  /** Reads files or folders. Several are united by column name. */
+  /**
+   * Reads files or folders. Several are united by column name.
+   * @example spark.read.format('parquet').load(['raw/march', 'raw/april'])
+   */
   load<T = Row>(from: Paths = [], more: ReadOptions = {}): DataFrame<T> {
     if (typeof more !== 'object') throw invalidArgument('Give several paths as one array.');
     const { path, schema: ddl, ...options } = { ...this.#settings.options, ...toOptions(more) };
@@ -75,17 +92,26 @@ export class DataFrameReader {
     });
   }
 
-  /** @example spark.read.parquet('raw/rides') */
+  /**
+   * Reads Parquet files or folders.
+   * @example spark.read.parquet('raw/rides')
+   */
   parquet<T = Row>(...paths: Many<string>): DataFrame<T> {
     return this.format('parquet').load(flatten(paths));
   }
 
-  /** @example spark.read.csv('raw/drivers.csv', { header: true, inferSchema: true }) */
+  /**
+   * Reads CSV files or folders.
+   * @example spark.read.csv('raw/drivers.csv', { header: true, inferSchema: true })
+   */
   csv<T = Row>(paths: Paths, options?: ReadOptions): DataFrame<T> {
     return this.format('csv').load(paths, options);
   }
 
-  /** @example spark.read.json('raw/events') */
+  /**
+   * Reads files of JSON, by default one object a line.
+   * @example spark.read.json('raw/events')
+   */
   json<T = Row>(paths: Paths, options?: ReadOptions): DataFrame<T> {
     return this.format('json').load(paths, options);
   }
@@ -98,7 +124,10 @@ export class DataFrameReader {
     return this.format('text').load(paths, options);
   }
 
-  /** @example spark.read.option('versionAsOf', 3).table('rides') */
+  /**
+   * Reads a table or view by name, with this reader's options.
+   * @example spark.read.option('versionAsOf', 3).table('rides')
+   */
   table<T = Row>(name: string): DataFrame<T> {
     if (this.#settings.schema) throw invalidArgument('A table has its own schema. Leave out schema().');
     const parts = checkTableName(name);

@@ -59,5 +59,8 @@ export class WindowSpec {
   }
 }
 
-/** @example sum('fare').over(Window.partitionBy('driver_id').orderBy('day').rowsBetween(Window.unboundedPreceding, 0)) */
+/**
+ * Where a window's definition starts.
+ * @example sum('fare').over(Window.partitionBy('driver_id').orderBy('day').rowsBetween(Window.unboundedPreceding, 0))
+ */
 export const Window = new WindowSpec({ partitionBy: [], orderBy: [] });

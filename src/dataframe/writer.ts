@@ -62,7 +62,10 @@ export class DataFrameWriter {
     return this.#with({ layout: { ...this.#settings.layout, ...change } });
   }
 
-  /** What to do if the target exists. The default is `error`. */
+  /**
+   * What to do if the target exists. The default is `error`.
+   * @example await today.write.mode('append').saveAsTable('rides');
+   */
   mode(name: WriteMode): DataFrameWriter {
     const mode = MODES.get(String(name).toLowerCase());
     if (!mode)
@@ -70,25 +73,42 @@ export class DataFrameWriter {
     return this.#with({ mode });
   }
 
-  /** `parquet`, `delta`, `csv`, `json` or `text`. The default is an existing table's format, or else Parquet. */
+  /**
+   * `parquet`, `delta`, `csv`, `json` or `text`. The default is an existing table's format, or else Parquet.
+   * @example await rides.write.format('delta').save('lake/rides');
+   */
   format(name: string): DataFrameWriter {
     return this.#with({ format: checkText(name, 'A format').toLowerCase() });
   }
 
+  /**
+   * Sets one option of the write.
+   * @example await rides.write.option('compression', 'zstd').saveAsTable('rides');
+   */
   option(key: string, value: OptionValue): DataFrameWriter {
     return this.options({ [key]: value });
   }
 
+  /**
+   * Sets several options of the write.
+   * @example await fares.write.options({ header: true, sep: ';' }).csv('out/fares');
+   */
   options(options: Readonly<Record<string, OptionValue | undefined>>): DataFrameWriter {
     return this.#with({ options: { ...this.#settings.options, ...toOptions(options) } });
   }
 
-  /** One folder for each value, so that a filter on these columns skips folders. */
+  /**
+   * One folder for each value, so that a filter on these columns skips folders.
+   * @example await rides.write.partitionBy('day').saveAsTable('rides');
+   */
   partitionBy(...columns: Many<string>): DataFrameWriter {
     return this.#layOut({ partitionBy: checkNames(columns, 'partitionBy') });
   }
 
-  /** Spreads rows over `count` files by Spark's hash, so that joins and groupings on these columns need no shuffle. */
+  /**
+   * Spreads rows over `count` files by Spark's hash, so that joins and groupings on these columns need no shuffle.
+   * @example await rides.write.bucketBy(64, 'driver_id').saveAsTable('rides');
+   */
   bucketBy(count: number, ...keys: Many<string>): DataFrameWriter {
     const columns = typeof count === 'number' ? checkNames(keys, 'bucketBy') : [];
     if (columns.length === 0) {
@@ -97,12 +117,18 @@ export class DataFrameWriter {
     return this.#layOut({ bucketing: { count, columns } });
   }
 
-  /** The order of rows within each file. */
+  /**
+   * The order of rows within each file.
+   * @example await rides.write.bucketBy(64, 'driver_id').sortBy('driver_id').saveAsTable('rides');
+   */
   sortBy(...columns: Many<string>): DataFrameWriter {
     return this.#layOut({ sortBy: checkNames(columns, 'sortBy') });
   }
 
-  /** Liquid clustering: keeps near values of these columns in the same files, so that a filter on any of them skips files. */
+  /**
+   * Liquid clustering: keeps near values of these columns in the same files, so that a filter on any of them skips files.
+   * @example await rides.write.clusterBy('city', 'day').saveAsTable('rides');
+   */
   clusterBy(...columns: Many<string>): DataFrameWriter {
     return this.#layOut({ clusterBy: checkNames(columns, 'clusterBy') });
   }
@@ -140,15 +166,26 @@ export class DataFrameWriter {
     return this.#save({ path: checkText(path, 'The path to write') }, options);
   }
 
+  /**
+   * Writes Parquet.
+   * @example await fares.write.parquet('out/fares', { mode: 'overwrite' });
+   */
   parquet(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('parquet').save(path, options);
   }
 
-  /** @example await fares.write.csv('out/fares', { header: true }); */
+  /**
+   * Writes CSV.
+   * @example await fares.write.csv('out/fares', { header: true });
+   */
   csv(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('csv').save(path, options);
   }
 
+  /**
+   * Writes JSON, one object a line.
+   * @example await fares.write.json('out/fares');
+   */
   json(path: string, options?: OrSignal<SaveOptions>): Promise<WriteResult> {
     return this.format('json').save(path, options);
   }
@@ -161,12 +198,18 @@ export class DataFrameWriter {
     return this.format('text').save(path, options);
   }
 
-  /** Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name. */
+  /**
+   * Writes a table in the warehouse, or in the folder that the option `path` names. Columns are matched by name.
+   * @example const { version, rows } = await rides.write.saveAsTable('rides');
+   */
   async saveAsTable(name: string, options: OrSignal<SaveOptions> = {}): Promise<WriteResult> {
     return this.#save({ table: checkTableName(name) }, options);
   }
 
-  /** Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows. */
+  /**
+   * Adds rows to a table that exists, matching columns by position. In the mode `overwrite` it replaces the rows.
+   * @example await today.write.insertInto('rides');
+   */
   async insertInto(
     name: string,
     given: boolean | OrSignal<ActionOptions & { readonly overwrite?: boolean }> = {},

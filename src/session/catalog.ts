@@ -56,7 +56,10 @@ export class Catalog {
     this.#engine = engine;
   }
 
-  /** @example await spark.catalog.currentDatabase(); // 'default' */
+  /**
+   * The database in which a bare name is looked up.
+   * @example await spark.catalog.currentDatabase(); // 'default'
+   */
   async currentDatabase(options: OrSignal = {}): Promise<string> {
     return String((await this.#rows('SELECT current_database()', options))[0]?.[0]);
   }

@@ -12,20 +12,34 @@ export class RuntimeConfig {
     this.#settings = settings;
   }
 
-  /** The value as text: what was set, or else the setting's default, or else `otherwise`. */
+  /**
+   * The value as text: what was set, or else the setting's default, or else `otherwise`.
+   * @example spark.conf.get('spark.sql.session.timeZone')
+   */
   get(key: string, otherwise?: string): string | undefined {
     return this.#settings.text(key) ?? otherwise;
   }
 
-  /** The settings that were set. */
+  /**
+   * The settings that were set.
+   * @example console.log(spark.conf.getAll());
+   */
   getAll(): Record<string, string> {
     return Object.fromEntries(this.#settings.given());
   }
 
+  /**
+   * Changes a setting. A misspelt key is refused.
+   * @example spark.conf.set('spark.sql.session.timeZone', 'Asia/Kolkata');
+   */
   set(key: string, value: OptionValue): void {
     this.#settings.set(checkText(key, "A setting's key"), settingText(key, value));
   }
 
+  /**
+   * Puts a setting back to its default.
+   * @example spark.conf.unset('spark.sql.session.timeZone');
+   */
   unset(key: string): void {
     this.#settings.reset(checkText(key, "A setting's key"));
   }
