@@ -9,6 +9,7 @@ import { addExplain } from './commands/explain.js';
 import { addOptimize } from './commands/optimize.js';
 import { addPublish } from './commands/publish.js';
 import { addSql } from './commands/sql.js';
+import { addTypes } from './commands/types.js';
 import { addWrite } from './commands/write.js';
 import { keyAndValue, size, wholeNumber } from './flags.js';
 
@@ -32,6 +33,7 @@ export function createProgram(): Command {
   addSql(program);
   addExplain(program);
   addDescribe(program);
+  addTypes(program);
   addAdopt(program);
   addOptimize(program);
   addPublish(program);
