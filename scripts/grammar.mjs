@@ -30,7 +30,15 @@ try {
   const parser = peggy.generate(sources, {
     output: 'source',
     format: 'es',
-    allowedStartRules: ['WholeStatement', 'WholeQuery', 'WholeExpression', 'WholeType', 'WholeSchema', 'WholeName'],
+    allowedStartRules: [
+      'WholeStatement',
+      'WholeQuery',
+      'WholeExpression',
+      'WholeType',
+      'WholeSchema',
+      'WholeName',
+      'WholeFunction',
+    ],
     plugins: [{ use: ({ passes }) => passes.transform.unshift((grammar) => encodeLiterals(grammar)) }],
   });
   const codes = `export const FIRST_CODE = ${FIRST_CODE};\nexport const VOCABULARY = ${JSON.stringify(vocabulary)};\n`;

@@ -37,6 +37,7 @@ export type { RuntimeConfig } from './session/conf.js';
 export type { SessionOptions } from './session/open-engine.js';
 export type { Publication, PublishOptions } from './session/publish.js';
 export { Session, type SqlParameters } from './session/session.js';
+export type { ColumnFunction, RowFunction, UdfRegistration } from './session/udf.js';
 export { quoteIdentifier, quoteString, splitStatements } from './sql/index.js';
 export type { DataType, Field, Schema } from './values/types.js';
 export type { Rows, Value } from './values/values.js';

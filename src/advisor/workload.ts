@@ -63,6 +63,10 @@ async function queryIn(
       return 'scene';
     case 'drop':
       return sandbox.catalog.temporaryViews.delete(statement.name.join('.').toLowerCase()) ? 'scene' : undefined;
+    case 'createFunction':
+      if (statement.name.length > 1) return undefined;
+      await sandbox.collect({ ...statement, temporary: true, ifExists: 'replace' });
+      return 'scene';
     case 'set':
     case 'reset':
     case 'use':

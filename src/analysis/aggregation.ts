@@ -146,13 +146,13 @@ export class Aggregation {
     });
   }
 
-  build(functions: FunctionContext): LogicalPlan {
+  build(functions: FunctionContext, input = this.input.plan): LogicalPlan {
     // Two maps with the same entries are one key, in whatever order they have them.
     const groups = this.groups.map((group) => ({
       ...group,
       value: resolveScalar('sort_maps', [group.value], functions),
     }));
-    const plan: Aggregate = { kind: 'aggregate', input: this.input.plan, groups, aggregates: this.aggregates };
+    const plan: Aggregate = { kind: 'aggregate', input, groups, aggregates: this.aggregates };
     const id = this.#sets && newAttribute('spark_grouping_id', BIGINT);
     const indicators = this.#indicators.map((indicator) => ({
       attribute: indicator.attribute,

@@ -11,24 +11,40 @@ import type { ExprContext } from './environment.js';
 import { located } from './environment.js';
 import { parsed, resolveExpr } from './expressions.js';
 import { resolveInputFileName } from './file-columns.js';
+import { findRoutine, resolveRoutineCall } from './routines.js';
 import type { NamedExpr } from './scope.js';
 import { expandStar, structFrom } from './stars.js';
+import { isTimeWindow, timeWindowOf } from './time-windows.js';
 import { resolveWindowCall } from './windows.js';
 
 export async function resolveCall(call: CallSyntax, context: ExprContext): Promise<Expr> {
   const { name, at } = call;
   if (name === 'grouping' || name === 'grouping_id') return resolveGroupedCall(call, context);
   if (name === 'input_file_name' && !call.over) return resolveInputFileName(call, context);
+  const routine = await findRoutine(call, context.environment);
+  if (routine) {
+    refuseAggregateClauses(call, 'scalar');
+    if (call.over)
+      throw errorAt(
+        routine.kind === 'sql' ? 'UNSUPPORTED_SQL_UDF_USAGE' : 'UNSUPPORTED_EXPR_FOR_WINDOW',
+        `\`${name}\` is neither an aggregate nor a window function.`,
+        at,
+      );
+    return resolveRoutineCall(routine, call, context);
+  }
   const kind = name === 'struct' ? 'scalar' : functionKind(name);
   if (!kind) {
     const refusal = refusalOf(name);
     if (refusal) throw errorAt(refusal.code, refusal.message, at);
-    const known = functionNames().filter(isFunctionName);
+    const known = [
+      ...functionNames().filter(isFunctionName),
+      ...(await context.environment.analysis.context.routineNames()),
+    ];
     throw errorAt('UNRESOLVED_ROUTINE', `There is no function named \`${name}\`.${didYouMean(name, known)}`, at);
   }
   if (kind === 'generator') {
     const message = `\`${name}\` gives several rows, so it must be a whole item of SELECT, or stand in FROM or LATERAL VIEW.`;
-    throw errorAt('UNSUPPORTED_GENERATOR', message, at);
+    throw errorAt(context.clause === 'RETURN' ? 'USER_DEFINED_FUNCTIONS' : 'UNSUPPORTED_GENERATOR', message, at);
   }
   if (kind !== 'aggregate') refuseAggregateClauses(call, kind);
   if (call.over) return resolveWindowCall(call, call.over, context);
@@ -36,6 +52,7 @@ export async function resolveCall(call: CallSyntax, context: ExprContext): Promi
   if (kind === 'ranking') {
     throw errorAt('WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE', `\`${name}\` needs an OVER clause.`, at);
   }
+  if (isTimeWindow(name)) return timeWindowOf(call, context);
   if (name === 'struct') return structFrom(await resolveFields(call.args, context), context);
   const args =
     isRandom(name) && call.args.length === 0 ? [seedFor(call, context)] : await resolveArguments(call, context);

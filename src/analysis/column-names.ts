@@ -13,7 +13,8 @@ import { expandStar } from './stars.js';
 export function columnName(item: ExprSyntax, context: ExprContext): string {
   const syntax = parsed(item, context);
   const spelling = spell(syntax, context);
-  if (syntax.kind === 'name') return spelling.endsWith('()') ? spelling : (syntax.parts.at(-1) ?? spelling);
+  if (syntax.kind === 'name')
+    return spelling.endsWith('()') || syntax.isIdentifier ? spelling : (syntax.parts.at(-1) ?? spelling);
   if (syntax.kind !== 'cast') return spelling;
   let input = parsed(syntax.input, context);
   // A DataFrame's column keeps its name through any number of casts; in SQL, through one.
@@ -38,7 +39,7 @@ export function spell(syntax: ExprSyntax, context: ExprContext): string {
         .map(({ name }) => name)
         .join(', ');
     case 'call':
-      return spellCall(syntax, context);
+      return recorded || spellCall(syntax, context);
     case 'cast':
       if (isNested(syntax.type)) return of(syntax.input);
       return `${syntax.mode === 'try' ? 'TRY_CAST' : 'CAST'}(${of(syntax.input)} AS ${typeSql(syntax.type)})`;

@@ -1,9 +1,10 @@
 import { UnshuffleError } from '../errors/error.js';
 import type { FunctionContext } from '../functions/index.js';
-import type { Expr } from '../plan/expression.js';
+import type { Attribute, Expr } from '../plan/expression.js';
 import type { JoinHint, LogicalPlan } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { Relation } from '../plan/relation.js';
+import type { Routine } from '../plan/routine.js';
 import type { RowStream } from '../plan/row-stream.js';
 import type { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
@@ -23,6 +24,9 @@ export interface AnalysisContext {
   readonly functions: FunctionContext;
   relation(name: readonly string[], asOf?: TimeTravel, database?: string): Promise<Relation | undefined>;
   relationNames(): Promise<readonly string[]>;
+  /** The function of this name that is not built in, if the name means one. */
+  routine(name: string, database?: string): Promise<Routine | undefined>;
+  routineNames(): Promise<readonly string[]>;
   /** One source for each path. */
   read(query: ReadQuery): Promise<readonly Source[]>;
   /** Its columns are the stream's by position, under names that are distinct. */
@@ -51,6 +55,8 @@ export interface Analysis {
   /** The type that each expression last resolved to, on which its name can depend. */
   readonly types: Map<ExprSyntax, DataType>;
   readonly parsedTexts: Map<ExprSyntax, ExprSyntax>;
+  /** The column that each call of `window` or `session_window` stands for. */
+  readonly timeWindows: Map<ExprSyntax, Attribute>;
   readonly planDepths: Map<LogicalPlan, number>;
   /** Whether scans have `_metadata`. A query that fails for want of it is analysed again. */
   fileColumns: 'unused' | 'wanted' | 'added';
@@ -68,6 +74,8 @@ export interface CommonTable {
   readonly definition: WithQuery['tables'][number];
   readonly environment: Environment;
   used: boolean;
+  /** For a recursive query: reads its rows or, from inside it, those of the level before. */
+  read?: ((place: Located) => Scope) | undefined;
 }
 
 /** What the names in one part of a query may stand for. */
@@ -83,6 +91,8 @@ export interface Environment {
   readonly hints: readonly RelationHint[];
   /** The views being expanded, outermost first. */
   readonly views: readonly Relation[];
+  /** The names of the SQL functions being expanded. */
+  readonly callers?: readonly string[] | undefined;
   /** Inside a DataFrame: the temporary views that it was built on. */
   readonly captured?: Origin['views'] | undefined;
   readonly seeds: Seeds;

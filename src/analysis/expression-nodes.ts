@@ -51,6 +51,10 @@ export async function resolveNode(syntax: ExprSyntax, around: ExprContext): Prom
     case 'subquery':
       return resolveSubquery(syntax, context);
     case 'alias':
+      if (syntax.isArgumentName) {
+        const message = 'Only a function made with CREATE FUNCTION takes named arguments. Pass these in order.';
+        throw errorAt('UNSUPPORTED_FEATURE', message, syntax.at);
+      }
       return resolveExpr(syntax.input, context);
     case 'sql':
       return resolveExpr(parsed(syntax, context), context);

@@ -9,12 +9,10 @@ import type { CallSyntax } from '../plan/syntax/expression.js';
 import { errorAt } from '../sql/index.js';
 import { findField, STRING, sameName } from '../values/types.js';
 import type { Analysis, ExprContext } from './environment.js';
-import { type Column, columnOf, type Scope, scopeOf } from './scope.js';
+import { type Column, columnOf, fileColumnsOf, type Scope, scopeOf } from './scope.js';
 
 /** No column of a file can have it. */
 const CARRIED = '\0file';
-
-export const fileColumnsOf = ({ hidden = [] }: Scope): Column[] => hidden.filter(({ role }) => role === 'file');
 
 export function scopeOfScan(scan: Scan, { fileColumns }: Analysis): Scope {
   const scope = scopeOf(scan);

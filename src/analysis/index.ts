@@ -1,16 +1,20 @@
 import { type Expr, newAttribute } from '../plan/expression.js';
 import type { LogicalPlan, NotedPlan } from '../plan/logical.js';
+import type { SqlFunction } from '../plan/routine.js';
 import type { RowChange } from '../plan/row-change.js';
 import { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
 import type { ExprSyntax, Parameters } from '../plan/syntax/expression.js';
-import type { Query } from '../plan/syntax/query.js';
+import type { Query, SqlQuery } from '../plan/syntax/query.js';
 import type { ChangeRows } from '../plan/syntax/statement.js';
+import { parseStatement } from '../sql/index.js';
 import type { Analysis, AnalysisContext, Environment } from './environment.js';
 import { contextIn } from './expr-context.js';
 import { resolveNode } from './expression-nodes.js';
+import { resolveIdentifiers } from './identifiers.js';
 import { analyzeQuery } from './queries.js';
 import { analyzeNode } from './query-nodes.js';
+import { checkFunction } from './routines.js';
 import { resolveRowChange, resolveRowCondition } from './row-changes.js';
 import { scopeOf } from './scope.js';
 
@@ -30,6 +34,7 @@ function newEnvironment(context: AnalysisContext, parameters: Parameters | undef
     spellings: new Map(),
     types: new Map(),
     parsedTexts: new Map(),
+    timeWindows: new Map(),
     planDepths: new Map(),
     fileColumns: 'unused',
     size: 0,
@@ -73,6 +78,18 @@ async function analyzeWhole(query: Query, environment: Environment): Promise<Not
     value: attribute,
   }));
   return { plan: { kind: 'project', input: plan, items }, notes: environment.analysis.notes };
+}
+
+/** Parses SQL whose IDENTIFIER clauses may hold parameters and constant expressions. */
+export async function parseWithIdentifiers(
+  { text, parameters }: SqlQuery,
+  context: AnalysisContext,
+): Promise<ReturnType<typeof parseStatement>> {
+  return parseStatement(text, { identifiers: await resolveIdentifiers(text, newEnvironment(context, parameters)) });
+}
+
+export function analyzeFunction(routine: SqlFunction, context: AnalysisContext): Promise<LogicalPlan> {
+  return inNewEnvironment(context, undefined, (environment) => checkFunction(routine, environment));
 }
 
 export function analyzeChange(

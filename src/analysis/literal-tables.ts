@@ -10,6 +10,7 @@ import { type Environment, inOrder } from './environment.js';
 import { contextWithoutColumns } from './expr-context.js';
 import { resolveAll } from './expressions.js';
 import { generateOver, resolveGenerator } from './generators.js';
+import { analyzeRoutineTable, findRoutine } from './routines.js';
 import { type Scope, scopeOf } from './scope.js';
 
 /** Unlike UNION, VALUES does not convert strings to other types, and leaves FLOAT beside an integer as FLOAT. */
@@ -64,9 +65,11 @@ async function range({ args, at }: CallSyntax, environment: Environment): Promis
 }
 
 export async function analyzeTableFunction(call: CallSyntax, environment: Environment): Promise<Scope> {
+  const routine = await findRoutine(call, environment);
+  if (routine) return analyzeRoutineTable(routine, call, environment);
   if (call.name === 'range') return range(call, environment);
   if (functionKind(call.name) !== 'generator') {
-    const message = `\`${call.name}\` does not give a table. FROM takes \`range\` and generators such as \`explode\`.`;
+    const message = `\`${call.name}\` does not give a table. FROM takes \`range\`, generators such as \`explode\`, and functions that RETURN TABLE.`;
     throw errorAt('UNRESOLVABLE_TABLE_VALUED_FUNCTION', message, call.at);
   }
   const generator = await resolveGenerator(call, [], contextWithoutColumns('FROM', environment));

@@ -5,11 +5,13 @@ import type { Query, Transformation } from '../plan/syntax/query.js';
 import { parseQuery } from '../sql/index.js';
 import { BIGINT, DOUBLE } from '../values/types.js';
 import { dropColumns, dropDuplicates, renameColumns, withColumns } from './column-edits.js';
+import { analyzeWith } from './common-tables.js';
 import type { Environment } from './environment.js';
 import { deepContextIn } from './expr-context.js';
 import { resolveAll, resolveCondition } from './expressions.js';
 import { analyzeLateralView } from './generators.js';
 import { hintRelation, withHints } from './hints.js';
+import { resolveIdentifiers } from './identifiers.js';
 import { analyzeJoin } from './joins.js';
 import { analyzeTableFunction, analyzeValues } from './literal-tables.js';
 import { dropNulls, fillNulls, replaceValues } from './missing-values.js';
@@ -17,11 +19,12 @@ import { limitScope, sortScope } from './ordering.js';
 import { fromOrigin } from './origins.js';
 import { analyzePivot } from './pivot.js';
 import { analyzeQuery } from './queries.js';
-import { aliased, analyzeRead, analyzeTable, analyzeWith, localScope, streamScope } from './relations.js';
-import { exactPlan, type Scope } from './scope.js';
+import { analyzeRead, analyzeTable, localScope, streamScope } from './relations.js';
+import { aliased, exactPlan, type Scope } from './scope.js';
 import { analyzeSelect } from './select.js';
 import { analyzeSet } from './set-operations.js';
 import { summarize } from './summary.js';
+import { withTimeWindow } from './time-windows.js';
 import { analyzeUnpivot } from './unpivot.js';
 
 export async function analyzeNode(query: Query, environment: Environment): Promise<Scope> {
@@ -34,10 +37,9 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
       const view = environment.views.at(-1);
       // A view of format version 1 may hold what has been refused since.
       const ignoreNotNull = view?.kind === 'view' && !view.schema;
-      return analyzeQuery(parseQuery(query.text, { ignoreNotNull }), {
-        ...environment,
-        parameters: query.parameters ?? environment.parameters,
-      });
+      const inside = { ...environment, parameters: query.parameters ?? environment.parameters };
+      const identifiers = await resolveIdentifiers(query.text, inside);
+      return analyzeQuery(parseQuery(query.text, { ignoreNotNull, identifiers }), inside);
     }
     case 'select':
       return analyzeSelect(query, environment);
@@ -93,8 +95,9 @@ async function transform(
   const { functions } = environment;
   switch (query.kind) {
     case 'filter': {
-      const condition = await resolveCondition(query.condition, deepContextIn(input, 'WHERE', environment));
-      return { ...input, plan: filterBy(input.plan, [condition]) };
+      const { scope } = await withTimeWindow(query.condition, input, environment);
+      const condition = await resolveCondition(query.condition, deepContextIn(scope, 'WHERE', environment));
+      return { ...input, plan: filterBy(scope.plan, [condition]) };
     }
     case 'limit':
       return limitScope(query, input, environment);
@@ -120,8 +123,10 @@ async function transform(
         plan: { kind: 'shared', input: exactPlan(input), key: query },
         columns: input.columns,
       };
-    case 'withColumns':
-      return withColumns(query.columns, input, environment);
+    case 'withColumns': {
+      const { scope } = await withTimeWindow(query.columns, input, environment);
+      return withColumns(query.columns, { ...input, plan: scope.plan }, environment);
+    }
     case 'rename':
       return renameColumns(query.names, input);
     case 'drop':

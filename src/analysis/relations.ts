@@ -5,18 +5,18 @@ import type { Relation } from '../plan/relation.js';
 import type { RowStream } from '../plan/row-stream.js';
 import { Seeds } from '../plan/seeds.js';
 import type { Source } from '../plan/source.js';
-import type { Located } from '../plan/syntax/expression.js';
-import type { ReadQuery, TableQuery, WithQuery } from '../plan/syntax/query.js';
+import type { ReadQuery, TableQuery } from '../plan/syntax/query.js';
 import { checkOptions } from '../settings/options.js';
 import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
 import { findField, type Schema, STRING, sameName } from '../values/types.js';
-import type { Analysis, CommonTable, Environment } from './environment.js';
-import { fileColumnsOf, keepingFiles, scopeOfScan } from './file-columns.js';
+import { useCommonTable } from './common-tables.js';
+import type { Analysis, Environment } from './environment.js';
+import { keepingFiles, scopeOfScan } from './file-columns.js';
 import { hintRelation } from './hints.js';
 import { quoted } from './names.js';
 import { analyzeQuery } from './queries.js';
-import { type Column, reshape, type Scope, scopeOf } from './scope.js';
+import { aliased, reshape, type Scope, scopeOf } from './scope.js';
 import { unionByName } from './set-operations.js';
 import { readAs } from './struct-alignment.js';
 import { keptColumns } from './view-columns.js';
@@ -64,51 +64,6 @@ export async function streamScope(stream: RowStream, { analysis }: Environment):
   const { source, names } = await analysis.context.spool(stream);
   const { plan, columns } = scopeOf({ kind: 'scan', source, output: attributesFor(source.schema) });
   return { plan, columns: columns.map((column, index) => ({ ...column, name: names[index] ?? column.name })) };
-}
-
-/** A relation as the query around it sees it: under one name, with nothing beneath it in reach but its rows' files. */
-export function aliased(
-  scope: Scope,
-  qualifier: readonly string[],
-  names: readonly string[] | undefined,
-  { at }: Located,
-): Scope {
-  if (names?.length && names.length !== scope.columns.length) {
-    const message = `${names.length} column names were given for ${scope.columns.length} columns.`;
-    throw errorAt('ASSIGNMENT_ARITY_MISMATCH', message, at);
-  }
-  const renamed = scope.columns.map((column, index) => {
-    const name = names?.[index];
-    return name === undefined ? column : { name, value: column.attribute };
-  });
-  const { plan, columns } = reshape(scope, renamed);
-  const qualified = (column: Column): Column => ({ ...column, qualifier });
-  return { plan, columns: columns.map(qualified), hidden: fileColumnsOf(scope).map(qualified) };
-}
-
-export function withCommonTables(tables: WithQuery['tables'], around: Environment): Environment {
-  let environment = around;
-  for (const definition of tables) {
-    const table = { definition, environment: { ...environment, hints: [] }, used: false };
-    environment = { ...environment, commonTables: [table, ...environment.commonTables] };
-  }
-  return environment;
-}
-
-export async function analyzeWith({ tables, input, at }: WithQuery, around: Environment): Promise<Scope> {
-  const environment = withCommonTables(tables, around);
-  const scope = await analyzeQuery(input, environment);
-  // A fault in a CTE is an error even if nothing reads it.
-  for (const table of environment.commonTables.slice(0, tables.length))
-    if (!table.used) await useCommonTable(table, { at });
-  return scope;
-}
-
-/** Each use gets its own plan. Their random values agree, since they share their seeds. */
-async function useCommonTable(table: CommonTable, place: Located): Promise<Scope> {
-  const { name, columns, query } = table.definition;
-  table.used = true;
-  return aliased(await analyzeQuery(query, table.environment), [name], columns, place);
 }
 
 export function fullName(name: readonly string[], { database, functions }: Environment): string[] {
@@ -184,6 +139,7 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
     commonTables: [],
     hints: [],
     views: [...views, relation],
+    callers: environment.callers,
     captured: relation.isTemporary ? environment.captured : undefined,
     seeds: new Seeds(environment.seeds.of(query)),
   };

@@ -7,14 +7,15 @@ import type { ChangeRows, ClauseSyntax } from '../plan/syntax/statement.js';
 import { errorAt } from '../sql/index.js';
 import { type Field, findField, sameName } from '../values/types.js';
 import { type Assignment, assigned, fieldByField, grown } from './assignments.js';
+import { withCommonTables } from './common-tables.js';
 import { isRepeatable } from './determinism.js';
 import { type Environment, type ExprContext, inOrder } from './environment.js';
 import { contextIn } from './expr-context.js';
 import { resolveCondition, resolveExpr } from './expressions.js';
 import { matchIn, quoted, unresolvedColumn } from './names.js';
 import { analyzeQuery } from './queries.js';
-import { aliased, fullName, withCommonTables } from './relations.js';
-import { attributesIn, type Column, exactPlan, type Scope, scopeOf } from './scope.js';
+import { fullName } from './relations.js';
+import { aliased, attributesIn, type Column, exactPlan, type Scope, scopeOf } from './scope.js';
 import { readAs } from './struct-alignment.js';
 
 /** A clause whose values have yet to be fitted to the table's columns, which any clause may add to. */

@@ -1,6 +1,8 @@
 import { type Attribute, type Expr, newAttribute } from '../plan/expression.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { appendColumns, projectTo } from '../plan/plan-building.js';
+import type { Located } from '../plan/syntax/expression.js';
+import { errorAt } from '../sql/index.js';
 
 /** An attribute as a query's text sees it. */
 export interface Column {
@@ -55,6 +57,28 @@ export function reshape(scope: Scope, wanted: readonly (Column | NamedExpr)[]): 
     return columnOf(attribute);
   });
   return { plan: appendColumns(scope.plan, computed), columns, hidden: scope.hidden, beneath: scope };
+}
+
+export const fileColumnsOf = ({ hidden = [] }: Scope): Column[] => hidden.filter(({ role }) => role === 'file');
+
+/** A relation as the query around it sees it: under one name, with nothing beneath it in reach but its rows' files. */
+export function aliased(
+  scope: Scope,
+  qualifier: readonly string[],
+  names: readonly string[] | undefined,
+  { at }: Located,
+): Scope {
+  if (names?.length && names.length !== scope.columns.length) {
+    const message = `${names.length} column names were given for ${scope.columns.length} columns.`;
+    throw errorAt('ASSIGNMENT_ARITY_MISMATCH', message, at);
+  }
+  const renamed = scope.columns.map((column, index) => {
+    const name = names?.[index];
+    return name === undefined ? column : { name, value: column.attribute };
+  });
+  const { plan, columns } = reshape(scope, renamed);
+  const qualified = (column: Column): Column => ({ ...column, qualifier });
+  return { plan, columns: columns.map(qualified), hidden: fileColumnsOf(scope).map(qualified) };
 }
 
 export function layerOf({ columns, hidden }: Scope): readonly Column[] {

@@ -18,11 +18,14 @@ import { layerOf } from './scope.js';
 import { columnsOf, type Item, resolveItems } from './select-items.js';
 import { distinct } from './set-operations.js';
 import { Steps } from './steps.js';
+import { type Windowed, withTimeWindow } from './time-windows.js';
 
 /** Takes the sort directly above the SELECT too, whose keys may be aggregates that no item computes. */
 export function analyzeSelect(query: SelectQuery, environment: Environment, sort?: SortQuery): Promise<Scope> {
   return withHints(query.hints ?? [], environment, async (hinted) => {
-    const input = query.from ? await analyzeQuery(query.from, hinted) : { plan: ONE_ROW, columns: [] };
+    const from: Scope = query.from ? await analyzeQuery(query.from, hinted) : { plan: ONE_ROW, columns: [] };
+    const windowed = await withTimeWindow([query.items, query.groupBy, query.having], from, environment);
+    const input = windowed.scope;
     const steps = new Steps();
     const aggregation = new Aggregation(input);
     const hasGroupingSets = query.groupBy?.kind === 'sets';
@@ -36,10 +39,10 @@ export function analyzeSelect(query: SelectQuery, environment: Environment, sort
     const items = await resolveItems(query.items, context);
 
     const isGrouped = query.groupBy || query.having || aggregation.isUsed;
-    if (isGrouped && !query.distinct) return aggregate(query, items, context, sort);
+    if (isGrouped && !query.distinct) return aggregate(query, items, context, windowed, sort);
     const selected = isGrouped
-      ? await aggregate(query, items, context, undefined)
-      : { plan: steps.applyTo(input.plan), columns: columnsOf(items), hidden: input.hidden, beneath: input };
+      ? await aggregate(query, items, context, windowed, undefined)
+      : { plan: steps.applyTo(input.plan), columns: columnsOf(items), hidden: from.hidden, beneath: from };
     const scope = query.distinct ? distinct(selected, query) : selected;
     return sort ? sortScope(sort, scope, environment, query.windows) : scope;
   });
@@ -56,6 +59,7 @@ async function aggregate(
   query: SelectQuery,
   items: readonly Item[],
   context: SelectContext,
+  windowed: Windowed,
   sort: SortQuery | undefined,
 ): Promise<Scope> {
   const { aggregation, steps } = context;
@@ -83,7 +87,10 @@ async function aggregate(
   });
   steps.rewrite(liftItem);
 
-  let plan: LogicalPlan = aggregation.build(context.environment.functions);
+  let plan: LogicalPlan = aggregation.build(
+    context.environment.functions,
+    windowed.groupedBy(aggregation.groups.map(({ value }) => value)),
+  );
   if (having) {
     const condition = liftClause(having.condition, query.having ?? query);
     plan = filterBy(steps.applyTo(plan, having.followsWindows ? undefined : condition), [condition]);

@@ -3,6 +3,7 @@ import type { ActionOptions, WriteResult } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { LogicalPlan } from '../plan/logical.js';
+import type { SqlFunction } from '../plan/routine.js';
 import type { RowChange } from '../plan/row-change.js';
 import type { DataFile, Source } from '../plan/source.js';
 import type { ExprSyntax, Parameters } from '../plan/syntax/expression.js';
@@ -23,6 +24,8 @@ export interface StatementContext extends ActionOptions {
   readonly onWrite?: ((result: WriteResult) => void) | undefined;
   /** Resolves a query, with the statement's parameters, against tables as they are now. */
   analyze(query: Query): Promise<LogicalPlan>;
+  /** Resolves a new function's body, and gives a plan that reads what it does. */
+  analyzeFunction(routine: SqlFunction): Promise<LogicalPlan>;
   analyzeChange(command: ChangeRows, table: Source): Promise<RowChange>;
   /** Resolves a condition on a plan's columns, which may be qualified by the table's name. */
   analyzeCondition(condition: ExprSyntax, plan: LogicalPlan, table: string): Promise<Expr>;

@@ -8,6 +8,7 @@ import type { StatementContext } from './context.js';
 import { createTableLike } from './create-like.js';
 import { adopt, createTable } from './create-table.js';
 import { describeDatabase, describeDetail, describeHistory, describeQuery, describeTable } from './describe.js';
+import { createFunction, describeFunction, dropFunction } from './functions.js';
 import { insert, prepareReplacingInsert, truncate } from './insert.js';
 import { refresh, restore, vacuum } from './maintenance.js';
 import { createDatabase, drop, dropDatabase } from './namespaces.js';
@@ -46,6 +47,10 @@ async function change(
       return adopt(command, context);
     case 'createView':
       return createView(command, context);
+    case 'createFunction':
+      return createFunction(command, context);
+    case 'dropFunction':
+      return dropFunction(command, context);
     case 'drop':
       return drop(command, context);
     case 'createTableLike':
@@ -124,6 +129,8 @@ export async function inspect(inspection: TableInspection, context: StatementCon
     case 'showProperties':
       return showProperties(inspection, context);
     case 'showFunctions':
-      return showFunctions(inspection);
+      return showFunctions(inspection, context);
+    case 'describeFunction':
+      return describeFunction(inspection.name, context);
   }
 }

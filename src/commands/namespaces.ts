@@ -32,7 +32,7 @@ export async function dropDatabase(
     'SCHEMA_NOT_EMPTY',
     cascade
       ? `Another writer made a table or view in \`${name}\` while it was being dropped. Run it again to drop that too.`
-      : `The database \`${name}\` has tables or views. Add CASCADE to drop them too.`,
+      : `The database \`${name}\` has tables, views or functions. Add CASCADE to drop them too.`,
   );
 }
 

@@ -48,8 +48,14 @@ export async function showDatabases(
   return column('namespace', (await catalog.warehouse.databases()).filter(matching(pattern)));
 }
 
-export function showFunctions({ pattern }: Of<'showFunctions'>): LocalData {
-  return column('function', functionNames().filter(matching(pattern)).sort());
+export async function showFunctions(
+  { only, pattern }: Of<'showFunctions'>,
+  { catalog }: StatementContext,
+): Promise<LocalData> {
+  const matches = matching(pattern);
+  const own = only === 'system' ? [] : (await catalog.routines()).filter(({ name }) => matches(name));
+  const builtIn = only === 'user' ? [] : functionNames().filter(matches);
+  return column('function', [...new Set([...builtIn, ...own.map(({ fullName }) => fullName)])].sort());
 }
 
 export async function showColumns({ table }: Of<'showColumns'>, context: StatementContext): Promise<LocalData> {

@@ -2,7 +2,8 @@ import { UnshuffleError } from '../errors/error.js';
 import { schemaOf } from '../plan/logical.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { CreateView } from '../plan/syntax/statement.js';
-import { alreadyExists, type View } from '../tables/catalog/warehouse.js';
+import type { UsedNames } from '../tables/catalog/catalog.js';
+import { alreadyExists } from '../tables/catalog/warehouse.js';
 import { refuseDuplicates } from '../tables/layout/check.js';
 import type { Schema } from '../values/types.js';
 import { listed } from './columns.js';
@@ -18,8 +19,8 @@ function isTyped(query: Query): boolean {
 async function checkQuery(
   { query, columns, temporary }: CreateView,
   context: StatementContext,
-): Promise<{ schema: Schema; views: View[] }> {
-  const { result: plan, views } = await context.catalog.watchingViews(() => context.analyze(query));
+): Promise<{ schema: Schema } & UsedNames> {
+  const { result: plan, ...used } = await context.catalog.watchingNames(() => context.analyze(query));
   const schema = schemaOf(plan);
   if (columns && columns.length !== schema.length) {
     throw new UnshuffleError(
@@ -29,7 +30,16 @@ async function checkQuery(
   }
   if (columns || !temporary || isTyped(query))
     refuseDuplicates(columns ?? schema.map(({ name }) => name), "the view's columns");
-  return { schema, views };
+  return { schema, ...used };
+}
+
+/** For something that is to last, and so cannot depend on this session's names. */
+export function refuseTemporary(name: string, { views, temporaryFunctions: [routine] }: UsedNames): void {
+  const view = views.find(({ id }) => !id);
+  if (!view && !routine) return;
+  const used = view ? `view \`${view.name}\` that it reads` : `function \`${routine?.name}\` that it calls`;
+  const message = `\`${name}\` would outlive the temporary ${used}. Make both temporary, or neither.`;
+  throw new UnshuffleError('INVALID_TEMP_OBJ_REFERENCE', message);
 }
 
 function recursive(name: string): UnshuffleError {
@@ -86,15 +96,9 @@ export async function createView(command: CreateView, context: StatementContext)
     );
   }
   // A lasting view is stored as its text alone, so that must stand without the statement's parameters.
-  const { schema, views } = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
-  const temporary = views.find((view) => !view.id);
-  if (temporary) {
-    throw new UnshuffleError(
-      'INVALID_TEMP_OBJ_REFERENCE',
-      `\`${named.name}\` would outlive the temporary view \`${temporary.name}\` that it reads. Make both temporary, or neither.`,
-    );
-  }
-  if (views.some(({ name }) => name === named.name)) throw recursive(named.name);
+  const { schema, ...used } = await checkQuery({ ...command, query: { ...query, parameters: {} } }, context);
+  refuseTemporary(named.name, used);
+  if (used.views.some(({ name }) => name === named.name)) throw recursive(named.name);
   const { warehouse, currentDatabase } = context.catalog;
   const entry = {
     kind: 'view',

@@ -22,7 +22,9 @@ export function withOrigin(query: Query, temporaryViews: ReadonlyMap<string, Vie
   if (query.origin || query.kind === 'set') return query;
   const views = new Map<string, ViewRelation>();
   const names = new Set(temporaryViews.size > 0 ? namesIn(query) : []);
+  // An IDENTIFIER clause may name any view.
   for (const name of names) {
+    if (name === 'identifier') for (const other of temporaryViews.keys()) names.add(other);
     const view = temporaryViews.get(name);
     if (!view) continue;
     views.set(name, view);

@@ -13,22 +13,19 @@ const WAIT_MS = 100;
 export class SharingRunner implements Runner {
   readonly #local: Runner;
   readonly #child: ChildRunner;
-  readonly #staysHere: (sql: string) => boolean;
 
-  /** `staysHere` picks the statements that need something that only this process has. They wait for a thread. */
-  constructor(local: Runner, child: ChildRunner, staysHere: (sql: string) => boolean = () => false) {
+  constructor(local: Runner, child: ChildRunner) {
     this.#local = local;
     this.#child = child;
-    this.#staysHere = staysHere;
   }
 
   async chunks(sql: string, options: RunOptions): Promise<Chunk[]> {
-    const { runner, release } = await this.#choose(sql);
+    const { runner, release } = await this.#choose();
     return runner.chunks(sql, options).finally(release);
   }
 
   async *stream(sql: string, options: RunOptions): AsyncGenerator<Chunk> {
-    const { runner, release } = await this.#choose(sql);
+    const { runner, release } = await this.#choose();
     try {
       yield* runner.stream(sql, options);
     } finally {
@@ -45,9 +42,9 @@ export class SharingRunner implements Runner {
     this.#local.closeSync();
   }
 
-  async #choose(sql: string): Promise<{ runner: Runner; release(): void }> {
+  async #choose(): Promise<{ runner: Runner; release(): void }> {
     const isReserved = await ioThreads.reserve(this.#child.isStarted ? 0 : WAIT_MS);
     if (isReserved) return { runner: this.#local, release: () => ioThreads.release() };
-    return { runner: this.#staysHere(sql) ? this.#local : this.#child, release: () => {} };
+    return { runner: this.#child, release: () => {} };
   }
 }

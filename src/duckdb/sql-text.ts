@@ -57,7 +57,7 @@ export function duckType(type: DataType): string {
 }
 
 /** A constant as text that `fromText` reads. */
-function toText(value: NonNullable<Scalar>, type: DataType): string {
+export function toText(value: NonNullable<Scalar>, type: DataType): string {
   switch (type.kind) {
     case 'binary':
       return Buffer.from(value as Uint8Array).toString('hex');
@@ -70,7 +70,7 @@ function toText(value: NonNullable<Scalar>, type: DataType): string {
   }
 }
 
-function fromText(sql: string, type: DataType): string {
+export function fromText(sql: string, type: DataType): string {
   switch (type.kind) {
     case 'binary':
       return `from_hex(${sql})`;

@@ -1,6 +1,7 @@
 import type { ActionOptions, WriteResult } from '../plan/action.js';
 import type { Explanation } from '../plan/explanation.js';
 import type { ViewRelation } from '../plan/relation.js';
+import type { UserFunction } from '../plan/routine.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Insert, Save, Statement, TableName } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
@@ -23,6 +24,8 @@ export interface Engine {
   explain(query: Query, options: ActionOptions & { readonly analyze: boolean }): Promise<Explanation>;
   /** A table in the warehouse's catalog. Only the embedded engine has one. */
   table?(name: TableName): Promise<Table>;
+  /** Only the embedded engine can run JavaScript. */
+  registerFunction?(udf: UserFunction): void;
   /** For asking what another layout would do. Only the embedded engine has one. */
   sandbox?(options: ActionOptions): Sandbox;
   /** Cancels what is running, and waits for it to stop. */

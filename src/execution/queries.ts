@@ -3,11 +3,10 @@ import { sumOf } from '../collections/lists.js';
 import { hasCode } from '../errors/error.js';
 import { describePlan, operator } from '../physical/describe.js';
 import { notesOn } from '../physical/notes.js';
-import type { Physical } from '../physical/plan.js';
+import type { MaterializedRows, Physical } from '../physical/plan.js';
 import { planPhysical } from '../physical/planner.js';
 import type { Consumer } from '../physical/stages/graph.js';
 import { type Explanation, explanationOf, type Operator } from '../plan/explanation.js';
-import { newAttribute } from '../plan/expression.js';
 import { type LogicalPlan, type NotedPlan, outputOf, schemaOf } from '../plan/logical.js';
 import type { Note } from '../plan/notes.js';
 import type { DataFile, Source } from '../plan/source.js';
@@ -19,12 +18,13 @@ import { adapt, withNarrowGroupings } from './adaptive/adapt.js';
 import { withRepeatsStored } from './adaptive/repeats.js';
 import type { Batch } from './executor.js';
 import { listFiles } from './listing.js';
+import { allRecursions, withRecursiveRows } from './recursion.js';
 import { rowSourceOf } from './row-source.js';
 import { type Run, type RunContext, startRun } from './run.js';
 import { withSubqueryValues } from './scalar-subqueries.js';
 import { prepareStage, storeStage } from './schedule.js';
 import { StageRun } from './stage-run.js';
-import { storedSource } from './stored-source.js';
+import { scanOfStored } from './stored-source.js';
 
 /**
  * Does some work in a run of its own, which lasts while its results are in use. This is the one place that handles
@@ -87,9 +87,15 @@ async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
 }
 
 /** The optimised plan that is to run, which reads what it repeats from scratch files. */
-async function planToRun(plan: LogicalPlan, run: Run): Promise<LogicalPlan> {
+async function planToRun(given: LogicalPlan, run: Run): Promise<LogicalPlan> {
+  const plan = await withRecursiveRows(given, store, run);
   const reuses = run.settings.value('spark.sql.adaptive.enabled');
   return (reuses && (await withRepeatsStored(plan, finalPlan, run))) || optimized(plan, run);
+}
+
+async function store(plan: LogicalPlan, folder: string, run: Run): Promise<MaterializedRows> {
+  const physical = await finalPlan(await planToRun(plan, run), run);
+  return storeStage(await prepareStage(physical, 'other', run), run, { folder });
 }
 
 async function lastStage(plan: LogicalPlan, consumer: Consumer, run: Run): Promise<StageRun> {
@@ -140,26 +146,17 @@ export async function withRows<T>(
 /** Runs a plan into a folder, and gives one with the same columns that reads it from there. */
 export function storeRows(plan: LogicalPlan, folder: string, context: RunContext): Promise<LogicalPlan> {
   return resultOf(context, async (run) => {
-    const stage = await prepareStage(await finalPlan(optimized(plan, run), run), 'other', run);
     // An attempt that ran out of memory may have left files.
-    const { files } = await storeStage(stage, run, { folder: await mkdtemp(`${folder}/rows-`) });
-    const columns = outputOf(plan);
-    const output = columns.map(({ name, type }, i) =>
-      newAttribute(columns.findIndex((column) => column.name === name) < i ? `${name} ${i}` : name, type),
-    );
-    const input: LogicalPlan = { kind: 'scan', source: storedSource(folder, output, files), output };
-    return {
-      kind: 'project',
-      input,
-      items: columns.map((attribute, i) => ({ attribute, value: output[i] ?? attribute })),
-    };
+    const { files } = await store(plan, await mkdtemp(`${folder}/rows-`), run);
+    return scanOfStored(folder, outputOf(plan), files);
   });
 }
 
 /** The files of a source that a plan's filters do not rule out. It reads no rows. */
 export function filesRead(plan: LogicalPlan, source: Source, context: RunContext): Promise<DataFile[]> {
   return resultOf(context, async (run) => {
-    await listFiles(optimized(plan, run), run);
+    const parts = allRecursions(plan).flatMap(({ recursion }) => [recursion.anchor, recursion.step]);
+    for (const part of [plan, ...parts]) await listFiles(optimized(part, run), run);
     return [...run.scans].flatMap(([scan, { files }]) => (scan.source === source ? files : []));
   });
 }
@@ -172,11 +169,21 @@ function explanation(tree: Operator, physical: Physical, given: readonly Note[],
 /** The first plan, which follows Spark's rules. It lists files but reads no rows. */
 export function explainPlan({ plan, notes }: NotedPlan, context: RunContext): Promise<Explanation> {
   return resultOf(context, async (run) => {
-    const logical = optimized(plan, run);
-    await listFiles(logical, run);
-    const physical = planPhysical(logical, run);
-    const tree = describePlan(physical, { facts: run, planSubquery: (subquery) => planPhysical(subquery, run) });
-    return explanation(tree, physical, notes, run);
+    const firstPlan = async (part: LogicalPlan): Promise<Physical> => {
+      const logical = optimized(part, run);
+      await listFiles(logical, run);
+      return planPhysical(logical, run);
+    };
+    const describe = (physical: Physical): Operator =>
+      describePlan(physical, { facts: run, planSubquery: (subquery) => planPhysical(subquery, run) });
+    const loops: Operator[] = [];
+    for (const { name, recursion } of allRecursions(plan))
+      loops.push(
+        operator('UnionLoop', name, [await firstPlan(recursion.anchor), await firstPlan(recursion.step)].map(describe)),
+      );
+    const physical = await firstPlan(plan);
+    const tree = describe(physical);
+    return explanation({ ...tree, children: [...tree.children, ...loops] }, physical, notes, run);
   });
 }
 

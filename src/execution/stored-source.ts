@@ -1,6 +1,9 @@
 import { quotePath, scalarSql } from '../duckdb/sql-text.js';
 import type { MaterializedFile } from '../physical/plan.js';
+import { type Attribute, newAttribute } from '../plan/expression.js';
 import { NO_LAYOUT } from '../plan/layout.js';
+import type { LogicalPlan } from '../plan/logical.js';
+import { withDistinctNames } from '../plan/plan-building.js';
 import type { DataFile, Source } from '../plan/source.js';
 import type { Schema } from '../values/types.js';
 
@@ -41,5 +44,20 @@ export function storedSource(location: string, schema: Schema, stored: readonly 
         release: async () => {},
       };
     },
+  };
+}
+
+/** A plan that gives these columns from such files. */
+export function scanOfStored(
+  location: string,
+  columns: readonly Attribute[],
+  files: readonly MaterializedFile[],
+): LogicalPlan {
+  const output = withDistinctNames(columns).map(({ name, type }) => newAttribute(name, type));
+  const input: LogicalPlan = { kind: 'scan', source: storedSource(location, output, files), output };
+  return {
+    kind: 'project',
+    input,
+    items: columns.map((attribute, i) => ({ attribute, value: output[i] ?? attribute })),
   };
 }

@@ -4,6 +4,7 @@ import { hasSubquery, sizeOf, someExpr } from '../plan/expression-tree.js';
 import { isFloating } from '../values/types.js';
 import { COLLECTION_AGGREGATES } from './aggregates/collections.js';
 import type { AggregateFunction } from './aggregates/definition.js';
+import { APPROX_COUNT_DISTINCT } from './aggregates/distinct-count.js';
 import { PERCENTILE_AGGREGATES } from './aggregates/percentiles.js';
 import { PICK_AGGREGATES } from './aggregates/picks.js';
 import { STATISTICS_AGGREGATES } from './aggregates/statistics.js';
@@ -25,6 +26,7 @@ import { CONDITIONAL_FUNCTIONS } from './operators/conditional.js';
 import { LOGIC_FUNCTIONS } from './operators/logic.js';
 import { SUBSCRIPT_FUNCTIONS } from './operators/subscript.js';
 import { STRING_FUNCTIONS } from './strings/index.js';
+import { USER_FUNCTION } from './user-functions.js';
 import { RANKING_FUNCTIONS, type RankingFunction } from './windows/ranking.js';
 
 export type Entry = ScalarFunction | AggregateFunction | RankingFunction | GeneratorFunction;
@@ -41,6 +43,7 @@ export const FAMILIES: Readonly<Record<string, readonly Entry[]>> = {
   JSON: JSON_FUNCTIONS,
   Aggregates: [
     ...SUM_AGGREGATES,
+    APPROX_COUNT_DISTINCT,
     ...PICK_AGGREGATES,
     ...COLLECTION_AGGREGATES,
     ...STATISTICS_AGGREGATES,
@@ -48,7 +51,7 @@ export const FAMILIES: Readonly<Record<string, readonly Entry[]>> = {
   ],
   Windows: RANKING_FUNCTIONS,
   Generators: GENERATORS,
-  Miscellaneous: MISCELLANEOUS_FUNCTIONS,
+  Miscellaneous: [...MISCELLANEOUS_FUNCTIONS, USER_FUNCTION],
 };
 
 export const ENTRIES: ReadonlyMap<string, Entry> = new Map(

@@ -16,6 +16,13 @@ export { compileCondition, compileExpr, compileSortKey } from './compile.js';
 export { type CompileContext, type FunctionContext, zoneOf } from './definition.js';
 export { registerJavaScriptFunctions } from './javascript.js';
 export { refusalOf } from './refusals.js';
+export {
+  type Batch,
+  type BatchResult,
+  callUserFunction,
+  registerUserFunctions,
+  UserFunctions,
+} from './user-functions.js';
 export { compileWindow } from './windows/compile.js';
 
 /** What kind of function users can call by this name, if any. */
@@ -30,6 +37,28 @@ export function functionNames(): string[] {
 
 export function resolveScalar(name: string, args: readonly Expr[], context: FunctionContext): Expr {
   return entryOf(name, 'scalar').resolve(args, callContext(name, context));
+}
+
+/** For an expansion that may use a value several times: one that is large or random is computed once. */
+export function reuse(value: Expr, use: (value: Expr) => Expr, context: FunctionContext): Expr {
+  return callContext('let', context).reuse(value, use);
+}
+
+/** Operators, keyword forms and DataFrame methods arrive as calls of these. */
+const PARTS_OF_SYNTAX = new Set(
+  `and array between concat div extract grouping grouping_id ilike in isnan isnotnull isnull like locate ltrim map named_struct negative not or
+  positive rlike rtrim session_window shiftleft shiftright shiftrightunsigned struct substr timestampadd timestampdiff trim window`.split(
+    /\s+/,
+  ),
+);
+
+/** As in Spark, a temporary function may hide a built-in one, but here only an ordinary scalar one. */
+export function checkReplaceable(name: string): void {
+  if (!PARTS_OF_SYNTAX.has(name) && (functionKind(name) ?? 'scalar') === 'scalar') return;
+  throw new UnshuffleError(
+    'ROUTINE_ALREADY_EXISTS',
+    `The built-in \`${name}\` cannot be replaced. Choose another name.`,
+  );
 }
 
 /** The types of the parameters that the lambda at `position` may declare. Lambdas not yet typed are undefined in `args`. */

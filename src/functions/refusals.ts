@@ -2,10 +2,8 @@ import { type UnshuffleError, unsupported } from '../errors/error.js';
 
 /** Spark's functions that the catalogue lacks, with what to do instead where there is a near substitute. */
 const SPARK_ONLY: readonly (readonly [RegExp, string?])[] = [
-  [/^approx_count_distinct$/, 'Use count(DISTINCT x), which is exact.'],
   [/^monotonically_increasing_id$/, 'Use row_number() OVER (ORDER BY ...), or uuid().'],
   [/^(?:uniform|randstr|shuffle)$/, 'Build it from rand() or uuid().'],
-  [/^(?:session_window|window|window_time)$/, 'Group by date_trunc() of the time.'],
   [/variant|^(?:try_)?parse_json$/, 'Use from_json or get_json_object.'],
   [/^(?:approx_top_k|bitmap_|hll_|kll_|theta_|st_|xpath|input_file_block_|(?:try_)?aes_)/],
   [/^(?:from|to|schema_of)_(?:avro|csv|protobuf|xml)$/],

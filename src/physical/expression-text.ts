@@ -33,6 +33,7 @@ export function expressionText(key: Expr): string {
     case 'subquery':
       return expr.test === 'in' ? `(${listText(expr.values)}) IN subquery` : `${expr.test} subquery`;
     case 'call':
+      if (expr.udf) return `${expr.udf.name}(${listText(expr.args.slice(1))})`;
       if (expr.name === 'in') return `${listText(expr.args.slice(0, 1))} IN (${listText(expr.args.slice(1))})`;
       if (INFIX.has(expr.name)) return `(${expr.args.map(expressionText).join(` ${expr.name.toUpperCase()} `)})`;
       return `${expr.name}(${listText(expr.args)})`;

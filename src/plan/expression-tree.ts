@@ -53,6 +53,11 @@ export function hasSubquery(expr: Expr): boolean {
   return someExpr(expr, (part) => part.kind === 'subquery');
 }
 
+/** Such a call is made for each row, even where its arguments repeat or are constant. */
+export function callsUserFunction(expr: Expr): boolean {
+  return someExpr(expr, (part) => part.kind === 'call' && part.udf !== undefined);
+}
+
 /** The columns that an expression reads, outside any subquery's plan. */
 export function attributesOf(expr: Expr): Attribute[] {
   if (expr.kind === 'attribute') return [expr];

@@ -1,6 +1,7 @@
 import type { Scalar } from '../values/scalars.js';
 import type { DataType } from '../values/types.js';
 import type { LogicalPlan } from './logical.js';
+import type { UserFunction } from './routine.js';
 
 /** A column, or a lambda's parameter. Its id is unique in the process, so a reference needs no qualifier. */
 export interface Attribute {
@@ -37,6 +38,8 @@ export interface Call extends Zoned {
   readonly name: string;
   readonly args: readonly Expr[];
   readonly type: DataType;
+  /** In a call of a user's function. Its id is then the first argument. */
+  readonly udf?: UserFunction;
 }
 
 export interface Cast extends Zoned {

@@ -1,3 +1,4 @@
+import { type Schema, sameName } from '../values/types.js';
 import type { Attribute, Expr } from './expression.js';
 import { allOf, mapOperands } from './expression-tree.js';
 import { type LogicalPlan, type Named, outputOf, type Project } from './logical.js';
@@ -20,6 +21,14 @@ export function idsOf(attributes: readonly Attribute[]): Set<number> {
 
 export function withoutRepeats(attributes: readonly Attribute[]): Attribute[] {
   return [...new Map(attributes.map((attribute) => [attribute.id, attribute])).values()];
+}
+
+/** A source's columns are found by name, so a repeated one gets its position too. */
+export function withDistinctNames(columns: Schema): Schema {
+  return columns.map(({ name, type }, i) => ({
+    name: columns.findIndex((column) => sameName(column.name, name)) < i ? `${name} ${i}` : name,
+    type,
+  }));
 }
 
 export function projectTo(input: LogicalPlan, attributes: readonly Attribute[]): Project {
@@ -46,7 +55,8 @@ export function substitute(expr: Expr, values: ReadonlyMap<number, Expr>): Expr 
   return changed.kind === 'subquery' ? { ...changed, plan: substituteOuter(changed.plan, values) } : changed;
 }
 
-function substituteOuter(plan: LogicalPlan, values: ReadonlyMap<number, Expr>): LogicalPlan {
+/** The same, for the attributes that a plan takes from around it. */
+export function substituteOuter(plan: LogicalPlan, values: ReadonlyMap<number, Expr>): LogicalPlan {
   if (!outerReferences(plan).some(({ id }) => values.has(id))) return plan;
   const withInputs = mapInputs(plan, (input) => substituteOuter(input, values));
   return mapExpressions(withInputs, (expr) => substitute(expr, values));

@@ -108,6 +108,11 @@ export function outerReferences(plan: LogicalPlan): Attribute[] {
 
 /** The tables that a plan reads, in its subqueries too, each once. */
 export function sourcesOf(plan: LogicalPlan): Source[] {
-  if (plan.kind === 'scan') return [plan.source];
+  if (plan.kind === 'scan') {
+    const { recursion } = plan.source;
+    if (!recursion) return [plan.source];
+    const read = new Set([recursion.anchor, recursion.step].flatMap(sourcesOf));
+    return [...read].filter((source) => source !== recursion.previous);
+  }
   return [...new Set([...inputsOf(plan), ...expressionsOf(plan).flatMap(subqueryPlansOf)].flatMap(sourcesOf))];
 }

@@ -1,6 +1,7 @@
 import type { Scalar } from '../values/scalars.js';
 import type { Schema } from '../values/types.js';
 import type { Layout } from './layout.js';
+import type { LogicalPlan } from './logical.js';
 import type { Note } from './notes.js';
 
 /** Bounds on one column of one file. A bound that is unknown is absent; one that is present holds for every value, NaN included. */
@@ -102,6 +103,15 @@ export interface Read {
   release(): Promise<void>;
 }
 
+/** A recursive query: the anchor's rows, and then the step's for each level's, until it gives none. */
+export interface Recursion {
+  readonly anchor: LogicalPlan;
+  readonly step: LogicalPlan;
+  /** What the step scans for the level before. */
+  readonly previous: Source;
+  readonly maxLevels?: number | undefined;
+}
+
 /** One version of a table or folder, as a query sees it. */
 export interface Source {
   /** How plans and notes refer to it: a table's name, or a folder's path. */
@@ -114,6 +124,8 @@ export interface Source {
   readonly layout: Layout;
   /** Where a listed file is, if not at its path from `location`, which may be a glob or the file itself. */
   locationOf?(file: DataFile): string;
+  /** Present if this is no table but a recursive query. It lists no files, and execution puts one that has its rows in its place. */
+  readonly recursion?: Recursion | undefined;
   /** Every call on one source sees the same version. */
   list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
   /** The partition values of each file. Present where that is cheaper to tell than a whole listing. */

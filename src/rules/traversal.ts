@@ -54,9 +54,16 @@ export function withChildren(plan: LogicalPlan, change: (child: LogicalPlan) => 
 
 /** Changes what each scan reads, in subqueries too. */
 export function withSources(plan: LogicalPlan, change: (source: Source) => Source): LogicalPlan {
+  const changed = (source: Source): Source => {
+    const { recursion } = source;
+    if (!recursion) return change(source);
+    const inside = (part: LogicalPlan) =>
+      withSources(part, (each) => (each === recursion.previous ? each : change(each)));
+    return { ...source, recursion: { ...recursion, anchor: inside(recursion.anchor), step: inside(recursion.step) } };
+  };
   return bottomUp(
     mapSubqueries(plan, (subquery) => withSources(subquery, change)),
-    (node) => (node.kind === 'scan' ? { ...node, source: change(node.source) } : node),
+    (node) => (node.kind === 'scan' ? { ...node, source: changed(node.source) } : node),
   );
 }
 

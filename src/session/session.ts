@@ -24,12 +24,13 @@ import type { Parameters } from '../plan/syntax/expression.js';
 import type { SqlQuery } from '../plan/syntax/query.js';
 import type { KnownLayout } from '../plan/syntax/statement.js';
 import { refuseSubstitution } from '../settings/settings.js';
-import { call, checkExtent, isQueryText, parseStatement } from '../sql/index.js';
+import { call, checkExtent, identifierArguments, isQueryText, parseStatement } from '../sql/index.js';
 import type { Rows } from '../values/values.js';
 import { Catalog } from './catalog.js';
 import { RuntimeConfig } from './conf.js';
 import { openEngine, remoteUrl, type SessionOptions } from './open-engine.js';
 import type { Publication, PublishOptions } from './publish.js';
+import { UdfRegistration } from './udf.js';
 
 const PUBLISH_OPTIONS = ['remote', 'as', 'location', 'replace'] as const;
 
@@ -67,6 +68,7 @@ export class Session {
   readonly engine: Engine;
   readonly conf: RuntimeConfig;
   readonly read: DataFrameReader;
+  readonly udf: UdfRegistration;
   /** Whether plans run on a Spark cluster. */
   readonly isRemote: boolean;
   /**
@@ -82,6 +84,7 @@ export class Session {
     this.conf = new RuntimeConfig(engine.settings);
     this.catalog = new Catalog(engine);
     this.read = new DataFrameReader(engine);
+    this.udf = new UdfRegistration(engine);
   }
 
   #sqlQuery(text: string, parameters: SqlParameters | undefined): SqlQuery {
@@ -90,6 +93,10 @@ export class Session {
     return query;
   }
 
+  /**
+   * Opens a session, which is embedded unless `remote` or `SPARK_REMOTE` names a cluster.
+   * @example await using spark = await Session.open({ warehouse: './warehouse', memory: '512MB' });
+   */
   static async open(options: SessionOptions = {}): Promise<Session> {
     return new Session(await openEngine(options), remoteUrl(options) !== undefined);
   }
@@ -102,7 +109,7 @@ export class Session {
     const query = this.#sqlQuery(text, parameters);
     if (isQueryText(text)) return new DataFrame(this.engine, query);
     // A misspelt SELECT is better told as the syntax error that it is.
-    if (!this.isRemote) parseStatement(text);
+    if (!this.isRemote && identifierArguments(text).size === 0) parseStatement(text);
     const message =
       'This statement changes something, so it is not a query. Run it with `await spark.execute(...)` or `unshuffle sql`.';
     throw new UnshuffleError('NOT_A_QUERY', message);
@@ -116,7 +123,10 @@ export class Session {
     return toObjects(await this.engine.collect(this.#sqlQuery(text, parameters), optionsOf(options)));
   }
 
-  /** As `execute`, but streams rows as arrays, as a DataFrame's `batches` does. Nothing runs until it is iterated. */
+  /**
+   * As `execute`, but streams rows as arrays, as a DataFrame's `batches` does. Nothing runs until it is iterated.
+   * @example for await (const { rows } of spark.executeBatches('SELECT * FROM rides')) total += rows.length;
+   */
   executeBatches(text: string, parameters?: SqlParameters, options: OrSignal = {}): AsyncIterable<Rows> {
     return this.engine.stream(this.#sqlQuery(text, parameters), optionsOf(options));
   }
@@ -129,7 +139,10 @@ export class Session {
     return this.read.table(name);
   }
 
-  /** One BIGINT column, `id`: `range(3)` is 0, 1, 2, and `range(10, 0, -5)` is 10, 5. */
+  /**
+   * One BIGINT column, `id`: `range(3)` is 0, 1, 2, and `range(10, 0, -5)` is 10, 5.
+   * @example spark.range(100).filter('id % 2 = 0')
+   */
   range(
     startOrEnd: number | bigint,
     end?: number | bigint,
@@ -177,17 +190,26 @@ export class Session {
     return (await import('./publish.js')).publish(this.engine, table, optionsOf(options, ...PUBLISH_OPTIONS));
   }
 
-  /** Takes a published table out of the cluster's catalog, and leaves its files. Give the options that it was published with. */
+  /**
+   * Takes a published table out of the cluster's catalog, and leaves its files. Give the options that it was published with.
+   * @example await spark.withdraw('rides', { remote: 'sc://spark.internal:15002' });
+   */
   async withdraw(table: string, options: PublishOptions = {}): Promise<void> {
     await (await import('./publish.js')).withdraw(this.engine, table, optionsOf(options, ...PUBLISH_OPTIONS));
   }
 
-  /** Cancels what is running, and removes scratch files. `await using` calls it too. */
+  /**
+   * Cancels what is running, and removes scratch files. `await using` calls it too.
+   * @example await spark.close();
+   */
   close(): Promise<void> {
     return this.engine.close();
   }
 
-  /** PySpark's name for `close`. */
+  /**
+   * PySpark's name for `close`.
+   * @example await spark.stop();
+   */
   stop(): Promise<void> {
     return this.close();
   }

@@ -19,6 +19,8 @@ const recordLimit = count(0, Number.MIN_SAFE_INTEGER);
 /** The settings that we implement. */
 export const SETTINGS = {
   'spark.sql.session.timeZone': timeZone,
+  'spark.sql.cteRecursionLevelLimit': count(100, -1),
+  'spark.sql.cteRecursionRowLimit': count(1_000_000, -1),
   'spark.sql.parquet.binaryAsString': flag(false),
   'spark.sql.shuffle.partitions': count(200, 1),
   'spark.sql.autoBroadcastJoinThreshold': size('10MB'),
@@ -69,8 +71,6 @@ export const FIXED_SETTINGS: Readonly<Record<string, string>> = {
   'spark.sql.chunkBase64String.enabled': 'true',
   'spark.sql.columnNameOfCorruptRecord': '_corrupt_record',
   'spark.sql.crossJoin.enabled': 'true',
-  'spark.sql.cteRecursionLevelLimit': '100',
-  'spark.sql.cteRecursionRowLimit': '1000000',
   'spark.sql.decimalOperations.allowPrecisionLoss': 'true',
   'spark.sql.defaultCatalog': 'spark_catalog',
   'spark.sql.defaultColumn.useNullsForMissingDefaultValues': 'true',

@@ -1,11 +1,13 @@
-import type { UnshuffleError } from '../errors/error.js';
+import { UnshuffleError } from '../errors/error.js';
 import type { ExprSyntax, Position } from '../plan/syntax/expression.js';
+import type { FunctionDefinition } from '../plan/syntax/function.js';
 import type { Query } from '../plan/syntax/query.js';
 import type { Command } from '../plan/syntax/statement.js';
 import type { DataType, Schema } from '../values/types.js';
 import { findQueryParentheses } from './brackets.js';
-import { errorAt } from './errors.js';
+import { errorAt, refuse } from './errors.js';
 import { FIRST_CODE, SyntaxError as GrammarError, parse, VOCABULARY } from './generated/parser.js';
+import { type Clause, findClauses, mayHaveClauses, notAName, withNames } from './identifier-clauses.js';
 import { checkExtent, MAX_SIZE, tooDeep, tooLarge } from './limits.js';
 import { type Token, tokenize } from './tokens.js';
 
@@ -16,6 +18,7 @@ interface StartRules {
   WholeType: DataType;
   WholeSchema: Schema;
   WholeName: string[];
+  WholeFunction: FunctionDefinition;
 }
 
 interface Expectation {
@@ -55,24 +58,63 @@ function syntaxError(found: Token | undefined, expected: readonly Expectation[],
   return errorAt('PARSE_SYNTAX_ERROR', `Syntax error at ${place}.${advice}`, at);
 }
 
+/** What each IDENTIFIER clause says, by its offset in the text. */
+export type Identifiers = ReadonlyMap<number, string>;
+
 interface ParseOptions {
+  /** Needed for a clause that holds anything but a string. */
+  readonly identifiers?: Identifiers;
   /** Lets NOT NULL inside a struct pass, although nothing enforces it. */
   readonly ignoreNotNull?: boolean;
 }
 
-function parseAs<Rule extends keyof StartRules>(
-  startRule: Rule,
-  text: string,
-  options?: ParseOptions,
-): StartRules[Rule] {
+/** SQL text, cut into tokens. */
+interface Source extends ParseOptions {
+  readonly text: string;
+  readonly tokens: readonly Token[];
+  /** The number of each `?` in the whole text. */
+  readonly questionMarks: ReadonlyMap<Token, number>;
+}
+
+function sourceOf(text: string, options?: ParseOptions): Source {
   const tokens = readTokens(text);
   if (tokens.length === 0) throw errorAt('PARSE_EMPTY_STATEMENT', 'There is no SQL here: the text is empty.');
+  const marks = tokens.filter(({ key }) => key === '?');
+  return { ...options, text, tokens, questionMarks: new Map(marks.map((mark, number) => [mark, number])) };
+}
+
+function argumentOf({ first, last }: Clause, source: Source): ExprSyntax {
+  return parseTokens('WholeExpression', { ...source, tokens: source.tokens.slice(first + 2, last) });
+}
+
+function nameIn(clause: Clause, source: Source): string[] {
+  const { text, tokens, identifiers } = source;
+  const offset = tokens[clause.first]?.offset ?? 0;
+  const argument = argumentOf(clause, source);
+  const name = identifiers?.get(offset) ?? (argument.kind === 'literal' ? argument.value : undefined);
+  if (typeof name !== 'string')
+    refuse('Here, IDENTIFIER of anything but a string', { text, offset }, 'Write the name itself.');
+  try {
+    return parseTokens('WholeName', sourceOf(name), []);
+  } catch (error) {
+    throw error instanceof UnshuffleError ? notAName(name, text, offset) : error;
+  }
+}
+
+function parseTokens<Rule extends keyof StartRules>(
+  startRule: Rule,
+  source: Source,
+  clauses = findClauses(source.tokens),
+): StartRules[Rule] {
+  const { text } = source;
+  const tokens =
+    clauses.length > 0 ? withNames(source.tokens, clauses, (clause) => nameIn(clause, source)) : source.tokens;
   const positionOf = (index: number): Position => ({ text, offset: tokens[index]?.offset ?? text.trimEnd().length });
   const encoded = tokens.map(({ key }) => CODES.get(key) ?? NOT_IN_VOCABULARY).join('');
   const queryParentheses = findQueryParentheses(tokens, text);
   try {
     const tree: StartRules[Rule] = parse(encoded, {
-      ...options,
+      ...source,
       startRule,
       sql: text,
       tokens,
@@ -90,8 +132,30 @@ function parseAs<Rule extends keyof StartRules>(
   }
 }
 
+function parseAs<Rule extends keyof StartRules>(
+  startRule: Rule,
+  text: string,
+  options?: ParseOptions,
+): StartRules[Rule] {
+  const source = sourceOf(text, options);
+  // This also refuses parentheses that nest too deeply, before clauses within clauses are parsed one inside another.
+  if (mayHaveClauses(text)) findQueryParentheses(source.tokens, text);
+  return parseTokens(startRule, source);
+}
+
+/** The argument of each IDENTIFIER clause, by the clause's offset. */
+export function identifierArguments(text: string): Map<number, ExprSyntax> {
+  if (!mayHaveClauses(text)) return new Map();
+  const source = sourceOf(text);
+  findQueryParentheses(source.tokens, text);
+  return new Map(
+    findClauses(source.tokens).map((clause) => [source.tokens[clause.first]?.offset ?? 0, argumentOf(clause, source)]),
+  );
+}
+
 /** DESCRIBE, SHOW and EXPLAIN come back as a query of the kind `inspection`. */
-export const parseStatement = (text: string): StartRules['WholeStatement'] => parseAs('WholeStatement', text);
+export const parseStatement = (text: string, options?: ParseOptions): StartRules['WholeStatement'] =>
+  parseAs('WholeStatement', text, options);
 
 /** A query or an inspection. */
 export const parseQuery = (text: string, options?: ParseOptions): Query => parseAs('WholeQuery', text, options);
@@ -103,5 +167,8 @@ export const parseType = (text: string, options?: ParseOptions): DataType => par
 
 /** `id BIGINT, name STRING`, or `STRUCT<id: BIGINT, name: STRING>`. */
 export const parseSchema = (ddl: string, options?: ParseOptions): Schema => parseAs('WholeSchema', ddl, options);
+
+/** What follows the name in CREATE FUNCTION. */
+export const parseFunction = (text: string): FunctionDefinition => parseAs('WholeFunction', text);
 
 export const parseTableName = (text: string): string[] => parseAs('WholeName', text);

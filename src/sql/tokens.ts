@@ -6,6 +6,8 @@ export interface Token {
   readonly key: string;
   readonly text: string;
   readonly offset: number;
+  /** Where it ends in the SQL, if its text is not what stands there. */
+  readonly end?: number;
 }
 
 const SPACE = /\s+|--[^\r\n]*/y;

@@ -6,7 +6,7 @@ const FOLDER = new URL('cases/', import.meta.url);
 
 export const TOPICS = readdirSync(FOLDER).flatMap((file) => file.match(/^(.*)\.sql$/)?.[1] ?? []);
 
-/** One query a line. */
+/** One statement a line. A topic's statements run in order. */
 export const queriesOf = (topic) =>
   readFileSync(new URL(`${topic}.sql`, FOLDER), 'utf8')
     .trim()
@@ -49,7 +49,9 @@ export const SETUP = [
 ];
 
 /** An answer in a form that is equal for equal answers. The order of rows counts only after a final ORDER BY. */
-export function comparable(sql, { error, columns, types, rows }) {
+export function comparable(sql, { error, message, columns, types, rows }) {
+  // PySpark leaves some of Spark's errors unconverted, with their condition only in the message.
+  if (error === 'Py4JJavaError') return { error: /\[([A-Z_]+)[\].]/.exec(message)?.[1] ?? error };
   if (error) return { error: error.split('.')[0] };
   const texts = rows.map((row) => JSON.stringify(row));
   let outermost = sql;
@@ -60,8 +62,14 @@ export function comparable(sql, { error, columns, types, rows }) {
 /** Our answer to a query, in the form that the oracle gives Spark's. */
 export async function attempt(spark, sql) {
   try {
+    if (/^(CREATE|DROP|INSERT) /.test(sql))
+      return await spark.execute(sql).then(() => ({ columns: [], types: [], rows: [] }));
     const rows = [];
     for await (const batch of spark.sql(sql).batches()) rows.push(...batch.rows.map(plain));
+    if (sql.startsWith('SHOW ')) {
+      const schema = await spark.sql(sql).schema();
+      return { columns: schema.map(({ name }) => name), types: schema.map(({ type }) => type.kind), rows };
+    }
     const described = await spark.execute(`DESCRIBE QUERY ${sql}`);
     return { columns: described.map((row) => row.col_name), types: described.map((row) => row.data_type), rows };
   } catch (error) {

@@ -116,7 +116,7 @@ describe('INSERT', () => {
 });
 
 describe('errors', () => {
-  test.each(['approx_count_distinct(id)', 'monotonically_increasing_id()', 'percentile(id, 0.5, id)'])(
+  test.each(['hll_sketch_agg(id)', 'monotonically_increasing_id()', 'percentile(id, 0.5, id)'])(
     '%s is refused by name',
     async (call) => {
       const message = expect.stringContaining(call.replace(/\(.*/, ''));

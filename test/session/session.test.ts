@@ -116,7 +116,7 @@ describe('DataFrame methods', () => {
 
   test('every exported function is one that the engine has', () => {
     const builtByHand = /^(broadcast|call_function|grouping|grouping_id)$/;
-    const clusterOnly = ['approx_count_distinct', 'monotonically_increasing_id'];
+    const clusterOnly = ['monotonically_increasing_id'];
     const called = Object.entries(functions)
       .filter(([name]) => !builtByHand.test(name) && !clusterOnly.includes(name))
       .map(([name, build]) => {

@@ -182,10 +182,9 @@ describe('errors', () => {
     ['SELECT CAST(1 AS strng)', 'UNSUPPORTED_DATATYPE', /STRING/],
     ['SELECT INTERVAL 1 MONTH 1 DAY', 'INVALID_INTERVAL_FORMAT', /mixed/],
     ['CREATE TABLE t USING a USING b', 'DUPLICATE_CLAUSES', /USING/],
-    ['WITH RECURSIVE r AS (SELECT 1) SELECT 1', 'UNSUPPORTED_FEATURE', /^WITH RECURSIVE/],
     ['FROM t |> WHERE a', 'UNSUPPORTED_FEATURE', /^Pipe/],
     ["ALTER TABLE t SET LOCATION 'u'", 'UNSUPPORTED_FEATURE', /SET LOCATION/],
-    ['CREATE TEMPORARY FUNCTION f() RETURN 1', 'UNSUPPORTED_FEATURE', /FUNCTION/],
+    ["CREATE TEMPORARY FUNCTION f AS 'org.F'", 'UNSUPPORTED_FEATURE', /Java class/],
   ])('%s is %s', (text, code, message) => {
     expect(errorOf(text)).toMatchObject({ code, message: expect.stringMatching(message) });
   });

@@ -167,3 +167,19 @@ export function costly<T extends { fare: number | null }>(rows: DataFrame<T>): D
   return rows.filter(col('fare').gt(100)).orderBy('fare');
 }
 expectTypeOf(rowOf(rides.transform(costly))).toEqualTypeOf<Ride>();
+
+const initial = await spark.udf.register('initial', (name: string | null) => name?.[0]);
+const width = await spark.udf.register('width', (name) => name.length, 'int');
+await spark.udf.register(
+  'parts',
+  (name: string) => ({ first: name, at: new Date() }),
+  'struct<first:string,at:timestamp>',
+);
+expectTypeOf(rowOf(drivers.select(initial('name').alias('i'), width(col('name')).alias('w')))).toEqualTypeOf<{
+  i: string | null;
+  w: number | null;
+}>();
+// @ts-expect-error
+drivers.select(initial('nme'));
+// @ts-expect-error
+await spark.udf.register('later', async () => 'x');

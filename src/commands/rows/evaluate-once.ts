@@ -1,7 +1,7 @@
 // A change reads its source and subqueries in each pass and each attempt, and must get the same rows every time.
 import { isDeterministic } from '../../functions/index.js';
 import type { Attribute, Expr } from '../../plan/expression.js';
-import { hasSubquery, mapOperands } from '../../plan/expression-tree.js';
+import { callsUserFunction, hasSubquery, mapOperands } from '../../plan/expression-tree.js';
 import { type LogicalPlan, outputOf } from '../../plan/logical.js';
 import { idsOf, projectTo, withoutRepeats } from '../../plan/plan-building.js';
 import { expressionsOf, outerReferences, referencesOf, subqueryPlansOf } from '../../plan/plan-tree.js';
@@ -15,7 +15,7 @@ import type { Table } from '../../tables/table.js';
 function readsOneVersion(plan: LogicalPlan, target: Table): boolean {
   if (plan.kind === 'filter' || plan.kind === 'project')
     return (
-      expressionsOf(plan).every((expr) => !hasSubquery(expr) && isDeterministic(expr)) &&
+      expressionsOf(plan).every((expr) => !hasSubquery(expr) && isDeterministic(expr) && !callsUserFunction(expr)) &&
       readsOneVersion(plan.input, target)
     );
   if (plan.kind !== 'scan' || (plan.source as Partial<Table>).version === undefined) return false;

@@ -1,5 +1,7 @@
 import { binary, define, nullary, type Operand, type Text, unary, type Whole } from './define.js';
 
+type Span = { readonly start: string; readonly end: string };
+
 export const current_date = nullary<string>('current_date');
 export const current_timestamp = nullary<string>('current_timestamp');
 export const current_timezone = nullary('current_timezone');
@@ -61,3 +63,7 @@ export const make_timestamp =
   );
 export const timestamp_add = define<[unit: string, amount: Whole, column: Operand]>('timestampadd', 'vc');
 export const timestamp_diff = define<[unit: string, start: Operand, end: Operand]>('timestampdiff', 'vc');
+
+export const window = define<[time: Operand, duration: string, slide?: string, offset?: string], Span>('window', 'cv');
+export const session_window = define<[time: Operand, gap: Text], Span>('session_window', 'cv');
+export const window_time = unary<string | null>('window_time');

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../../errors/error.js';
 import { parseSchema, typeSql } from '../../sql/index.js';
 import type { Datum, LocalData } from '../../values/local-data.js';
-import { type DataType, type MapType, type Schema, sameName } from '../../values/types.js';
+import { type DataType, type Field, type MapType, type Schema, sameName } from '../../values/types.js';
 import { describeValue, invalidArgument } from '../arguments.js';
 import { inferFields, inferType } from './infer.js';
 import { isRecord } from './input.js';
@@ -30,8 +30,17 @@ export class RowConverter {
     return this.#fields(row, schema, 'it');
   }
 
+  /** What a user's function returned, which is in no row yet. */
+  results(values: readonly unknown[], { name, type }: Field): Datum[] {
+    return values.map((value) => this.#cell(value, type, name));
+  }
+
   #fault(code: string, message: string): UnshuffleError {
-    return new UnshuffleError(code, `Row ${this.#rowNumber} does not fit the schema: ${message}${this.#advice}`);
+    const subject =
+      this.#rowNumber === 0
+        ? "A function's result does not fit its return type"
+        : `Row ${this.#rowNumber} does not fit the schema`;
+    return new UnshuffleError(code, `${subject}: ${message}${this.#advice}`);
   }
 
   #fields(value: unknown, fields: Schema, subject: string): Datum[] {

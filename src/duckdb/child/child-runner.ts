@@ -1,9 +1,11 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
 import { UnshuffleError } from '../../errors/error.js';
 import type { Chunk } from '../chunk.js';
 import type { MemoryBudget, MemoryUser } from '../memory-budget.js';
 import { type Runner, type RunOptions, sessionClosed } from '../runner.js';
+import { answerChild, CALLBACK_FD } from './callbacks.js';
 import { type Order, type Progress, pack, type Reply, unpackChunk } from './messages.js';
 
 /** Each statement holds one. A thread that is never used costs only address space. */
@@ -19,6 +21,7 @@ const IDLE_MS = 30_000;
 export class ChildRunner implements Runner, MemoryUser {
   readonly #threads: number;
   readonly #budget: MemoryBudget;
+  readonly #answer: (question: never) => unknown;
   readonly #waiting = new Map<number, (reply: Reply) => void>();
   /** Has an entry for every statement that is running. */
   readonly #watchers = new Map<number, RunOptions['onProgress']>();
@@ -28,7 +31,9 @@ export class ChildRunner implements Runner, MemoryUser {
   #lastId = 0;
   #closed = false;
 
-  constructor(threads: number, budget: MemoryBudget) {
+  /** `answer` serves the child's calls of `askParent`. */
+  constructor(threads: number, budget: MemoryBudget, answer: (question: never) => unknown) {
+    this.#answer = answer;
     this.#threads = threads;
     this.#budget = budget;
     this.#limit = budget.bytes;
@@ -143,7 +148,7 @@ export class ChildRunner implements Runner, MemoryUser {
       execArgv: [],
       serialization: 'advanced',
       detached: process.platform !== 'win32',
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc', 'pipe'],
     });
     const ended = (cause?: unknown): void => {
       if (this.#child !== child) return;
@@ -158,6 +163,9 @@ export class ChildRunner implements Runner, MemoryUser {
         else this.#watchers.get(message.statement)?.(message.fraction);
       });
     child.unref();
+    // A process that fails to start may have no streams.
+    const pipe = child.stdio?.[CALLBACK_FD] as Socket | undefined;
+    if (pipe) answerChild(pipe.unref(), this.#answer);
     this.#child = child;
     void this.setLimit(this.#limit);
   }

@@ -1,5 +1,11 @@
 import type { AnalysisContext } from '../../analysis/index.js';
-import { analyze, analyzeChange, analyzeCondition } from '../../analysis/index.js';
+import {
+  analyze,
+  analyzeChange,
+  analyzeCondition,
+  analyzeFunction,
+  parseWithIdentifiers,
+} from '../../analysis/index.js';
 import type { StatementContext } from '../../commands/context.js';
 import { filterPartitions } from '../../commands/partition-filter.js';
 import { runSet } from '../../commands/settings.js';
@@ -19,17 +25,18 @@ import {
 import { localRows } from '../../execution/results.js';
 import type { CachedRows, RunContext } from '../../execution/run.js';
 import { Spools } from '../../execution/spools.js';
+import { checkReplaceable, type UserFunctions } from '../../functions/index.js';
 import { KernelPool } from '../../kernel/pool.js';
 import type { ActionOptions, WriteResult } from '../../plan/action.js';
 import type { Explanation } from '../../plan/explanation.js';
 import { formatExplanation } from '../../plan/explanation-text.js';
 import type { NotedPlan } from '../../plan/logical.js';
 import { schemaOf } from '../../plan/logical.js';
+import type { UserFunction } from '../../plan/routine.js';
 import type { Parameters } from '../../plan/syntax/expression.js';
 import type { Query } from '../../plan/syntax/query.js';
 import type { Command, Insert, Inspection, Save, Statement, TableName } from '../../plan/syntax/statement.js';
 import type { Settings } from '../../settings/settings.js';
-import { parseStatement } from '../../sql/index.js';
 import { absolutePath, Storages } from '../../storage/index.js';
 import { TableCaches } from '../../tables/caches.js';
 import { Catalog } from '../../tables/catalog/catalog.js';
@@ -60,10 +67,18 @@ export class EmbeddedEngine implements Engine {
   readonly #cache = new Map<object, CachedRows>();
   readonly #spools: Spools;
   readonly #inFlight: InFlight;
+  readonly #userFunctions: UserFunctions;
   readonly #dropped = new DroppedStreams();
 
   /** The engine of a sandbox has a `parent`, and closes with it. */
-  constructor(warehouse: string, database: Database, settings: Settings, parent?: EmbeddedEngine) {
+  constructor(
+    warehouse: string,
+    database: Database,
+    settings: Settings,
+    userFunctions: UserFunctions,
+    parent?: EmbeddedEngine,
+  ) {
+    this.#userFunctions = userFunctions;
     this.settings = settings;
     this.#inFlight = parent ? parent.#inFlight : new InFlight();
     this.#kernel = parent ? parent.#kernel : new KernelPool(database);
@@ -116,6 +131,8 @@ export class EmbeddedEngine implements Engine {
     try {
       yield first;
       if (rest) yield* rest;
+    } catch (error) {
+      throw this.#userFunctions.original(error);
     } finally {
       await rest?.return(undefined);
     }
@@ -131,11 +148,19 @@ export class EmbeddedEngine implements Engine {
     return this.#inFlight.track(() => this.#catalog.table(name));
   }
 
+  registerFunction(udf: UserFunction): void {
+    this.#inFlight.stopping.throwIfAborted();
+    checkReplaceable(udf.name);
+    this.#userFunctions.add(udf);
+    this.#catalog.temporaryFunctions.set(udf.name, udf);
+  }
+
   sandbox(options: ActionOptions): Sandbox {
     const { warehouse, database } = this.#environment;
-    const twin = new EmbeddedEngine(warehouse, database, this.settings.snapshot(), this);
+    const twin = new EmbeddedEngine(warehouse, database, this.settings.snapshot(), this.#userFunctions, this);
     twin.#catalog.currentDatabase = this.#catalog.currentDatabase;
     for (const [name, view] of this.#catalog.temporaryViews) twin.#catalog.temporaryViews.set(name, view);
+    for (const [name, routine] of this.#catalog.temporaryFunctions) twin.#catalog.temporaryFunctions.set(name, routine);
     return {
       environment: twin.#environment,
       catalog: twin.#catalog,
@@ -154,7 +179,8 @@ export class EmbeddedEngine implements Engine {
   }
 
   #act<T>(options: ActionOptions, work: (context: RunContext) => Promise<T>): Promise<T> {
-    return this.#inFlight.track(() => redoing(() => work(this.#context(options))));
+    const acting = this.#inFlight.track(() => redoing(() => work(this.#context(options))));
+    return acting.catch((error) => Promise.reject(this.#userFunctions.original(error)));
   }
 
   #context({ signal, onProgress }: ActionOptions): RunContext {
@@ -183,7 +209,7 @@ export class EmbeddedEngine implements Engine {
 
   /** Resolves a query, or runs any other statement to its end. */
   async #begin(given: Statement, context: RunContext): Promise<NotedPlan | LocalData> {
-    const statement = given.kind === 'sql' ? parseStatement(given.text) : given;
+    const statement = given.kind === 'sql' ? await parseWithIdentifiers(given, this.#analysisContext(context)) : given;
     const parameters = given.kind === 'sql' ? given.parameters : undefined;
     if (statement.kind !== 'query') return this.#command(statement, parameters, context);
     const { query } = statement;
@@ -202,6 +228,8 @@ export class EmbeddedEngine implements Engine {
       functions: context.functions,
       relation: (name, asOf, database) => catalog.relation(name, asOf, database),
       relationNames: () => catalog.relationNames(),
+      routine: (name, database) => catalog.routine(name, database),
+      routineNames: async () => (await catalog.routines()).map(({ name }) => name),
       read: (read) => catalog.read(read),
       spool: (stream) => this.#spools.open(stream, context.signal),
       inspect: (inspection, given) => this.#inspect(inspection, given, context),
@@ -264,6 +292,7 @@ export class EmbeddedEngine implements Engine {
       signal,
       onProgress,
       analyze: async (query) => (await this.#analyze(query, parameters, context)).plan,
+      analyzeFunction: (routine) => analyzeFunction(routine, this.#analysisContext(context)),
       analyzeChange: (command, table) => analyzeChange(command, table, this.#analysisContext(context), parameters),
       analyzeCondition: (condition, plan, table) =>
         analyzeCondition(condition, { plan, table }, this.#analysisContext(context), parameters),

@@ -4,6 +4,7 @@ import { ChildRunner } from '../../duckdb/child/child-runner.js';
 import { Database } from '../../duckdb/database.js';
 import { sweepScratch } from '../../duckdb/scratch.js';
 import { SharingRunner } from '../../duckdb/sharing-runner.js';
+import { type Batch, UserFunctions } from '../../functions/index.js';
 import { Settings } from '../../settings/settings.js';
 import type { Engine } from '../engine.js';
 import { usableCores } from './cores.js';
@@ -25,15 +26,17 @@ export async function openEmbedded({ warehouse, memory, threads, conf }: Embedde
   const settings = new Settings();
   for (const [key, value] of Object.entries(conf)) settings.set(key, value);
   await sweepScratch();
+  const userFunctions = new UserFunctions();
+  const compute = (batch: Batch) => userFunctions.compute(batch);
   const database = new Database({
     memory:
       memory ??
       Math.floor(DEFAULT_MEMORY_SHARE * Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY)),
     threads: threads ?? usableCores(),
     runner(threads, budget, scratch) {
-      const child = new ChildRunner(threads, budget);
-      return isMainThread ? new SharingRunner(localInstances(threads, budget, scratch), child) : child;
+      const child = new ChildRunner(threads, budget, compute);
+      return isMainThread ? new SharingRunner(localInstances(threads, budget, scratch, compute), child) : child;
     },
   });
-  return new EmbeddedEngine(warehouse, database, settings);
+  return new EmbeddedEngine(warehouse, database, settings, userFunctions);
 }

@@ -106,6 +106,7 @@ function withIgnoreNulls(name: string, args: readonly Message[]): Message[] {
 
 function functionCall(expr: CallSyntax, encoder: RelationEncoder): Message {
   const { name, distinct, ignoreNulls, over } = expr;
+  if (expr.udf) throw unsupported(`On a cluster, the JavaScript function \`${name}\``, 'Run it without `remote`.');
   if (expr.filter || expr.withinGroup) throw onlyInSql('FILTER or WITHIN GROUP');
   const args =
     expr.seed === undefined

@@ -37,9 +37,10 @@ export async function withRepeatsStored(
   withJoins = true,
 ): Promise<LogicalPlan | undefined> {
   const { plan, notes, definitions } = optimizeWithReuse(original, withJoins);
+  const ranBefore = run.subqueries.length;
   for (const definition of definitions) {
     if (await unlessItFails(store(definition, finalPlan, run), run)) continue;
-    run.subqueries.length = 0;
+    run.subqueries.length = ranBefore;
     return definition.isGrouped ? undefined : withRepeatsStored(original, finalPlan, run, false);
   }
   run.notes.push(...notes);

@@ -6,6 +6,7 @@ import { FIELD_FUNCTIONS } from './fields.js';
 import { FORMATTING_FUNCTIONS } from './formatting.js';
 import { INTERVAL_FUNCTIONS } from './intervals.js';
 import { PARSING_FUNCTIONS } from './parsing.js';
+import { TIME_WINDOW_FUNCTIONS } from './time-windows.js';
 import { ZONE_FUNCTIONS } from './zones.js';
 
 export { temporalArithmetic } from './arithmetic.js';
@@ -19,4 +20,5 @@ export const DATETIME_FUNCTIONS: readonly ScalarFunction[] = [
   ...FORMATTING_FUNCTIONS,
   ...PARSING_FUNCTIONS,
   ...ZONE_FUNCTIONS,
+  ...TIME_WINDOW_FUNCTIONS,
 ];

@@ -1,7 +1,7 @@
 import { entryOf } from '../../functions/catalogue.js';
 import type { Expression, Operation } from '../../kernel/program.js';
 import type { Attribute, Call, Cast, Expr } from '../../plan/expression.js';
-import { anyOf, attributesOf, hasSubquery, predicate } from '../../plan/expression-tree.js';
+import { anyOf, attributesOf, callsUserFunction, hasSubquery, predicate } from '../../plan/expression-tree.js';
 import { type DataType, DOUBLE, isIntegral, isInterval, isNested, isNumeric, typeName } from '../../values/types.js';
 import { expressionText } from '../expression-text.js';
 
@@ -45,7 +45,7 @@ export class Translator {
     this.lookups.length = before;
     const [column, ...others] = attributesOf(expr);
     const isOfOne = others.every(({ id }) => id === column?.id) && (!column || isFlat(column.type));
-    if (!isOfOne || hasSubquery(expr)) return undefined;
+    if (!isOfOne || hasSubquery(expr) || callsUserFunction(expr)) return undefined;
     return { kind: 'lookup', index: this.lookups.push(expr) - 1, column, type: expr.type };
   }
 

@@ -1,6 +1,7 @@
 import type { Scalar } from '../../values/scalars.js';
 import type { DataType } from '../../values/types.js';
 import type { Frame } from '../expression.js';
+import type { UserFunction } from '../routine.js';
 import type { Query } from './query.js';
 
 /** Where in which SQL text something stands, for errors. */
@@ -16,6 +17,8 @@ export interface Located {
 export interface NameSyntax extends Located {
   readonly kind: 'name';
   readonly parts: readonly string[];
+  /** It came from an IDENTIFIER clause. */
+  readonly isIdentifier?: true;
   /** The DataFrame that `df.col()` was called on. It tells apart columns of one name on two sides of a join. */
   readonly owner?: Query | undefined;
 }
@@ -78,6 +81,8 @@ export interface CallSyntax extends Located {
   readonly over?: WindowSyntax | undefined;
   /** For a random function that was given none: the seed chosen when its Column was made. */
   readonly seed?: number | undefined;
+  /** The registered function whose Column this is, whatever has taken its name since. */
+  readonly udf?: UserFunction | undefined;
 }
 
 export interface CastSyntax extends Located {
@@ -119,6 +124,8 @@ export interface AliasSyntax extends Located {
   readonly kind: 'alias';
   readonly input: ExprSyntax;
   readonly names: readonly string[];
+  /** `name => input`, among a function's arguments. */
+  readonly isArgumentName?: true;
 }
 
 /** SQL text given to a DataFrame method. It may end in an alias. */

@@ -88,6 +88,9 @@ export interface WithQuery extends Located {
     readonly name: string;
     readonly columns?: readonly string[] | undefined;
     readonly query: Query;
+    /** Whether it may read itself. */
+    readonly isRecursive?: true;
+    readonly maxLevels?: number;
   }[];
   readonly input: Query;
 }

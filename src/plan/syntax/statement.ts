@@ -2,6 +2,7 @@ import type { Schema } from '../../values/types.js';
 import type { Layout } from '../layout.js';
 import type { AlterTable } from './alteration.js';
 import type { ExprSyntax, NameSyntax } from './expression.js';
+import type { CreateFunction, DropFunction } from './function.js';
 import type { Options, Query, SqlQuery, TimeTravel, WithQuery } from './query.js';
 
 /** `t`, `db.t`, `spark_catalog.db.t`, or a folder as `[format, path]`. */
@@ -46,7 +47,12 @@ export type Inspection =
   | { readonly kind: 'showPartitions'; readonly table: TableName; readonly partition: PartitionSpec }
   | { readonly kind: 'showCreateTable'; readonly table: TableName }
   | { readonly kind: 'showProperties'; readonly table: TableName; readonly key?: string | undefined }
-  | { readonly kind: 'showFunctions'; readonly pattern?: string | undefined };
+  | { readonly kind: 'describeFunction'; readonly name: readonly string[] }
+  | {
+      readonly kind: 'showFunctions';
+      readonly only?: 'user' | 'system' | undefined;
+      readonly pattern?: string | undefined;
+    };
 
 export interface CreateTable {
   readonly kind: 'createTable';
@@ -155,6 +161,8 @@ export type Command =
   | Save
   | ChangeRows
   | CreateView
+  | CreateFunction
+  | DropFunction
   | Optimize
   | { readonly kind: 'drop'; readonly object: 'table' | 'view'; readonly name: TableName; readonly ifExists: boolean }
   | { readonly kind: 'truncate'; readonly table: TableName; readonly partition: PartitionSpec }

@@ -1,3 +1,4 @@
+import { UnshuffleError } from '../../errors/error.js';
 import type { LiteralSyntax, Position } from '../../plan/syntax/expression.js';
 import { INTERVAL_UNITS, type IntervalType, unitsOf } from '../../values/intervals.js';
 import type { DayTimeUnit, YearMonthUnit } from '../../values/types.js';
@@ -59,8 +60,7 @@ export function unitsInterval(parts: readonly (readonly [amount: string, unit: U
   return intervalLiteral(length, type, at);
 }
 
-/** `INTERVAL '1 day 2 hours'` */
-export function textInterval(text: string, at: Position): LiteralSyntax {
+function partsIn(text: string, at: Position): [amount: string, unit: Unit][] {
   const words = text
     .trim()
     .replace(/^interval\s+/i, '')
@@ -72,7 +72,29 @@ export function textInterval(text: string, at: Position): LiteralSyntax {
     if (!unit) throw errorAt('INVALID_TYPED_LITERAL', "Write an interval as in INTERVAL '1 day 2 hours'.", at);
     parts.push([words[i] ?? '', unit]);
   }
-  return unitsInterval(parts, at);
+  return parts;
+}
+
+/** `INTERVAL '1 day 2 hours'` */
+export function textInterval(text: string, at: Position): LiteralSyntax {
+  return unitsInterval(partsIn(text, at), at);
+}
+
+/** The same text as a duration that may mix months with shorter units, or undefined if it is not one. */
+export function calendarInterval(text: string): Record<'months' | 'days' | 'micros', bigint> | undefined {
+  const at = { text, offset: 0 };
+  const total = { months: 0n, days: 0n, micros: 0n };
+  try {
+    for (const [amount, unit] of partsIn(text, at)) {
+      const [field, length] = [COUNTED_IN[unit] ?? unit, lengthOf(amount, unit, at)];
+      if (field === 'day') total.days += length / UNITS.day.length;
+      else total[field === 'year' || field === 'month' ? 'months' : 'micros'] += length;
+    }
+  } catch (error) {
+    if (error instanceof UnshuffleError) return undefined;
+    throw error;
+  }
+  return total;
 }
 
 /** `INTERVAL '1 02:03' DAY TO MINUTE` */

@@ -10,14 +10,14 @@ import { intervalType, rangeInterval, textInterval, unitNamed, unitsInterval } f
 import { literal, numberLiteral, stringValue, typedLiteral } from '../build/literals.js';
 import { call, chain, connect, membersOf, negateIf } from '../build/operators.js';
 import { organize, sample, setOperations, withTables } from '../build/queries.js';
+import { functionDefinition, functionName } from '../build/routines.js';
 import { createTable, ifExistsOf, mergeClauses, refuseNestedNotes, setCommand, toOptions, toProperties } from '../build/statements.js';
 import { namedType } from '../build/types.js';
 import { errorAt, refuse } from '../errors.js';
 }}
 
 {
-  const { sql, tokens, positionOf, queryParentheses } = options;
-  let questionMarks;
+  const { sql, tokens, positionOf, queryParentheses, questionMarks } = options;
 
   /** The first token of the current match, and its place. */
   const token = () => tokens[offset()];
@@ -26,12 +26,8 @@ import { errorAt, refuse } from '../errors.js';
 
   function sourceText() {
     const { start, end } = range();
-    return start === end ? '' : sql.slice(tokens[start].offset, tokens[end - 1].offset + tokens[end - 1].text.length);
-  }
-
-  function questionMarkNumber() {
-    questionMarks ??= new Map(tokens.filter(({ key }) => key === '?').map((mark, number) => [mark, number]));
-    return questionMarks.get(token());
+    const last = tokens[end - 1];
+    return start === end ? '' : sql.slice(tokens[start].offset, last.end ?? last.offset + last.text.length);
   }
 
   /** What a SELECT with no FROM reads. */
@@ -57,9 +53,7 @@ Name "a name"
       throw errorAt('INVALID_IDENTIFIER', `Put this name in backquotes: \`${text}\`.`, here());
     }
 
-QualifiedName
-  = "IDENTIFIER (" { refuse('The IDENTIFIER clause', here(), 'Write the name itself, in backquotes if need be.'); }
-  / Name|1.., "."|
+QualifiedName = Name|1.., "."|
 
 Names = "(" @Name|1.., ","| ")"
 

@@ -1,6 +1,6 @@
 // Statements that change something. Those that make, fill and lay out tables are in tables.peggy, and ALTER TABLE in alterations.peggy.
 
-Command = CreateTableLike / CreateTable / CreateView / Insert / RowChange / Optimize / Maintenance / Alter / Database / Setting / Refused
+Command = CreateTableLike / CreateTable / CreateView / CreateFunction / DropFunction / Insert / RowChange / Optimize / Maintenance / Alter / Database / Setting / Refused
 
 // A table by name, or a folder as a string.
 Target = path:Text { return ['parquet', path]; } / Name|1.., "."|
@@ -56,8 +56,8 @@ TimeZone
 
 Refused
   = ("CACHE" / "UNCACHE" / "CLEAR") { refuse(`${token().key} on a table`, here(), 'Use CACHE TABLE name AS SELECT ..., or cache() on a DataFrame.'); }
-  / ( "CREATE" "OR REPLACE"? ("GLOBAL" Word "VIEW" / ("TEMPORARY" / "TEMP")? ("FUNCTION" / "TABLE" &{ return tokens[offset() - 2].key.startsWith('TEMP'); }) / "INDEX" / "MATERIALIZED VIEW")
-    / "DROP" "TEMPORARY"? ("FUNCTION" / "VARIABLE" / "INDEX")
+  / ( "CREATE" "OR REPLACE"? ("GLOBAL" Word "VIEW" / ("TEMPORARY" / "TEMP")? "TABLE" &{ return tokens[offset() - 2].key.startsWith('TEMP'); } / "INDEX" / "MATERIALIZED VIEW")
+    / "DROP" "TEMPORARY"? ("VARIABLE" / "INDEX")
     / "ALTER" ("VIEW" / DatabaseWord)
     / "ANALYZE TABLES" / "LOAD DATA" / "COMMENT ON" / "EXECUTE IMMEDIATE" / "DECLARE" / "BEGIN" / "CALL" / "ADD" Word / "LIST" Word
     ) { refuse(words(), here()); }

@@ -91,7 +91,7 @@ AfterClauseWord = "+" / "-" / "*" / "IS" / "IN" / "LIKE" / "BETWEEN" / "AND" / "
 
 ColumnName
   = (!("FROM" / "SELECT" / "CASE" / "WHEN") / &(. AfterName) / &(("FROM" / "WHEN") AfterClauseWord)) parts:Name|1.., "."| !"(" {
-      return { kind: 'name', parts, at: here() };
+      return { kind: 'name', parts, at: here(), ...(token().end !== undefined && { isIdentifier: true }) };
     }
 
 Star
@@ -109,7 +109,7 @@ Branch = "WHEN" when:Expression "THEN" result:Expression { return { when, result
 
 Parameter
   = ":" key:Name { return { kind: 'parameter', key, at: here() }; }
-  / "?" { return { kind: 'parameter', key: questionMarkNumber(), at: here() }; }
+  / "?" { return { kind: 'parameter', key: questionMarks.get(token()), at: here() }; }
 
 Literal
   = text:NumberText { return numberLiteral(text, here()); }

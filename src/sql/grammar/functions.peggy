@@ -42,7 +42,10 @@ PlainCall
       return { ...call(name, args, here()), ...Object.fromEntries(modifiers.filter(([, value]) => value !== null)) };
     }
 
-FunctionName = &(Name ("(" / ".")) parts:QualifiedName { return parts.join('.').toLowerCase(); }
+// An IDENTIFIER clause that holds any text has become a name by now.
+FunctionName
+  = "IDENTIFIER (" { throw errorAt('NOT_A_CONSTANT_STRING', 'IDENTIFIER takes a constant string that is not NULL.', here()); }
+  / &(Name ("(" / ".")) parts:QualifiedName { return parts.join('.').toLowerCase(); }
 
 Quantifier = "DISTINCT" { return true; } / "ALL" { return false; }
 
@@ -53,7 +56,7 @@ Arguments
 
 Argument
   = parameters:(name:Name { return [name]; } / Names) "->" body:Expression { return { kind: 'lambda', parameters, body, at: here() }; }
-  / Name "=>" { refuse('A named argument', here(), 'Pass the arguments in order.'); }
+  / name:Name "=>" input:Expression { return { kind: 'alias', input, names: [name], isArgumentName: true, at: here() }; }
   / RowItem
 
 NullTreatment = "IGNORE NULLS" { return true; } / "RESPECT NULLS" { return false; }

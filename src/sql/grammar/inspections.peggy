@@ -26,7 +26,8 @@ Describe
   = "HISTORY" table:Target limit:("LIMIT" @Count)? { return { kind: 'describeHistory', table, limit: limit ?? undefined }; }
   / "DETAIL" table:Target { return { kind: 'describeDetail', table }; }
   / DatabaseWord extended:("EXTENDED" &.)? database:DatabaseName { return { kind: 'describeDatabase', database, extended: extended !== null }; }
-  / ("FUNCTION" / "CATALOG" / "PROCEDURE") Name { refuse(`DESCRIBE ${token().key}`, here()); }
+  / "FUNCTION" ("EXTENDED" &.)? name:QualifiedName { return { kind: 'describeFunction', name }; }
+  / ("CATALOG" / "PROCEDURE") Name { refuse(`DESCRIBE ${token().key}`, here()); }
   / ("QUERY" &. / !"TABLE") query:Query { return { kind: 'describeQuery', query }; }
   / "TABLE"? extended:(("EXTENDED" / "FORMATTED") &.)? table:Target DescribeOption? column:QualifiedName? {
       if (column) return { kind: 'describeColumn', table, column: column.join('.') };
@@ -47,8 +48,10 @@ Show
     }
   / "PARTITIONS" table:Target partition:PartitionSpec { return { kind: 'showPartitions', table, partition }; }
   / "CREATE TABLE" table:Target { return { kind: 'showCreateTable', table }; }
-  / ("ALL" / "SYSTEM")? "FUNCTIONS" pattern:("LIKE"? @(Text / Name))? { return { kind: 'showFunctions', pattern: pattern ?? undefined }; }
+  / only:("USER" { return 'user'; } / "SYSTEM" { return 'system'; } / "ALL"? { return undefined; }) "FUNCTIONS" pattern:("LIKE"? @(Text / Name))? {
+      return { kind: 'showFunctions', only, pattern: pattern ?? undefined };
+    }
   / "TBLPROPERTIES" table:Target key:("(" @PropertyKey ")")? { return { kind: 'showProperties', table, key: key ?? undefined }; }
-  / ("TABLE EXTENDED" / "CATALOGS" / "CURRENT" Word / "USER FUNCTIONS" / "PROCEDURES") { refuse(`SHOW ${words()}`, here()); }
+  / ("TABLE EXTENDED" / "CATALOGS" / "CURRENT" Word / "PROCEDURES") { refuse(`SHOW ${words()}`, here()); }
 
 Pattern = pattern:("LIKE"? @Text)? { return pattern ?? undefined; }

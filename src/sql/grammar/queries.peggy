@@ -1,11 +1,15 @@
 Query = tables:With? body:QueryBody { return withTables(tables, body, here()); }
 
 With
-  = "WITH RECURSIVE" !"AS" Name { refuse('WITH RECURSIVE', here()); }
-  / "WITH" @NamedQuery|1.., ","|
+  = "WITH" recursive:("RECURSIVE" !("AS" / "("))? tables:NamedQuery|1.., ","| {
+      if (!recursive && tables.some((table) => 'maxLevels' in table)) throw errorAt('PARSE_SYNTAX_ERROR', 'MAX RECURSION LEVEL needs WITH RECURSIVE.', here());
+      return recursive ? tables.map((table) => ({ ...table, isRecursive: true })) : tables;
+    }
 
 NamedQuery
-  = name:Name columns:(!AtSubquery @Names)? "AS"? "(" query:Query ")" { return { name, columns: columns ?? undefined, query }; }
+  = name:Name columns:(!AtSubquery @Names)? maxLevels:("MAX RECURSION LEVEL" @Count)? "AS"? "(" query:Query ")" {
+      return { name, columns: columns ?? undefined, query, ...(maxLevels !== null && { maxLevels }) };
+    }
 
 QueryBody = query:Union clauses:Organization Pipe? { return organize(query, clauses, here()); }
 

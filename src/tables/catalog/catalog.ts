@@ -1,7 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { didYouMean } from '../../errors/suggest.js';
+import { functionKind } from '../../functions/index.js';
 import type { Relation } from '../../plan/relation.js';
+import type { Routine } from '../../plan/routine.js';
 import type { Source } from '../../plan/source.js';
 import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
 import type { TableName } from '../../plan/syntax/statement.js';
@@ -9,21 +11,28 @@ import { checkOptions } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
 import { isTextFormat, parseFormat } from '../formats.js';
 import type { Table, TableEnvironment } from '../table.js';
-import { CATALOG, DEFAULT_DATABASE, displayName, pathOf, splitName } from './names.js';
+import { CATALOG, DEFAULT_DATABASE, displayName, functionName, pathOf, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
 import { type Place, type Purpose, type View, Warehouse } from './warehouse.js';
 
 /** What a name stands for. A table's place may yet be empty. */
 export type Named = Place | View;
 
-/** A session's names: its temporary views and current database, over the warehouse. */
+/** What some work looked up, directly or through views and functions. */
+export interface UsedNames {
+  readonly views: View[];
+  readonly temporaryFunctions: Routine[];
+}
+
+/** A session's names: its temporary views and functions and its current database, over the warehouse. */
 export class Catalog {
   currentDatabase = DEFAULT_DATABASE;
   /** By lower-case name. */
   readonly temporaryViews = new Map<string, View>();
+  readonly temporaryFunctions = new Map<string, Routine>();
   readonly warehouse: Warehouse;
   readonly #environment: TableEnvironment;
-  readonly #watchers = new Set<AsyncLocalStorage<View[]>>();
+  readonly #watchers = new Set<AsyncLocalStorage<UsedNames>>();
 
   constructor(environment: TableEnvironment) {
     this.#environment = environment;
@@ -54,7 +63,7 @@ export class Catalog {
       throw unsupported(`Time travel on ${named.name}`, 'Only Parquet and Delta tables have versions.');
     }
     if (named.kind === 'view') {
-      for (const watcher of this.#watchers) watcher.getStore()?.push(named);
+      for (const watcher of this.#watchers) watcher.getStore()?.views.push(named);
       return named;
     }
     const source = await this.source(named, asOf);
@@ -76,6 +85,26 @@ export class Catalog {
   /** For suggestions, so it opens nothing. */
   async relationNames(): Promise<string[]> {
     return [...this.temporaryViews.keys(), ...(await this.warehouse.candidates(this.currentDatabase))];
+  }
+
+  /** A bare name is a temporary function, or else a built-in one, and only then one in the database. */
+  async routine(name: string, database = this.currentDatabase): Promise<Routine | undefined> {
+    const isLasting = database.startsWith(`${CATALOG}.`);
+    const temporary = isLasting ? undefined : this.temporaryFunctions.get(name);
+    if (temporary) for (const watcher of this.#watchers) watcher.getStore()?.temporaryFunctions.push(temporary);
+    if (temporary || functionKind(name) || name === 'struct' || name === 'range') return temporary;
+    return this.warehouse.functions.find(
+      splitName(name.split('.'), isLasting ? database.slice(CATALOG.length + 1) : database),
+    );
+  }
+
+  /** The temporary functions, and those of the current database. */
+  async routines(): Promise<{ name: string; fullName: string }[]> {
+    const stored = await this.warehouse.functions.list(this.currentDatabase);
+    return [
+      ...[...this.temporaryFunctions.keys()].map((name) => ({ name, fullName: name })),
+      ...stored.map((id) => ({ name: id.name, fullName: functionName(id) })),
+    ];
   }
 
   read(query: ReadQuery): Promise<Source[]> {
@@ -108,13 +137,13 @@ export class Catalog {
     return new UnshuffleError('TABLE_OR_VIEW_NOT_FOUND', `There is no table or view \`${displayName(id)}\`.${hint}`);
   }
 
-  /** Gives the views that `work` looks up, directly or through other views, along with its result. */
-  async watchingViews<T>(work: () => Promise<T>): Promise<{ result: T; views: View[] }> {
-    const watcher = new AsyncLocalStorage<View[]>();
-    const views: View[] = [];
+  /** Gives the names that `work` looks up, along with its result. */
+  async watchingNames<T>(work: () => Promise<T>): Promise<{ result: T } & UsedNames> {
+    const watcher = new AsyncLocalStorage<UsedNames>();
+    const used: UsedNames = { views: [], temporaryFunctions: [] };
     this.#watchers.add(watcher);
     try {
-      return { result: await watcher.run(views, work), views };
+      return { result: await watcher.run(used, work), ...used };
     } finally {
       this.#watchers.delete(watcher);
       watcher.disable();

@@ -48,6 +48,7 @@ const ENTRY = v.variant('kind', [
     database: v.string(),
     timeZone: v.optional(v.string()),
   }),
+  v.object({ kind: v.literal('function'), text: v.string(), database: v.string(), timeZone: v.string() }),
   /** Hides the name's folder: while its files are being deleted, or for good if they are someone else's. */
   v.object({ kind: v.literal('dropped'), deleting: v.boolean() }),
 ]);
@@ -60,6 +61,7 @@ const passesBadRows = (options: Readonly<Record<string, string>>): boolean =>
 
 /** Version 2 is only for an entry with a guarantee that a release of version 1 would silently drop. */
 function versionNeeded(entry: Entry): number {
+  if (entry.kind === 'function') return 2;
   if (entry.kind === 'view') return entry.schema ? 2 : 1;
   if (entry.kind === 'external' && (entry.owned || entry.format === 'text' || passesBadRows(entry.options))) return 2;
   const limitsWrites =

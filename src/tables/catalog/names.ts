@@ -48,6 +48,10 @@ export function displayName({ database, name }: Identifier): string {
   return database === DEFAULT_DATABASE ? name : `${database}.${name}`;
 }
 
+export function functionName({ database, name }: Identifier): string {
+  return `${CATALOG}.${database}.${name}`;
+}
+
 export function databaseFolder(warehouse: string, database: string): string {
   return database === DEFAULT_DATABASE ? warehouse : joinPath(warehouse, `${database}.db`);
 }

@@ -21,10 +21,10 @@ const withSuffix = (names: readonly string[], suffix: string): string[] =>
     .map((name) => name.slice(0, name.length - suffix.length))
     .filter((name) => isValidName(name) && name === name.toLowerCase());
 
-const entryNames = ({ files }: FolderContents): string[] =>
+const entryNames = ({ files }: FolderContents, suffix = ''): string[] =>
   withSuffix(
     files.map(({ name }) => name),
-    '.json',
+    `${suffix}.json`,
   );
 
 /** The warehouse's entries. Each name has a small file of its own, so changes to different names never meet. */
@@ -104,6 +104,12 @@ export class Registry {
       storage.list(databaseFolder(warehouse, database)),
     ]);
     return [...new Set([...entryNames(entries), ...withSuffix(folders, '')])].sort();
+  }
+
+  /** The names in a database that have an entry under the name and this suffix. */
+  async namesWith(suffix: string, database: string): Promise<string[]> {
+    const folder = joinPath(this.#environment.warehouse, FOLDER, database);
+    return entryNames(await (await this.#storage()).list(folder), suffix).sort();
   }
 
   #storage(): Promise<Storage> {

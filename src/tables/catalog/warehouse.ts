@@ -13,6 +13,7 @@ import type { LeasedFolder } from '../lease.js';
 import { refuseIfPublished } from '../publications.js';
 import type { OpenOptions, Table, TableEnvironment } from '../table.js';
 import type { Entry } from './entry.js';
+import { StoredFunctions } from './functions.js';
 import {
   CATALOG,
   DEFAULT_DATABASE,
@@ -60,12 +61,14 @@ export function alreadyExists(name: string, advice = 'Drop it first, or choose a
  * its entry keeps it one when another program's overwrite removes the log.
  */
 export class Warehouse {
+  readonly functions: StoredFunctions;
   readonly #environment: TableEnvironment;
   readonly #registry: Registry;
 
   constructor(environment: TableEnvironment) {
     this.#environment = environment;
     this.#registry = new Registry(environment);
+    this.functions = new StoredFunctions(this.#registry);
   }
 
   /** Undefined for a name that nothing could have. */
@@ -261,7 +264,8 @@ export class Warehouse {
     // A LOCATION inside the database's folder looks like one of its own tables, but its files must stay.
     const isOwn = (named: Place | View): boolean =>
       named.kind === 'view' || Boolean(named.entry) || !external.some((path) => isSamePlace(path, named.location));
-    const drops: (() => Promise<boolean>)[] = [];
+    const drops = (await this.functions.list(database)).map((id) => () => this.functions.remove(id));
+    if (drops.length > 0 && !cascade) return false;
     for (const named of (await this.list(database)).filter(isOwn)) {
       if (!cascade) return false;
       if (named.id) drops.push(await this.prepareDrop(named.id, named));
