@@ -73,6 +73,8 @@ export interface ReadOptions {
   readonly columns: readonly string[];
   /** Rows that it rules out may be left out, which saves fetching them from S3. */
   readonly filter?: RowFilter | undefined;
+  /** Only the first rows are needed, so those after this many may be left out. */
+  readonly limit?: number | undefined;
   /** Adds a column `file_index`: the place of each row's file in the list, from 0. Parquet and Delta only. */
   readonly fileIndexes?: boolean;
   /** Adds a last column, `row_number`: each row's position in its file. Parquet and Delta only. */

@@ -44,17 +44,20 @@ describe.each(Object.entries(EXECUTORS))('of a wide table in two files, %s fetch
 });
 
 test.each([
-  ['bare', 'parquet', 'SELECT count(*) FROM $t', 0.004, 2],
-  ['bare', 'parquet', 'EXPLAIN SELECT * FROM $t', 0.004, 2],
-  ['lake', 'delta', 'SELECT count(*) FROM $t', 0.004, 2],
-  ['lake', 'delta', 'SELECT sum(small) FROM $t', 0.01, 4],
-])('%s, as %s, gives under a hundredth of its bytes to %s', async (table, format, sql, maxShare, maxRequests) => {
-  const { rows, expected, share, requests } = await fetching(table, sql, { format });
-  if (!sql.startsWith('EXPLAIN')) expect(rows).toEqual(expected);
-  expect(share).toBeGreaterThan(0);
-  expect(share).toBeLessThan(maxShare);
-  expect(requests.length).toBeLessThanOrEqual(maxRequests);
-});
+  ['bare', 'parquet', 'SELECT count(*) FROM $t', 0.004, 1],
+  ['bare', 'parquet', 'EXPLAIN SELECT * FROM $t', 0.004, 1],
+  ['lake', 'delta', 'SELECT count(*) FROM $t', 0.004, 1],
+  ['lake', 'delta', 'SELECT sum(small) FROM $t', 0.01, 3],
+])(
+  '%s, as %s, gives under a hundredth of its bytes to %s',
+  async (table, format, sql, maxShare, maxRequestsPerFile) => {
+    const { rows, expected, share, requests } = await fetching(table, sql, { format });
+    if (!sql.startsWith('EXPLAIN')) expect(rows).toEqual(expected);
+    expect(share).toBeGreaterThan(0);
+    expect(share).toBeLessThan(maxShare);
+    expect(requests.length).toBeLessThanOrEqual(maxRequestsPerFile * new Set(requests.map(({ key }) => key)).size);
+  },
+);
 
 test('the kernel joins excerpts of some pages', async () => {
   const sql = 'SELECT count(*), max(a.c0), max(b.c1) FROM $t a JOIN $t b USING (id) WHERE a.id < 100 AND b.id < 100';
@@ -128,6 +131,28 @@ test('files of other programs, with nested and missing columns, give their row g
     expect(sorted(rows), sql).toEqual(sorted(expected));
     expect(share, sql).toBeLessThan(0.12);
   }
+});
+
+test.each([
+  ['groups', 'parquet', 'SELECT id, pad FROM $t LIMIT 5 OFFSET 2046', 0.12],
+  ['wide', 'parquet', 'SELECT * FROM $t LIMIT 3', 0.51],
+  ['wide', 'parquet', 'SELECT count(*) FROM (SELECT id FROM $t LIMIT 150000) WHERE id >= 0', 0.05],
+  ['lake', 'delta', 'SELECT * FROM $t LIMIT 3', 0.7],
+])('of %s, as %s, %s fetches only the first row groups', async (table, format, sql, maxShare) => {
+  const select = 'SELECT range AS id, md5(range::VARCHAR) AS pad FROM range(40000)';
+  if (table === 'groups') await writeParquet(join(warehouse, 'groups/f.parquet'), select, ', ROW_GROUP_SIZE 2048');
+  const { rows, expected, share } = await fetching(table, sql, { format });
+  expect(rows).toEqual(expected);
+  expect(share).toBeLessThan(maxShare);
+});
+
+test("a Delta table's columns that have swapped names are not taken for each other", async () => {
+  await local.execute(`CREATE TABLE renamed USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name')
+    AS SELECT id AS a, -id AS b, rand(1) AS pad FROM range(20000)`);
+  for (const [from, to] of ['ac', 'ba', 'cb'])
+    await local.execute(`ALTER TABLE renamed RENAME COLUMN ${from} TO ${to}`);
+  const { rows } = await fetching('renamed', 'SELECT b FROM $t WHERE a = -7', { format: 'delta' });
+  expect(rows).toEqual([{ b: 7n }]);
 });
 
 test('a filter leaves the positions of rows alone', async () => {

@@ -5,6 +5,7 @@ import { mergeKeyOf } from '../../physical/ordering.js';
 import { keyValue } from '../../physical/partitioning.js';
 import type { FileScan, Physical } from '../../physical/plan.js';
 import { rowFilterOf } from '../../physical/pruning/bounds.js';
+import { filesHolding, rowsNeeded } from '../../physical/pruning/limits.js';
 import {
   type Fragment,
   filesOf,
@@ -98,14 +99,18 @@ export async function openStatement(
   const release = async (): Promise<void> => void (await Promise.all(reads.map((read) => read.release())));
   try {
     const sqls = new Map<Leaf, string>();
-    for (const leaf of operatorsOf(fragment).filter(isLeaf)) {
+    const operators = operatorsOf(fragment);
+    for (const leaf of operators.filter(isLeaf)) {
       const input = task.inputs.get(leaf);
       const files = filesOf(leaf, task);
       const rowNumbers = input?.rows !== undefined;
+      const isWhole = leaf.kind === 'scan' && !input?.rows && !input?.keys;
+      const limit = isWhole ? rowsNeeded(operators, leaf) : undefined;
       const read =
         leaf.kind === 'scan' &&
-        (await readScan(leaf, files as readonly DataFile[], {
+        (await readScan(leaf, filesHolding(limit, files as readonly DataFile[]), {
           ...options,
+          limit,
           signal: run.signal,
           rowNumbers,
         }));

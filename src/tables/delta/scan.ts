@@ -1,6 +1,6 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
-import type { Read, ReadOptions, RowFilter } from '../../plan/source.js';
+import type { Read, ReadOptions } from '../../plan/source.js';
 import { isLocal } from '../../storage/index.js';
 import { sameName } from '../../values/types.js';
 import {
@@ -95,18 +95,12 @@ function scanColumn(column: Column, { metadata, mapping, columns }: Shape): Scan
   const depth = columnsNamed({ columns }, metadata.partitionColumns).indexOf(column);
   const field = toField(column, mapping);
   if (depth >= 0) return { kind: 'partition', depth, type: field.type };
-  return { kind: 'stored', ...field, fieldId: mapping === 'id' ? columnId(column) : undefined };
-}
-
-/** The same filter, over the names that the columns have in the files. */
-function storedFilter({ filter, columns }: ReadOptions, scanned: readonly ScanColumn[]): RowFilter | undefined {
-  const names = new Map(scanned.flatMap((column, i) => (column.kind === 'stored' ? [[columns[i], column.name]] : [])));
-  return (
-    filter && {
-      columns: filter.columns.flatMap((name) => names.get(name) ?? []),
-      mayMatch: (known) => filter.mayMatch((name) => (names.has(name) ? known(String(names.get(name))) : undefined)),
-    }
-  );
+  return {
+    kind: 'stored',
+    ...field,
+    filteredAs: column.name,
+    fieldId: mapping === 'id' ? columnId(column) : undefined,
+  };
 }
 
 /** Reads the live rows of some files. Those with deletion vectors are scanned apart from the others, through a mask. */
@@ -145,7 +139,8 @@ export async function readFiles(
     const storage = await environment.storageFor(places[0]?.path ?? folder.location);
     const rowNumbers = isMasked || options.rowNumbers;
     const read = await readParquet(storage, places, scanned, {
-      filter: storedFilter(options, scanned),
+      filter: options.filter,
+      firstRows: options.limit,
       rowNumbers,
       fileIndexes: isMasked || options.fileIndexes,
       signal: options.signal,

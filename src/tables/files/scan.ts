@@ -39,13 +39,16 @@ interface StoredColumn extends Field {
   readonly kind: 'stored';
   /** Finds the column by its Parquet field id instead. Give it for all columns or for none. */
   readonly fieldId?: number | undefined;
+  /** The name by which the scan's filter knows it. Without one, no rows are skipped by its bounds. */
+  readonly filteredAs?: string | undefined;
 }
 
 export type ScanColumn = StoredColumn | { readonly kind: 'partition'; readonly depth: number; readonly type: DataType };
 
 export interface ScanOptions {
-  /** Over the names of the scan's columns. */
   readonly filter?: RowFilter | undefined;
+  /** The rows of each file after this many may be left out. */
+  readonly firstRows?: number | undefined;
   /** Adds a column `file_index`: the position, from 0, of each row's file in the list. */
   readonly fileIndexes?: boolean | undefined;
   /** Adds a last column `row_number`: the position, from 0, of each row in its file. */
@@ -60,7 +63,7 @@ export function scanColumns(names: readonly string[], schema: Schema, partitionB
     const field = findField(schema, name);
     if (!field) throw new UnshuffleError('UNRESOLVED_COLUMN', `The table has no column ${name}.`);
     const depth = partitionBy.findIndex((column) => sameName(column, name));
-    return depth < 0 ? { kind: 'stored', ...field } : { kind: 'partition', depth, type: field.type };
+    return depth < 0 ? { kind: 'stored', ...field, filteredAs: name } : { kind: 'partition', depth, type: field.type };
   });
 }
 
@@ -98,19 +101,19 @@ export async function readParquet(
   }
 }
 
-/** Leaving rows out would change the numbers of the rest. */
 function wantedOf({ rows, encoding }: ParquetFile, stored: readonly StoredColumn[], options: ScanOptions): Wanted {
-  const filter = options.rowNumbers ? undefined : options.filter;
+  // Rows that are numbered must keep their positions, and may yet be dropped as deleted.
+  const { filter, firstRows } = options.rowNumbers ? {} : options;
   const isBelieved = (column: StoredColumn): boolean => {
     if (!encoding || encoding.native) return true;
     const name = column.fieldId === undefined ? column.name : encoding.namesById?.get(column.fieldId);
     return name !== undefined && !detailsOf(encoding, name).falseBounds && !conversionOf(column, encoding);
   };
-  const columns = stored.map((column) => ({
-    ...column,
-    testedAs: filter?.columns.includes(column.name) && isBelieved(column) ? column.type : undefined,
-  }));
-  return { columns, filter, rows, names: encoding?.schema.map(({ name }) => name) };
+  const columns = stored.map((column) => {
+    const name = filter?.columns.find((tested) => tested === column.filteredAs);
+    return { ...column, testedAs: name !== undefined && isBelieved(column) ? { name, type: column.type } : undefined };
+  });
+  return { columns, filter, firstRows, rows, names: encoding?.schema.map(({ name }) => name) };
 }
 
 export function pathListSql(paths: readonly string[]): string {

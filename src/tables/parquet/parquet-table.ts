@@ -124,7 +124,7 @@ export class ParquetTable implements Table {
       this.#tableFolder.storage,
       listed.map((file) => file.forScan()),
       columns,
-      options,
+      { ...options, firstRows: options.limit },
     );
   }
 

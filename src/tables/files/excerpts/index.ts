@@ -9,13 +9,15 @@ import { filteredGroups, wholeGroups } from './selection.js';
 
 export interface WantedColumn extends Pick<Field, 'name'> {
   readonly fieldId?: number | undefined;
-  /** Given if the filter may go by the column's bounds in this file. */
-  readonly testedAs?: Field['type'] | undefined;
+  /** How the filter knows the column, if it may go by its bounds in this file. */
+  readonly testedAs?: Field | undefined;
 }
 
 export interface Wanted {
   readonly columns: readonly WantedColumn[];
   readonly filter?: RowFilter | undefined;
+  /** The rows after this many are not needed. */
+  readonly firstRows?: number | undefined;
   /** The file's rows, if they are known. */
   readonly rows?: number | undefined;
   /** The file's columns, if they are known. */
@@ -55,8 +57,8 @@ export async function fetchExcerpt(
   return remote.splice([{ start: 0, end: bytes }], signal);
 }
 
-function isWantedWhole({ columns, names }: Wanted, bytes: number): boolean {
-  if (!names || columns.some(({ testedAs }) => testedAs)) return false;
+function isWantedWhole({ columns, names, firstRows }: Wanted, bytes: number): boolean {
+  if (!names || firstRows !== undefined || columns.some(({ testedAs }) => testedAs)) return false;
   const unwanted = names.filter((name) => !columns.some((column) => sameName(column.name, name))).length;
   return unwanted === 0 || (bytes <= SMALL_FILE_BYTES && unwanted < names.length / 2);
 }
@@ -74,12 +76,12 @@ async function fetchPart(
   if (columns.length === 0) return remote.splice(rowsOnly(metadata.rows), signal);
   const tested = wanted.columns.flatMap((each) => {
     const [column, rival] = columns.filter((candidate) => isSource(each, candidate));
-    return each.testedAs && column && !rival ? { name: each.name, type: each.testedAs, column } : [];
+    return each.testedAs && column && !rival ? { ...each.testedAs, column } : [];
   });
   const selections =
     wanted.filter && tested.length > 0
       ? await filteredGroups(remote, metadata, columns, { tested, mayMatch: wanted.filter.mayMatch }, signal)
-      : parsing(() => wholeGroups(metadata, columns));
+      : parsing(() => wholeGroups(metadata, columns, wanted.firstRows));
   const hasAllRows = selections.reduce((sum, { rows }) => sum + rows, 0) === metadata.rows;
   if (hasAllRows && columns.length === metadata.columns.length) return undefined;
   const layout = parsing(() => layOut(metadata, columns, selections));

@@ -37,11 +37,16 @@ interface Bounded {
 const MIN_BYTES_TO_INDEX = 2 ** 15;
 const REPEATED = 2;
 
-export function wholeGroups(metadata: Metadata, columns: readonly Column[]): Selection[] {
+export function wholeGroups(metadata: Metadata, columns: readonly Column[], enoughRows = Infinity): Selection[] {
   const leaves = columns.flatMap((column) => column.leaves);
-  return metadata.rowGroups.flatMap((rows, group) =>
-    rows > 0 ? { rows, chunks: leaves.map((leaf) => metadata.chunk(group, leaf)) } : [],
-  );
+  const groups: Selection[] = [];
+  let taken = 0;
+  for (const [group, rows] of metadata.rowGroups.entries()) {
+    if (rows > 0 && taken < enoughRows)
+      groups.push({ rows, chunks: leaves.map((leaf) => metadata.chunk(group, leaf)) });
+    taken += rows;
+  }
+  return groups;
 }
 
 export async function filteredGroups(
