@@ -33,8 +33,12 @@ export class Cluster {
     this.#connection = connection;
   }
 
-  /** Also uploads the query's local rows, and has the server cache what it asks to cache. */
-  async relation(query: Query, action: Action): Promise<Message> {
+  relation(query: Query, action: Action): Promise<Message> {
+    return this.translate((translator) => translator.relation(query), action);
+  }
+
+  /** Also uploads the local rows of the queries in the message, and has the server cache what they ask to cache. */
+  async translate(build: (translator: Translator) => Message, action: Action): Promise<Message> {
     const uploads = new Set<Upload>();
     const streams = new Map<RowStream, Message>();
     const caches = new Map<Query, Message>();
@@ -63,12 +67,12 @@ export class Cluster {
         if (!this.#cached.has(node)) caches.set(node, input);
       },
     };
-    let relation = new Translator(preparations).relation(query);
+    let relation = build(new Translator(preparations));
     for (const name of hidden.keys()) hidden.set(name, await this.#tableBehind(name, action));
-    if ([...hidden.values()].some(Boolean)) relation = new Translator(preparations).relation(query);
+    if ([...hidden.values()].some(Boolean)) relation = build(new Translator(preparations));
     for (const data of streams.keys())
       streams.set(data, await this.#streams.relation(data, this.#connection, action.signal));
-    if (streams.size > 0) relation = new Translator(preparations).relation(query);
+    if (streams.size > 0) relation = build(new Translator(preparations));
     for (const upload of uploads) await sendUpload(upload, this.#connection, action.signal);
     for (const [node, input] of caches) {
       await this.analyze({ persist: { relation: input } }, action);

@@ -140,6 +140,13 @@ export class SparkEngine implements Engine {
         return save(this.cluster, command, this.settings, action);
       case 'insert':
         return insert(this.cluster, command, action);
+      case 'changeRows': {
+        const merge = await this.cluster.translate(
+          (translator) => translator.merge(command, command.source as Query),
+          action,
+        );
+        return void (await this.cluster.command({ merge }, action));
+      }
       case 'createView':
         return this.#createView(command, action);
       case 'uncache':

@@ -5,6 +5,7 @@ import { randomUUID } from 'node:crypto';
 import type { RowStream } from '../../plan/row-stream.js';
 import type { ExprSyntax, Parameters } from '../../plan/syntax/expression.js';
 import type { PivotQuery, Query, ReadQuery, SelectQuery, TableQuery, Transformation } from '../../plan/syntax/query.js';
+import type { ChangeRows, ClauseSyntax } from '../../plan/syntax/statement.js';
 import { quoteIdentifier, typeSql } from '../../sql/quote.js';
 import { isInspectionText } from '../../sql/script.js';
 import type { LocalData } from '../../values/local-data.js';
@@ -82,6 +83,30 @@ export class Translator {
     const body = standIns.size > 0 ? this.#asBuilt(query, standIns) : this.#body(query);
     this.#seed = around;
     return { ...body, common: { id: this.#idOf(query) } };
+  }
+
+  /** A DataFrame's `mergeInto`. */
+  merge(command: ChangeRows, source: Query): Message {
+    const encode = (expr: ExprSyntax | undefined) => expr && expression(expr, this.#encoder);
+    const clause = ({ kind, condition, assignments = [] }: ClauseSyntax): Message => ({
+      mergeClause: {
+        action: assignments === 'all' ? `${kind}_all` : kind,
+        condition: encode(condition),
+        assignments:
+          assignments === 'all'
+            ? []
+            : assignments.map(({ column, value }) => ({ column: encode(column), value: encode(value) })),
+      },
+    });
+    return {
+      table: qualifiedName(command.table),
+      source: this.relation(source),
+      on: encode(command.on),
+      matched: command.matched.map(clause),
+      notMatched: command.notMatched.map(clause),
+      notMatchedBySource: command.notMatchedBySource.map(clause),
+      evolvesSchema: command.evolvesSchema ?? false,
+    };
   }
 
   #seeded(text: string): string {

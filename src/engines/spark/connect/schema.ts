@@ -25,6 +25,12 @@ const EXPRESSIONS = `
 message Expression {
   Literal literal = 1; Name name = 2; Call call = 3; Text sql = 4; Name star = 5; Alias alias = 6; Cast cast = 7;
   SortKey sort_key = 9; Lambda lambda = 10; Window window = 11; Subscript subscript = 12; Variable variable = 14;
+  MergeClause merge_clause = 19;
+}
+message MergeClause {
+  Action action = 1; Expression condition = 2; repeated Assignment assignments = 3;
+  enum Action { unset = 0; delete = 1; insert = 2; insert_all = 3; update = 4; update_all = 5; }
+  message Assignment { Expression column = 1; Expression value = 2; }
 }
 message Literal {
   DataType null = 1; bytes binary = 2; bool boolean = 3; int32 tinyint = 4; int32 smallint = 5; int32 int = 6;
@@ -112,7 +118,11 @@ message Replace {
 
 const COMMANDS = `
 message Plan { Relation relation = 1; Command command = 2; }
-message Command { Write write = 2; CreateView create_view = 3; }
+message Command { Write write = 2; CreateView create_view = 3; Merge merge = 16; }
+message Merge {
+  string table = 1; Relation source = 2; Expression on = 3; repeated Expression matched = 4;
+  repeated Expression not_matched = 5; repeated Expression not_matched_by_source = 6; bool evolves_schema = 7;
+}
 message CreateView { Relation input = 1; string name = 2; bool replace = 4; }
 message Write {
   Relation input = 1; string format = 2; string path = 3; Target table = 4; Mode mode = 5; repeated string sort_by = 6;
