@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { sumOf } from '../collections/lists.js';
 import { hasCode, UnshuffleError, unsupported } from '../errors/error.js';
+import type { Progress } from '../plan/action.js';
 import { NO_LAYOUT } from '../plan/layout.js';
 import { type LogicalPlan, schemaOf } from '../plan/logical.js';
+import { sourcesOf } from '../plan/plan-tree.js';
 import type { Options } from '../plan/syntax/query.js';
 import { invalidOptions, optionValue } from '../settings/options.js';
 import { isSamePlace, mayReadFrom } from '../storage/identity.js';
@@ -13,7 +15,7 @@ import { madeByRival } from '../tables/catalog/warehouse.js';
 import { tableReplaced } from '../tables/drop.js';
 import { openTable, tableFormat } from '../tables/formats.js';
 import { keepPublications } from '../tables/publications.js';
-import type { RowBuckets, RowSource } from '../tables/row-source.js';
+import type { RowBuckets } from '../tables/row-source.js';
 import {
   type Alteration,
   addsRows,
@@ -40,8 +42,8 @@ export interface Target {
 export interface Write {
   readonly operation: string;
   readonly definition: TableDefinition;
-  /** The rows to add, with exactly the definition's columns. */
-  readonly plan?: LogicalPlan | undefined;
+  /** The rows to add, with exactly the definition's columns. Each of several plans gets files of its own. */
+  readonly plan?: LogicalPlan | readonly LogicalPlan[] | undefined;
   readonly replaced?: ((added: readonly StagedFile[]) => Replaced) | undefined;
   readonly options?: Options | undefined;
   /** Otherwise a plain folder gets a file even for no rows, so that other programs can tell its columns. */
@@ -85,7 +87,7 @@ async function collides(
   try {
     const newest = await openTable(location, { name }, context.environment);
     if (!newest) return true;
-    for (const read of reads?.plans ?? (plan ? [plan] : []))
+    for (const read of reads?.plans ?? [plan ?? []].flat())
       if (await readsOtherFiles(read, newest, context)) return true;
     return (await reads?.wouldDiffer(newest)) ?? false;
   } catch (error) {
@@ -98,7 +100,8 @@ async function collides(
 /** Stages a write's files and commits them, or leaves the table as it was. */
 export async function commitWrite(target: Target, write: Write, context: StatementContext): Promise<void> {
   const { name, location, format, table } = target;
-  const { operation, plan, options = {} } = write;
+  const { operation, options = {} } = write;
+  const plans = [write.plan ?? []].flat();
   const { environment, signal, onProgress } = context;
   const txn = txnOf(options);
   if (txn && table?.hasCommitted(txn)) return;
@@ -130,13 +133,16 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
         (error) => hasCode(error, 'ENOENT') || Promise.reject(diskError('write to', location, error)),
       );
     isBegun = true;
-    const stage = async (rows: RowSource) => ({
-      written: await writeFiles(rows, { ...settings, stagingFolder, atLeastOneFile }, environment),
-      sources: rows.sources,
-    });
-    const { written, sources } = plan
-      ? await context.withRows(plan, stage, bucketsOf(definition))
-      : { written: [], sources: [] };
+    const written: StagedFile[] = [];
+    for (const [index, plan] of plans.entries()) {
+      const report = ({ activity, fraction }: Progress) =>
+        onProgress?.({ activity, fraction: (index + fraction) / plans.length });
+      const how = { ...settings, onProgress: onProgress && report, stagingFolder, atLeastOneFile };
+      written.push(
+        ...(await context.withRows(plan, (rows) => writeFiles(rows, how, environment), bucketsOf(definition))),
+      );
+    }
+    const sources = plans.flatMap(sourcesOf);
     // Appends are left for OPTIMIZE, which clusters many of them together.
     const clusters = layout.clusterBy.length > 0 && (!table || write.replaced);
     const optimizer = clusters ? await import('../tables/optimize/index.js') : undefined;

@@ -99,7 +99,8 @@ async function rowsFor(table: Source, command: Insert, context: StatementContext
 /** For an INSERT that has a REPLACE WHERE. */
 export async function prepareReplacingInsert(command: Insert, context: StatementContext): Promise<Prepared> {
   const { table, ...rows } = await resolveInsert(command, context);
-  return prepareReplacement(table, { ...rows, condition: command.replaceWhere as ExprSyntax }, context);
+  const reopen = () => context.catalog.table(command.table);
+  return prepareReplacement(table, { ...rows, reopen, condition: command.replaceWhere as ExprSyntax }, context);
 }
 
 export async function insert(command: Insert, context: StatementContext): Promise<LocalData> {

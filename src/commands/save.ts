@@ -127,7 +127,8 @@ async function withPartitionTypes(
 
 async function saveTo({ place, taken, register }: Destination, given: Save, context: StatementContext): Promise<void> {
   const condition = replaceWhereOption(given.options, given.mode === 'overwrite');
-  const opened = await openTarget(place, given.format, context, { forWriting: !condition });
+  const open = () => openTarget(place, given.format, context, { forWriting: !condition });
+  const opened = await open();
   const command = { ...given, options: { ...tableOptions(place, opened.table), ...given.options } };
   const { mode, options } = command;
   if (opened.table && !taken && (mode === 'error' || place.id)) throw folderTaken(place, opened.table);
@@ -146,7 +147,8 @@ async function saveTo({ place, taken, register }: Destination, given: Save, cont
   const replaced = !table || mode === 'append' ? undefined : keepsRows ? replaceWritten : () => replaceWithin([]);
   const operation = !table ? 'CREATE' : mode.toUpperCase();
   const plan = byName(query, definition, context, optionValue(options, 'mergeSchema'));
-  if (condition) await saveReplacing(target, { condition, definition, plan, options }, context);
+  const reopen = async () => (await open()).table;
+  if (condition) await saveReplacing(target, { condition, reopen, definition, plan, options }, context);
   else await commitWrite(target, { operation, definition, plan, replaced, options }, context);
   await register(target.format);
 }

@@ -53,10 +53,11 @@ export async function rowSourceOf(
     wanted !== undefined &&
     split.kind === 'partitions' &&
     split.bucketed &&
-    !split.windows &&
     split.count === wanted.count &&
     hasBuckets(root, wanted, run) &&
-    tasks.every((task) => task.bucket !== undefined);
+    tasks.every((task) => task.bucket !== undefined) &&
+    // A large bucket may have been cut into windows of keys.
+    new Set(tasks.map((task) => task.bucket)).size === tasks.length;
   const scan = fedScan(stage);
   const isWhole = split.kind === 'whole';
   const feedOf = feeder(root, run);

@@ -7,7 +7,6 @@ import { sourcesOf, subqueryPlansOf } from '../../plan/plan-tree.js';
 import { expressionsOfChange, type RowChange } from '../../plan/row-change.js';
 import type { Options } from '../../plan/syntax/query.js';
 import { mayReadFrom } from '../../storage/identity.js';
-import { openTable } from '../../tables/formats.js';
 import { sameLayout } from '../../tables/layout/change.js';
 import type { Replaced, StagedFile, Table, TableDefinition } from '../../tables/table.js';
 import { STRING, sameType, structOf } from '../../values/types.js';
@@ -32,6 +31,8 @@ export interface Prepared {
   readonly table: Table;
   readonly options: Options;
   readonly change: RowChange;
+  /** The table's newest version. */
+  reopen(): Promise<Table | undefined>;
   /** Refuses a source that will not do, once its rows are settled. */
   checkSource?(source: LogicalPlan): Promise<void>;
 }
@@ -114,17 +115,14 @@ async function attempt(
   const changeType = found.rewritten.length > 0 ? table.changeTypeColumn : undefined;
   const feed = changeType && { ...definition, schema: [...definition.schema, { name: changeType, type: STRING }] };
   const isEmptied =
-    !rows &&
-    found.replaced.length === files.files.length &&
-    found.replaced.length > 0 &&
-    table.layout.partitionBy.length === 0;
-  const nothing: LogicalPlan = { kind: 'values', rows: [], output: change.target };
+    rows.length === 0 && table.layout.partitionBy.length === 0 && files.files.length === found.replaced.length;
+  const plans: LogicalPlan[] = isEmptied ? [{ kind: 'values', rows: [], output: change.target }] : rows;
   await commitWrite(
     targetOf(table),
     {
       operation,
       definition,
-      plan: rows || isEmptied ? byName(rows ?? nothing, definition, context) : undefined,
+      plan: plans.map((plan) => byName(plan, definition, context)),
       mayAddNoFile: !isEmptied,
       changes: feed ? changedRows(found, changeType, rewrite).map((plan) => byName(plan, feed, context)) : undefined,
       replaced,
@@ -145,11 +143,10 @@ async function attempt(
  * table's columns changed, or where the source came from the table, and so would undo the rival's work.
  */
 export async function applyChange(prepare: () => Promise<Prepared>, context: StatementContext): Promise<Survey> {
-  const { environment, signal } = context;
   let attempts = 0;
   for (;;) {
     const prepared = await prepare();
-    const { name, location } = prepared.table;
+    const { location } = prepared.table;
     const readsTable = otherPlans(prepared.change)
       .flatMap(sourcesOf)
       .some((source) => mayReadFrom(source.location, location));
@@ -163,8 +160,8 @@ export async function applyChange(prepare: () => Promise<Prepared>, context: Sta
           if (++attempts === MAX_ATTEMPTS || !hasCode(error, 'CONCURRENT_MODIFICATION')) throw error;
         }
         await setTimeout(Math.random() * Math.min(MAX_PAUSE_MS, 2 ** attempts));
-        signal?.throwIfAborted();
-        const newest = readsTable ? undefined : await openTable(location, { name }, environment);
+        context.signal?.throwIfAborted();
+        const newest = readsTable ? undefined : await prepared.reopen();
         if (!newest || !isSameShape(table, newest)) return undefined;
         table = newest;
       }

@@ -1,5 +1,6 @@
 import { splitCondition } from '../../physical/join-keys.js';
 import { type Explanation, explanationOf } from '../../plan/explanation.js';
+import { conjunctsOf } from '../../plan/expression-tree.js';
 import { type LogicalPlan, outputOf } from '../../plan/logical.js';
 import type { Note } from '../../plan/notes.js';
 import { projectTo } from '../../plan/plan-building.js';
@@ -10,8 +11,8 @@ import { byName } from '../columns.js';
 import type { StatementContext } from '../context.js';
 import { definitionAfter, type Prepared, withSettled } from './apply.js';
 import { evaluatedOnce } from './evaluate-once.js';
-import { withTargetTypes } from './matching.js';
-import { newRows } from './rewrite.js';
+import { subqueryTestIn, withTargetTypes } from './matching.js';
+import { newRows, type Outline } from './rewrite.js';
 import { type Survey, searches, survey } from './survey.js';
 import { NumberedFiles } from './target.js';
 
@@ -22,11 +23,13 @@ const COMMANDS: Readonly<Record<string, string>> = {
   'REPLACE WHERE': 'OverwriteByExpression',
 };
 
-/** Whether the source's keys will tell, once they are known, which buckets or folders to read. */
-function keysPrune({ on, target, source }: RowChange, { layout }: Table): boolean {
-  const { keys } = splitCondition(on, target, source ? outputOf(source) : []);
-  const isKey = (name: string): boolean =>
-    keys.some(({ left, nullSafe }) => !nullSafe && left.kind === 'attribute' && left.name === name);
+/** Whether keys from the source or a subquery will tell, once they are known, which buckets or folders to read. */
+function keysPrune({ on, target, source, notMatchedBySource: [first] }: RowChange, { layout }: Table): boolean {
+  if (on && first) return false;
+  const joined = splitCondition(on, target, source ? outputOf(source) : []).keys.filter(({ nullSafe }) => !nullSafe);
+  const sought = conjunctsOf(first?.condition).flatMap((term) => subqueryTestIn(term)?.values ?? []);
+  const keys = [...joined.map(({ left }) => left), ...sought];
+  const isKey = (name: string): boolean => keys.some((key) => key.kind === 'attribute' && key.name === name);
   return layout.partitionBy.some(isKey) || (layout.bucketing?.columns.every(isKey) ?? false);
 }
 
@@ -43,11 +46,13 @@ function wholeTableNotes(change: RowChange, table: Table): Note[] {
       'Add a condition that leaves out the rows which would stay the same.',
     );
   }
-  if (change.on ? !first && keysPrune(change, table) : !first?.condition) return [];
+  if (keysPrune(change, table)) return [];
   const why =
     change.on && first
       ? 'WHEN NOT MATCHED BY SOURCE must look at every row'
-      : 'the condition rules out no partition, bucket or file';
+      : change.on || first?.condition
+        ? 'the condition rules out no partition, bucket or file'
+        : 'there is no WHERE';
   const columns = [...layout.partitionBy, ...(layout.bucketing?.columns ?? []), ...layout.clusterBy];
   const fix =
     columns.length > 0
@@ -73,18 +78,19 @@ async function explainSettled(
     for (const file of rows ? await context.filesRead(rows.plan, files) : []) candidates.add(file);
   const all = (await table.list(undefined, context.signal)).files.length;
   const mayChange = change.matched.length + change.notMatchedBySource.length > 0;
-  const found: Pick<Survey, 'replaced' | 'rewritten' | 'matched' | 'inserted'> = analyze
+  const found: Outline & Pick<Survey, 'replaced'> = analyze
     ? await survey(change, files, context)
     : {
         replaced: mayChange ? [...candidates] : [],
         rewritten: mayChange ? [...candidates] : [],
         matched: [...candidates],
         inserted: change.notMatched.length,
+        sourceRows: 0,
       };
-  const rows = newRows(found, { change, files, functions: context.functions });
+  const rows = newRows(found, { change, files, functions: context.functions, inOnePlan: true });
   const plans: LogicalPlan[] = [
     ...(ofTarget?.file && !change.on ? [projectTo(ofTarget.plan, [ofTarget.file])] : []),
-    ...(rows ? [byName(rows, definitionAfter(change, table, context), context)] : []),
+    ...rows.map((plan) => byName(plan, definitionAfter(change, table, context), context)),
   ];
   const parts: Explanation[] = [];
   for (const plan of plans) parts.push(await context.explain(plan, analyze));

@@ -9,7 +9,8 @@ import type { Survey } from './survey.js';
 export async function prepareChange(command: ChangeRows, context: StatementContext): Promise<Prepared> {
   const { place, table } = await context.catalog.placeAndTable(command.table);
   const change = await context.analyzeChange(command, table);
-  return { operation: command.operation, table, options: tableOptions(place, table), change };
+  const reopen = () => context.catalog.table(command.table);
+  return { operation: command.operation, table, reopen, options: tableOptions(place, table), change };
 }
 
 /** One row, under Delta's column names. */

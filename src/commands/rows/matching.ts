@@ -1,9 +1,9 @@
 // The join of a change's target and source, and the clause that each of its rows takes.
 import { unsupported } from '../../errors/error.js';
 import { splitCondition } from '../../physical/join-keys.js';
-import { type Attribute, type Expr, literal, newAttribute } from '../../plan/expression.js';
+import { type Attribute, type Expr, literal, newAttribute, type Subquery } from '../../plan/expression.js';
 import { allOf, anyOf, mapOperands, predicate } from '../../plan/expression-tree.js';
-import { type JoinType, type LogicalPlan, type Named, outputOf } from '../../plan/logical.js';
+import { type Join, type JoinType, type LogicalPlan, type Named, outputOf } from '../../plan/logical.js';
 import { appendColumns, filterBy, idsOf, ONE_ROW } from '../../plan/plan-building.js';
 import { type Clause, clausesOf, type RowChange } from '../../plan/row-change.js';
 import { usesOnly } from '../../rules/traversal.js';
@@ -30,8 +30,13 @@ export const int = (value: number): Expr => literal(value, INT);
 /** A CASE, or just a value where no test is needed. */
 export function choose(branches: readonly { when: Expr | undefined; result: Expr }[], otherwise: Expr): Expr {
   const tested: { when: Expr; result: Expr }[] = [];
-  const last = branches.find(({ when, result }) => !when || void tested.push({ when, result }))?.result ?? otherwise;
-  return tested.length === 0 ? last : { kind: 'case', branches: tested, otherwise: last, type: otherwise.type };
+  const ending = (last: Expr): Expr =>
+    tested.length === 0 ? last : { kind: 'case', branches: tested, otherwise: last, type: otherwise.type };
+  for (const { when = TRUE, result } of branches) {
+    if (when.kind !== 'literal') tested.push({ when, result });
+    else if (when.value) return ending(result);
+  }
+  return ending(otherwise);
 }
 
 function firstOf(clauses: readonly Clause[], change: RowChange): Expr {
@@ -54,7 +59,7 @@ export function withTargetTypes(change: RowChange): RowChange {
 }
 
 /** An outer join's condition can hold no subquery, so each becomes a column of the side that it depends on. */
-function joined(type: JoinType, left: LogicalPlan, right: LogicalPlan, on: Expr | undefined): LogicalPlan {
+function joined(type: JoinType, left: LogicalPlan, right: LogicalPlan, on: Expr | undefined): Join {
   const side = (plan: LogicalPlan) => ({ ids: idsOf(outputOf(plan)), added: [] as Named[] });
   const sides = [side(left), side(right)] as const;
   const hoist = (expr: Expr): Expr => {
@@ -76,6 +81,14 @@ function joined(type: JoinType, left: LogicalPlan, right: LogicalPlan, on: Expr 
   };
 }
 
+/** Whether ON equates each of the target's bucket columns with a value of the source. */
+function hasBucketKey({ on, target, source }: RowChange, { layout }: NumberedFiles): boolean {
+  const { keys } = splitCondition(on, target, source ? outputOf(source) : []);
+  const isKey = (name: string): boolean =>
+    keys.some(({ left, nullSafe }) => !nullSafe && left.kind === 'attribute' && left.name === name);
+  return layout.bucketing?.columns.every(isKey) ?? false;
+}
+
 /** The target's rows and their matches. As in a join, `type` says which rows with no match come too. */
 export function pairs(change: RowChange, files: NumberedFiles, type: 'inner' | 'left' | 'right' | 'full'): Matching {
   const { scan, file } = files.scan(change.target);
@@ -85,8 +98,10 @@ export function pairs(change: RowChange, files: NumberedFiles, type: 'inner' | '
     ...(type === 'right' || type === 'full' ? [{ absent: file, clauses: change.notMatched }] : []),
     ...(type === 'left' || type === 'full' ? [{ absent: present, clauses: change.notMatchedBySource }] : []),
   ];
+  // These rows are to be written. A broadcast would keep them off the kernel, which merges them in order into their files.
+  const rightHint = type === 'left' && hasBucketKey(change, files) ? 'merge' : undefined;
   return {
-    plan: joined(type, scan, source, change.on),
+    plan: { ...joined(type, scan, source, change.on), rightHint },
     file,
     clauses: [...change.matched, ...alone.flatMap(({ clauses }) => clauses)],
     clause: choose(
@@ -132,12 +147,17 @@ export function takingClauses(rows: Matching, change: RowChange): Matching {
   return { ...rows, plan: filterBy(rows.plan, [anyOf(conditions)]), clause: choose(branches, int(NO_CLAUSE)) };
 }
 
-/** True where a condition is false or NULL. An IN or EXISTS is negated in the form that becomes an anti join. */
-export function isNotTrue(condition: Expr): Expr {
+/** The IN or EXISTS that a condition is, if it is no more than that. */
+export function subqueryTestIn(condition: Expr): Subquery | undefined {
   const [first, fallback, extra] = condition.kind === 'call' && condition.name === 'coalesce' ? condition.args : [];
   const test = first && fallback?.kind === 'literal' && fallback.value === false && !extra ? first : condition;
-  if (test.kind !== 'subquery' || test.test === 'scalar')
-    return predicate('not', predicate('coalesce', test, literal(false, BOOLEAN)));
+  return test.kind === 'subquery' && test.test !== 'scalar' ? test : undefined;
+}
+
+/** True where a condition is false or NULL. An IN or EXISTS is negated in the form that becomes an anti join. */
+export function isNotTrue(condition: Expr): Expr {
+  const test = subqueryTestIn(condition);
+  if (!test) return predicate('not', predicate('coalesce', condition, literal(false, BOOLEAN)));
   const columns = outputOf(test.plan);
   const equalities = test.values.map((value, i) => predicate('=', value, columns[i] ?? value));
   return predicate('not', { ...test, test: 'exists', values: [], plan: filterBy(test.plan, equalities) });

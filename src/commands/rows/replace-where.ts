@@ -16,7 +16,7 @@ import { countsOf } from './index.js';
 import { isNotTrue } from './matching.js';
 
 /** A write that replaces the rows which meet a condition. Its plan has exactly the definition's columns. */
-export interface Replacement {
+export interface Replacement extends Pick<Prepared, 'reopen'> {
   readonly condition: ExprSyntax;
   readonly definition: TableDefinition;
   readonly plan: LogicalPlan;
@@ -45,7 +45,7 @@ async function refuseRowsOutside(condition: ExprSyntax, rows: LogicalPlan, name:
 
 export async function prepareReplacement(
   table: Table,
-  { condition, definition: { schema }, plan, options }: Replacement,
+  { condition, definition: { schema }, plan, options, reopen }: Replacement,
   context: StatementContext,
 ): Promise<Prepared> {
   const target = table.schema.map(({ name, type }) => newAttribute(name, type));
@@ -59,7 +59,7 @@ export async function prepareReplacement(
     notMatchedBySource: [{ kind: 'delete', condition: test, values: [] }],
   };
   const checkSource = (rows: LogicalPlan) => refuseRowsOutside(condition, rows, table.name, context);
-  return { operation: 'REPLACE WHERE', table, options, change, checkSource };
+  return { operation: 'REPLACE WHERE', table, reopen, options, change, checkSource };
 }
 
 export async function replaceWhere(prepare: () => Promise<Prepared>, context: StatementContext): Promise<LocalData> {

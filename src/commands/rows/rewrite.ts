@@ -1,5 +1,6 @@
 // The second pass of a change: the rows of the new files, and those of the change feed.
 import { keptValue } from '../../analysis/index.js';
+import { partition } from '../../collections/lists.js';
 import { type FunctionContext, resolveScalar } from '../../functions/index.js';
 import { splitCondition } from '../../physical/join-keys.js';
 import { type Attribute, type Expr, literal, newAttribute } from '../../plan/expression.js';
@@ -8,6 +9,7 @@ import { type LogicalPlan, outputOf } from '../../plan/logical.js';
 import { appendColumns, filterBy } from '../../plan/plan-building.js';
 import { type Clause, clausesOf, type RowChange } from '../../plan/row-change.js';
 import type { DataFile } from '../../plan/source.js';
+import { MB } from '../../text/bytes.js';
 import { BOOLEAN, type Field, isFloating, STRING } from '../../values/types.js';
 import {
   choose,
@@ -28,7 +30,14 @@ export interface Rewrite {
   readonly change: RowChange;
   readonly files: NumberedFiles;
   readonly functions: FunctionContext;
+  /** For EXPLAIN, which would otherwise repeat one plan for each large file. */
+  readonly inOnePlan?: boolean;
 }
+
+/** What the rewrite needs to know of a survey. */
+export type Outline = Pick<Survey, 'rewritten' | 'matched' | 'inserted' | 'sourceRows'>;
+
+const LARGE_FILE_BYTES = 4 * MB;
 
 const CHANGE_TYPES = {
   update: ['update_preimage', 'update_postimage'],
@@ -42,13 +51,16 @@ const distinct = (files: readonly DataFile[]): DataFile[] => [...new Set(files)]
 const uncast = (expr: Expr): Expr => (expr.kind === 'cast' ? expr.input : expr);
 
 function withClauseColumn(rows: Matching): Matching {
+  if (rows.clause.kind === 'literal') return rows;
   const attribute = newAttribute('clause', rows.clause.type);
   return { ...rows, plan: appendColumns(rows.plan, [{ attribute, value: rows.clause }]), clause: attribute };
 }
 
 function takes(rows: Matching, clauses: readonly Clause[], change: RowChange): Expr {
-  const all = clausesOf(change);
-  return anyOf(clauses.map((clause) => predicate('=', rows.clause, int(all.indexOf(clause)))));
+  const numbers = clauses.map((clause) => clausesOf(change).indexOf(clause));
+  if (rows.clause.kind === 'literal') return literal(numbers.includes(Number(rows.clause.value)), BOOLEAN);
+  if (clauses.length === rows.clauses.length) return predicate('>', rows.clause, int(NO_CLAUSE));
+  return anyOf(numbers.map((number) => predicate('=', rows.clause, int(number))));
 }
 
 function project(input: LogicalPlan, columns: readonly Field[], values: readonly Expr[]): LogicalPlan {
@@ -92,8 +104,8 @@ function unchangedKey(rows: Matching, field: Field, { change }: Rewrite): Expr |
   })?.right;
 }
 
-/** What is left of some rows. A target row is left only if its file is among the first `rewritten`. */
-function remaining(matching: Matching, rewritten: number, rewrite: Rewrite): LogicalPlan {
+/** What is left of some rows. If `rewritten` is given, a target row is left only if its file is among the first so many. */
+function remaining(matching: Matching, rewrite: Rewrite, rewritten?: number): LogicalPlan {
   const { change, files, functions } = rewrite;
   const [only, another] = matching.clauses;
   const olds = change.schema.map((field) => oldValue(matching, field, rewrite));
@@ -104,10 +116,10 @@ function remaining(matching: Matching, rewritten: number, rewrite: Rewrite): Log
   const { file } = rows;
   const [inserts, deletes] = [ofKind(rows, 'insert'), ofKind(rows, 'delete')];
   const tests: Expr[] = deletes.length > 0 ? [predicate('not', takes(rows, deletes, change))] : [];
-  if (inserts.length > 0) {
-    const isKept = file ? [predicate('coalesce', predicate('<', file, int(rewritten)), literal(false, BOOLEAN))] : [];
-    tests.push(anyOf([takes(rows, inserts, change), ...isKept]));
-  }
+  if (inserts.at(-1)?.condition)
+    tests.push(anyOf([takes(rows, inserts, change), ...(file ? [predicate('isnotnull', file)] : [])]));
+  if (file && rewritten !== undefined)
+    tests.push(predicate('coalesce', predicate('<', file, int(rewritten)), literal(true, BOOLEAN)));
   const values = change.schema.map((field, i) => {
     const value = newValue(rows, field, rewrite);
     const key = file && files.layout.bucketing?.columns.includes(field.name) && unchangedKey(rows, field, rewrite);
@@ -121,21 +133,36 @@ function remaining(matching: Matching, rewritten: number, rewrite: Rewrite): Log
   return project(filterBy(rows.plan, tests), change.schema, values);
 }
 
-/** The rows that replace those of the changed files, if any do. */
-export function newRows(
-  { rewritten, matched, inserted }: Pick<Survey, 'rewritten' | 'matched' | 'inserted'>,
-  rewrite: Rewrite,
-): LogicalPlan | undefined {
+/**
+ * Large files are rewritten one by one. Written together they would become one, and lose the narrow bounds that a sort
+ * or ZORDER gave each. The source is joined anew for each, so it must be small beside them.
+ */
+function batchesOf({ rewritten, sourceRows }: Outline, { files, inOnePlan }: Rewrite): (readonly DataFile[])[] {
+  const [large, small] = partition(rewritten, ({ bytes, rows = 0 }) => bytes >= LARGE_FILE_BYTES && rows >= sourceRows);
+  const { bucketing, clusterBy } = files.layout;
+  const batches =
+    inOnePlan || bucketing || clusterBy.length > 0 ? [rewritten] : [...large.map((file) => [file]), small];
+  return batches.filter((batch) => batch.length > 0);
+}
+
+/** The rows that replace those of the changed files. Each plan gets files of its own. */
+export function newRows(found: Outline, rewrite: Rewrite): LogicalPlan[] {
+  const { rewritten, matched, inserted } = found;
   const { change, files } = rewrite;
-  const of = (rows: Matching): LogicalPlan => remaining(rows, rewritten.length, rewrite);
-  const added = inserted > 0 ? of(unmatchedSourceRows(change, files.only(matched))) : undefined;
-  if (rewritten.length === 0) return added;
-  // A source row that matches in a file which stays as it is must not pass for new.
-  if (change.on && added) return of(pairs(change, files.only(distinct([...rewritten, ...matched])), 'full'));
-  if (change.on) return of(pairs(change, files.only(rewritten), 'left'));
-  const kept = of(unmatchedTargetRows(change, files.only(rewritten)));
+  const of = (rows: Matching): LogicalPlan => remaining(rows, rewrite);
+  // One join gives each bucket one file. It reads every file with a match, or a row that matches in one which stays would pass for new.
+  if (change.on && files.layout.bucketing && inserted > 0 && rewritten.length > 0) {
+    const read = distinct([...rewritten, ...matched]);
+    const limit = read.length > rewritten.length ? rewritten.length : undefined;
+    return [remaining(pairs(change, files.only(read), 'full'), rewrite, limit)];
+  }
+  const kept = batchesOf(found, rewrite).map((batch) =>
+    of(change.on ? pairs(change, files.only(batch), 'left') : unmatchedTargetRows(change, files.only(batch))),
+  );
+  const added = inserted > 0 ? [of(unmatchedSourceRows(change, files.only(matched)))] : [];
+  if (change.on || added.length === 0 || kept.length === 0) return [...kept, ...added];
   const output = change.schema.map(({ name, type }) => newAttribute(name, type));
-  return added ? { kind: 'union', inputs: [kept, added], output } : kept;
+  return [...kept.slice(0, -1), { kind: 'union', inputs: [...kept.slice(-1), ...added], output }];
 }
 
 function feedOf(matching: Matching, changeType: string, rewrite: Rewrite): LogicalPlan {
@@ -164,12 +191,12 @@ function feedOf(matching: Matching, changeType: string, rewrite: Rewrite): Logic
 export function changedRows(found: Survey, changeType: string, rewrite: Rewrite): LogicalPlan[] {
   const { change } = rewrite;
   const files = rewrite.files.only(distinct([...found.replaced, ...found.matched]));
-  // Random values follow a row's place in the join, so they come out as in `newRows` only from a like join.
-  if (change.on && !found.hasRepeatedMatches)
-    return [feedOf(pairs(change, files, found.inserted > 0 ? 'full' : 'left'), changeType, rewrite)];
+  // A random value follows its row's place in a join, so these joins are those of `newRows` wherever one can be drawn.
+  const isJoined = change.on !== undefined && !found.hasRepeatedMatches;
+  const hasUnmatched = !isJoined && change.notMatchedBySource.length > 0;
   const parts = [
-    ...(change.on ? [matchedTargetRows(change, files)] : []),
-    ...(change.notMatchedBySource.length > 0 ? [takingClauses(unmatchedTargetRows(change, files), change)] : []),
+    ...(change.on ? [isJoined ? pairs(change, files, 'left') : matchedTargetRows(change, files)] : []),
+    ...(hasUnmatched ? [takingClauses(unmatchedTargetRows(change, files), change)] : []),
     ...(found.inserted > 0 ? [unmatchedSourceRows(change, files)] : []),
   ];
   return parts.map((rows) => feedOf(rows, changeType, rewrite));

@@ -2,8 +2,11 @@
 import { sumOf } from '../../collections/lists.js';
 import { UnshuffleError } from '../../errors/error.js';
 import { resolveAggregate } from '../../functions/index.js';
-import { literal, newAttribute } from '../../plan/expression.js';
-import type { LogicalPlan } from '../../plan/logical.js';
+import { splitCondition } from '../../physical/join-keys.js';
+import { type Expr, literal, newAttribute } from '../../plan/expression.js';
+import { predicate } from '../../plan/expression-tree.js';
+import { type LogicalPlan, outputOf } from '../../plan/logical.js';
+import { filterBy } from '../../plan/plan-building.js';
 import { type Clause, clausesOf, type RowChange } from '../../plan/row-change.js';
 import type { DataFile } from '../../plan/source.js';
 import { BIGINT, INT } from '../../values/types.js';
@@ -35,6 +38,8 @@ export interface Survey {
   readonly rewritten: readonly DataFile[];
   /** The files with a row that the source matches, changed or not. */
   readonly matched: readonly DataFile[];
+  /** How many of the source's rows were seen, which is all of them if the change inserts. */
+  readonly sourceRows: number;
   /** Whether some target row has several matches, and is deleted. */
   readonly hasRepeatedMatches: boolean;
   /** How many rows the new files must hold, if the old ones were counted. */
@@ -44,10 +49,10 @@ export interface Survey {
 const total = (counts: readonly Count[]): number => sumOf(counts, ({ rows }) => rows);
 const filesIn = (counts: readonly Count[]): DataFile[] => [...new Set(counts.flatMap(({ file }) => file ?? []))];
 
-function counting({ plan, file, clause }: Matching, { functions }: StatementContext): LogicalPlan {
-  const groups = [file ?? literal(null, INT), clause].map((value) => ({ attribute: newAttribute('key', INT), value }));
+function counting(input: LogicalPlan, keys: readonly Expr[], { functions }: StatementContext): LogicalPlan {
+  const groups = keys.map((value) => ({ attribute: newAttribute('key', value.type), value }));
   const value = resolveAggregate('count', [int(1)], { distinct: false, ignoreNulls: false }, functions);
-  return { kind: 'aggregate', input: plan, groups, aggregates: [{ attribute: newAttribute('rows', BIGINT), value }] };
+  return { kind: 'aggregate', input, groups, aggregates: [{ attribute: newAttribute('rows', BIGINT), value }] };
 }
 
 async function count(
@@ -56,8 +61,10 @@ async function count(
   files: NumberedFiles,
   context: StatementContext,
 ): Promise<Count[]> {
+  if (!rows) return [];
   const clauses = clausesOf(change);
-  return (rows ? await context.evaluate(counting(rows, context)) : []).map(([file, clause, number]) => ({
+  const plan = counting(rows.plan, [rows.file ?? literal(null, INT), rows.clause], context);
+  return (await context.evaluate(plan)).map(([file, clause, number]) => ({
     file: file === null ? undefined : files.files[Number(file)],
     clause: clauses[Number(clause)],
     rows: Number(number),
@@ -83,6 +90,18 @@ export async function concerns(change: RowChange, files: NumberedFiles, context:
   return false;
 }
 
+/** Whether ON's keys tell the source's rows apart, so that no target row can have two matches. Keys that could raise an error are left out. */
+async function hasUniqueKeys({ on, target, source }: RowChange, context: StatementContext): Promise<boolean> {
+  const keys = splitCondition(on, target, source ? outputOf(source) : [])
+    .keys.map(({ right }) => right)
+    .filter((key) => (key.kind === 'cast' && key.mode === 'try' ? key.input : key).kind === 'attribute');
+  if (!source || keys.length === 0) return false;
+  const groups = counting(source, keys, context);
+  const repeated = filterBy(groups, [predicate('>', outputOf(groups).at(-1) as Expr, literal(1n, BIGINT))]);
+  const [row] = await context.evaluate(counting(repeated, [], context));
+  return Number(row?.[0]) === 0;
+}
+
 function repeatedMatch(table: string): UnshuffleError {
   return new UnshuffleError(
     'MERGE_CARDINALITY_VIOLATION',
@@ -96,7 +115,10 @@ export async function survey(change: RowChange, files: NumberedFiles, context: S
   let matches = found.filter(({ file }) => file);
   const matched = filesIn(matches);
   let hasRepeatedMatches = false;
-  if (matched.length > 0 && change.matched.length + change.notMatchedBySource.length > 0) {
+  const forbidsRepeats = matched.length > 0 && change.matched.length + change.notMatchedBySource.length > 0;
+  // A small source is quicker to check than the table is to read again. Only a change that inserts has counted all of it.
+  const isSmall = change.notMatched.length > 0 && total(found) < sumOf(matched, ({ rows = 0 }) => rows) / 4;
+  if (forbidsRepeats && !(isSmall && (await hasUniqueKeys(change, context)))) {
     const narrowed = files.only(matched);
     const distinct = await count(matchedTargetRows(change, narrowed), change, narrowed, context);
     hasRepeatedMatches = total(distinct) < total(matches);
@@ -118,6 +140,7 @@ export async function survey(change: RowChange, files: NumberedFiles, context: S
     replaced,
     rewritten: replaced.filter((file) => rowsLeft(file) !== 0),
     matched,
+    sourceRows: change.on ? total(found) : 0,
     hasRepeatedMatches,
     rowsToWrite: Number.isNaN(rowsToWrite) ? undefined : rowsToWrite,
   };

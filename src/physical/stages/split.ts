@@ -22,7 +22,9 @@ const countOf = ({ partitioning }: Physical): number => hashOf(partitioning)?.co
 const scansIn = ({ inputs }: Region) => inputs.filter((input) => input.kind === 'scan');
 
 function isWrittenApart({ inputs }: Region, consumer: Consumer): boolean {
-  return consumer === 'buckets' && bytesOf(inputs) >= MIN_WRITTEN_BUCKET * Math.max(...inputs.map(countOf));
+  const bucketsIn = (input: Physical): number =>
+    input.kind === 'scan' && input.bucketed ? new Set(input.files.map((file) => file.bucket)).size : countOf(input);
+  return consumer === 'buckets' && bytesOf(inputs) >= MIN_WRITTEN_BUCKET * Math.max(1, ...inputs.map(bucketsIn));
 }
 
 /** A task for each partition of a region. A writer of buckets takes each whole, with all its folders. */
@@ -102,6 +104,8 @@ function splitByCost(region: Region, consumer: Consumer, facts: Facts): Split {
   if ((joins.length > 0 ? buildBytes(region) : total) > facts.memory / 2) return split('wouldSpill');
   if (findsSkew(tasks, splittableInputs(root), facts)) return split('skew');
   if (!coalesces(facts)) return split('notCoalesced');
+  // One worker writes a bucket's file in any case, and from a whole statement it would have to sort the rows again.
+  if (!region.isKeyed && tasks.length === 1) return split('writesBuckets');
   if (total <= advisory) return whole('small');
   if (scans.some(({ origin }) => !isLocal(origin.source.location))) return split('remoteBuckets');
   // Writing out a side over half the size of the bucketed ones, or every row of the result, costs more than the buckets save.
