@@ -39,6 +39,12 @@ const asRandomKey = (key: string): string => `(hash(${key})::HUGEINT - (1::HUGEI
 export const TABLES = {
   rides: { rows: ridesBy(anyDriver), bucketBy: 'driver_id' },
   payouts: { rows: payoutsBy('range'), bucketBy: 'driver_id' },
+  // One driver in a hundred, of whom about a tenth are new.
+  payouts_today: {
+    rows: (_, drivers) =>
+      `SELECT range * 110 + ${draw(13, 110)} AS driver_id, ${draw(14, 100_000)} / 100 AS payout, 'tier_' || ${draw(15, 8)} AS tier,
+        md5('today' || range) AS account FROM range(${Math.round(drivers / 100)}) ORDER BY hash(range)`,
+  },
   rides_text: { rows: ridesBy((drivers) => asText(anyDriver(drivers))), bucketBy: 'driver_id' },
   payouts_text: { rows: payoutsBy(asText('range')), bucketBy: 'driver_id' },
   rides_skewed: {

@@ -1,5 +1,6 @@
 import type { Scenario } from '../scenario.js';
 import { scenarios as advisor } from './advisor.js';
+import { scenarios as changes } from './changes.js';
 import { scenarios as manyFiles } from './many-files.js';
 import { scenarios as optimize } from './optimize.js';
 import { scenarios as queries } from './queries.js';
@@ -12,6 +13,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...s3,
   ...manyFiles,
   ...optimize,
+  ...changes,
   ...advisor,
   ...service,
   ...startUp,

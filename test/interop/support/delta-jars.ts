@@ -1,9 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { delimiter, join, resolve } from 'node:path';
 
-const CACHE = fileURLToPath(new URL('../../../.cache/delta', import.meta.url));
+const CACHE = resolve('.cache/delta');
 const VERSION = '4.4.1';
 const ARTIFACTS = ['delta-spark_4.1_2.13', 'delta-storage'];
 
