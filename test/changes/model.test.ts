@@ -9,7 +9,7 @@ import { duck } from '../tables/support.js';
 import { COLUMNS, EMPTY, STEPS } from './steps.js';
 
 const SEED = Number(process.env.CHANGES_SEED ?? 1);
-const STEP_COUNT = Number(process.env.CHANGES_STEPS ?? 16);
+const STEP_COUNT = Number(process.env.CHANGES_STEPS ?? 20);
 const BUCKETS = 'CLUSTERED BY (id) SORTED BY (id) INTO 4 BUCKETS';
 
 const LAYOUTS = [
@@ -18,7 +18,10 @@ const LAYOUTS = [
   [`USING parquet PARTITIONED BY (day) ${BUCKETS}`, KERNEL],
   ['USING parquet CLUSTERED BY (id, day) INTO 3 BUCKETS', {}],
   ["USING delta PARTITIONED BY (day) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')", {}],
-  ["USING delta CLUSTER BY (id) TBLPROPERTIES ('delta.columnMapping.mode' = 'name')", {}],
+  [
+    "USING delta CLUSTER BY (id) TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableTypeWidening' = 'true')",
+    {},
+  ],
 ];
 
 const asText = (rows) => sorted(rows.map((row) => row.map((value) => (value === null ? null : String(value)))));
@@ -31,7 +34,7 @@ test.each(LAYOUTS.map((layout, i) => [...layout, SEED * 100 + i]))(
     const choices = seededChoices(seed);
     const newest = async () => Number((await spark.execute('DESCRIBE HISTORY t LIMIT 1'))[0].version);
     await spark.execute(`CREATE TABLE t (${COLUMNS}) ${layout}`);
-    let table = EMPTY;
+    let table = { ...EMPTY, isByDay: layout.includes('PARTITIONED') };
     const versions = new Map([[await newest(), table]]);
     const ran = [];
     for (let step = 0; step < STEP_COUNT; step++) {
@@ -39,7 +42,10 @@ test.each(LAYOUTS.map((layout, i) => [...layout, SEED * 100 + i]))(
       ran.push(expected.sql);
       const story = `seed ${seed}:\n${ran.slice(-3).join(';\n')}`;
       const before = await newest();
-      const outcome = await spark.execute(expected.sql).catch((error) => error);
+      const outcome = await expected.sql
+        .split('; ')
+        .reduce((earlier, sql) => earlier.then(() => spark.execute(sql)), Promise.resolve())
+        .catch((error) => error);
       if (expected.error) expect(outcome.code, story).toBe(expected.error);
       else expect(outcome, story).toBeInstanceOf(Array);
       if (expected.counts) expect(Object.values(outcome[0]).map(Number), story).toEqual(expected.counts);
@@ -52,7 +58,10 @@ test.each(LAYOUTS.map((layout, i) => [...layout, SEED * 100 + i]))(
       const rows = asText(table.rows.map((row) => Object.keys(table.names).map((role) => row[role])));
       expect(asText(await valuesOf(spark.sql(`SELECT ${columns} FROM t`))), story).toEqual(rows);
       if (!layout.includes('parquet') || rows.length === 0) continue;
-      const files = `read_parquet('${join(warehouse, 't')}/**/*.parquet', hive_partitioning = true)`;
+      // As in Spark, older files lack a column that was added.
+      const nulls = Object.values(table.names).map((name) => `NULL AS ${name}`);
+      const files = `(FROM read_parquet('${join(warehouse, 't')}/**/*.parquet', hive_partitioning = true, union_by_name = true)
+        UNION ALL BY NAME SELECT ${nulls} WHERE false)`;
       const seenByOthers = (await duck(`SELECT ${columns} FROM ${files}`)).map((row) =>
         row.map((value) => (value === '__HIVE_DEFAULT_PARTITION__' ? null : value)),
       );

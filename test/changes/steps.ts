@@ -1,12 +1,12 @@
 // The steps of the model test. Each gives a statement, and what it should make of a plain array of rows.
 //
-// A table is `{ rows, names }`. A row's fields are roles, and `names` gives the column that has each role now, so a step
-// that alters the table need only give new `names` or `rows`. A step gives `{ sql, table, counts }` or `{ sql, error }`.
-
-export const EMPTY = { rows: [], names: { id: 'id', day: 'day', n: 'n', v: 'v' } };
-export const COLUMNS = 'id INT, day INT, n BIGINT, v STRING';
+// A table is `{ rows, names, types, isByDay }`. A row's fields are roles, and `names` and `types` give the column that has
+// each role now. A step gives `{ sql, table, counts }` or `{ sql, error }`, where `sql` may be several statements.
 
 const TYPES = { id: 'INT', day: 'INT', n: 'BIGINT', v: 'STRING' };
+export const EMPTY = { rows: [], names: { id: 'id', day: 'day', n: 'n', v: 'v' }, types: TYPES };
+export const COLUMNS = 'id INT, day INT, n BIGINT, v STRING';
+
 const KEYS = 40;
 
 const known = (...values) => values.every((value) => value !== null);
@@ -18,7 +18,7 @@ function newRow({ below, chance }) {
 }
 
 /** Rows as a relation `s` with the table's column names. */
-function relation(rows, { names }, types = TYPES) {
+function relation(rows, { names, types }) {
   const roles = Object.keys(names);
   const tuple = (row) => `(${roles.map((role) => `CAST(${sqlOf(row[role] ?? null)} AS ${types[role]})`)})`;
   return `VALUES ${rows.map(tuple)} AS s(${Object.values(names)})`;
@@ -155,7 +155,7 @@ function merge(table, choices) {
     : [];
   const all = [...matched, ...notMatched, ...bySource];
   if (all.length === 0) return merge(table, choices);
-  const using = relation(source, table, { ...TYPES, id: choices.pick(['INT', 'BIGINT']) });
+  const using = relation(source, { names, types: { ...table.types, id: choices.pick(['INT', 'BIGINT']) } });
   const sql = `MERGE INTO t USING ${using} ON ${on.map((term) => term.sql).join(' AND ')} ${all.map((clause) => clause.sql).join(' ')}`;
 
   const matches = (t, s) => on.every(({ test }) => test(t, s));
@@ -191,4 +191,60 @@ function restore(_, { pick }, versions) {
   return { sql: `RESTORE t TO VERSION AS OF ${version}`, table };
 }
 
-export const STEPS = [append, append, remove, update, replaceWhere, merge, merge, merge, merge, optimize, restore];
+/** A column may take a name that another has had. */
+function renameColumn(table, { pick }) {
+  const { names } = table;
+  const role = pick(Object.keys(names));
+  const name = pick(['id', 'day', 'n', 'v', 'spare'].filter((each) => !Object.values(names).includes(each)));
+  return {
+    sql: `ALTER TABLE t RENAME COLUMN ${names[role]} TO ${name}`,
+    table: { ...table, names: { ...names, [role]: name } },
+  };
+}
+
+function widen(table, { pick }) {
+  const role = pick(['id', 'id', 'day']);
+  return {
+    sql: `ALTER TABLE t ALTER COLUMN ${table.names[role]} TYPE BIGINT`,
+    table: { ...table, types: { ...table.types, [role]: 'BIGINT' } },
+  };
+}
+
+function dropAndAdd(table, { pick }) {
+  const role = pick(['n', 'v']);
+  const name = table.names[role];
+  return {
+    sql: `ALTER TABLE t DROP COLUMN ${name}; ALTER TABLE t ADD COLUMNS (${name} ${table.types[role]})`,
+    table: { ...table, rows: table.rows.map((row) => ({ ...row, [role]: null })) },
+  };
+}
+
+function dropPartition(table, choices) {
+  if (!table.isByDay) return renameColumn(table, choices);
+  const day = choices.pick([0, 1, 2, null]);
+  const sql = `ALTER TABLE t DROP PARTITION (${table.names.day} = ${day})`;
+  const rows = table.rows.filter((row) => row.day !== day);
+  return rows.length === table.rows.length
+    ? { sql, error: 'PARTITIONS_NOT_FOUND' }
+    : { sql, table: { ...table, rows } };
+}
+
+const renameTable = (table) => ({ sql: 'ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME TO t', table });
+
+const alter = (table, choices) =>
+  choices.pick([renameColumn, renameColumn, widen, widen, dropAndAdd, dropPartition, renameTable])(table, choices);
+
+export const STEPS = [
+  append,
+  remove,
+  update,
+  replaceWhere,
+  merge,
+  merge,
+  merge,
+  alter,
+  alter,
+  alter,
+  optimize,
+  restore,
+];

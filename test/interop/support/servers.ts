@@ -28,7 +28,7 @@ async function startServer(command, args, options, announcement) {
 }
 
 /** Starts Spark Connect on loopback, with two executor processes and a warehouse of its own. */
-export async function startCluster() {
+export async function startCluster(given = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'unshuffle-cluster-')));
   const env = sparkEnvironment();
   // Executors write into SPARK_HOME, so they get one of their own.
@@ -49,6 +49,7 @@ export async function startCluster() {
     'spark.ui.enabled': false,
     'spark.locality.wait': 0,
     'spark.sql.warehouse.dir': join(folder, 'warehouse'),
+    ...given,
   };
   const { port, stop } = await startServer(
     join(home, 'bin/spark-submit'),
