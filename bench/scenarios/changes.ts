@@ -77,7 +77,10 @@ function ours(work: Work, format: Format): Contender {
       const spark = await openSession(context, work.memory);
       return {
         ...around(work, format, context),
-        run: async () => void (await spark.execute(statement(work, format, context))),
+        async run() {
+          const [counts] = await spark.execute(statement(work, format, context));
+          if (!counts?.num_affected_rows) throw new Error('no row changes at this scale');
+        },
         close: () => spark.close(),
       };
     },
@@ -103,7 +106,7 @@ function peer(work: Work, engine: 'Spark with Delta' | 'delta-rs'): Contender {
   };
 }
 
-export const scenarios: Scenario[] = [UPSERT, { ...UPSERT, name: 'upsert-256mb', memory: 256 }, DELETE].map((work) => ({
+export const scenarios: Scenario[] = [UPSERT, { ...UPSERT, name: 'upsert-256MB', memory: 256 }, DELETE].map((work) => ({
   name: work.name,
   prepare: (context) => prepare(work, context),
   contenders: [

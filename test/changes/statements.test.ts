@@ -64,6 +64,7 @@ describe('a table in sorted buckets', () => {
     const merge = (source, rest = '') =>
       `MERGE INTO t USING (SELECT ${source} AS id, -1 AS n, 0 AS day FROM range(9)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * ${rest}`;
     expect(await plan(`ANALYZE ${merge('id')}`)).toMatch(/executor: kernel.*SortMergeJoin.*LeftOuter/s);
+    expect(await plan(merge('id'))).not.toContain('note:');
     await spark.execute(merge('id'));
     await expect(spark.execute(merge('id % 8', 'WHEN NOT MATCHED THEN INSERT *'))).rejects.toMatchObject({
       code: 'MERGE_CARDINALITY_VIOLATION',

@@ -23,6 +23,13 @@ const COMMANDS: Readonly<Record<string, string>> = {
   'REPLACE WHERE': 'OverwriteByExpression',
 };
 
+const SHUFFLE_NOTES: readonly Note['code'][] = [
+  'NOT_BUCKETED',
+  'BUCKET_KEY_TYPE_MISMATCH',
+  'LAYOUT_LOST',
+  'BUCKETING_UNUSED',
+];
+
 /** Whether keys from the source or a subquery will tell, once they are known, which buckets or folders to read. */
 function keysPrune({ on, target, source, notMatchedBySource: [first] }: RowChange, { layout }: Table): boolean {
   if (on && first) return false;
@@ -95,8 +102,7 @@ async function explainSettled(
   const parts: Explanation[] = [];
   for (const plan of plans) parts.push(await context.explain(plan, analyze));
   // The source is meant to be cut into the table's buckets, so that needs no note.
-  const concernsTable = (note: Note): boolean =>
-    note.table === table.name || !['NOT_BUCKETED', 'LAYOUT_LOST', 'BUCKETING_UNUSED'].includes(note.code);
+  const concernsTable = (note: Note): boolean => note.table === table.name || !SHUFFLE_NOTES.includes(note.code);
   const notes = [
     ...(all > 0 && candidates.size === all ? wholeTableNotes(change, table) : []),
     ...parts.flatMap((part) => part.notes).filter(concernsTable),
