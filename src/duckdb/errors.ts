@@ -129,6 +129,8 @@ export function translateError(error: unknown): UnshuffleError {
   if (raised) return new UnshuffleError(raised, explanation as string, { cause: error });
   if (text.startsWith('Invalid Input Error: Division by zero'))
     return byZeroError(quotesRemainder(text), { cause: error });
+  if (text.startsWith('Invalid Input Error: decimal_division: division by zero'))
+    return byZeroError(false, { cause: error });
   for (const { pattern, code, message } of TRANSLATIONS) {
     const groups = pattern.exec(text);
     if (groups)

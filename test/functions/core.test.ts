@@ -56,6 +56,27 @@ describe('decimal arithmetic', () => {
       await fc.assert(property, { seed: 1, numRuns: 30, endOnFailure: true });
     },
   );
+
+  test.each([
+    ['DECIMAL(5,2)', 'DECIMAL(3,0)', [128, -128, 2, 100, 3]],
+    ['DECIMAL(12,2)', 'DECIMAL(12,2)', [2 ** 16, -(2 ** 16), 2 ** 30, 400]],
+    ['DECIMAL(17,2)', 'DECIMAL(17,2)', [2 ** 21, -(2 ** 21), 50]],
+    ['DECIMAL(38,2)', 'DECIMAL(20,0)', [32, -32, 10 ** 10]],
+  ])('a tie in %s / %s goes away from zero, by a column or a constant', async (left, right, divisors) => {
+    const dividends = [1n, -1n, 3n, 5n, -5n, 0n, 99999n];
+    const divisorScale = right.match(/(\d+)\)/)[1];
+    const constants = divisors.map((b) => `CAST('${b}e-${divisorScale}' AS ${right})`);
+    const values = dividends.map((a) => `(CAST('${a}e-2' AS ${left}), ${constants})`);
+    const columns = divisors.map((_, i) => `b${i}`);
+    const items = [...columns, ...constants].map((b, i) => `a / ${b} AS q${i}`);
+    const from = `FROM VALUES ${values} AS v(a, ${columns})`;
+    const rows = await rowsOf(`SELECT ${items} ${from}`);
+    const zeros = power(rows[0][0].split('.')[1].length + Number(divisorScale) - 2);
+    expect(rows.map((row) => row.map((text) => BigInt(text.replace('.', ''))))).toEqual(
+      dividends.map((a) => [...divisors, ...divisors].map((b) => roundedQuotient(a * zeros, BigInt(b)))),
+    );
+    await expect(rowsOf(`SELECT b0 / a ${from}`)).rejects.toMatchObject({ code: 'DIVIDE_BY_ZERO' });
+  });
 });
 
 test('round and bround go by the digits that a DOUBLE prints as', async () => {

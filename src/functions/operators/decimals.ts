@@ -1,15 +1,18 @@
-import { duckType } from '../../duckdb/sql-text.js';
-import { type BigDecimal, parseBigDecimal, powerOfTen, type Rounding } from '../../values/big-decimal.js';
+import { duckType, scalarSql } from '../../duckdb/sql-text.js';
+import type { Expr } from '../../plan/expression.js';
+import { type BigDecimal, parseBigDecimal, powerOfTen } from '../../values/big-decimal.js';
 import { calculate, type DecimalOperator } from '../../values/decimal-arithmetic.js';
 import { type DecimalType, decimal, MAX_PRECISION } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
 import { fromUnscaled, NARROW_PRECISION } from '../casts/numbers.js';
 import { Fixed, javaScriptFunction } from '../javascript.js';
+import { constantOf } from '../parameters.js';
 import { once, when, withValues } from '../sql.js';
 
 export interface DecimalOperand {
   readonly sql: string;
   readonly type: DecimalType;
+  readonly expr?: Expr;
 }
 
 /** A divisor of this many digits leaves as many again for each step of a long division in 64 bits. */
@@ -58,47 +61,69 @@ function product(a: DecimalOperand, b: DecimalOperand, result: DecimalType): Nat
   return { sql, room: [forLeft, room - forLeft] };
 }
 
-/** A decimal's digits as an integer, given that they and as many zeros as it has places fit in `digits`. */
-function unscaled({ sql, type: { scale } }: DecimalOperand, digits: number): string {
-  const moved = `CAST(${sql} AS DECIMAL(${digits},${scale})) * '${powerOfTen(scale)}'::DECIMAL(${scale + 1},0)`;
-  return `CAST(${moved} AS ${digits === NARROW_PRECISION ? 'BIGINT' : 'HUGEINT'})`;
+/** A decimal times 10^zeros as an integer, given that its digits and those zeros fit in `digits`. */
+function unscaled({ sql, type: { scale } }: DecimalOperand, zeros: number, digits: number): string {
+  const moved = `CAST(${sql} AS DECIMAL(${digits},${scale})) * '${powerOfTen(zeros)}'::DECIMAL(${zeros + 1},0)`;
+  return `CAST(${zeros === 0 ? sql : moved} AS ${digits === NARROW_PRECISION ? 'BIGINT' : 'HUGEINT'})`;
 }
 
-/** dividend × 10^zeros / divisor, rounded half up, for BIGINTs that are not negative. */
-function longDivision(dividend: string, divisor: string, zeros: number): string {
-  if (zeros === 0) return `CAST((${dividend} + ${divisor} // 2) // ${divisor} AS HUGEINT)`;
-  const step = Math.min(zeros, STEP_DIGITS);
-  const rest = once(`${dividend} % nullif(${divisor}, 0) * ${powerOfTen(step)}`, (next) =>
-    longDivision(next, divisor, zeros - step),
-  );
-  return `CAST(${dividend} // ${divisor} AS HUGEINT) * '${powerOfTen(zeros)}'::HUGEINT + ${rest}`;
-}
-
-/** DuckDB divides decimals as doubles, so these divide their digits as integers: in 64 bits, else in 128. */
-function quotients(a: DecimalOperand, b: DecimalOperand, scale: number, rounding: Rounding): NativeForm[] {
-  const shift = scale + b.type.scale - a.type.scale;
-  const [zeros, divisorZeros] = [Math.max(0, shift), Math.max(0, -shift)];
-  const roomOf = ({ type }: DecimalOperand, digits: number, appended: number): number =>
-    digits - type.scale - Math.max(type.scale, appended);
-  const shifted = (operand: DecimalOperand, by: number): string =>
-    `${unscaled(operand, MAX_PRECISION)} * '${powerOfTen(by)}'::HUGEINT`;
-  const wideSql = withValues([shifted(a, zeros), shifted(b, divisorZeros)], (dividend, divisor) =>
-    rounding === 'down'
-      ? `${dividend} // ${divisor}`
-      : `(${dividend} + sign(${dividend}) * (abs(${divisor}) // 2)) // ${divisor}`,
-  );
-  const wide: NativeForm = {
-    sql: fromUnscaled(wideSql, scale),
-    room: [roomOf(a, MAX_PRECISION - 1, zeros), roomOf(b, MAX_PRECISION - 1, divisorZeros)],
+/** DuckDB's `/` divides decimals as doubles, so this divides their digits. */
+function wholeQuotient(a: DecimalOperand, b: DecimalOperand): NativeForm {
+  const zeros = Math.max(a.type.scale, b.type.scale);
+  return {
+    sql: `${unscaled(a, zeros, MAX_PRECISION)} // ${unscaled(b, zeros, MAX_PRECISION)}`,
+    room: [MAX_PRECISION - 1 - a.type.scale - zeros, MAX_PRECISION - 1 - b.type.scale - zeros],
   };
-  if (rounding === 'down' || shift < 0) return [wide];
-  const narrowSql = withValues(
-    [a, b].map((operand) => `abs(${unscaled(operand, NARROW_PRECISION)})`),
-    (dividend, divisor) =>
-      `(${longDivision(dividend as string, divisor as string, zeros)}) * (sign(${a.sql}) * sign(${b.sql}))`,
+}
+
+/** Dividing by a constant such as 2 or 100 is multiplying by another, where the result has the places for that. */
+function byReciprocal(a: DecimalOperand, b: DecimalOperand, result: DecimalType): NativeForm[] {
+  const places = result.scale - a.type.scale;
+  const divisor = constantOf(b.expr);
+  if (places < 0 || typeof divisor !== 'bigint' || divisor <= 0n) return [];
+  const one = powerOfTen(places + b.type.scale);
+  const type = decimal(Math.max(places, String(one / divisor).length), places);
+  if (one % divisor !== 0n || a.type.precision + type.precision > MAX_PRECISION) return [];
+  return [product(a, { sql: scalarSql(one / divisor, type), type }, result)];
+}
+
+/** The first `places` digits after the point of a quotient of BIGINTs, rounded half up. */
+function fraction(dividend: string, divisor: string, places: number): string {
+  const step = Math.min(places, STEP_DIGITS);
+  const rest = `${dividend} % nullif(${divisor}, 0) * ${powerOfTen(step)}`;
+  if (step === places) return `(${rest} + sign(${dividend}) * (abs(${divisor}) // 2)) // ${divisor}`;
+  return once(
+    rest,
+    (next) => `${next} // ${divisor} * ${powerOfTen(places - step)} + ${fraction(next, divisor, places - step)}`,
   );
-  const room = [Math.min(roomOf(a, NARROW_PRECISION, 0), wide.room[0]), STEP_DIGITS - b.type.scale] as const;
-  return [{ sql: fromUnscaled(narrowSql, scale), room }, wide];
+}
+
+/** Long division in 64 bits, which takes half the time of `wideQuotient`. */
+function narrowQuotient(a: DecimalOperand, b: DecimalOperand, result: DecimalType): NativeForm[] {
+  const zeros = Math.max(a.type.scale, b.type.scale);
+  const wholeScale = zeros - b.type.scale;
+  const places = result.scale - wholeScale;
+  if (places < 0 || result.scale >= NARROW_PRECISION) return [];
+  const sql = withValues(
+    [unscaled(a, zeros, NARROW_PRECISION), unscaled(b, b.type.scale, NARROW_PRECISION)],
+    (dividend, divisor) =>
+      `CAST(${fromUnscaled(`${dividend} // ${divisor}`, wholeScale, NARROW_PRECISION)} AS ${duckType(result)})` +
+      ` + ${fromUnscaled(fraction(dividend, divisor, places), result.scale, NARROW_PRECISION)}`,
+  );
+  return [{ sql, room: [NARROW_PRECISION - a.type.scale - zeros, STEP_DIGITS - b.type.scale] }];
+}
+
+/**
+ * DuckDB's exact division rounds a tie to even, so the dividend is first moved away from zero, by too little to pass any
+ * other quotient over a halfway point. The function misreads operands unless both are stored in as many bits.
+ */
+function wideQuotient(a: DecimalOperand, b: DecimalOperand, { scale }: DecimalType): NativeForm[] {
+  const places = Math.max(a.type.scale, scale + b.type.scale) + 1;
+  if (places >= MAX_PRECISION) return [];
+  const widened = (sql: string, to: number): string => `CAST(${sql} AS DECIMAL(${MAX_PRECISION},${to}))`;
+  const dividend = `${widened(a.sql, places)} + sign(${a.sql}) * ${scalarSql(1n, decimal(places, places))}`;
+  const sql = `decimal_division(${dividend}, ${widened(b.sql, b.type.scale)}, ${scale})`;
+  return [{ sql, room: [MAX_PRECISION - 1 - places, MAX_PRECISION - 1 - places + scale] }];
 }
 
 /** From the fastest to the most general. */
@@ -109,8 +134,8 @@ function nativeForms(
   result: DecimalType,
 ): NativeForm[] {
   if (operator === '*') return a.type.scale + b.type.scale < MAX_PRECISION ? [product(a, b, result)] : [];
-  if (operator === '/' || operator === 'div')
-    return quotients(a, b, result.scale, operator === '/' ? 'half_up' : 'down');
+  if (operator === 'div') return [wholeQuotient(a, b)];
+  if (operator === '/') return [byReciprocal, narrowQuotient, wideQuotient].flatMap((form) => form(a, b, result));
   const scale = Math.max(a.type.scale, b.type.scale);
   const room = MAX_PRECISION - scale;
   if (operator === '%') {
