@@ -61,7 +61,9 @@ export function callsUserFunction(expr: Expr): boolean {
 /** The columns that an expression reads, outside any subquery's plan. */
 export function attributesOf(expr: Expr): Attribute[] {
   if (expr.kind === 'attribute') return [expr];
-  const used = operandsOf(expr).flatMap(attributesOf);
+  // Planning spends much of its time here, and `flatMap` takes several times as long as these loops.
+  const used: Attribute[] = [];
+  for (const operand of operandsOf(expr)) for (const attribute of attributesOf(operand)) used.push(attribute);
   return expr.kind === 'lambda' ? used.filter(({ id }) => !expr.parameters.some((own) => own.id === id)) : used;
 }
 

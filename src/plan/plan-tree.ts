@@ -1,5 +1,5 @@
 import type { AggregateCall, Attribute, Expr, FrameBound, SortKey, WindowCall } from './expression.js';
-import { attributesOf, operandsOf } from './expression-tree.js';
+import { attributesOf, hasSubquery, operandsOf } from './expression-tree.js';
 import { type LogicalPlan, type Named, outputOf } from './logical.js';
 import type { Source } from './source.js';
 
@@ -78,6 +78,7 @@ export function mapExpressions(plan: LogicalPlan, change: Change): LogicalPlan {
 
 /** A node's own expressions, not those of its inputs. */
 export function expressionsOf(plan: LogicalPlan): Expr[] {
+  if (plan.kind === 'project') return plan.items.map((item) => item.value);
   const found: Expr[] = [];
   mapExpressions(plan, (expr) => {
     found.push(expr);
@@ -88,21 +89,24 @@ export function expressionsOf(plan: LogicalPlan): Expr[] {
 
 /** The plans of the subqueries in an expression, but not of those nested in them. */
 export function subqueryPlansOf(expr: Expr): LogicalPlan[] {
+  if (!hasSubquery(expr)) return [];
   const inOperands = operandsOf(expr).flatMap(subqueryPlansOf);
   return expr.kind === 'subquery' ? [expr.plan, ...inOperands] : inOperands;
 }
 
 /** Every column that an expression needs from around it, counting those that its subqueries use. */
 export function referencesOf(expr: Expr): Attribute[] {
+  if (!hasSubquery(expr)) return attributesOf(expr);
   return [...attributesOf(expr), ...subqueryPlansOf(expr).flatMap(outerReferences)];
 }
 
 /** The columns that a plan uses but does not produce: those of the query around a correlated subquery or lateral join. */
 export function outerReferences(plan: LogicalPlan): Attribute[] {
   const inputs = inputsOf(plan);
-  const used = [...expressionsOf(plan).flatMap(referencesOf), ...inputs.flatMap(outerReferences)];
-  const outer = new Map(used.map((attribute) => [attribute.id, attribute]));
-  if (outer.size > 0) for (const { id } of inputs.flatMap(outputOf)) outer.delete(id);
+  const outer = new Map<number, Attribute>();
+  for (const expr of expressionsOf(plan)) for (const used of referencesOf(expr)) outer.set(used.id, used);
+  for (const input of inputs) for (const used of outerReferences(input)) outer.set(used.id, used);
+  for (const input of inputs) if (outer.size > 0) for (const { id } of outputOf(input)) outer.delete(id);
   return [...outer.values()];
 }
 

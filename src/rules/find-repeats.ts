@@ -1,6 +1,6 @@
 // Finds the groupings and filtered joins that a plan computes more than once, as it does a CTE, view or DataFrame that is used twice.
 import type { Expr } from '../plan/expression.js';
-import { fingerprint, hasSubquery } from '../plan/expression-tree.js';
+import { fingerprint, hasSubquery, operandsOf } from '../plan/expression-tree.js';
 import { type LogicalPlan, outputOf } from '../plan/logical.js';
 import { projectTo, withoutRepeats } from '../plan/plan-building.js';
 import { expressionsOf, inputsOf, outerReferences, sourcesOf } from '../plan/plan-tree.js';
@@ -30,6 +30,24 @@ function isFilteredJoin(plan: LogicalPlan, isFiltered = false): boolean {
   if (plan.kind === 'join') return isFiltered;
   if (plan.kind !== 'project' && plan.kind !== 'filter') return false;
   return isFilteredJoin(plan.input, isFiltered || plan.kind === 'filter');
+}
+
+const literalsIn = (expr: Expr): string =>
+  expr.kind === 'literal' ? String(expr.value) : operandsOf(expr).map(literalsIn).join();
+
+/** The nodes that share their operators, tables and constants with another. Signatures are costly, and only these need one. */
+function withLookalikes(root: LogicalPlan): Set<LogicalPlan> {
+  const byOutline = new Map<string, { readonly number: number; readonly plans: LogicalPlan[] }>();
+  const visit = (plan: LogicalPlan): number => {
+    const own = plan.kind === 'scan' ? plan.source.location : expressionsOf(plan).map(literalsIn);
+    const outline = `${plan.kind} ${own} ${childrenOf(plan).map(visit)}`;
+    const alike = byOutline.get(outline) ?? { number: byOutline.size, plans: [] };
+    byOutline.set(outline, alike);
+    alike.plans.push(plan);
+    return alike.number;
+  };
+  visit(root);
+  return new Set([...byOutline.values()].flatMap(({ plans }) => (plans.length > 1 ? plans : [])));
 }
 
 /** Equal for plans that differ only in the ids and aliases of their columns. */
@@ -80,10 +98,11 @@ export function findRepeats(root: LogicalPlan, withJoins: boolean): { plan: Logi
   if (new Set(sources).size === sources.length) return { plan: root, definitions: [] };
 
   const identities = new Map<unknown, number>();
+  const candidates = withLookalikes(root);
   const bySignature = new Map<string, Occurrence[]>();
   const survey = (plan: LogicalPlan, isJoined: boolean): void => {
     if (plan.kind === 'shared') return;
-    const reduces = isGrouped(plan) || (withJoins && isFilteredJoin(plan));
+    const reduces = candidates.has(plan) && (isGrouped(plan) || (withJoins && isFilteredJoin(plan)));
     if (reduces && !hasHint(plan) && sourcesOf(plan).length > 0 && outerReferences(plan).length === 0) {
       const signature = signatureOf(plan, identities);
       const earlier = bySignature.get(signature) ?? [];
