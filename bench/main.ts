@@ -21,6 +21,8 @@ const { values: options, positionals: wanted } = parseArgs({
     peers: { type: 'string', default: '' },
     /** The numbers of a TPC suite's queries to run, such as `1,5,9`. */
     queries: { type: 'string' },
+    /** How to run a TPC suite: any of `bucketed,flat,512MB`. */
+    variants: { type: 'string' },
     data: { type: 'string', default: '.cache/bench' },
   },
 });
@@ -80,7 +82,8 @@ async function runAll(): Promise<void> {
   for (const name of suites.filter(isWanted)) {
     const suite = openSuite(name, Number(options.scale), options.data);
     const queries = options.queries?.split(',').map(Number) ?? [];
-    if (!(await runSuite(suite, { runs: Number(options.runs), queries }))) process.exitCode = 1;
+    const variants = options.variants?.split(',') ?? [];
+    if (!(await runSuite(suite, { runs: Number(options.runs), queries, variants }))) process.exitCode = 1;
   }
 }
 

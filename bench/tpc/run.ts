@@ -20,13 +20,15 @@ export interface SuiteOptions {
   readonly runs: number;
   /** Their numbers. All, if there are none. */
   readonly queries: readonly number[];
+  /** Their names. All, if there are none. */
+  readonly variants: readonly string[];
 }
 
 /** The small budget is run once, as it is there to show that every query finishes. */
 const VARIANTS: readonly { name: string; layout: Layout; memory?: string; runs?: number }[] = [
-  { name: 'Bucketed', layout: 'bucketed' },
-  { name: 'No buckets', layout: 'flat' },
-  { name: 'Bucketed, 512MB', layout: 'bucketed', memory: '512MB', runs: 1 },
+  { name: 'bucketed', layout: 'bucketed' },
+  { name: 'flat', layout: 'flat' },
+  { name: '512MB', layout: 'bucketed', memory: '512MB', runs: 1 },
 ];
 
 const ALLOWED_SECONDS = 0.05;
@@ -88,10 +90,13 @@ function summary(timings: readonly Timing[]): unknown[] {
 }
 
 /** Prints each query's median times and then the totals, and tells whether every query gave DuckDB's rows. */
-export async function runSuite(suite: Suite, { runs, queries }: SuiteOptions): Promise<boolean> {
+export async function runSuite(suite: Suite, { runs, queries, variants: wanted }: SuiteOptions): Promise<boolean> {
+  const chosen = VARIANTS.filter(({ name }) => wanted.length === 0 || wanted.includes(name));
+  if (chosen.length < wanted.length)
+    throw new Error(`The variants are: ${VARIANTS.map(({ name }) => name).join(', ')}`);
   const duckdb = await openDuckDB(suite);
   const variants = [];
-  for (const variant of VARIANTS) {
+  for (const variant of chosen) {
     const engine = await openUnshuffle(suite, variant.layout, variant.memory);
     variants.push({ ...variant, engine, timings: [] as Timing[] });
   }
