@@ -1,6 +1,7 @@
 import { mkdtemp } from 'node:fs/promises';
 import { sumOf } from '../collections/lists.js';
 import { hasCode } from '../errors/error.js';
+import { bucketJoinsFirst } from '../physical/adaptive/bucket-joins-first.js';
 import { describePlan, operator } from '../physical/describe.js';
 import { notesOn } from '../physical/notes.js';
 import type { MaterializedRows, Physical } from '../physical/plan.js';
@@ -83,7 +84,7 @@ async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
     return rows;
   });
   await listFiles(valued, run);
-  return adapt(await withNarrowGroupings(valued, run), run);
+  return adapt(bucketJoinsFirst(await withNarrowGroupings(valued, run), run), run);
 }
 
 /** The optimised plan that is to run, which reads what it repeats from scratch files. */

@@ -14,6 +14,8 @@ export const PRICES = {
   clusterByte: 18,
   hashRow: 25,
   cacheMiss: 80,
+  /** Testing a join's other keys on two rows that a merge has paired. */
+  testPair: 10,
 };
 
 /** How many rows an operator gives: the plan's own estimate, unless the caller knows better. */

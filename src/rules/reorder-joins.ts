@@ -1,18 +1,18 @@
 import { partition } from '../collections/lists.js';
-import type { Expr } from '../plan/expression.js';
-import { conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
-import type { LogicalPlan } from '../plan/logical.js';
-import { filterBy, isPassThrough } from '../plan/plan-building.js';
+import type { Attribute, Expr } from '../plan/expression.js';
+import { attributesOf, conditionOf, conjunctsOf, hasSubquery } from '../plan/expression-tree.js';
+import { type LogicalPlan, outputOf } from '../plan/logical.js';
+import { filterBy, idsOf, isPassThrough, ONE_ROW, projectTo } from '../plan/plan-building.js';
 import { mapInputs } from '../plan/plan-tree.js';
 import { isLateral, outputIds, usesAny, usesOnly } from './traversal.js';
 
-interface Chain {
+export interface Chain {
   readonly relations: readonly LogicalPlan[];
   readonly conditions: readonly Expr[];
 }
 
 /** The relations of a run of inner joins. A hinted join ends the run, as its hint is about those two sides. */
-function chainOf(plan: LogicalPlan): Chain {
+export function chainOf(plan: LogicalPlan): Chain {
   const alone = { relations: [plan], conditions: [] };
   if (plan.kind === 'join') {
     if (plan.type !== 'inner' || plan.leftHint || plan.rightHint || isLateral(plan)) return alone;
@@ -28,12 +28,15 @@ function chainOf(plan: LogicalPlan): Chain {
   };
 }
 
-/** Keeps the written order, except that a relation waits until a condition links it to those already joined. */
-export function reorderJoins(plan: LogicalPlan): LogicalPlan {
-  const chain = plan.kind === 'join' || plan.kind === 'filter' ? chainOf(plan) : undefined;
-  if (!chain || chain.relations.length < 3) return mapInputs(plan, reorderJoins);
-
-  let [joined = plan, ...waiting] = chain.relations.map(reorderJoins);
+/**
+ * Joins relations in order, except that each waits until a condition links it to those already joined.
+ * Given the columns that are `wanted`, it drops the others as soon as it can.
+ */
+export function joinChain(
+  chain: Chain,
+  wanted?: readonly Attribute[],
+): { joined: LogicalPlan; unused: readonly Expr[] } {
+  let [joined = ONE_ROW, ...waiting] = chain.relations;
   let unused = chain.conditions;
   while (waiting[0]) {
     const leftIds = outputIds(joined);
@@ -57,6 +60,20 @@ export function reorderJoins(plan: LogicalPlan): LogicalPlan {
     };
     waiting = waiting.toSpliced(waiting.indexOf(right), 1);
     unused = rest;
+    if (!wanted) continue;
+    const needed = idsOf([...wanted, ...unused.flatMap(attributesOf)]);
+    joined = projectTo(
+      joined,
+      outputOf(joined).filter(({ id }) => needed.has(id)),
+    );
   }
+  return { joined, unused };
+}
+
+/** Keeps the written order, but for relations that it would join with no condition. */
+export function reorderJoins(plan: LogicalPlan): LogicalPlan {
+  const chain = plan.kind === 'join' || plan.kind === 'filter' ? chainOf(plan) : undefined;
+  if (!chain || chain.relations.length < 3) return mapInputs(plan, reorderJoins);
+  const { joined, unused } = joinChain({ ...chain, relations: chain.relations.map(reorderJoins) });
   return filterBy(joined, unused);
 }

@@ -15,7 +15,7 @@ export const MB = 2 ** 20;
 export const ROW_BYTES = 24;
 
 /** Columns `k` and `v`, in a file of each of these sizes in MB, which unless `flat` is a sorted bucket by `k`. */
-export function table(sizes, { flat = false, sorted = true, location = '/tables/t' } = {}) {
+export function table(sizes, { flat = false, sorted = true, location = '/tables/t', bounds = {} } = {}) {
   const output = ['k', 'v'].map((name) => newAttribute(name, BIGINT));
   const files = sizes.map((size, i) => ({
     path: `${i}`,
@@ -24,6 +24,7 @@ export function table(sizes, { flat = false, sorted = true, location = '/tables/
     partition: [],
     bucket: flat ? undefined : i,
     sorted,
+    bounds: (column) => bounds[column],
   }));
   const bucketing = flat ? undefined : { columns: ['k'], count: sizes.length };
   const layout = { partitionBy: [], bucketing, sortBy: ['k'], clusterBy: [] };

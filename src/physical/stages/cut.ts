@@ -11,6 +11,7 @@ import { ownField } from '../scan-partitioning.js';
 import { NO_BUCKET_KEY, type Placement, placeRegion } from './executor.js';
 import { type Consumer, type ExecutorChoice, isLeaf, type Leaf, type PartitionSplit, type Stage } from './graph.js';
 import { inlineExchange, inlinePlan, withoutMerging } from './inline.js';
+import { nestLookups, ordersLookups } from './lookups.js';
 import type { Reason } from './reasons.js';
 import { isShuffleJoin } from './region.js';
 import { inTwoPhases } from './two-phase.js';
@@ -115,7 +116,10 @@ function asPartitioned(plan: Physical, split: PartitionSplit, cut: Cut): Physica
 function cutStage(plan: Physical, { executor, split }: Placement, facts: Facts): Stage {
   const hasTasks = split.kind !== 'whole';
   const cut: Cut = { facts, inlined: [], declined: [executor.reason], executor: executor.name, hasTasks };
-  const root = split.kind === 'partitions' ? asPartitioned(plan, split, cut) : asStatement(plan, undefined, cut);
+  const root =
+    split.kind === 'partitions'
+      ? asPartitioned(ordersLookups(split, facts) ? nestLookups(plan) : plan, split, cut)
+      : asStatement(plan, undefined, cut);
   const reason = cut.declined.find((each) => each && each !== NO_BUCKET_KEY) ?? executor.reason;
   return { root, executor: { ...executor, reason }, split, inlined: cut.inlined };
 }

@@ -3,13 +3,16 @@ import { taskMemory } from '../../kernel/pool.js';
 import { readsFileColumn } from '../../plan/file-column.js';
 import { isLocal } from '../../storage/index.js';
 import { isTextFormat } from '../../tables/formats.js';
+import { PRICES } from '../cost.js';
+import { distinctValues } from '../distinct-values.js';
 import { isKeyLookup } from '../kernel/key-lookups.js';
+import { mergeKeys } from '../kernel/order.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
 import { isBuckets } from '../partitioning.js';
-import type { Physical } from '../plan.js';
+import { type Physical, SIDES } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
-import { type Region, reducesRows, surveyRegion } from './region.js';
+import { isShuffleJoin, type Region, reducesRows, surveyRegion } from './region.js';
 import { byPartition, splitForDuckDB } from './split.js';
 
 export type Placement = Pick<Stage, 'executor' | 'split'>;
@@ -26,8 +29,22 @@ const SORT_OVERHEAD = 4;
 const total = (plans: readonly Physical[], figure: 'rows' | 'bytes'): number =>
   sumOf(plans, ({ estimate }) => estimate[figure]);
 
+/** A merge by only some of a join's keys tests every pair of rows that agree on those. */
+function testsTooManyPairs(plan: Physical): boolean {
+  if (!isShuffleJoin(plan)) return false;
+  const [key, ...others] = mergeKeys(plan);
+  if (!key || others.length > 0 || plan.keys.length === 1) return false;
+  const values = Math.max(...SIDES.map((side) => distinctValues(plan[side], key[side]) ?? Number.POSITIVE_INFINITY));
+  const [left, right] = [plan.left.estimate.rows, plan.right.estimate.rows];
+  return ((left * right) / values) * PRICES.testPair > (left + right) * (PRICES.hashRow + PRICES.cacheMiss);
+}
+
 /** Why the kernel would gain nothing on a region, whatever its operators are. */
-function whyNoGain({ root, inputs, isKeyed, fields }: Region, consumer: Consumer, facts: Facts): string | undefined {
+function whyNoGain(
+  { root, operators, inputs, isKeyed, fields }: Region,
+  consumer: Consumer,
+  facts: Facts,
+): string | undefined {
   const { settings, lowMemory, memory } = facts;
   const scans = inputs.filter((input) => input.kind === 'scan');
   if (!settings.value('unshuffle.kernel.enabled')) return 'unshuffle.kernel.enabled is false';
@@ -40,6 +57,8 @@ function whyNoGain({ root, inputs, isKeyed, fields }: Region, consumer: Consumer
   if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
     return 'it has too few rows to gain from the kernel';
   if (total(inputs, 'bytes') > 1.5 * total(scans, 'bytes')) return 'much of its input is not in buckets';
+  if (operators.some(testsTooManyPairs))
+    return 'the files are sorted by only some of the join keys, and those repeat too often';
   if (consumer === 'statement' && !reducesRows(root) && root.estimate.bytes > memory * HANDED_OVER_SHARE)
     return 'too many rows would have to be handed to DuckDB';
   return undefined;

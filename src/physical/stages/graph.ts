@@ -39,6 +39,8 @@ export interface PartitionSplit {
 export type Split =
   | { readonly kind: 'whole'; readonly reason: Reason }
   | PartitionSplit
+  /** By ranges of one scan's rows, in order. */
+  | { readonly kind: 'rows'; readonly reason: Reason; readonly scan: FileScan }
   /** By batches of one scan's files, to bound how many are open or fetched at once. */
   | { readonly kind: 'files'; readonly reason: Reason; readonly scan: FileScan; readonly maxBytes: number };
 

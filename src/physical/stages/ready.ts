@@ -4,10 +4,11 @@ import { expressionsIn, joinsOf, nodesOf, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import { isLeaf, type PartitionSplit, type ReadyStage, type Stage, WHOLE } from './graph.js';
 import { fragmentOf, withFiltersShown, withoutBuildSides } from './inline.js';
+import { ordersLookups, sinkLookups } from './lookups.js';
 import { bytesOf } from './payoff.js';
 import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './region.js';
 import { splitSkewedTasks } from './skew.js';
-import { coalesceTasks, fileTasks, partitionTasks } from './tasks.js';
+import { coalesceTasks, fileTasks, partitionTasks, rowTasks } from './tasks.js';
 
 /** Whether we, rather than DuckDB, should decide how one statement's joins are built. It orders several better than they were written. */
 function directsJoins(root: Physical): boolean {
@@ -37,12 +38,15 @@ function kernelFor({ executor, root }: Stage): Partial<ReadyStage> {
 }
 
 /** Cuts a stage into tasks, once each `stage` leaf has given way to its rows. Windows of keys await samples: see `cutWindows`. */
-export function planTasks(stage: Stage, facts: Facts): ReadyStage {
+export function planTasks(given: Stage, facts: Facts): ReadyStage {
+  const stage = ordersLookups(given.split, facts) ? { ...given, root: sinkLookups(given.root) } : given;
   const { root, split } = stage;
   const ready = { ...stage, ...kernelFor(stage), ...fragmentOf(root, facts), tasks: [WHOLE], notes: [] };
   switch (split.kind) {
     case 'files':
       return { ...ready, mode: 'task', tasks: fileTasks(split.scan, split.maxBytes) };
+    case 'rows':
+      return { ...ready, mode: 'task', tasks: rowTasks(split.scan) };
     case 'partitions':
       return { ...ready, mode: mostRowsMatch(root) ? 'matching task' : 'task', ...byPartition(root, split, facts) };
     case 'whole':

@@ -14,6 +14,7 @@ const REASONS = {
   fewGroups: 'one statement, as there is only one group for each folder',
   unevenFolders: 'one statement, as one folder would keep the other cores waiting',
   manyFiles: 'in batches of files, to hold few open',
+  selectiveStream: 'in ranges of rows, so that the first to pass the filter come early',
   remoteFiles: 'in batches of files, to fit the S3 cache',
   lowMemory: 'by partition, after running out of memory',
   mergeHint: 'by partition, for the MERGE hint',

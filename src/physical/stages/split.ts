@@ -2,14 +2,14 @@ import { sumOf } from '../../collections/lists.js';
 import { isLocal } from '../../storage/index.js';
 import { MB } from '../../text/bytes.js';
 import { bucketCount, hashOf, isBuckets } from '../partitioning.js';
-import type { Physical } from '../plan.js';
+import { type FileScan, isFiltered, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, PartitionSplit, Split, Task } from './graph.js';
 import { buildBytes, bytesOf, hashTableBudget, needsJoinOrder, tasksPay } from './payoff.js';
 import type { Reason } from './reasons.js';
 import { groupsByFolders, isShuffleJoin, type Region, reducesRows, splittableInputs } from './region.js';
 import { findsSkew } from './skew.js';
-import { coalesces, isOneBucketField, MAX_PINNED_FILES, partitionTasks, taskBytes } from './tasks.js';
+import { coalesces, FIRST_RANGE_ROWS, isOneBucketField, MAX_PINNED_FILES, partitionTasks, taskBytes } from './tasks.js';
 
 /** Under this size, a statement for each bucket costs a writer more than telling their rows apart again. */
 const MIN_WRITTEN_BUCKET = MB;
@@ -43,14 +43,22 @@ function withWindows(split: PartitionSplit): PartitionSplit {
   return buckets ? { ...split, fields: [buckets], count: buckets.count, windows: true } : split;
 }
 
-function byFiles({ root }: Region, consumer: Consumer, { settings, concurrency }: Facts): Split {
-  const [scan] = splittableInputs(root);
+/** DuckDB holds a stream's rows back until they fill a buffer or the statement ends, which behind a filter can take the whole scan. */
+function keepsStreamWaiting({ root, broadcasts }: Region, scan: FileScan): boolean {
+  const isLong = scan.estimate.rows > 2 * FIRST_RANGE_ROWS && scan.files.every((file) => file.rows !== undefined);
+  return isLong && isFiltered(root) && broadcasts.length === 0;
+}
+
+function byFiles(region: Region, consumer: Consumer, { settings, concurrency }: Facts): Split {
+  const [scan] = splittableInputs(region.root);
   if (scan?.kind !== 'scan') return whole('unkeyed');
   const maxBytes = isLocal(scan.origin.source.location)
     ? Number.POSITIVE_INFINITY
     : settings.value('unshuffle.s3.cacheSize') / (4 * concurrency);
   if (sumOf(scan.files, (file) => file.bytes) > maxBytes)
     return { kind: 'files', reason: 'remoteFiles', scan, maxBytes };
+  if (consumer === 'stream' && keepsStreamWaiting(region, scan))
+    return { kind: 'rows', reason: 'selectiveStream', scan };
   const isTooMany = consumer === 'stream' && scan.files.length > MAX_PINNED_FILES;
   return isTooMany ? { kind: 'files', reason: 'manyFiles', scan, maxBytes } : whole('unkeyed');
 }

@@ -73,6 +73,38 @@ export function fileTasks(scan: FileScan, maxBytes: number): Task[] {
   return batches.map(({ files }) => ({ inputs: new Map([[scan, inputOf(files)]]) }));
 }
 
+/** A stream's first tasks read this many rows, which takes a few hundredths of a second. */
+export const FIRST_RANGE_ROWS = 2 ** 20;
+/** Later ones read this share of the rows before them, so that a long scan has few statements. */
+const RANGE_GROWTH = 1 / 4;
+
+/** Tasks over a scan's rows in order: several small files, or part of a large one. */
+export function rowTasks(scan: FileScan): Task[] {
+  const batches: { files: LeafFile[]; count: number; rows?: TaskInput['rows'] }[] = [];
+  let before = 0;
+  const size = (): number => Math.max(FIRST_RANGE_ROWS, Math.ceil(before * RANGE_GROWTH));
+  for (const file of scan.files) {
+    const [last, count] = [batches.at(-1), file.rows ?? 0];
+    let from = 0;
+    for (let step = size(); count - from > 2 * step; step = size()) {
+      batches.push({ files: [file], count: step, rows: { from, to: from + step } });
+      from += step;
+      before += step;
+    }
+    // Rows that are marked as deleted have positions too, so the last range is left open.
+    if (from > 0) batches.push({ files: [file], count: count - from, rows: { from, to: Number.MAX_SAFE_INTEGER } });
+    else if (last && !last.rows && last.files.length < MAX_PINNED_FILES && last.count + count <= size()) {
+      last.files.push(file);
+      last.count += count;
+    } else batches.push({ files: [file], count });
+    before += count - from;
+  }
+  const { bytes, rows: total } = scan.estimate;
+  return batches.map(({ files, count, rows }) => ({
+    inputs: new Map([[scan, { files, rows, bytes: (bytes * count) / total }]]),
+  }));
+}
+
 /** A task over only the start of a scan's first file, if it has one whose rows are numbered. */
 export function sampleTask(scan: FileScan): Task | undefined {
   const [first] = scan.files;
