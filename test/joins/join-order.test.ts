@@ -102,6 +102,16 @@ describe('tables whose buckets line up', () => {
   });
 });
 
+it.each([
+  ['directed', 100, 200_000],
+  ['directed', 0.001, 50_000],
+  ['whole', 0.001, 200_000],
+])('a lone join is %s when %f MB look for no match in %i broadcast rows', (mode, size, rows) => {
+  const given = { conf: { 'spark.sql.autoBroadcastJoinThreshold': '10mb' } };
+  const plan = join(table([size], { flat: true }), small('d', rows), { type: 'anti' });
+  expect(planTasks(graphOf(plan, given), factsOf(given)).mode).toBe(mode);
+});
+
 describe('a stream', () => {
   const tasksOf = (plan, consumer = 'stream') => planTasks(graphOf(plan, { consumer }), factsOf()).tasks;
 

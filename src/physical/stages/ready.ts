@@ -1,6 +1,6 @@
 import { hasSubquery } from '../../plan/expression-tree.js';
 import { planKernel } from '../kernel/program.js';
-import { expressionsIn, joinsOf, nodesOf, type Physical } from '../plan.js';
+import { expressionsIn, type Join, joinsOf, nodesOf, otherSide, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import { isLeaf, type PartitionSplit, type ReadyStage, type Stage, WHOLE } from './graph.js';
 import { fragmentOf, withFiltersShown, withoutBuildSides } from './inline.js';
@@ -10,11 +10,20 @@ import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './
 import { splitSkewedTasks } from './skew.js';
 import { coalesceTasks, fileTasks, partitionTasks, rowTasks } from './tasks.js';
 
+/** A hash table of fewer rows costs too little to matter. */
+const FEW_ROWS = 100_000;
+
+/** Spark must broadcast the right side of an outer, semi or anti join, however small the left is. DuckDB can build from either. */
+function buildsWell(join: Join): boolean {
+  const { build } = join;
+  return build !== undefined && join[build].estimate.rows <= Math.max(FEW_ROWS, join[otherSide(build)].estimate.rows);
+}
+
 /** Whether we, rather than DuckDB, should decide how one statement's joins are built. It orders several better than they were written. */
 function directsJoins(root: Physical): boolean {
   if (nodesOf(root).some((node) => expressionsIn(node).some(hasSubquery))) return false;
   const joins = joinsOf(root);
-  return joins.some((join) => join.hinted) || (joins.length === 1 && joins[0]?.build !== undefined);
+  return joins.some((join) => join.hinted) || (joins.length === 1 && joins.every(buildsWell));
 }
 
 function byPartition(root: Physical, split: PartitionSplit, facts: Facts): Pick<ReadyStage, 'tasks' | 'notes'> {
