@@ -57,6 +57,29 @@ describe('CSV', () => {
     expect(await read('1,2\n')).toEqual(['1|2|-']);
   });
 
+  test('a value that can mean only one thing is no fault, and one that needs an option is', async () => {
+    const sound = ['12.0;1,234.50;2026/3/14;14 Mar 2026 10:30', '(1,234,567);7.25-;Mar 14, 2026;', '−3;1 234;;'];
+    const faulty = [
+      '1.000;;;',
+      '1.5;;;',
+      '1,234;;;',
+      ';1,234;;',
+      ';7,25;;',
+      ';1.234,5;;',
+      ';;03/04/2026;',
+      ';;2026/2/30;',
+    ];
+    const strict = spark.read.csv(fileOf('n\n12.0\n(3)\n'), { header: true, schema: 'n INT' });
+    expect(await textRows(strict)).toEqual(['12', '-3']);
+    const file = fileOf(['n;x;d;t', ...sound, ...faulty].join('\n'));
+    const frame = spark.read.csv(file, { ...DROP, schema: 'n INT, x DECIMAL(8,2), d DATE, t TIMESTAMP' });
+    expect(await textRows(frame)).toEqual([
+      '12|1234.50|2026-03-14|2026-03-14 10:30:00',
+      '-1234567|-7.25|2026-03-14|-',
+      '-3|1234.00|-|-',
+    ]);
+  });
+
   test('types are inferred from the sound rows', async () => {
     const frame = spark.read.csv(fileOf('a,b\n1,2\noops\n3,4\nTotal,6\n'), { ...KEEP, inferSchema: true });
     expect(await typesOf(frame)).toBe('a int, b int, bad string');

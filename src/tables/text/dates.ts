@@ -1,9 +1,10 @@
 import { quoteText } from '../../duckdb/sql-text.js';
+import { when } from '../../functions/sql.js';
 import type { OptionName } from '../../settings/options.js';
 import { DATE, type DataType, STRING, TIMESTAMP, TIMESTAMP_NTZ } from '../../values/types.js';
 import type { TextOptions } from './options.js';
 import { SparkSql } from './spark-sql.js';
-import type { Spelling } from './spelling.js';
+import { matches, type Spelling } from './spelling.js';
 
 const DAY = String.raw`(?:0?[1-9]|[12]\d|3[01])`;
 const NO_MONTH = String.raw`(?:1[3-9]|2\d|3[01])`;
@@ -86,4 +87,11 @@ export function dateSpellings(options: TextOptions, samples: readonly string[]):
     { name: 'timestamp', type: TIMESTAMP, shape: isoTimestamp, read: (text) => spark.cast(text, STRING, TIMESTAMP) },
     ...(isIso ? [] : ORDERS).flatMap((order) => [DATE, TIMESTAMP].map((type) => orderSpelling(order, type, spark))),
   ];
+}
+
+/** SQL for a date or timestamp whose order is beyond doubt, such as 2024/3/25 or 25 Mar 2024, and otherwise NULL. */
+export function dateIfCertain(text: string, type: DataType, options: TextOptions): string {
+  const spark = new SparkSql(options.timeZone);
+  const spellings = ORDERS.map((order) => orderSpelling(order, type, spark)).filter(({ doubt }) => !doubt);
+  return when(...spellings.flatMap(({ shape = '', read }) => [matches(text, shape), read(text)]));
 }

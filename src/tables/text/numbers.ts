@@ -123,3 +123,18 @@ export function withoutStyle(text: string, mark: string): string {
   const style = groupedStyle(mark);
   return when(matches(text, style.shape(String.raw`[${mark}]\d+`)), style.plain(text), text);
 }
+
+/**
+ * SQL that rewrites a number plainly if it means the same in every locale, and is otherwise NULL. A decimal comma is left
+ * to the option `locale`: in a file that has one, 1.234 would be misread.
+ */
+export function plainIfCertain(text: string, isWhole: boolean): string {
+  const style = groupedStyle('.');
+  // A whole number may be written 12.0, but 12.000 may be twelve thousand.
+  const fraction = isWhole ? String.raw`\.(?:00?|0{4,})` : String.raw`\.\d+`;
+  const isInDoubt = matches(text, String.raw`\D*\d+,\d{3}\D*`);
+  return when(
+    `${matches(text, style.shape(fraction))} AND NOT ${isInDoubt}`,
+    style.plain(isWhole ? String.raw`regexp_replace(${text}, '\.0+', '')` : text),
+  );
+}

@@ -14,6 +14,8 @@ export interface Request {
   readonly declared: Schema | undefined;
   /** Anything but `fail` has malformed rows found and counted. */
   readonly onMalformed: 'fail' | 'drop' | 'keep';
+  /** Also reads people's other spellings of a declared type, such as 1,234.50. Their SQL is slow to plan. */
+  readonly isLenient: boolean;
   readonly database: Database;
   readonly signal: AbortSignal | undefined;
 }

@@ -60,12 +60,13 @@ class TextFiles {
     if (known) return known;
     const local = await this.#localize(files, signal);
     const { action } = this.policy;
-    const examine = (onMalformed: typeof action): Promise<Reader> =>
-      EXAMINERS[options.format](local.files, { options, declared, onMalformed, database, signal });
-    // Sound files are read in place, which is faster.
-    const reader = await examine('fail')
+    const examine = (onMalformed: typeof action, isLenient: boolean): Promise<Reader> =>
+      EXAMINERS[options.format](local.files, { options, declared, onMalformed, isLenient, database, signal });
+    const mayGoOn = action !== 'fail' || (options.format === 'csv' && declared !== undefined);
+    // Sound files, spelt as programs spell them, are read in place, which is faster.
+    const reader = await examine('fail', false)
       .catch((error) =>
-        action !== 'fail' && hasCode(error, 'MALFORMED_RECORD_IN_PARSING') ? examine(action) : Promise.reject(error),
+        mayGoOn && hasCode(error, 'MALFORMED_RECORD_IN_PARSING') ? examine(action, true) : Promise.reject(error),
       )
       .finally(local.release);
     caches.textReaders.set(key, reader);

@@ -1,10 +1,10 @@
 import type { DuckDBListValue } from '@duckdb/node-api';
 import { quoteText } from '../../duckdb/sql-text.js';
 import { raise, when } from '../../functions/sql.js';
-import { type DataType, isNumeric, STRING, typeName } from '../../values/types.js';
+import { type DataType, isIntegral, isNumeric, STRING, typeName } from '../../values/types.js';
 import { errorIn, type LocalFile, shown } from './content.js';
-import { patternOption, patternSpelling } from './dates.js';
-import { withoutStyle } from './numbers.js';
+import { dateIfCertain, patternOption, patternSpelling } from './dates.js';
+import { plainIfCertain, withoutStyle } from './numbers.js';
 import type { TextOptions } from './options.js';
 import type { Request, Rows } from './reader.js';
 import { SparkSql } from './spark-sql.js';
@@ -35,11 +35,18 @@ export interface Ground extends Request {
 
 const trimmed = (text: string): string => `nullif(trim(${text}), '')`;
 
-export function declaredSpelling(type: DataType, options: TextOptions): Spelling {
+export function declaredSpelling(type: DataType, options: TextOptions, isLenient = false): Spelling {
   if (type.kind === 'string') return TEXT;
   const mark = isNumeric(type) ? options.decimalMark : undefined;
-  const read = (text: string): string =>
-    new SparkSql(options.timeZone).cast(mark ? withoutStyle(text, mark) : text, STRING, type);
+  const cast = (text: string): string => new SparkSql(options.timeZone).cast(text, STRING, type);
+  const plain = (text: string): string => cast(mark ? withoutStyle(text, mark) : text);
+  // People's other ways of writing a value are read too, where they can mean only one thing.
+  const otherwise = (text: string): string | undefined => {
+    if (!isLenient || mark === ',') return undefined;
+    if (isNumeric(type)) return cast(plainIfCertain(text, isIntegral(type)));
+    return patternOption(type) && dateIfCertain(text, type, options);
+  };
+  const read = (text: string): string => `coalesce(${[plain(text), otherwise(text)].filter(Boolean)})`;
   // A cast would take a spreadsheet's serial number for a day, such as 45376, for a year.
   const readDate = (text: string): string => when(matches(text, String.raw`\d{5,}`), 'NULL', read(text));
   return patternSpelling(type, options) ?? { name: 'declared', type, read: patternOption(type) ? readDate : read };

@@ -111,7 +111,7 @@ async function malformed(file: LocalFile, dialect: Dialect, message: string): Pr
 function probesOf(
   columns: readonly string[],
   separators: ReadonlySet<string>,
-  { declared, options, onMalformed }: Request,
+  { declared, options, onMalformed, isLenient }: Request,
 ): Probe[] {
   const inferred = (samples: readonly string[]): Spelling[] => [
     ...numberStyles(options.decimalMark, separators).flatMap((style) => numberSpellings(style, samples)),
@@ -125,7 +125,7 @@ function probesOf(
     return {
       name,
       find: (test) => when(`${isData}(${test(`t${index}`)})`, `t${index}`),
-      spellings: type ? declaredSpelling(type, options) : options.flag('inferSchema') ? inferred : TEXT,
+      spellings: type ? declaredSpelling(type, options, isLenient) : options.flag('inferSchema') ? inferred : TEXT,
     };
   });
 }
