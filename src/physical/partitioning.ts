@@ -1,6 +1,7 @@
 import type { Attribute, Expr } from '../plan/expression.js';
 import { attributesOf, mapOperands, sameExpr } from '../plan/expression-tree.js';
 import type { Named } from '../plan/logical.js';
+import type { Scalar } from '../values/scalars.js';
 import { type DataType, INTEGRAL_DIGITS, isFloating, isIntegral } from '../values/types.js';
 
 /** What gives a row its partition: Spark's hash, Iceberg's `bucket`, or the value that names its folder. */
@@ -10,6 +11,8 @@ export type PartitionFunction = 'spark' | 'iceberg' | 'value';
 export interface StoredField {
   /** The field's first key, in the scan's output. */
   readonly column: Attribute;
+  /** Where the key is a cast of text folders, the cast of each folder's value. */
+  readonly cast?: { readonly type: DataType; readonly values: ReadonlyMap<Scalar, Scalar> };
 }
 
 /** Rows whose keys are equal have the same result of `function`. Two fields line up only under the same function. */

@@ -1,9 +1,10 @@
 // How a table's files are partitioned, and which partition each file is in.
-import type { Attribute } from '../plan/expression.js';
+import { cast } from '../functions/index.js';
+import { type Attribute, literal } from '../plan/expression.js';
 import type { Scan } from '../plan/logical.js';
 import type { DataFile, IcebergBucket } from '../plan/source.js';
 import type { Scalar } from '../values/scalars.js';
-import type { DataType } from '../values/types.js';
+import { BIGINT, DATE, type DataType, INT } from '../values/types.js';
 import {
   fieldsOf,
   greatestCommonDivisor,
@@ -32,6 +33,25 @@ export function commonIcebergBuckets({ files, listed }: ScanFiles): Omit<Iceberg
   });
 }
 
+/**
+ * Text folders are cast to meet another table's numbers or dates. That can put two folders together, such as `01` and `1`, so
+ * each cast is a field of its own. It is offered only if it succeeds for every folder.
+ */
+function castFolders(column: Attribute, depth: number, { files }: ScanFiles, { functions }: Facts): PartitionField[] {
+  return [INT, BIGINT, DATE].flatMap((type): PartitionField[] => {
+    const values = new Map<Scalar, Scalar>([[null, null]]);
+    for (const { partition } of files) {
+      const text = partition[depth] ?? null;
+      if (values.has(text)) continue;
+      const folded = cast(literal(text, column.type), type, functions);
+      if (folded.kind !== 'literal') return [];
+      values.set(text, folded.value);
+    }
+    const keys = [[cast(column, type, functions)]];
+    return [{ function: 'value', keys, count: 0, stored: [{ column, cast: { type, values } }] }];
+  });
+}
+
 /** Every way in which a scan's files keep equal values of its columns together. Buckets come first. */
 export function scanPartitioning({ source, output }: Scan, files: ScanFiles, facts: Facts): Partitioning {
   const field = (by: PartitionFunction, columns: readonly string[], count: number): PartitionField[] => {
@@ -46,7 +66,10 @@ export function scanPartitioning({ source, output }: Scan, files: ScanFiles, fac
     ...buckets,
     ...commonIcebergBuckets(files).flatMap(({ column, count }) => field('iceberg', [column], count)),
     // A folder may be of any size, and cannot be cut into windows of its key as a shuffled partition can.
-    ...(facts.lowMemory ? [] : partitionBy).flatMap((column) => field('value', [column], 0)),
+    ...(facts.lowMemory ? [] : partitionBy).flatMap((name, depth) => {
+      const text = output.find((column) => column.name === name && column.type.kind === 'string');
+      return [...field('value', [name], 0), ...(text ? castFolders(text, depth, files, facts) : [])];
+    }),
   ]);
 }
 
@@ -77,7 +100,10 @@ export function partitionFinder(scan: FileScan, field: PartitionField): (file: D
       return (file) => (icebergBucketOf(file, name)?.bucket ?? NULL_BUCKET) % field.count;
     case 'value': {
       const depth = scan.origin.source.layout.partitionBy.indexOf(name);
-      return (file) => valueText(file.partition[depth] ?? null, type);
+      return ({ partition }) => {
+        const value = partition[depth] ?? null;
+        return own.cast ? valueText(own.cast.values.get(value) ?? null, own.cast.type) : valueText(value, type);
+      };
     }
   }
 }

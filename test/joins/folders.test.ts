@@ -114,6 +114,8 @@ it.each([
   ['DECIMAL(5,1)', ['1.5', '15'], 'DECIMAL(8,3)', ['1.500', '0.015'], 1],
   ['DOUBLE', ['0.0', 'NaN', '1e1'], 'DOUBLE', ['-0.0', 'NaN', '10.0'], 3],
   ['STRING', ['a%2Fb', 'null', '01'], 'STRING', ['a%2fb', '__HIVE_DEFAULT_PARTITION__', '1'], 1],
+  ['STRING', ['01', '1', '2', '__HIVE_DEFAULT_PARTITION__'], 'INT', ['1', '3'], 2],
+  ['DATE', ['2026-01-05', '2026-01-07'], 'STRING', ['2026-1-5', '2026-01-05'], 2],
   ['DATE', ['2026-01-05'], 'DATE', ['2026-1-5', '2026-01-06'], 1],
 ])('matches %s folders %j with %s folders %j', async (leftType, left, rightType, right, matches) => {
   await use(A_TASK_EACH);
