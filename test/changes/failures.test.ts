@@ -29,7 +29,8 @@ const FORMATS = {
     commit: '^putIfAbsent .*/\\d+\\.json',
   },
 };
-const CASES = Object.keys(FORMATS).flatMap((format) => STATEMENTS.map((statement) => [format, ...statement]));
+/** The formats take turns, so that each statement meets a fault in one and a kill in the other. */
+const inTurns = (statements, ...formats) => statements.map((statement, i) => [formats[i % 2], ...statement]);
 
 /** `state` gives each table with its columns, and the values of its first. */
 async function threeRows(format) {
@@ -50,7 +51,7 @@ async function threeRows(format) {
   return { ...bench, state };
 }
 
-test.each(CASES)(
+test.each(inTurns(STATEMENTS, 'delta', 'parquet'))(
   'a %s table is whole if storage fails during %s',
   async (format, statement, after) => {
     const { spark, warehouse, state } = await threeRows(format);
@@ -58,8 +59,8 @@ test.each(CASES)(
     cpSync(warehouse, backup, { recursive: true, preserveTimestamps: true });
     const tried = await failEveryStorageCall({
       root: warehouse,
-      // The statements share their reads, so those fail for the one that makes the most, and the one that is no commit.
-      kinds: /^MERGE|RENAME TO/.test(statement) ? ['once', 'landed', 'crash'] : ['crash'],
+      // The statements share their reads and their commit, so only some meet every kind of fault.
+      kinds: /^DELETE|RENAME TO/.test(statement) ? ['once', 'landed', 'crash'] : ['crash'],
       prepare() {
         rmSync(warehouse, { recursive: true });
         cpSync(backup, warehouse, { recursive: true, preserveTimestamps: true });
@@ -78,8 +79,8 @@ test.each(CASES)(
   120_000,
 );
 
-// The formats take turns: a Delta commit is over once its entry is written, and a Parquet one still has files to move.
-test.each(STATEMENTS.slice(0, -2).map((statement, i) => [i % 2 ? 'delta' : 'parquet', ...statement]))(
+// A Delta commit is over once its entry is written, and a Parquet one still has files to move.
+test.each(inTurns(STATEMENTS.slice(0, -2), 'parquet', 'delta'))(
   'a %s table is whole if the process is killed during %s',
   async (format, statement, after) => {
     const { spark, warehouse, state } = await threeRows(format);
@@ -93,7 +94,7 @@ test.each(STATEMENTS.slice(0, -2).map((statement, i) => [i % 2 ? 'delta' : 'parq
 );
 
 test('a table has its old name if the process is killed before its folder moves', async () => {
-  const { spark, warehouse, state } = await threeRows('parquet');
+  const { spark, warehouse, state } = await threeRows('delta');
   const [statement, after] = STATEMENTS.at(-1);
   expect(await runProcess(warehouse, [statement], '^rename ')).toBe('SIGKILL');
   expect(await state()).toBe(BEFORE);

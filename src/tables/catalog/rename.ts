@@ -1,7 +1,7 @@
 // A table in the warehouse is known by its folder, so renaming the folder renames it. A name for someone's folder is only its entry.
 import { UnshuffleError, unsupported } from '../../errors/error.js';
 import { isSamePlace } from '../../storage/identity.js';
-import { holdsAnything } from '../formats.js';
+import { holdsAnything, openTable } from '../formats.js';
 import { type Lease, withLease } from '../lease.js';
 import { refuseIfPublished } from '../publications.js';
 import type { TableEnvironment } from '../table.js';
@@ -68,7 +68,12 @@ async function renameFolder(renaming: Renaming, from: Identifier, to: Identifier
     if (await holdsAnything(target, environment)) throw folderTaken(target);
     // An entry means nothing until its folder is there.
     await registry.write(to, named.entry ?? { kind: 'managed' }, nameLease);
-    if (await tableLease.rename(source, target, nameLease)) return true;
+    const moved = await tableLease.rename(source, target, nameLease).catch(async (error) => {
+      // The folder may have moved before the failure, and then the statement has taken effect.
+      const there = await openTable(target, { name: displayName(to), forWriting: true }, environment).catch(() => {});
+      return (table.id !== undefined && there?.id === table.id) || Promise.reject(error);
+    });
+    if (moved) return true;
     await refuseTaken(renaming, to);
     throw folderTaken(target);
   });
