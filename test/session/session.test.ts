@@ -115,7 +115,7 @@ describe('DataFrame methods', () => {
   ])('refuse misuse (%#)', (misuse, message) => expect(misuse).toThrow(message));
 
   test('every exported function is one that the engine has', () => {
-    const builtByHand = /^(broadcast|call_function|grouping|grouping_id)$/;
+    const builtByHand = /^(broadcast|call_function|grouping|grouping_id|input_file_name)$/;
     const clusterOnly = ['monotonically_increasing_id'];
     const called = Object.entries(functions)
       .filter(([name]) => !builtByHand.test(name) && !clusterOnly.includes(name))

@@ -96,7 +96,7 @@ test('an entry that is newer or damaged is refused clearly, and spoils no other 
   const { warehouse, run, rows, fails } = await open();
   await run('CREATE VIEW v AS SELECT 1 AS id', 'CREATE VIEW other AS SELECT 2 AS id');
   const path = join(warehouse, '_unshuffle-catalog/default/v.json');
-  writeFileSync(path, readFileSync(path, 'utf8').replace('"formatVersion": 1', '"formatVersion": 3'));
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/"formatVersion": \d/, '"formatVersion": 3'));
   await fails('SELECT * FROM v', 'UNSUPPORTED_TABLE_VERSION', 'Upgrade');
   writeFileSync(path, '{');
   await fails('SELECT * FROM v', 'CATALOG_DAMAGED', path);
