@@ -87,10 +87,7 @@ async function aggregate(
   });
   steps.rewrite(liftItem);
 
-  let plan: LogicalPlan = aggregation.build(
-    context.environment.functions,
-    windowed.groupedBy(aggregation.groups.map(({ value }) => value)),
-  );
+  let plan: LogicalPlan = aggregation.build(context.environment.functions, windowed.groupedBy(aggregation));
   if (having) {
     const condition = liftClause(having.condition, query.having ?? query);
     plan = filterBy(steps.applyTo(plan, having.followsWindows ? undefined : condition), [condition]);

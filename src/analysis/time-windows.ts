@@ -8,6 +8,7 @@ import { referencesOf } from '../plan/plan-tree.js';
 import type { CallSyntax, ExprSyntax } from '../plan/syntax/expression.js';
 import { errorAt, NOT_CHILDREN } from '../sql/index.js';
 import { INT, STRING, sameName } from '../values/types.js';
+import type { Aggregation } from './aggregation.js';
 import { resolveArguments } from './arguments.js';
 import { type Environment, type ExprContext, inOrder, located } from './environment.js';
 import { contextIn } from './expr-context.js';
@@ -19,8 +20,8 @@ export const isTimeWindow = (name: string): boolean => name === 'window' || name
 /** A clause's input, with the column of its time window if it has one. */
 export interface Windowed {
   readonly scope: Scope;
-  /** The plan to group by these keys. Sessions are found anew for each value of the other keys. */
-  groupedBy(keys: readonly Expr[]): LogicalPlan;
+  /** The plan to group. Sessions are found anew for each value of the other keys. */
+  groupedBy(aggregation: Aggregation): LogicalPlan;
 }
 
 function collectCalls(node: unknown, context: ExprContext, calls: CallSyntax[]): void {
@@ -104,9 +105,11 @@ export async function withTimeWindow(clauses: unknown, input: Scope, environment
   const isTaken = input.columns.some(({ name }) => sameName(name, call.name));
   return {
     scope: { ...input, plan, hidden: [...(input.hidden ?? []), ...(isTaken ? [] : [columnOf(attribute)])] },
-    groupedBy(keys) {
+    groupedBy({ groups, hasSets }) {
+      const keys = groups.map((group) => group.value);
       const rest = keys.filter((key) => !sameExpr(key, attribute));
       if (call.name === 'window' || rest.length === keys.length) return plan;
+      if (hasSets) throw errorAt('UNSUPPORTED_FEATURE', 'A session window cannot be a key of grouping sets.', call.at);
       if (rest.flatMap(referencesOf).some(({ id }) => id === attribute.id))
         throw errorAt('UNSUPPORTED_FEATURE', 'No other key of GROUP BY can be made from the session window.', call.at);
       const [merged, session] = mergeSessions(rows, own, rest, functions);

@@ -5,7 +5,7 @@ import { exactly, isDecidable, mayGive } from '../physical/pruning/bounds.js';
 import { pruneFiles } from '../physical/pruning/files.js';
 import { pinnedValues } from '../physical/pruning/pinned.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
-import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf } from '../plan/expression-tree.js';
+import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf, someExpr } from '../plan/expression-tree.js';
 import type { LogicalPlan, Scan } from '../plan/logical.js';
 import type { DataFile, PartitionSelector, Source } from '../plan/source.js';
 import { childrenOf } from '../rules/traversal.js';
@@ -26,7 +26,9 @@ export async function unlessItFails<T>(work: Promise<T>, run: Run): Promise<T | 
 
 function constantsIn(expr: Expr): Expr[] {
   if (expr.kind === 'literal' || expr.kind === 'lambda') return [];
-  const isConstant = attributesOf(expr).length === 0 && !isNested(expr.type);
+  // A user's function with no arguments is there to give each row a value of its own.
+  const varies = someExpr(expr, (part) => part.kind === 'call' && part.udf !== undefined && part.args.length === 1);
+  const isConstant = attributesOf(expr).length === 0 && !isNested(expr.type) && !varies;
   return isConstant ? [expr] : operandsOf(expr).flatMap(constantsIn);
 }
 

@@ -24,6 +24,11 @@ test('a DataFrame groups by windows and by sessions', async () => {
   ]);
 });
 
+test('sessions are refused in grouping sets, where each set would need its own', async () => {
+  const rolled = taps.rollup('card', session_window('at', '8 seconds')).count();
+  await expect(rolled.collect()).rejects.toMatchObject({ code: 'UNSUPPORTED_FEATURE' });
+});
+
 test('a window can be a column, and windows can be grouped into longer ones', async () => {
   const short = taps.withColumn('w', window('at', '5 seconds'));
   expect(await short.columns()).toEqual(['card', 'at', 'w']);

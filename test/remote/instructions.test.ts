@@ -42,3 +42,14 @@ test('everything else is for the cluster to judge', async () => {
   for (const word of ['eltOutputAsString', 'readchangefeed', 'versionasof', 'colour', 'headers'])
     expect(sent).toContain(word);
 });
+
+test('a JavaScript function is refused by name, and so is a column that calls one', async () => {
+  const { server, spark } = await openCluster();
+  await expect(spark.udf.register('f', String)).rejects.toMatchObject({
+    code: 'UNSUPPORTED_FEATURE',
+    message: expect.stringContaining('spark.udf.register'),
+  });
+  const upper = await (await openSession()).udf.register('upper', String);
+  await expect(spark.range(1).select(upper('id')).collect()).rejects.toThrow('JavaScript function `upper`');
+  expect(server.callsTo('ExecutePlan')).toEqual([]);
+});

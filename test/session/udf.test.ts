@@ -92,6 +92,7 @@ test('it is called once for each row, whatever the table and however few its arg
   expect(calls).toBe(10002);
   expect((await spark.execute('EXPLAIN SELECT * FROM cities WHERE next(city) > 0'))[0].plan).toContain('next(city)');
   expect(calls).toBe(10002);
+  expect(await rowsOf('SELECT count(*) FROM cities WHERE next() % 2 = 0')).toEqual([[2500n]]);
 });
 
 test('what it throws is the cause, in every kind of action, and nothing is written', async () => {
