@@ -36,6 +36,11 @@ function changeClauses(from: Layout, to: Layout): string[] {
   });
 }
 
+const onCluster = (summary: string, sparkSql: string): Fix => ({
+  summary: `${summary} That takes a Spark cluster, as unshuffle only reads this table.`,
+  sparkSql,
+});
+
 /** Writes fixes out, for our command, our SQL and Spark. */
 export class Fixes {
   readonly #environment: TableEnvironment;
@@ -49,6 +54,7 @@ export class Fixes {
   }
 
   compact(summary: string, subject: Subject, zOrderBy: readonly string[] = []): Fix {
+    if (subject.table.rewriteOnSpark) return onCluster(summary, subject.table.rewriteOnSpark());
     const sql = `OPTIMIZE ${sqlName(subject)}${zOrderBy.length > 0 ? ` ZORDER BY (${list(zOrderBy)})` : ''}`;
     const { format, layout } = subject.table;
     const clusterBy = zOrderBy.length > 0 ? zOrderBy : layout.clusterBy;
@@ -57,6 +63,7 @@ export class Fixes {
   }
 
   relayout(summary: string, subject: Subject, layout: Layout): Fix {
+    if (subject.table.rewriteOnSpark) return onCluster(summary, subject.table.rewriteOnSpark(layout));
     const clauses = changeClauses(subject.table.layout, layout);
     const sql = ['OPTIMIZE', sqlName(subject), ...clauses].join(' ');
     const columns = {

@@ -7,12 +7,12 @@ import type { Source } from '../plan/source.js';
 import type { TableName } from '../plan/syntax/statement.js';
 import { CATALOG, DEFAULT_DATABASE } from '../tables/catalog/names.js';
 import type { Place } from '../tables/catalog/warehouse.js';
-import { groupsBy, partitionKey } from '../tables/partition-groups.js';
+import { groupsBy, partitionOfFile } from '../tables/partition-groups.js';
 import type { Table, TableFile } from '../tables/table.js';
 
 export type Files = readonly [TableFile, ...TableFile[]];
 
-/** A Parquet or Delta table under study, listed once. */
+/** A table under study, listed once. */
 export interface Subject {
   readonly table: Table;
   readonly place: Place;
@@ -73,6 +73,7 @@ export class Subjects {
   /** Adds what a query reads, by its name in the catalog if it was read by one. */
   async addSource(source: Source): Promise<void> {
     if (!isTable(source) || this.#known.has(source.location)) return;
+    if (source.fullName) return void (await this.add(source.fullName));
     const [name = '', database = DEFAULT_DATABASE] = source.name.split('.').reverse();
     const named = await this.#sandbox.catalog.warehouse.find({ database, name });
     const isNamed = named?.kind === 'table' && named.entry?.kind !== 'dropped' && named.location === source.location;
@@ -85,9 +86,11 @@ export class Subjects {
     return {
       table,
       place,
-      fullName: place.id ? [CATALOG, place.id.database, place.id.name] : [table.format, table.location],
+      fullName: place.id
+        ? [CATALOG, place.id.database, place.id.name]
+        : (table.fullName ?? [table.format, table.location]),
       files,
-      partitions: groupsBy(files, (file) => partitionKey(file.partition)),
+      partitions: groupsBy(files, partitionOfFile),
       bytes: bytesOf(files),
       rows: sumOf(files, (file) => rowsIn(file, table)),
       notes,

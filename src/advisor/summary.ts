@@ -73,7 +73,7 @@ export function summarize(subject: Subject): TableSummary {
     if (step) step.files++;
   }
   const { name, location, format, layout } = table;
-  const partitions = layout.partitionBy.length > 0 ? subject.partitions.length : 0;
+  const partitions = (table.partitionSpec ?? layout.partitionBy).length > 0 ? subject.partitions.length : 0;
   const heatMap = heatMapOf(subject);
   return { name, location, format, layout, files: files.length, bytes, rows, partitions, fileSizes, heatMap };
 }

@@ -120,7 +120,7 @@ export async function commitWrite(target: Target, write: Write, context: Stateme
     activity: `writing ${name}`,
   };
   const { create, isPlainFolder, title } = tableFormat(format);
-  if (!create) throw unsupported(`Writing the ${title} table ${name}`, 'Write its rows to a Parquet table.');
+  if (!create) throw unsupported(`Writing to the ${title} table ${name}`);
   const atLeastOneFile = isPlainFolder && operation !== 'APPEND' && !write.mayAddNoFile;
   const transaction = await (table ? table.begin() : create(location, environment));
   const { stagingFolder } = transaction;

@@ -6,7 +6,7 @@ import type { Inspection } from '../plan/syntax/statement.js';
 import { quoteIdentifier } from '../sql/index.js';
 import { CATALOG } from '../tables/catalog/names.js';
 import type { View } from '../tables/catalog/warehouse.js';
-import { partitionKey } from '../tables/partition-groups.js';
+import { partitionOfFile } from '../tables/partition-groups.js';
 import { COMMENT } from '../tables/properties.js';
 import { formatBytes } from '../text/bytes.js';
 import type { Datum, LocalData } from '../values/local-data.js';
@@ -17,7 +17,7 @@ import { isManaged, type Subject, subjectOf, type TableSubject } from './subject
 import { tableOptions, tableProperties } from './table-options.js';
 
 type Of<Kind> = Extract<Inspection, { kind: Kind }>;
-type Fact = readonly [label: string, value: string | number | undefined];
+type Fact = readonly [label: string, value: string | number | bigint | undefined];
 
 const COLUMNS = { col_name: STRING, data_type: STRING, comment: STRING };
 
@@ -35,13 +35,23 @@ function section(title: string, names: readonly string[], schema: Schema): Datum
     : [[`# ${title} Information`, '', ''], ['# col_name', 'data_type', 'comment'], ...columnRows(fields)];
 }
 
+/** As in Spark, a partition spec that is only columns is shown as any other table's partitions are. */
+function partitionRows(source: Subject['source'], schema: Schema): Datum[][] {
+  const parts = source?.partitionSpec ?? source?.layout.partitionBy ?? [];
+  if (parts.every((part) => findField(schema, part))) return section('Partition', parts, schema);
+  return [['', '', ''], ['# Partitioning', '', ''], ...parts.map((part, index) => [`Part ${index}`, part, ''])];
+}
+
+const versionOf = ({ version, snapshotId }: TableSubject['source']): number | bigint | undefined =>
+  snapshotId === undefined ? version : (snapshotId ?? undefined);
+
 async function measure(source: Source, { signal }: StatementContext) {
   const { files } = await source.list(undefined, signal);
   return {
     files: files.length,
     bytes: sumOf(files, ({ bytes }) => bytes),
     rows: files.every(({ rows }) => rows !== undefined) ? sumOf(files, ({ rows }) => rows ?? 0) : undefined,
-    partitions: new Set(files.map(({ partition }) => partitionKey(partition))).size,
+    partitions: new Set(files.map(partitionOfFile)).size,
     modified: files.reduce((latest, { modified }) => Math.max(latest, modified), 0),
   };
 }
@@ -69,7 +79,7 @@ async function tableFacts({ named, source }: TableSubject, context: StatementCon
     ['Storage Properties', pairsText(tableOptions(named, source))],
     ['Num Files', files],
     ['Size', formatBytes(bytes)],
-    ['Version', source.version],
+    ['Version', versionOf(source)],
   ];
 }
 
@@ -103,7 +113,7 @@ export async function describeTable(
   const { schema, source } = subject;
   return result(COLUMNS, [
     ...columnRows(schema),
-    ...section('Partition', source?.layout.partitionBy ?? [], schema),
+    ...partitionRows(source, schema),
     ...section('Clustering', source?.layout.clusterBy ?? [], schema),
     ...(extended && (source || subject.named.id) ? await details(subject, context) : []),
   ]);
@@ -133,15 +143,16 @@ export async function describeDetail({ table }: Of<'describeDetail'>, context: S
   const { named, source } = await subjectOf(table, context);
   if (!source)
     throw new UnshuffleError('EXPECT_TABLE_NOT_VIEW', `${named.name} is a view and has no files. Use DESCRIBE.`);
-  const { partitionBy, bucketing, sortBy, clusterBy } = source.layout;
+  const { bucketing, sortBy, clusterBy } = source.layout;
+  const partitionBy = source.partitionSpec ?? source.layout.partitionBy;
   const { files, bytes, rows, partitions, modified } = await measure(source, context);
-  const long = (value: number | undefined): Datum => (value === undefined ? null : BigInt(value));
+  const long = (value: number | bigint | undefined): Datum => (value === undefined ? null : BigInt(value));
   const names = arrayOf(STRING);
   const columns = [
     ['format', STRING, source.format],
     ['name', STRING, named.id ? named.name : null],
     ['location', STRING, source.location],
-    ['version', BIGINT, long(source.version)],
+    ['version', BIGINT, long(versionOf(source))],
     ['lastModified', TIMESTAMP, files > 0 ? BigInt(Math.floor(modified)) * 1000n : null],
     ['partitionColumns', names, partitionBy],
     ['bucketColumns', names, bucketing?.columns ?? []],

@@ -22,6 +22,7 @@ export interface Claim {
 
 export async function claimName(name: TableName, { catalog }: StatementContext): Promise<Claim> {
   const { warehouse } = catalog;
+  catalog.refuseInRestCatalog(name);
   const spelt = splitName(name, catalog.currentDatabase);
   const id = { name: checkName(spelt.name), database: await warehouse.requireDatabase(spelt.database) };
   await warehouse.finishDrop(id);

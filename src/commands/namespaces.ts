@@ -40,6 +40,7 @@ export async function drop(
   { object, name, ifExists }: Of<'drop'>,
   { catalog, environment }: StatementContext,
 ): Promise<void> {
+  catalog.refuseInRestCatalog(name);
   const named = await catalog.resolve(name);
   if (!named || (named.id && !(await catalog.warehouse.exists(named)))) {
     if (named?.id) await catalog.warehouse.finishDrop(named.id);

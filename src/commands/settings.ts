@@ -8,8 +8,14 @@ const SETTING = [
   { name: 'value', type: STRING },
 ];
 
+/** The keys whose values Spark hides, and a catalog's credential. */
+const SECRET = /secret|password|token|access\.?key|\.credential$/i;
+
 export function runSet({ key, value }: Extract<Command, { kind: 'set' }>, settings: Settings): LocalData {
-  if (key === undefined) return { schema: SETTING, rows: [...settings.given()].sort(([a], [b]) => (a < b ? -1 : 1)) };
-  if (value !== undefined) settings.set(key, value);
-  return { schema: SETTING, rows: [[key, settings.text(key) ?? '<undefined>']] };
+  if (key !== undefined && value !== undefined) settings.set(key, value);
+  const rows = (key === undefined ? [...settings.given().keys()].sort() : [key]).map((each) => {
+    const text = settings.text(each);
+    return [each, text === undefined ? '<undefined>' : SECRET.test(each) ? '*********(redacted)' : text];
+  });
+  return { schema: SETTING, rows };
 }

@@ -111,7 +111,9 @@ function tableStatement(name: string, { named, source, schema }: TableSubject): 
     `USING ${source.format}`,
     ...pairsClause('OPTIONS', tableOptions(named, source)),
     // SQL can say SORTED BY only of buckets.
-    ...layoutClauses(source.layout.bucketing ? source.layout : { ...source.layout, sortBy: [] }),
+    ...(source.partitionSpec?.length
+      ? [`PARTITIONED BY (${source.partitionSpec.join(', ')})`]
+      : layoutClauses(source.layout.bucketing ? source.layout : { ...source.layout, sortBy: [] })),
     ...commentClause(comment),
     ...(isManaged(named) ? [] : [`LOCATION ${quoteString(source.location)}`]),
     ...pairsClause('TBLPROPERTIES', Object.fromEntries(ownKeys)),

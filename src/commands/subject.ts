@@ -10,7 +10,8 @@ export interface TableSubject {
   readonly named: Place;
   readonly schema: Schema;
   /** CSV and JSON have no log, and so none of these. */
-  readonly source: Source & Partial<Pick<Table, 'version' | 'properties' | 'declaredSchema' | 'repair'>>;
+  readonly source: Source &
+    Partial<Pick<Table, 'version' | 'snapshotId' | 'partitionSpec' | 'properties' | 'declaredSchema' | 'repair'>>;
 }
 
 /** The table or view that a DESCRIBE or SHOW is about. */

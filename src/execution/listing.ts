@@ -7,9 +7,9 @@ import { pinnedValues } from '../physical/pruning/pinned.js';
 import { type Attribute, type Expr, literal } from '../plan/expression.js';
 import { allOf, attributesOf, conjunctsOf, mapOperands, operandsOf, someExpr } from '../plan/expression-tree.js';
 import type { LogicalPlan, Scan } from '../plan/logical.js';
-import type { DataFile, PartitionSelector, Source } from '../plan/source.js';
+import type { DataFile, ListingFilter, PartitionSelector, Source } from '../plan/source.js';
 import { childrenOf } from '../rules/traversal.js';
-import { partitionKey } from '../tables/partition-groups.js';
+import { partitionKey, partitionOfFile } from '../tables/partition-groups.js';
 import { isNested } from '../values/types.js';
 import { testPartitions, valuesOf } from './duckdb/probes.js';
 import type { Run } from './run.js';
@@ -79,11 +79,25 @@ function partitionSelector(scan: Scan, filters: readonly Expr[], run: Run): Part
   };
 }
 
+function listingFilter(filters: readonly Expr[]): ListingFilter | undefined {
+  if (filters.length === 0) return undefined;
+  const mayMatch = mayGive(allOf(filters));
+  const pins = new Map<string, ReturnType<typeof pinnedValues>>();
+  return {
+    pinned(column) {
+      if (!pins.has(column)) pins.set(column, pinnedValues(allOf(filters), column));
+      return pins.get(column);
+    },
+    mayMatch: (column, bounds) => mayMatch(({ name }) => (name === column ? bounds : undefined)),
+  };
+}
+
 async function countUnlisted(source: Source, listed: readonly DataFile[], run: Run): Promise<ScanFiles['unlisted']> {
-  const all = await (source.filePartitions?.(run.signal) ??
-    source.list(undefined, run.signal).then(({ files }) => files.map((file) => file.partition)));
-  const kept = new Set(listed.map((file) => partitionKey(file.partition)));
-  const others = all.map(partitionKey).filter((key) => !kept.has(key));
+  const all = source.filePartitions
+    ? (await source.filePartitions(run.signal)).map(partitionKey)
+    : (await source.list(undefined, run.signal)).files.map(partitionOfFile);
+  const kept = new Set(listed.map(partitionOfFile));
+  const others = all.filter((key) => !kept.has(key));
   return { partitions: new Set(others).size, files: others.length };
 }
 
@@ -96,13 +110,13 @@ async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boole
     (_, i) => filters[i] && isDecidable(filters[i]) && dependsOnlyOn(filters[i], partitionColumns),
   );
   const selector = partitionSelector(scan, filters, run);
-  const found = await scan.source.list(selector, run.signal);
+  const found = await scan.source.list(selector, run.signal, listingFilter(filters));
   const listing = { ...found, files: found.files.concat(found.missing ?? []) };
   run.notes.push(...listing.notes);
   // Only a join has choices that a better guess at a filter could change.
   const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;
   const unlisted =
-    selector && run.profiled ? await unlessItFails(countUnlisted(scan.source, listing.files, run), run) : undefined;
+    (selector || found.isFiltered) && run.profiled ? await unlessItFails(countUnlisted(scan.source, listing.files, run), run) : undefined;
   run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct, unlisted });
 }
 

@@ -8,9 +8,13 @@ export const STEP = 0xe6546b64;
 export const FINISH_1 = 0x85ebca6b;
 export const FINISH_2 = 0xc2b2ae35;
 
-function mix(hash: number, word: number): number {
+function scramble(word: number): number {
   const scaled = Math.imul(word, C1);
-  const mixed = hash ^ Math.imul((scaled << 15) | (scaled >>> 17), C2);
+  return Math.imul((scaled << 15) | (scaled >>> 17), C2);
+}
+
+function mix(hash: number, word: number): number {
+  const mixed = hash ^ scramble(word);
   return (Math.imul((mixed << 13) | (mixed >>> 19), 5) + (STEP | 0)) | 0;
 }
 
@@ -39,3 +43,12 @@ function hashBytes(view: DataView, start: number, length: number, seed: number):
 }
 
 export const MURMUR3: HashFunction<number> = { hashInt, hashLong, hashBytes };
+
+/** Standard Murmur3, with seed 0, as Iceberg uses it. */
+export function hashStandard(view: DataView): number {
+  const wordsEnd = view.byteLength & ~3;
+  let [hash, tail] = [0, 0];
+  for (let at = 0; at < wordsEnd; at += 4) hash = mix(hash, view.getInt32(at, true));
+  for (let at = view.byteLength - 1; at >= wordsEnd; at -= 1) tail = (tail << 8) | view.getUint8(at);
+  return finish(hash ^ scramble(tail), view.byteLength);
+}

@@ -59,10 +59,20 @@ export interface PartitionSelector {
   keep(prefixes: readonly (readonly Scalar[])[]): Promise<readonly boolean[]>;
 }
 
+/** Lets a listing skip files by any column, for a format that partitions by a function of one. */
+export interface ListingFilter {
+  /** The only values that the column may take, when a filter names them. */
+  pinned(column: string): readonly Scalar[] | undefined;
+  /** False only if no row can pass whose value in the column is within these bounds. */
+  mayMatch(column: string, bounds: ColumnBounds & { readonly allNull?: boolean }): boolean;
+}
+
 export interface Listing {
   readonly files: readonly DataFile[];
   /** Files that belong beside `files` but are gone. Reading one is an error, so that no answer is silently short. */
   readonly missing?: readonly DataFile[];
+  /** Whether it went by a `ListingFilter`, and so may have left partitions out. */
+  readonly isFiltered?: boolean;
   /** Whether the layout's bucketing holds for all of `files`. If it should and does not, a note says why. */
   readonly bucketed: boolean;
   readonly notes: readonly Note[];
@@ -100,6 +110,8 @@ export interface LocalFile {
 export interface Read {
   /** The columns and files, in the order asked for, if the rows are just those of these Parquet files. */
   readonly parquet?: { readonly columns: readonly ColumnSource[]; readonly files: readonly LocalFile[] } | undefined;
+  /** If they are not, what the table has that is in the way. */
+  readonly obstacle?: string | undefined;
   /** A SELECT whose columns are `f0`, `f1`, ... in the order asked for, each of its Spark type's DuckDB type. */
   readonly sql: string;
   release(): Promise<void>;
@@ -129,7 +141,7 @@ export interface Source {
   /** Present if this is no table but a recursive query. It lists no files, and execution puts one that has its rows in its place. */
   readonly recursion?: Recursion | undefined;
   /** Every call on one source sees the same version. */
-  list(selector?: PartitionSelector, signal?: AbortSignal): Promise<Listing>;
+  list(selector?: PartitionSelector, signal?: AbortSignal, filter?: ListingFilter): Promise<Listing>;
   /** The partition values of each file. Present where that is cheaper to tell than a whole listing. */
   filePartitions?(signal?: AbortSignal): Promise<readonly (readonly Scalar[])[]>;
   /** Those of a later listing's files that this source's own listings would have given, but did not. Only other programs add such files. */

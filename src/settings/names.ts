@@ -162,6 +162,20 @@ export const REFUSED_SETTINGS: Readonly<Record<string, string>> = {
   'spark.hadoop.fs.s3a.server-side-encryption-algorithm': "Set the bucket's default encryption.",
 };
 
+const address = matching(/^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/, 'an http or https URL, with no password or query');
+
+/** What may follow `spark.sql.catalog.NAME.`, for an Iceberg REST catalog. */
+export const CATALOG_SETTINGS = {
+  type: matching(/^rest$/i, 'only rest. Read a table of any other catalog by its path'),
+  uri: address,
+  warehouse: anyText,
+  prefix: anyText,
+  token: matching(/^[!-~]+$/, 'a bearer token, with no spaces'),
+  credential: matching(/\S/, 'a client id and secret, as id:secret'),
+  scope: anyText,
+  'oauth2-server-uri': address,
+} as const;
+
 /** Keys that are only stored, as any other is, although they resemble one above or fall beneath it. */
 export const STORED_SETTINGS: readonly string[] = [
   'spark.sql.catalog.spark_catalog',

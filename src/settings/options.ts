@@ -1,5 +1,5 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
-import type { Options, TimeTravel } from '../plan/syntax/query.js';
+import { asOfVersion, type Options, type TimeTravel } from '../plan/syntax/query.js';
 import type { Definition } from './definitions.js';
 import { OPTIONS, type OptionDefinition } from './names.js';
 import { misspelt } from './near-miss.js';
@@ -82,6 +82,6 @@ export function checkOptions(options: Options, use: OptionUse, format?: string):
 export function timeTravelOf(options: Options): TimeTravel | undefined {
   const [version, timestamp] = [optionValue(options, 'versionAsOf'), optionValue(options, 'timestampAsOf')];
   if (version === undefined) return timestamp === undefined ? undefined : { timestamp };
-  if (/^\d+$/.test(version) && timestamp === undefined) return { version: Number(version) };
-  throw new UnshuffleError('INVALID_TIME_TRAVEL_SPEC', 'Give either versionAsOf, a whole number, or timestampAsOf.');
+  if (timestamp === undefined) return asOfVersion(version);
+  throw new UnshuffleError('INVALID_TIME_TRAVEL_SPEC', 'Give either versionAsOf or timestampAsOf.');
 }

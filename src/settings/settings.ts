@@ -1,5 +1,6 @@
 import { UnshuffleError, unsupported } from '../errors/error.js';
 import { didYouMean } from '../errors/suggest.js';
+import { checkCatalogSetting } from './catalogs.js';
 import type { Definition } from './definitions.js';
 import { FIXED_SETTINGS, REFUSED_SETTINGS, SETTINGS, STORED_SETTINGS } from './names.js';
 import { misspelt } from './near-miss.js';
@@ -30,6 +31,7 @@ export function checkSettingKey(key: string): void {
 
 function refuseUnimplemented(key: string, text: string): void {
   const only = fixedValue(key);
+  if (checkCatalogSetting(key, text)) return;
   if (STORED_SETTINGS.includes(key) || only?.toLowerCase() === text.trim().toLowerCase()) return;
   const refusal = (given: string, advice: string) =>
     new UnshuffleError(

@@ -1,13 +1,14 @@
-import { UnshuffleError } from '../errors/error.js';
+import { hasCode, UnshuffleError } from '../errors/error.js';
 import { joinPath } from '../storage/index.js';
 import { DELTA } from './delta/table-format.js';
+import { ICEBERG, METADATA_FILE } from './iceberg/table-format.js';
 import { PARQUET } from './parquet/table-format.js';
 import type { OpenOptions, Table, TableEnvironment, TableFormat } from './table.js';
 
 /** Every format that has a log. */
-export const TABLE_FORMATS: readonly TableFormat[] = [PARQUET, DELTA];
+export const TABLE_FORMATS: readonly TableFormat[] = [PARQUET, DELTA, ICEBERG];
 
-export const LOG_FOLDERS: readonly string[] = TABLE_FORMATS.map(({ logFolder }) => logFolder);
+export const LOG_FOLDERS: readonly string[] = TABLE_FORMATS.flatMap(({ logFolder }) => logFolder ?? []);
 
 const TEXT_FORMATS = ['csv', 'json', 'text'] as const;
 
@@ -52,9 +53,15 @@ export async function openTable(
   environment: TableEnvironment,
 ): Promise<Table | undefined> {
   const asked = tableFormat(options.format);
-  const others = asked.isPlainFolder ? TABLE_FORMATS.filter(({ isPlainFolder }) => !isPlainFolder) : [];
+  if (!asked.isPlainFolder) return asked.open(location, options, environment);
+  if (METADATA_FILE.test(location)) return ICEBERG.open(location, options, environment);
   const storage = await environment.storageFor(location);
-  const logs = await Promise.all(others.map(({ logFolder }) => storage.list(joinPath(location, logFolder))));
   // Only files count: a folder there may be the staging of a write to a table that has been dropped.
-  return (others[logs.findIndex(({ files }) => files.length > 0)] ?? asked).open(location, options, environment);
+  const { files } = await storage.list(joinPath(location, DELTA.logFolder));
+  if (files.length > 0) return DELTA.open(location, options, environment);
+  return asked.open(location, options, environment).catch(async (error) => {
+    // A plain folder's reader looks for the signs of other formats anyway, so Iceberg's cost no request of their own.
+    const table = hasCode(error, 'NOT_A_TABLE') && (await ICEBERG.open(location, options, environment));
+    return table || Promise.reject(error);
+  });
 }

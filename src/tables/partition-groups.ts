@@ -1,4 +1,5 @@
 import type { Scalar } from '../values/scalars.js';
+import type { TableFile } from './table.js';
 
 /** Tells, for each of some partitions, whether it is wanted. */
 export type PartitionTest = (partitions: readonly (readonly Scalar[])[]) => Promise<readonly boolean[]>;
@@ -9,6 +10,8 @@ export function partitionKey(partition: readonly Scalar[]): string {
     partition.map((value) => (value === null ? null : Object.is(value, -0) ? '-0' : String(value))),
   );
 }
+
+export const partitionOfFile = (file: TableFile): string => file.partitionId ?? partitionKey(file.partition);
 
 /** Items in groups of equal keys, in the order in which the keys first appear. */
 export function groupsBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {

@@ -5,7 +5,7 @@ import type { Layout } from '../plan/layout.js';
 import type { ColumnBounds, DataFile, Source } from '../plan/source.js';
 import type { ColumnChange } from '../plan/syntax/alteration.js';
 import type { TimeTravel } from '../plan/syntax/query.js';
-import type { KnownLayout } from '../plan/syntax/statement.js';
+import type { KnownLayout, TableName } from '../plan/syntax/statement.js';
 import type { Settings } from '../settings/settings.js';
 import type { Storage } from '../storage/storage.js';
 import type { Scalar } from '../values/scalars.js';
@@ -48,6 +48,8 @@ export interface StagedFile {
 export type FileTags = Readonly<Record<string, string>>;
 
 export interface TableFile extends DataFile {
+  /** The same for the files of one partition, where `partition` does not tell all partitions apart. */
+  readonly partitionId?: string | undefined;
   /** Changes when rows are marked as deleted in a file that is itself unchanged. */
   readonly revision?: string | undefined;
   readonly tags?: FileTags | undefined;
@@ -110,7 +112,8 @@ export interface Transaction {
 }
 
 export interface HistoryEntry {
-  readonly version: number;
+  /** As VERSION AS OF takes it. */
+  readonly version: number | bigint;
   readonly timestamp: number;
   readonly operation: string;
   readonly filesAdded: number;
@@ -121,6 +124,12 @@ export interface HistoryEntry {
 export interface Table extends Source, TableDefinition {
   /** Absent for a folder with no log. */
   readonly version: number | undefined;
+  /** What users call this version, where that is not its number. Null before the first snapshot. */
+  readonly snapshotId?: bigint | null;
+  /** Its name in a catalog other than the warehouse, which alone knows its current version. */
+  readonly fullName?: TableName;
+  /** How new files are partitioned, as in PARTITIONED BY, for a format that can partition by a function of a column. */
+  readonly partitionSpec?: readonly string[];
   /** Tells the table from an earlier or later one in the same folder. Absent for a folder with no log. */
   readonly id: string | undefined;
   /** CHECK constraints, which whoever adds rows must evaluate. */
@@ -131,6 +140,8 @@ export interface Table extends Source, TableDefinition {
   readonly declaredSchema?: Schema;
   /** Whether every reader could still read the files rightly once this column is dropped, renamed or widened. */
   keepsFilesThrough?(change: ColumnChange): boolean;
+  /** For a table that only Spark can change: the statements that merge its files, or give it this layout. */
+  rewriteOnSpark?(layout?: Layout): string;
   /** Whether the application has committed this version or a later one. */
   hasCommitted(txn: Txn): boolean;
   begin(): Promise<Transaction>;
@@ -162,7 +173,8 @@ export interface TableFormat {
   readonly name: string;
   /** For messages. */
   readonly title: string;
-  readonly logFolder: string;
+  /** Absent if the name is one that any folder might hold. */
+  readonly logFolder?: string;
   /** Whether it can have Spark's buckets. */
   readonly hasBuckets: boolean;
   /** Whether its files can have `icebergBuckets`. */

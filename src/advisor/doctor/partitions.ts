@@ -45,6 +45,10 @@ function keepingOnly(partitionBy: readonly string[], { table }: Subject): Layout
   return { ...layout, partitionBy, sortBy: tableFormat(format).hasBuckets ? dropped : [] };
 }
 
+/** The parts of a table's partition spec that are not columns by which all its files are partitioned. */
+const transformsOf = ({ table }: Subject): string[] =>
+  table.partitionSpec?.filter((part) => !table.layout.partitionBy.includes(part)) ?? [];
+
 /** Keeps the coarsest partition columns, for as long as they leave files of a fair size. */
 function coarsen(subject: Subject, study: Study): Fix {
   const { partitionBy } = subject.table.layout;
@@ -54,6 +58,9 @@ function coarsen(subject: Subject, study: Study): Fix {
     if (!isHighCardinality(subject, column, study) && !isTooMany(partitions, subject, study)) kept.push(column);
   }
   const dropped = partitionBy.filter((column) => !kept.includes(column));
+  const transforms = transformsOf(subject).join(' or ');
+  if (dropped.length === 0 && transforms)
+    return { summary: `Make ${transforms} coarser in Spark, with REPLACE PARTITION FIELD, and rewrite the files.` };
   const layout = keepingOnly(
     partitionBy.filter((column) => kept.includes(column)),
     subject,
@@ -102,7 +109,8 @@ function skewed(subject: Subject, study: Study): Finding | undefined {
 }
 
 export function partitionFindings(subject: Subject, study: Study): Finding[] {
-  if (subject.table.layout.partitionBy.length === 0) return [];
-  const finding = tooFine(subject, study) ?? skewed(subject, study);
+  const { partitionBy } = subject.table.layout;
+  if ((subject.table.partitionSpec ?? partitionBy).length === 0) return [];
+  const finding = tooFine(subject, study) ?? (transformsOf(subject).length > 0 ? undefined : skewed(subject, study));
   return finding ? [finding] : [];
 }

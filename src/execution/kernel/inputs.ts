@@ -45,7 +45,9 @@ export async function openInputs(
     });
     reads.push(read);
     if (!read.parquet)
-      throw new Declined(`${source.name} has files whose values must be converted, or rows that are marked as deleted`);
+      throw new Declined(
+        `${source.name} has ${read.obstacle ?? 'files whose values must be converted, or rows that are marked as deleted'}`,
+      );
     const { columns, files: local } = read.parquet;
     return { columns, files: local.map((file, i) => ({ ...file, sorted: files[i]?.sorted === true, rows })) };
   };

@@ -9,7 +9,12 @@ import type { Inspection } from './statement.js';
 /** Keys are in lower case. */
 export type Options = Readonly<Record<string, string>>;
 
-export type TimeTravel = { readonly version: number } | { readonly timestamp: string };
+/** A version is text if it names one of Iceberg's branches or tags, or is a snapshot id that no double holds. */
+export type TimeTravel = { readonly version: number | string } | { readonly timestamp: string };
+
+export function asOfVersion(text: string): TimeTravel {
+  return { version: /^\d+$/.test(text) && Number.isSafeInteger(Number(text)) ? Number(text) : text };
+}
 
 /** A table, view or CTE by name, or a folder as ``parquet.`path` ``. */
 export interface TableQuery extends Located {

@@ -4,6 +4,7 @@
 // same nested expression or query, or parsing would take exponential time.
 
 {{
+import { asOfVersion } from '../../plan/syntax/query.js';
 import { BOOLEAN, STRING, VOID, arrayOf, mapOf, structOf } from '../../values/types.js';
 import { cubeOf, groupingSets, productOf, rollupOf } from '../build/grouping.js';
 import { intervalType, rangeInterval, textInterval, unitNamed, unitsInterval } from '../build/intervals.js';

@@ -40,7 +40,7 @@ Relation
 TableFunction = name:FunctionName "(" args:Argument|.., ","| ")" { return call(name, args, here()); }
 
 TimeTravel
-  = ("VERSION" / "SYSTEM_VERSION") "AS OF" version:(Count / text:Text &{ return /^\d+$/.test(text); } { return Number(text); }) { return { version }; }
+  = ("VERSION" / "SYSTEM_VERSION") "AS OF" version:(Text / @digits:NumberText &{ return /^\d+$/.test(digits); }) { return asOfVersion(version); }
   / ("TIMESTAMP" / "SYSTEM_TIME") "AS OF" ("TIMESTAMP" / "DATE")? timestamp:Text { return { timestamp }; }
   / ("TIMESTAMP" / "SYSTEM_TIME") "AS OF" { refuse('TIMESTAMP AS OF an expression', here(), 'Give the time as a string.'); }
 

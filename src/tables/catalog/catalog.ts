@@ -7,9 +7,11 @@ import type { Routine } from '../../plan/routine.js';
 import type { Source } from '../../plan/source.js';
 import type { ReadQuery, TimeTravel } from '../../plan/syntax/query.js';
 import type { TableName } from '../../plan/syntax/statement.js';
+import { type CatalogSettings, catalogSettings } from '../../settings/catalogs.js';
 import { checkOptions } from '../../settings/options.js';
 import { absolutePath } from '../../storage/index.js';
-import { isTextFormat, parseFormat } from '../formats.js';
+import { isTextFormat, parseFormat, tableFormat } from '../formats.js';
+import { readOnly } from '../iceberg/table-format.js';
 import type { Table, TableEnvironment } from '../table.js';
 import { CATALOG, DEFAULT_DATABASE, displayName, functionName, pathOf, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
@@ -53,6 +55,11 @@ export class Catalog {
       const { path, format } = folder;
       return { kind: 'table', name: path, location: absolutePath(path), format: parseFormat(format), options: {} };
     }
+    const remote = this.#restCatalog(name);
+    if (remote) {
+      const { placeInCatalog } = await import('../iceberg/rest-catalog.js');
+      return placeInCatalog(remote, name.slice(1), this.#environment);
+    }
     return this.warehouse.find(splitName(name, lasting ? database.slice(CATALOG.length + 1) : database));
   }
 
@@ -60,7 +67,7 @@ export class Catalog {
     const named = await this.resolve(name, database);
     if (!named) return undefined;
     if (asOf && (named.kind === 'view' || isTextFormat(named.format))) {
-      throw unsupported(`Time travel on ${named.name}`, 'Only Parquet and Delta tables have versions.');
+      throw unsupported(`Time travel on ${named.name}`, 'Only Parquet, Delta and Iceberg tables have versions.');
     }
     if (named.kind === 'view') {
       for (const watcher of this.#watchers) watcher.getStore()?.views.push(named);
@@ -112,12 +119,19 @@ export class Catalog {
     return Promise.all(query.paths.map((path) => readPath(query, path, this.#environment)));
   }
 
-  /** A Parquet or Delta table that must exist. */
+  /** A table with a log, or a folder of Parquet, that must exist. */
   async table(name: TableName, purpose?: Purpose): Promise<Table> {
-    return (await this.placeAndTable(name, purpose)).table;
+    return (await this.#find(name, purpose)).table;
   }
 
+  /** For a statement that changes the table. */
   async placeAndTable(name: TableName, purpose?: Purpose): Promise<{ place: Place; table: Table }> {
+    const found = await this.#find(name, purpose);
+    if (!tableFormat(found.table.format).create) throw readOnly(found.table.name);
+    return found;
+  }
+
+  async #find(name: TableName, purpose?: Purpose): Promise<{ place: Place; table: Table }> {
     const named = await this.resolve(name);
     if (named?.kind === 'view') {
       throw new UnshuffleError('EXPECT_TABLE_NOT_VIEW', `${named.name} is a view, and this statement needs a table.`);
@@ -148,6 +162,15 @@ export class Catalog {
       this.#watchers.delete(watcher);
       watcher.disable();
     }
+  }
+
+  /** Only the warehouse's names can be made, changed or dropped. */
+  refuseInRestCatalog(name: TableName): void {
+    if (this.#restCatalog(name)) throw readOnly(name.join('.'));
+  }
+
+  #restCatalog([first = '', ...rest]: TableName): CatalogSettings | undefined {
+    return rest.length > 1 ? catalogSettings(this.#environment.settings.given(), first) : undefined;
   }
 
   async #open(place: Place, purpose?: Purpose): Promise<Table | undefined> {

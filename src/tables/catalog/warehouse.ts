@@ -37,6 +37,8 @@ export interface Place {
   readonly format?: string | undefined;
   readonly declared?: OpenOptions['declared'];
   readonly options: Options;
+  /** Present if another catalog has the table, and says what its folder holds. */
+  readonly open?: ((purpose: Purpose) => Promise<Table>) | undefined;
 }
 
 export type View = Extract<Relation, { kind: 'view' }> & {
@@ -103,6 +105,7 @@ export class Warehouse {
 
   async open(place: Place, purpose: Purpose = {}): Promise<Table | undefined> {
     const { id, entry, name, location, format, declared } = place;
+    if (place.open) return place.open(purpose);
     if (isTextFormat(format)) {
       throw unsupported(
         `This statement on the ${format} table ${name}`,

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { UnshuffleError } from '../../errors/error.js';
+import { parseExactJson } from '../../text/exact-json.js';
 
 /** Unlike `v.record`, it keeps a key named `constructor`, which a column may be. */
 const textMap = <T extends string | null>() =>
@@ -90,12 +91,6 @@ export type Domain = v.InferOutput<typeof Domain>;
 export type Action = Partial<v.InferOutput<typeof Action>>;
 
 const NEWLINE = 10;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*|-?Infinity|NaN)/g;
-
-/** Gives every number as its text, so that no digit is lost. */
-export function parseExactJson(text: string): unknown {
-  return JSON.parse(text.replace(STRING_OR_NUMBER, (token, number) => (number ? `"${number}"` : token)));
-}
 
 export function damaged(path: string, fault: string, cause?: unknown): UnshuffleError {
   return new UnshuffleError(

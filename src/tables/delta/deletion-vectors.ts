@@ -1,8 +1,7 @@
-import { crc32 } from '../../hashing/crc32.js';
+import { toMask, vectorAt } from '../files/deletion-vectors.js';
 import { type Add, type DeletionVector, damaged, type Remove } from './actions.js';
 import type { DeltaFolder } from './folder.js';
 import { resolvePath } from './paths.js';
-import { forEachMember } from './roaring.js';
 
 const Z85 = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#';
 const UUID_IN_Z85 = 20;
@@ -31,37 +30,17 @@ export function pathsOf(location: string, { path, deletionVector }: Add | Remove
   return [resolvePath(location, path), ...(vector ? [vector] : [])];
 }
 
-/** A file has a version byte, and then for each vector its size, its data and a checksum. */
+/** A file has a version byte before its first vector. */
 function vectorIn(content: Uint8Array | undefined, { offset, sizeInBytes }: DeletionVector): Buffer {
   if (!content) throw new RangeError('it is missing');
-  const stored = Buffer.from(content.buffer, content.byteOffset, content.length).subarray(offset || 1);
-  const data = stored.subarray(4, 4 + sizeInBytes);
-  if (stored.readUInt32BE(0) !== sizeInBytes || stored.readUInt32BE(4 + sizeInBytes) !== crc32(data)) {
-    throw new RangeError('its checksum is wrong');
-  }
-  return data;
+  return vectorAt(content, offset || 1, sizeInBytes);
 }
 
-/** A bit for each row up to the last deleted one, highest bit first, as DuckDB's BIT type counts them. */
-function toMask(data: Buffer, cardinality: number): Uint8Array {
-  let [count, last] = [0, 0];
-  forEachMember(data, (row) => {
-    count += 1;
-    last = row;
-  });
-  if (count !== cardinality) throw new RangeError(`it deletes ${count} rows where the log says ${cardinality}`);
-  if (last >= 2 ** 31) throw new RangeError(`it deletes row ${last}, and a file may have at most 2^31 rows`);
-  const mask = new Uint8Array((last >> 3) + 1);
-  forEachMember(data, (row) => {
-    mask[row >> 3] = (mask[row >> 3] ?? 0) | (0x80 >> (row & 7));
-  });
-  return mask;
-}
-
-/** Gives a function that turns a deletion vector into a mask of rows. Vectors often share a file, which it reads once. */
-export function maskReader({ location, environment }: DeltaFolder): (vector: DeletionVector) => Promise<Uint8Array> {
+/** Gives a function that turns a file's deletion vector into a mask of rows. Vectors often share a file, which it reads once. */
+export function maskReader({ location, environment }: DeltaFolder): (file: { add: Add }) => Promise<Uint8Array> {
   const contents = new Map<string, Uint8Array | undefined>();
-  return async (vector) => {
+  return async ({ add: { deletionVector: vector } }) => {
+    if (!vector) return new Uint8Array();
     const path = vectorPath(location, vector);
     if (path && !contents.has(path)) contents.set(path, await (await environment.storageFor(path)).read(path));
     try {

@@ -1,15 +1,17 @@
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
-import { TIMESTAMP } from '../../values/types.js';
-import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
+import { millisecondsAt, versionNumber } from '../time-travel.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
 import { type LogListing, latestVersion, listLog, readCommit } from './log.js';
 import { loadSnapshot, type Snapshot } from './snapshot.js';
 
 /** Oldest first. A commit's time is that of its file unless it records one, and times are made to rise, as in Spark. */
-export async function readHistory(folder: DeltaFolder, { commits }: LogListing): Promise<HistoryEntry[]> {
+export async function readHistory(
+  folder: DeltaFolder,
+  { commits }: LogListing,
+): Promise<(HistoryEntry & { version: number })[]> {
   const entries = await mapConcurrently([...commits], REQUESTS, async ([version, file]) => {
     const actions = await readCommit(folder, version);
     const info = actions.find((action) => action.commitInfo)?.commitInfo;
@@ -28,19 +30,9 @@ export async function readHistory(folder: DeltaFolder, { commits }: LogListing):
 }
 
 async function versionAt(folder: DeltaFolder, listing: LogListing, text: string): Promise<number> {
-  const micros = parsePartitionText(
-    text.trim(),
-    TIMESTAMP,
-    folder.environment.settings.value('spark.sql.session.timeZone'),
-  );
-  if (typeof micros !== 'bigint') {
-    throw new UnshuffleError(
-      'INVALID_TIME_TRAVEL_TIMESTAMP_EXPR',
-      `'${text}' is no timestamp. Write it as '2026-03-14 10:30:00'.`,
-    );
-  }
+  const time = millisecondsAt(text, folder.environment.settings.value('spark.sql.session.timeZone'));
   const history = await readHistory(folder, listing);
-  const entry = history.findLast(({ timestamp }) => timestamp <= micros / 1000n);
+  const entry = history.findLast(({ timestamp }) => timestamp <= time);
   if (entry) return entry.version;
   throw new UnshuffleError(
     'DELTA_TIMESTAMP_EARLIER_THAN_COMMIT_RETENTION',
@@ -55,6 +47,6 @@ export async function snapshotAsOf(folder: DeltaFolder, asOf: TimeTravel): Promi
   return loadSnapshot(
     folder,
     listing,
-    'version' in asOf ? asOf.version : await versionAt(folder, listing, asOf.timestamp),
+    'version' in asOf ? versionNumber(asOf.version) : await versionAt(folder, listing, asOf.timestamp),
   );
 }

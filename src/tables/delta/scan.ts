@@ -12,12 +12,13 @@ import {
   type ScanColumn,
   whyUnreadable,
 } from '../files/index.js';
+import { maskedBatches } from '../files/masks.js';
 import { renameFields } from './column-mapping.js';
 import { allColumns, type Column, checkNoVariant, columnId, dataType, physicalName, toField } from './columns.js';
 import { columnsNamed, type Shape } from './definition.js';
+import { maskReader } from './deletion-vectors.js';
 import type { DeltaFile } from './files.js';
 import { type DeltaFolder, REQUESTS } from './folder.js';
-import { maskedBatches } from './masks.js';
 import { resolvePath } from './paths.js';
 
 function placeOf({ location, environment }: DeltaFolder, file: DeltaFile): ParquetFile {
@@ -164,7 +165,7 @@ export async function readFiles(
     )) {
       const scratch = environment.database.scratch.folder();
       releases.push(scratch.remove);
-      for await (const { batch, isLive } of maskedBatches(folder, group, scratch.path)) {
+      for await (const { batch, isLive } of maskedBatches(group, maskReader(folder), scratch.path)) {
         selects.push(`${await select(batch, true)} WHERE ${isLive}`);
       }
     }

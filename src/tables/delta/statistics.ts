@@ -1,11 +1,11 @@
 import type { ColumnBounds } from '../../plan/source.js';
+import { parseExactJson } from '../../text/exact-json.js';
 import { formatDate, formatTimestamp, MICROS_PER_DAY } from '../../values/calendar.js';
 import { compareScalars, type Scalar } from '../../values/scalars.js';
 import { type DataType, decimal, type Field, isFloating, isIntegral, isNested } from '../../values/types.js';
 import { formatDecimal } from '../../values/values.js';
 import { LAST_CHARACTER } from '../files/index.js';
 import { parsePartitionText } from '../layout/names.js';
-import { parseExactJson } from './actions.js';
 
 /** A file's statistics, by physical column name, with numbers as text. */
 export interface Statistics {

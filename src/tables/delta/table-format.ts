@@ -2,7 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { TableFormat } from '../table.js';
 
 /** Delta Lake tables, by the published protocol. The code loads when one is first used. */
-export const DELTA: TableFormat = {
+export const DELTA: TableFormat & { readonly logFolder: string } = {
   name: 'delta',
   title: 'Delta',
   logFolder: '_delta_log',

@@ -19,6 +19,7 @@ export {
   type ParquetFile,
   readParquet,
   type ScanColumn,
+  type ScanOptions,
   scanColumns,
 } from './scan.js';
 export { type FormSample, formWithin, type StoredForm, storedFormOf } from './stored-form.js';

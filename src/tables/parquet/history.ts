@@ -1,9 +1,8 @@
 import { UnshuffleError } from '../../errors/error.js';
 import type { TimeTravel } from '../../plan/syntax/query.js';
 import { eachStored } from '../../storage/many.js';
-import { TIMESTAMP } from '../../values/types.js';
-import { parsePartitionText } from '../layout/names.js';
 import type { HistoryEntry } from '../table.js';
+import { millisecondsAt, versionNumber } from '../time-travel.js';
 import type { ParquetFolder } from './folder.js';
 import type { Head } from './log.js';
 import type { Version } from './snapshot.js';
@@ -33,7 +32,8 @@ export async function versionAsOf(
 ): Promise<Version> {
   if (!head) throw notFound(`${tableFolder.name} has no log, so it has no earlier versions.`);
   const newest = head.state.version;
-  const number = 'version' in asOf ? asOf.version : await versionAtTime(tableFolder, newest, asOf.timestamp);
+  const number =
+    'version' in asOf ? versionNumber(asOf.version) : await versionAtTime(tableFolder, newest, asOf.timestamp);
   if (!Number.isInteger(number) || number < 0 || number > newest) {
     throw notFound(`${tableFolder.name} has no version ${number}. Its versions are 0 to ${newest}.`);
   }
@@ -42,18 +42,12 @@ export async function versionAsOf(
 }
 
 async function versionAtTime({ log, name, environment }: ParquetFolder, newest: number, text: string): Promise<number> {
-  const micros = parsePartitionText(text.trim(), TIMESTAMP, environment.settings.value('spark.sql.session.timeZone'));
-  if (typeof micros !== 'bigint') {
-    throw new UnshuffleError(
-      'INVALID_TIME_TRAVEL_TIMESTAMP_EXPR',
-      `'${text}' is not a timestamp. Write it as '2026-03-14 10:30:00'.`,
-    );
-  }
+  const time = millisecondsAt(text, environment.settings.value('spark.sql.session.timeZone'));
   // The last version made at or before the time lies in [low, high].
   let [low, high] = [-1, newest];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (BigInt((await log.entry(middle)).time) * 1000n <= micros) low = middle;
+    if ((await log.entry(middle)).time <= time) low = middle;
     else high = middle - 1;
   }
   if (low < 0) throw notFound(`${name} did not exist at ${text}. DESCRIBE HISTORY lists its versions.`);

@@ -29,7 +29,8 @@ export async function ownerOf(
   if (names.includes(STREAM_LOG))
     return { location, title: STREAMING_SINK, advice: 'Read that folder by its own path, and write to another' };
   if (names.some((name) => /^\.hoodie($|_partition_metadata)/.test(name))) return foreign('Apache Hudi');
-  if (await holds('metadata', /\.metadata\.json(\.gz)?$/)) return foreign('Apache Iceberg');
+  if (await holds('metadata', /\.metadata\.json(\.gz)?$/))
+    return { location, title: 'Apache Iceberg', advice: BY_FOLDER };
   if (await holds('snapshot', /^snapshot-\d+$/)) return foreign('Apache Paimon');
   if (names.some((name) => /^(base_\d{7,}|(delete_)?delta_\d{7,}_\d{7,}(_\d+)?)(_v\d+)?$/.test(name)))
     return foreign("Hive's transactional tables");

@@ -2,7 +2,7 @@ import { UnshuffleError } from '../../errors/error.js';
 import type { TableFormat } from '../table.js';
 
 /** Folders of Parquet files, with our log or without. The code loads when one is first used. */
-export const PARQUET: TableFormat = {
+export const PARQUET: TableFormat & { readonly logFolder: string } = {
   name: 'parquet',
   title: 'Parquet',
   logFolder: '_unshuffle',

@@ -1,18 +1,20 @@
 import { writeFile } from 'node:fs/promises';
 import { quotePath } from '../../duckdb/sql-text.js';
 import { MB } from '../../text/bytes.js';
-import { maskReader } from './deletion-vectors.js';
-import type { DeltaFile } from './files.js';
-import type { DeltaFolder } from './folder.js';
 
-export interface MaskedBatch {
-  readonly batch: readonly DeltaFile[];
+export interface MaskedBatch<F> {
+  readonly batch: readonly F[];
   /** A condition on the `file_index` and `row_number` of a scan of the batch. Unlike a join, it keeps the rows' order. */
   readonly isLive: string;
 }
 
 /** DuckDB copies the mask for every vector of rows that it tests, so a large one is slow. */
 const BATCH_BYTES = MB / 8;
+
+/** A mask has a bit for each row, highest bit first, as DuckDB's BIT type counts them. */
+export function markDeleted(mask: Uint8Array, row: number): void {
+  mask[row >> 3] = (mask[row >> 3] ?? 0) | (0x80 >> (row & 7));
+}
 
 /** Lays masks end to end in one file, so that a row's bit is at its file's start plus its own number. */
 async function liveCondition(masks: readonly Uint8Array[], path: string): Promise<string> {
@@ -25,17 +27,16 @@ async function liveCondition(masks: readonly Uint8Array[], path: string): Promis
   return `CASE WHEN ${bit} < ${boundAt(2)} THEN get_bit(${bits}, (${bit})::INTEGER) = 0 ELSE true END`;
 }
 
-/** Turns the deletion vectors of files into conditions for DuckDB, which read scratch files in the folder `under`. */
-export async function* maskedBatches(
-  folder: DeltaFolder,
-  files: readonly DeltaFile[],
+/** Turns the masks of files' deleted rows into conditions for DuckDB, which read scratch files in the folder `under`. */
+export async function* maskedBatches<F>(
+  files: readonly F[],
+  maskOf: (file: F) => Promise<Uint8Array>,
   under: string,
-): AsyncGenerator<MaskedBatch> {
-  const readMask = maskReader(folder);
+): AsyncGenerator<MaskedBatch<F>> {
   let masks: Uint8Array[] = [];
   let bytes = 0;
-  for (const [index, { add }] of files.entries()) {
-    const mask = add.deletionVector ? await readMask(add.deletionVector) : new Uint8Array();
+  for (const [index, file] of files.entries()) {
+    const mask = await maskOf(file);
     masks.push(mask);
     bytes += mask.length;
     if (bytes < BATCH_BYTES && index < files.length - 1) continue;
