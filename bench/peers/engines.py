@@ -2,6 +2,15 @@
 import os
 import shutil
 
+LOCAL_SPARK = {
+    "spark.master": "local[*]",
+    "spark.driver.memory": "6g",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+}
+
 
 class Trial:
     def __init__(self, settings):
@@ -81,12 +90,7 @@ class Spark(SparkLike):
         from pyspark.sql import SparkSession
 
         conf = {
-            "spark.master": "local[*]",
-            "spark.driver.memory": "6g",
-            "spark.driver.host": "127.0.0.1",
-            "spark.driver.bindAddress": "127.0.0.1",
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
+            **LOCAL_SPARK,
             "spark.sql.warehouse.dir": self.settings["scratch"] + "/spark-warehouse",
             "spark.sql.shuffle.partitions": "64",
             "spark.sql.legacy.bucketedTableScan.outputOrdering": "true",

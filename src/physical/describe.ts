@@ -93,7 +93,7 @@ function describeScan(scan: FileScan, planned: readonly RuntimeFilter[], ran: bo
 }
 
 function partitionCounts({ files, listed, unlisted }: FileScan): Metrics {
-  const count = (some: FileScan['files']): number => new Set(some.map((file) => partitionKey(file.partition))).size;
+  const count = (some: FileScan['files']): number => new Set(some.map(partitionOfFile)).size;
   const partitions = count(files);
   return { partitions, partitionsSkipped: count(listed) - partitions + (unlisted?.partitions ?? 0) };
 }

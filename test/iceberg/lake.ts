@@ -4,12 +4,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { classPath } from '../interop/support/jars.js';
+import { classPath, ICEBERG_FOR_SPARK } from '../interop/support/jars.js';
 import { startOracle } from '../interop/support/oracle.js';
 import { PYTHON } from '../interop/support/python.js';
 
 const ARTIFACTS = [
-  'org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0',
+  ICEBERG_FOR_SPARK,
   'org.apache.iceberg:iceberg-aws-bundle:1.12.0',
   'org.xerial:sqlite-jdbc:3.46.1.3',
 ];

@@ -31,6 +31,7 @@ SELECT id, count(*) FROM lake.db.rides JOIN lake.db.rebucketed ON driver = id GR
 SELECT * FROM lake.db.upserts;
 SELECT count(*) FROM lake.db.upserts;
 SELECT value FROM lake.db.upserts WHERE p = 'a' AND id < 6;
+SELECT * FROM lake.db.nested;
 SELECT * FROM lake.db.events;
 SELECT id FROM lake.db.events WHERE moment >= TIMESTAMP '2026-03-02 23:59:59.999999' AND id IN (3, 6, 7, 11);
 SELECT * FROM lake.db.added;

@@ -2,6 +2,7 @@
 import datetime
 import decimal
 import json
+import os
 import sys
 import uuid
 
@@ -31,6 +32,11 @@ def append(table, *rows):
 class DeleteManifest(ManifestWriterV2):
     def content(self):
         return ManifestContent.DELETES
+
+    def _with_partition(self, format_version):
+        """PyIceberg declares equality_ids as longs, and Spark takes only ints."""
+        text = super()._with_partition(format_version).model_dump_json()
+        return Schema.model_validate_json(text.replace('"element-id":136,"element":"long"', '"element-id":136,"element":"int"'))
 
     @property
     def _meta(self):
@@ -68,8 +74,11 @@ delete_equal(upserts, ["id", "v"], [{"id": 3, "v": "old 3"}, {"id": 4, "v": "oth
 upserts.update_spec().remove_field("p").commit()
 delete_equal(upserts, ["id"], [{"id": 5}])
 append(upserts, (5, "b", "new 5", None))
-delete_equal(upserts, ["s.x"], [{"s": {"x": 6}}])
 upserts.update_schema().update_column("id", t.LongType()).rename_column("v", "value").commit()
+
+nested = catalog.create_table("db.nested", upserts.schema())
+append(nested, *[(id, "a", "b", {"x": id, "y": 0}) for id in (1, 2, None)])
+delete_equal(nested, ["s.x"], [{"s": {"x": 2}}])
 
 events = catalog.create_table("db.events", Schema(
     t.NestedField(1, "id", t.LongType(), required=True), t.NestedField(2, "moment", t.TimestamptzType()),
@@ -100,4 +109,7 @@ if catalog.table_exists("db.defaults"):
     for id, (kind, value) in enumerate(values.items(), 10):
         fields.append({"id": id, "name": f"c{id}", "type": kind, "required": False, "initial-default": value})
     metadata["last-column-id"] = 20
-    json.dump(metadata, open(path, "w"))
+    with open(path, "w") as output:
+        json.dump(metadata, output)
+    folder, name = os.path.split(path)
+    os.remove(f"{folder}/.{name}.crc")

@@ -35,7 +35,7 @@ ALTER TABLE lake.db.evolved DROP COLUMNS gone, s.z;
 ALTER TABLE lake.db.evolved ADD COLUMNS (gone STRING, s.z INT FIRST, m.value.added STRING);
 ALTER TABLE lake.db.evolved ALTER COLUMN id TYPE BIGINT, single TYPE DOUBLE, price TYPE DECIMAL(20, 2), s.x TYPE BIGINT;
 ALTER TABLE lake.db.evolved REPLACE PARTITION FIELD `été` WITH days(`été`);
-ALTER TABLE lake.db.evolved ADD PARTITION FIELD a;
+ALTER TABLE lake.db.evolved ADD PARTITION FIELD a AS part_a;
 INSERT INTO lake.db.evolved VALUES (5000000000, 'b3', 'a3', 2.2, 12345678.5, DATE '2026-03-02', (9, 3, 'w'), array((3, 'y')), map('k', (3, 'added')), 'back');
 INSERT INTO lake.db.evolved.branch_side (id, a) VALUES (4, 'on the branch');
 
@@ -62,7 +62,8 @@ CREATE TABLE lake.db.empty (id INT, p STRING) USING iceberg PARTITIONED BY (p);
 
 -- Files of a Hive table have no field ids, and lack their partition column.
 CREATE TABLE hive USING parquet PARTITIONED BY (p) AS SELECT id, named_struct('x', id) AS s, timestamp_seconds(id) AS moment, id % 2 AS p FROM range(0, 4, 1, 1);
-CALL lake.system.snapshot('spark_catalog.default.hive', 'lake.db.imported');
+CREATE TABLE lake.db.imported USING iceberg PARTITIONED BY (p) AS SELECT * FROM hive LIMIT 0;
+CALL lake.system.add_files('db.imported', 'spark_catalog.default.hive');
 ALTER TABLE lake.db.imported RENAME COLUMN id TO key;
 ALTER TABLE lake.db.imported RENAME COLUMN s.x TO y;
 ALTER TABLE lake.db.imported DROP PARTITION FIELD p;

@@ -152,7 +152,7 @@ describe('a folder whose files another log decides', () => {
   });
 
   test.each([
-    ['Iceberg', 'data/a.parquet', 'metadata/v1.metadata.json', ''],
+    ['Iceberg', 'data/a.parquet', 'metadata/v1.metadata.json', 'data'],
     ['Iceberg', 'data/p=1/a.parquet', 'metadata/v1.metadata.json', 'data/p=1'],
     ['Hudi', 'a.parquet', '.hoodie/hoodie.properties', ''],
     ['Hudi', '2026/03/a.parquet', '2026/03/.hoodie_partition_metadata', '2026/03'],

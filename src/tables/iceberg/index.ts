@@ -37,7 +37,7 @@ export async function toTable(metadata: Metadata, folder: IcebergFolder, { name,
     },
     read: (files, options) => readFiles(shape, files as readonly IcebergFile[], options),
     history: async () => historyOf(metadata),
-    rewriteOnSpark(layout) {
+    rewriteOnSpark(this: Table, layout) {
       return rewriteSql(this, layout);
     },
     hasCommitted: () => false,

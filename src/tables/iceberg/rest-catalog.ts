@@ -67,7 +67,11 @@ async function connect(settings: CatalogSettings, token: string | undefined): Pr
   const query = warehouse === undefined ? '' : `?${new URLSearchParams({ warehouse })}`;
   const headers: Record<string, string> = token === undefined ? {} : { authorization: `Bearer ${token}` };
   const { defaults, overrides } = await call(endpoint(uri, `config${query}`), Config, { headers });
-  const config: Record<string, unknown> = { ...defaults, ...(settings.prefix && { prefix: settings.prefix }), ...overrides };
+  const config: Record<string, unknown> = {
+    ...defaults,
+    ...(settings.prefix && { prefix: settings.prefix }),
+    ...overrides,
+  };
   const client = new IcebergRestCatalog({
     baseUrl: String(overrides.uri ?? uri),
     catalogName: String(config.prefix ?? ''),
