@@ -10,7 +10,12 @@ const TABLES = ['rides', 'payouts'] as const;
 const lakeOf = ({ data }: Context): string => `${data}/iceberg`;
 
 const onSpark = (statements: readonly string[], context: Context) =>
-  pythonPeer('pyspark', 'bench/peers/iceberg.py', { statements, classPath: classPath('iceberg', [ICEBERG_FOR_SPARK]), warehouse: lakeOf(context), scratch: context.scratch });
+  pythonPeer('pyspark', 'bench/peers/iceberg.py', {
+    statements,
+    classPath: classPath('iceberg', [ICEBERG_FOR_SPARK]),
+    warehouse: lakeOf(context),
+    scratch: context.scratch,
+  });
 
 /** Spark writes the tables, with Iceberg's defaults but for the buckets and their order. */
 async function prepare(context: Context): Promise<void> {

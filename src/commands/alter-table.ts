@@ -75,6 +75,7 @@ async function renameTable(
   { table, to }: Of<'renameTable'>,
   { catalog, environment }: StatementContext,
 ): Promise<void> {
+  for (const name of [table, to]) catalog.refuseInRestCatalog(name);
   const named = await catalog.resolve(table);
   if (named?.kind === 'view')
     throw new UnshuffleError(

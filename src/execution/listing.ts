@@ -116,7 +116,9 @@ async function listScan(scan: Scan, predicate: Expr | undefined, isJoined: boole
   // Only a join has choices that a better guess at a filter could change.
   const distinct = isJoined && filters.length > 0 ? await run.distinctValues(scan.source, listing.files) : undefined;
   const unlisted =
-    (selector || found.isFiltered) && run.profiled ? await unlessItFails(countUnlisted(scan.source, listing.files, run), run) : undefined;
+    (selector || found.isFiltered) && run.profiled
+      ? await unlessItFails(countUnlisted(scan.source, listing.files, run), run)
+      : undefined;
   run.scans.set(scan, { ...pruneFiles(scan.source, listing, filters, run.settings), settled, distinct, unlisted });
 }
 

@@ -3,7 +3,7 @@ import type { Metrics, Operator } from '../plan/explanation.js';
 import type { Expr } from '../plan/expression.js';
 import type { JoinType, LogicalPlan } from '../plan/logical.js';
 import { subqueryPlansOf } from '../plan/plan-tree.js';
-import { partitionKey } from '../tables/partition-groups.js';
+import { partitionOfFile } from '../tables/partition-groups.js';
 import { firstGroupings, inPhases } from './aggregates.js';
 import { rowsIn } from './estimate.js';
 import { callText, expressionText, listText, sortKeysText } from './expression-text.js';

@@ -109,6 +109,7 @@ test('the doctor finds the older spec behind a shuffle, and offers nothing that 
     ['lake.db.rides', 5],
   ]);
   expect(findings).toMatchObject([{ table: 'lake.db.rebucketed', message: expect.stringContaining('spec') }]);
+  expect(findings[0].fix.sparkSql).toContain("CALL lake.system.rewrite_data_files(table => 'db.rebucketed'");
   expect(findings[0].fix.sql).toBeUndefined();
 });
 

@@ -1,8 +1,7 @@
 SELECT * FROM hadoop.db.types;
-SELECT id FROM hadoop.db.types WHERE ratio > 5;
 SELECT id, `my struct`.c FROM hadoop.db.types WHERE huge = 9007199254740997 OR big < -40000000000000000000 OR text IS NULL;
 SELECT * FROM lake.db.identity;
-SELECT id FROM lake.db.identity WHERE ratio > 5 OR ratio IS NULL OR huge = 9007199254740993;
+SELECT id FROM lake.db.identity WHERE ratio = 0.5 OR ratio IS NULL OR huge = 9007199254740993;
 SELECT id FROM lake.db.identity WHERE length(text) = 22 AND day < DATE '1970-01-01';
 SELECT id, price FROM lake.db.buckets WHERE text IS NULL OR i IN (-3, 4);
 SELECT id FROM lake.db.ranges WHERE i >= -1 AND day <= DATE '1970-02-28' AND price > -0.5;

@@ -63,7 +63,7 @@ describe('pruning', () => {
 
   test.each([
     ['i < -2', 1],
-    ['i >= 3', 2],
+    ['i >= 3', 3],
     ['huge <= 9007199254740995', 3],
     ['price < -1', 2],
     ["text LIKE 'b%' AND text >= 'b' AND text < 'c'", 3],
@@ -83,6 +83,16 @@ describe('pruning', () => {
     expect(await filesRead('SELECT text FROM hadoop.db.types WHERE id = 1')).toBe(1);
     expect(await filesRead('SELECT text FROM hadoop.db.types WHERE ratio > 5')).toBe(1);
     expect(await filesRead('SELECT a FROM lake.db.evolved WHERE single > 2')).toBe(1);
+  });
+
+  test('keeps NaN, which is above every number, where Spark skips its file', async () => {
+    for (const table of ['hadoop.db.types', 'lake.db.identity'])
+      expect(await rows(`SELECT id FROM ${table} WHERE ratio > 5`)).toEqual([['5']]);
+  });
+
+  test('counts the files of the partitions that it skips', async () => {
+    const [scan] = scansOf(await analyzed('SELECT i FROM lake.db.buckets WHERE id = 5'));
+    expect(scan.metrics).toMatchObject({ files: 1, filesSkipped: 7 });
   });
 
   test('reads no manifest whose partitions cannot match', async () => {

@@ -36,6 +36,8 @@ interface JoinedTable {
   readonly columns: readonly (string | undefined)[];
   /** Whether the join is on all of its bucket columns. */
   readonly onBuckets: boolean;
+  /** Whether any of its files is in one of Iceberg's buckets of a join key. */
+  readonly onIcebergBuckets: boolean;
 }
 
 interface Shuffle {
@@ -53,7 +55,9 @@ function joinedTable(join: Join, side: Side, { subjects }: Study): JoinedTable {
   const bucketing = scan?.origin.source.layout.bucketing;
   const columns = origins.map((origin) => (origin?.scan === scan ? origin?.column : undefined));
   const onBuckets = bucketing?.columns.every((column) => columns.includes(column)) ?? false;
-  return { subject: scan && subjects.of(scan.origin.source), bucketing, columns, onBuckets };
+  const onIcebergBuckets =
+    scan?.files.some((file) => file.icebergBuckets?.some(({ column }) => columns.includes(column))) ?? false;
+  return { subject: scan && subjects.of(scan.origin.source), bucketing, columns, onBuckets, onIcebergBuckets };
 }
 
 function shufflesIn(plans: readonly Physical[], settings: Settings, study: Study): Shuffle[] {
@@ -102,6 +106,8 @@ function fixFor(shuffle: Shuffle, study: Study): Fix {
   const { subject } = own;
   const setting = /^SET \S+=\w+/.exec(note.fix)?.[0];
   if (setting) return { summary: 'Change the setting before the query.', sql: setting, sparkSql: setting };
+  if (subject && note.code === 'BUCKETING_BROKEN')
+    return study.fixes.relayout("Rewrite its files under today's spec.", subject, subject.table.layout);
   const layout = subject && MENDED_BY_BUCKETS.includes(note.code) && matchingLayout(shuffle, subject, study);
   if (!subject || !layout) return { summary: note.fix };
   const types = widenedTypes(shuffle, subject);
@@ -135,6 +141,15 @@ function findingsOf(shuffle: Shuffle, isBroadcastToday: boolean, study: Study): 
   return [finding, { ...finding, code: 'BUCKET_COUNT_MISMATCH', message }];
 }
 
+function defeatsBuckets({ note, own, other }: Shuffle): boolean {
+  // Iceberg's buckets are lost on both sides when either is at fault, and only that side is reported.
+  if (own.onIcebergBuckets) return note.code !== 'LAYOUT_LOST';
+  // Files that break Spark's buckets are a finding of their table.
+  if (note.code === 'BUCKETING_BROKEN') return false;
+  const isExpression = note.code === 'JOIN_KEY_IS_EXPRESSION';
+  return Boolean(own.bucketing || other.onBuckets || other.onIcebergBuckets || (isExpression && other.bucketing));
+}
+
 /**
  * Shuffles that defeat somebody's buckets. A join of two plain tables is no fault, and a mismatch between two bucketed
  * ones is, even while one is small enough to broadcast. `asMeant` shows folders with the buckets that their files follow.
@@ -145,19 +160,13 @@ export async function joinFindings(
   study: Study,
 ): Promise<Finding[]> {
   const today = shufflesIn(plans, prepared.settings, study);
-  const faults = today.filter(
-    ({ note, own, other }) =>
-      note.code !== 'BUCKETING_BROKEN' &&
-      own.subject &&
-      (own.bucketing || other.onBuckets || (note.code === 'JOIN_KEY_IS_EXPRESSION' && other.bucketing)),
-  );
+  const faults = today.filter((shuffle) => shuffle.own.subject && defeatsBuckets(shuffle));
   const settings = prepared.settings.snapshot();
   settings.set('spark.sql.autoBroadcastJoinThreshold', '-1');
   const latent = shufflesIn(await prepared.plan(asMeant, settings), settings, study).filter(
     ({ note, own, other }) =>
-      MISMATCHES.includes(note.code) &&
-      own.onBuckets &&
-      other.onBuckets &&
+      (MISMATCHES.includes(note.code) || note.code === 'BUCKET_FUNCTION_MISMATCH') &&
+      [own, other].every((table) => table.onBuckets || table.onIcebergBuckets) &&
       !faults.some((fault) => fault.note.cause === note.cause),
   );
   const isShuffledToday = ({ own }: Shuffle): boolean => today.some((shuffle) => shuffle.own.subject === own.subject);

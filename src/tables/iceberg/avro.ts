@@ -43,9 +43,13 @@ const CODECS = {
   zstandard: codec(fromZstd),
 };
 
-/** A partition's fields are named after users' columns, which Avro's rules for names may not allow. They are read by position. */
-function numberPartitionFields(schema: avro.Schema): avro.Schema {
+/**
+ * A partition's fields are named after users' columns, which Avro's rules for names may not allow, so they are numbered.
+ * A timestamp becomes a plain `long`, since only that is read exactly.
+ */
+function simplified(schema: avro.Schema): avro.Schema {
   return JSON.parse(JSON.stringify(schema), (_, node) => {
+    if (node?.type === 'long' && node.name === undefined) return 'long';
     if (node?.name !== 'partition' || !Array.isArray(node.type?.fields)) return node;
     const fields = node.type.fields.map(({ type }: { type: unknown }, index: number) => ({ name: `p${index}`, type }));
     return { ...node, type: { ...node.type, fields } };
@@ -62,7 +66,7 @@ export async function readAvro<T>(content: Buffer): Promise<AvroFile<T>> {
   const decoder = new avro.streams.BlockDecoder({
     codecs: CODECS,
     parseHook: (schema) =>
-      avro.Type.forSchema(numberPartitionFields(schema), { registry: { long: exactLong() }, wrapUnions: 'never' }),
+      avro.Type.forSchema(simplified(schema), { registry: { long: exactLong() }, wrapUnions: 'never' }),
   });
   let header: { meta: Record<string, Buffer>; sync: Buffer } | undefined;
   let expected = 0;

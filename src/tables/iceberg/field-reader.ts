@@ -135,7 +135,14 @@ export class FieldReader {
     const footer = this.#footerOf(file);
     const { file_path: uri, file_size_in_bytes: bytes, record_count: rows } = file.stored;
     const encoding = footer && footerEncoding(footer);
-    return { path: this.shape.folder.resolve(uri), bytes: Number(bytes), stamp: '', rows: Number(rows), partition: file.values, encoding };
+    return {
+      path: this.shape.folder.resolve(uri),
+      bytes: Number(bytes),
+      stamp: '',
+      rows: Number(rows),
+      partition: file.values,
+      encoding,
+    };
   }
 
   /** Only its footer tells under which names and types a file has its fields. */
