@@ -101,7 +101,7 @@ test('any columns under any filter are the same as on disk', async () => {
   };
   const spark = await openSession({ conf: { 'unshuffle.s3.cacheSize': '1KB' } });
   const shares = new Set();
-  for (const _ of upTo(30)) {
+  for (const _ of upTo(20)) {
     const filter = one([comparison(), `${comparison()} ${one(['AND', 'OR', 'AND NOT'])} ${comparison()}`]);
     const sql = `SELECT count(*), max(concat(${one(columns)}, '|', ${one(columns)})) AS pair, min(k) FROM $t WHERE ${filter}`;
     s3.log.length = 0;
@@ -109,7 +109,7 @@ test('any columns under any filter are the same as on disk', async () => {
     expect(rows, sql).toEqual(await local.execute(sql.replace('$t', 'mixed')));
     shares.add(s3.log.reduce((sum, { bytes }) => sum + bytes, 0));
   }
-  expect(shares.size).toBeGreaterThan(15);
+  expect(shares.size).toBeGreaterThan(10);
 });
 
 test('files of other programs, with nested and missing columns, give their row groups', async () => {

@@ -10,11 +10,20 @@ import { LOG_FOLDER } from './log.js';
 
 const LONGEST_S3_KEY = 1024;
 
-/** Refuses, before it is committed, an entry whose files could never be moved: it would block every later write. */
-export async function checkMovable({ location, storage }: ParquetFolder, { added, removed }: Entry): Promise<void> {
+/**
+ * Refuses, before it is committed, an entry whose files could never be moved: it would block every later write.
+ * `checked` keeps what earlier attempts found, so that one which lost a race is quick the next time.
+ */
+export async function checkMovable(
+  { location, storage }: ParquetFolder,
+  { added, removed }: Entry,
+  checked: Set<string>,
+): Promise<void> {
   if (!isLocal(location)) {
     checkKeys(location, added);
     await eachStored(removed, async ({ path }) => {
+      if (checked.has(path)) return;
+      checked.add(path);
       if ((await storage.stat(joinPath(location, path)))?.isArchived) throw fileArchived(joinPath(location, path));
     });
     return;

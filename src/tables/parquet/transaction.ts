@@ -64,6 +64,7 @@ export class ParquetTransaction implements Transaction {
   readonly #tableFolder: ParquetFolder;
   readonly #base: Base;
   readonly #staging: Staging;
+  readonly #movable = new Set<string>();
   readonly #began = Date.now();
   /** While an entry may name the staged files, they are the table's and must stay. */
   #progress: 'staging' | 'committed' | 'finished' = 'staging';
@@ -95,7 +96,7 @@ export class ParquetTransaction implements Transaction {
         const head = await settledHead(this.#tableFolder, lease);
         await this.#checkRivals(change, base, head);
         const entry = withFormatVersion(await this.#nextEntry(change, { ...known, added, form }, base, head));
-        await checkMovable(this.#tableFolder, entry);
+        await checkMovable(this.#tableFolder, entry, this.#movable);
         await this.#checkStaged(added.length);
         if (!(await this.#append(entry, lease))) continue;
         await this.#finish({ state: entry, checkpoint: head?.checkpoint, pending: [entry], damaged: [] }, lease);
