@@ -119,6 +119,20 @@ describe('buckets', () => {
     expect(operatorsOf(explanation).filter(({ name }) => name === 'Sort')).toHaveLength(1);
   });
 
+  test.each(['=', '<=>'])(
+    'give the rows of a shuffled full join on %s, in windows of INT and BIGINT keys',
+    async (op) => {
+      const sql = `SELECT /*+ MERGE(d) */ * FROM lake.db.rides FULL JOIN lake.db.drivers d ON driver ${op} id`;
+      const tiny = await openSession({ conf: { 'spark.sql.adaptive.advisoryPartitionSizeInBytes': '100b' } });
+      const query = tiny.sql(byFolder(sql, folder));
+      const { plan, joinShuffles } = await query.explanation({ analyze: true });
+      expect([joinShuffles, plan.metrics.tasks > 3]).toEqual([0, true]);
+      const inWindows = sorted(await query.collect());
+      tiny.conf.set('spark.sql.sources.v2.bucketing.enabled', false);
+      expect(inWindows).toEqual(sorted(await query.collect()));
+    },
+  );
+
   test('group with no shuffle', async () => {
     const explanation = await frame('SELECT driver, sum(fare) FROM lake.db.rides GROUP BY driver').explanation();
     expect(operatorsOf(explanation).map(({ name }) => name)).not.toContain('Exchange');
