@@ -100,6 +100,18 @@ describe('tables whose buckets line up', () => {
     const stage = graphOf(join(left, right, { condition }), { conf: { 'unshuffle.kernel.enabled': 'true' } });
     expect(stage.executor.name).toBe(executor);
   });
+
+  it.each([
+    ['kernel', 10 ** 7, 3],
+    ['kernel', 10 ** 4, 2],
+    ['duckdb', 10 ** 4, 3],
+  ])('are merged by the %s with %i keys under %i lookups', (executor, keys, lookups) => {
+    const [left, right] = [0, 1].map(() => even(800, 8, { bounds: { k: upTo(keys) } }));
+    let plan = join(filtered(left), right);
+    for (let i = 0; i < lookups; i++) plan = lookUp(plan, left, small('d', 10));
+    const stage = graphOf(plan, { conf: { ...BROADCASTS.conf, 'unshuffle.kernel.enabled': 'true' } });
+    expect(stage.executor.name).toBe(executor);
+  });
 });
 
 it.each([

@@ -9,9 +9,10 @@ import { isKeyLookup } from '../kernel/key-lookups.js';
 import { mergeKeys } from '../kernel/order.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
 import { isBuckets } from '../partitioning.js';
-import { type Physical, SIDES } from '../plan.js';
+import { type Join, type Physical, SIDES } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
+import { needsJoinOrder } from './payoff.js';
 import { isShuffleJoin, type Region, reducesRows, surveyRegion } from './region.js';
 import { byPartition, splitForDuckDB } from './split.js';
 
@@ -29,22 +30,18 @@ const SORT_OVERHEAD = 4;
 const total = (plans: readonly Physical[], figure: 'rows' | 'bytes'): number =>
   sumOf(plans, ({ estimate }) => estimate[figure]);
 
-/** A merge by only some of a join's keys tests every pair of rows that agree on those. */
-function testsTooManyPairs(plan: Physical): boolean {
-  if (!isShuffleJoin(plan)) return false;
+/** Whether a merge's key repeats so often on both sides that its pairs of rows cost more than hashing the sides would. */
+function makesManyPairs(plan: Join): boolean {
   const [key, ...others] = mergeKeys(plan);
-  if (!key || others.length > 0 || plan.keys.length === 1) return false;
+  if (!key || others.length > 0) return false;
   const values = Math.max(...SIDES.map((side) => distinctValues(plan[side], key[side]) ?? Number.POSITIVE_INFINITY));
   const [left, right] = [plan.left.estimate.rows, plan.right.estimate.rows];
   return ((left * right) / values) * PRICES.testPair > (left + right) * (PRICES.hashRow + PRICES.cacheMiss);
 }
 
 /** Why the kernel would gain nothing on a region, whatever its operators are. */
-function whyNoGain(
-  { root, operators, inputs, isKeyed, fields }: Region,
-  consumer: Consumer,
-  facts: Facts,
-): string | undefined {
+function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | undefined {
+  const { root, operators, inputs, isKeyed, fields } = region;
   const { settings, lowMemory, memory } = facts;
   const scans = inputs.filter((input) => input.kind === 'scan');
   if (!settings.value('unshuffle.kernel.enabled')) return 'unshuffle.kernel.enabled is false';
@@ -57,8 +54,11 @@ function whyNoGain(
   if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
     return 'it has too few rows to gain from the kernel';
   if (total(inputs, 'bytes') > 1.5 * total(scans, 'bytes')) return 'much of its input is not in buckets';
-  if (operators.some(testsTooManyPairs))
+  const multiplying = operators.filter(isShuffleJoin).filter(makesManyPairs);
+  if (multiplying.some(({ keys }) => keys.length > 1))
     return 'the files are sorted by only some of the join keys, and those repeat too often';
+  if (multiplying.length > 0 && needsJoinOrder(region))
+    return 'its bucket key repeats on both sides of a join that is better done later';
   if (consumer === 'statement' && !reducesRows(root) && root.estimate.bytes > memory * HANDED_OVER_SHARE)
     return 'too many rows would have to be handed to DuckDB';
   return undefined;

@@ -21,7 +21,7 @@ import { isShuffleJoin } from './region.js';
 const MAX_MOVED_SHARE = 1 / 2;
 
 export const ordersLookups = (split: Split, { settings }: Facts): boolean =>
-  split.kind === 'partitions' && !split.windows && settings.value('spark.sql.adaptive.enabled');
+  split.kind === 'partitions' && settings.value('spark.sql.adaptive.enabled');
 
 /** A broadcast join that drops the rows with no match, and may be given rows that it would not have met. */
 interface Lookup {
