@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { broadcastCandidate } from '../../src/physical/adaptive/broadcast.js';
 import { bucketJoinsFirst } from '../../src/physical/adaptive/bucket-joins-first.js';
 import { childrenOf } from '../../src/physical/plan.js';
 import { planPhysical } from '../../src/physical/planner.js';
@@ -12,6 +13,7 @@ import { sharedSession } from '../support/session.js';
 import { even, factsOf, filtered, graphOf, join, MB, ROW_BYTES, table } from './planning.js';
 
 const BROADCASTS = { conf: { 'spark.sql.autoBroadcastJoinThreshold': '1mb' } };
+const KERNEL = { 'unshuffle.kernel.enabled': 'true' };
 const upTo = (max) => ({ min: 1n, max: BigInt(max) });
 const named = (name, scan) => ({ ...scan, source: { ...scan.source, name } });
 const fact = (name, values = 1000) => named(name, even(800, 8, { bounds: { v: upTo(values) } }));
@@ -81,6 +83,20 @@ describe('tables whose buckets line up', () => {
 
   it('are joined before a shuffle, and so are their lookups', () => {
     expect(shape(written(filtered(b)))).toBe('(((a b) d) c)');
+    const condition = predicate('=', a.output[1], d.output[0]);
+    expect(shape(join(join(lookUp(a, a, large), b), filtered(d), { condition }))).toBe('(((a b) d) c)');
+  });
+
+  it('are handed to DuckDB from the kernel only if their lookups leave few enough rows', () => {
+    const given = { consumer: 'statement', memory: 4096, conf: { ...BROADCASTS.conf, ...KERNEL } };
+    const executors = [100, 1000].map((rows) => graphOf(lookUp(join(a, b), a, small('d', rows)), given).executor.name);
+    expect(executors).toEqual(['kernel', 'duckdb']);
+  });
+
+  it('give up their merge only for the broadcast of a few rows', () => {
+    const facts = factsOf({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '10mb', ...KERNEL } });
+    const limit = (right) => broadcastCandidate(planPhysical(join(a, filtered(right)), facts), true, facts).maxBytes;
+    expect([limit(b), limit(large)]).toEqual([2 ** 15 * ROW_BYTES, 10 * MB]);
   });
 
   it('keep their places with no filter, an outer or hinted join, no shuffle to spare, or adaptive execution off', () => {
@@ -97,7 +113,7 @@ describe('tables whose buckets line up', () => {
   ])('are merged on one of two keys only if it seldom repeats: %s', (executor, keys) => {
     const [left, right] = [0, 1].map(() => even(800, 8, { bounds: { k: upTo(keys) } }));
     const condition = allOf(left.output.map((column, i) => predicate('=', column, right.output[i])));
-    const stage = graphOf(join(left, right, { condition }), { conf: { 'unshuffle.kernel.enabled': 'true' } });
+    const stage = graphOf(join(left, right, { condition }), { conf: KERNEL });
     expect(stage.executor.name).toBe(executor);
   });
 
@@ -109,7 +125,7 @@ describe('tables whose buckets line up', () => {
     const [left, right] = [0, 1].map(() => even(800, 8, { bounds: { k: upTo(keys) } }));
     let plan = join(filtered(left), right);
     for (let i = 0; i < lookups; i++) plan = lookUp(plan, left, small('d', 10));
-    const stage = graphOf(plan, { conf: { ...BROADCASTS.conf, 'unshuffle.kernel.enabled': 'true' } });
+    const stage = graphOf(plan, { conf: { ...BROADCASTS.conf, ...KERNEL } });
     expect(stage.executor.name).toBe(executor);
   });
 });

@@ -8,6 +8,7 @@ import { childrenOf, type Join, type MaterializedStage, otherSide, type Physical
 import { type Facts, planPhysical } from '../planner.js';
 import { beneathMovement, isRowWise, runtimeFilters } from '../runtime-filters.js';
 import type { Task } from '../stages/graph.js';
+import { usesBuckets } from '../stages/region.js';
 import { SAMPLE_ROWS, sampleTask } from '../stages/tasks.js';
 
 /** Why a side will not do for a broadcast. */
@@ -91,6 +92,9 @@ function sampleFor(plan: Physical, maxBytes: number): Candidate['sample'] {
   return { task, maxRows: (maxBytes / rowWidth(plan.output)) * (sampled / rows) };
 }
 
+/** Buckets that line up are merged with no hash table at all, so only one that stays in the processor's cache is as good. */
+const MAX_ROWS_INSTEAD_OF_MERGE = 2 ** 15;
+
 const hasLayout = (plan: Physical): boolean =>
   scansOf(plan).some(({ bucketed, origin }) => bucketed || origin.source.layout.partitionBy.length > 0);
 
@@ -112,7 +116,10 @@ export function broadcastCandidate(join: Join, isOnlyJoin: boolean, facts: Facts
         isRowWise(plan) && !isCounted(plan) && plan.estimate.bytes <= join[otherSide(side)].estimate.bytes,
     )
     .sort((a, b) => a.plan.estimate.bytes - b.plan.estimate.bytes);
-  return smallest && { ...smallest, maxBytes, sample: sampleFor(smallest.plan, maxBytes) };
+  if (!smallest) return undefined;
+  const isMerged = settings.value('unshuffle.kernel.enabled') && usesBuckets(join);
+  const limit = isMerged ? Math.min(maxBytes, MAX_ROWS_INSTEAD_OF_MERGE * rowWidth(smallest.plan.output)) : maxBytes;
+  return { ...smallest, maxBytes: limit, sample: sampleFor(smallest.plan, limit) };
 }
 
 export function abandonedNote(join: Join, side: Physical, unfit: Unfit, facts: Facts): Note {

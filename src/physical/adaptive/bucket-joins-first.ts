@@ -6,18 +6,14 @@ import { projectTo } from '../../plan/plan-building.js';
 import { outerReferences, sourcesOf } from '../../plan/plan-tree.js';
 import { type Chain, chainOf, joinChain } from '../../rules/reorder-joins.js';
 import { withInputs } from '../../rules/traversal.js';
-import { isFiltered, joinsOf, type Physical } from '../plan.js';
+import { isFiltered, joinsOf } from '../plan.js';
 import { type Facts, planPhysical } from '../planner.js';
-import { isShuffleJoin, surveyRegion } from '../stages/region.js';
-
-/** Whether a plan is a join that its tables' buckets serve, with no exchange anywhere on the way to them. */
-const usesBuckets = (plan: Physical): boolean =>
-  isShuffleJoin(plan) && surveyRegion(plan).inputs.every(({ kind }) => kind === 'scan');
+import { usesBuckets } from '../stages/region.js';
 
 const bucketJoins = (plan: LogicalPlan, facts: Facts): number =>
   joinsOf(planPhysical(plan, facts)).filter(usesBuckets).length;
 
-/** The two largest relations that can be joined by bucket. With no filter, handing all their rows on would cost more than that saves. */
+/** The two largest relations that can be joined by bucket. */
 function bucketedPair({ relations, conditions }: Chain, facts: Facts): LogicalPlan[] | undefined {
   const bucketed = relations.filter((relation) => sourcesOf(relation).some(({ layout }) => layout.bucketing));
   const pairs = bucketed.flatMap((left, i) =>
@@ -29,7 +25,7 @@ function bucketedPair({ relations, conditions }: Chain, facts: Facts): LogicalPl
   const [best] = pairs
     .filter(({ plan }) => usesBuckets(plan) && plan.estimate.rows >= facts.settings.value('unshuffle.kernel.minRows'))
     .sort((a, b) => b.plan.estimate.bytes - a.plan.estimate.bytes);
-  return best && isFiltered(best.plan) ? best.relations : undefined;
+  return best?.relations;
 }
 
 function reordered(plan: LogicalPlan, chain: Chain, facts: Facts): LogicalPlan | undefined {
@@ -42,6 +38,8 @@ function reordered(plan: LogicalPlan, chain: Chain, facts: Facts): LogicalPlan |
     chain.relations.filter((relation) => !pair.includes(relation)),
     (relation) => planPhysical(relation, facts).estimate.plannedBytes <= threshold,
   );
+  // With no filter, handing all their rows on would cost more than the buckets save.
+  if (![...pair, ...small].some((relation) => isFiltered(planPhysical(relation, facts)))) return undefined;
   const output = outputOf(plan);
   const { joined, unused } = joinChain({ ...chain, relations: [...pair, ...small, ...large] }, output);
   const result = projectTo(joined, output);

@@ -12,6 +12,7 @@ import { isBuckets } from '../partitioning.js';
 import { type Join, type Physical, SIDES } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
+import { keptByLookups } from './lookups.js';
 import { needsJoinOrder } from './payoff.js';
 import { isShuffleJoin, type Region, reducesRows, surveyRegion } from './region.js';
 import { byPartition, splitForDuckDB } from './split.js';
@@ -59,7 +60,11 @@ function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | u
     return 'the files are sorted by only some of the join keys, and those repeat too often';
   if (multiplying.length > 0 && needsJoinOrder(region))
     return 'its bucket key repeats on both sides of a join that is better done later';
-  if (consumer === 'statement' && !reducesRows(root) && root.estimate.bytes > memory * HANDED_OVER_SHARE)
+  if (
+    consumer === 'statement' &&
+    !reducesRows(root) &&
+    root.estimate.bytes * keptByLookups(region) > memory * HANDED_OVER_SHARE
+  )
     return 'too many rows would have to be handed to DuckDB';
   return undefined;
 }

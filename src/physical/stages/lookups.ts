@@ -15,7 +15,7 @@ import {
 } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Split } from './graph.js';
-import { isShuffleJoin } from './region.js';
+import { isShuffleJoin, type Region } from './region.js';
 
 /** A lookup that keeps more of its rows than this is as likely to gain from the joins beneath it as they are from it. */
 const MAX_MOVED_SHARE = 1 / 2;
@@ -129,6 +129,10 @@ function keptShare(lookup: Lookup | undefined): number {
   const keys = Math.max(0, ...join.keys.map((key) => distinctValues(join[streamed], key[streamed]) ?? 0));
   return keys > 0 ? Math.min(1, table.input.estimate.rows / keys) : 1;
 }
+
+/** The share of a region's rows that its lookups are expected to keep, which the estimate of a join leaves out. */
+export const keptByLookups = ({ operators }: Region): number =>
+  operators.reduce((share, plan) => share * keptShare(lookupOf(plan)), 1);
 
 /** Once the broadcast sides are measured, has the lookups that drop the most rows come first, before any merge. */
 export function sinkLookups(root: Physical): Physical {

@@ -70,6 +70,10 @@ export function surveyRegion(root: Physical): Region {
   };
 }
 
+/** Whether a plan is a join that its tables' buckets serve, with no exchange anywhere on the way to them. */
+export const usesBuckets = (plan: Physical): boolean =>
+  isShuffleJoin(plan) && surveyRegion(plan).inputs.every(({ kind }) => kind === 'scan');
+
 /**
  * The inputs whose rows may be dealt out to tasks in any way, while each task has all that they match. Such an input's rows
  * reach the root one by one: through no grouping, and through joins only opposite a side that could be broadcast.
