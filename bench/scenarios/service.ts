@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Agent, get } from 'node:http';
+import { get } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { makeTable, warehouseOf } from '../data.js';
@@ -9,6 +9,8 @@ import type { Contender, Context, Scenario, Trial } from '../scenario.js';
 
 const LOOKUPS_A_SECOND = 50;
 const [LATENCY_SAMPLES, MEMORY_REQUESTS, MEMORY_READINGS] = [1500, 50_000, 5];
+/** A service this far behind has missed by seconds, and more lookups would keep its join from ever ending. */
+const MAX_BACKLOG = 100;
 /** The lookups in one timed run of `service-memory`, and how many are sent at once. */
 const [BURST, CLIENTS] = [500, 4];
 
@@ -58,9 +60,9 @@ function contender(
       const child = spawn(process.execPath, COMMANDS[name](context), { stdio: ['ignore', 'pipe', 'inherit'] });
       process.on('exit', () => child.kill());
       const address = String((await once(child.stdout, 'data'))[0]).trim();
-      const agent = new Agent({ keepAlive: true });
       const rows = async (path: string): Promise<unknown[][]> => {
-        const [response] = await once(get(address + path, { agent }), 'response');
+        // A connection that is kept may be closed by the server just as it is used again.
+        const [response] = await once(get(address + path, { agent: false }), 'response');
         if (response.statusCode !== 200) throw new Error(`${path} gave status ${response.statusCode}`);
         return ((await json(response)) as object[]).map(Object.values);
       };
@@ -68,7 +70,6 @@ function contender(
       const lookUp = () => rows(`/drivers/${(++lookups * 7_368_787) % Math.round(15e6 * context.scale)}/rides`);
       const pid = child.pid as number;
       const close = async (): Promise<void> => {
-        agent.destroy();
         child.kill();
         await once(child, 'exit');
       };
@@ -87,7 +88,9 @@ function duringJoin(service: Service, context: Context): Omit<Trial, 'close'> {
       isRunning = false;
     });
     const answers: Promise<unknown>[] = [];
-    for (let due = performance.now(); isRunning; due += 1000 / LOOKUPS_A_SECOND) {
+    const answered = latencies.length;
+    const keepsUp = (): boolean => answers.length - (latencies.length - answered) < MAX_BACKLOG;
+    for (let due = performance.now(); isRunning && keepsUp(); due += 1000 / LOOKUPS_A_SECOND) {
       await setTimeout(due - performance.now());
       answers.push(service.lookUp().then(() => latencies.push(performance.now() - due)));
     }
