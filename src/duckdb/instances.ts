@@ -2,7 +2,6 @@ import { type DuckDBConnection, DuckDBDataChunk, DuckDBInstance, type DuckDBResu
 import { type Chunk, chunkOf } from './chunk.js';
 import { translateError } from './errors.js';
 import { stopForExit } from './exit.js';
-import { ioThreads } from './io-threads.js';
 import type { MemoryBudget, MemoryUser } from './memory-budget.js';
 import { type GivenRows, type Mode, type Runner, type RunOptions, sessionClosed } from './runner.js';
 import type { Scratch } from './scratch.js';
@@ -138,12 +137,10 @@ export class Instances implements Runner {
     const [connection, leave] = await Promise.all([opened.instance.connect(), this.#budget.admit(opened)]);
     let running: Promise<unknown> = Promise.resolve();
     let released: Promise<void> | undefined;
-    let stopWaiting = (): void => {};
     let finish = async (): Promise<void> => {};
     // An interrupt that arrives just as a statement starts is lost, so it is repeated.
     const interrupt = async (): Promise<void> => {
       const repeat = setInterval(() => connection.interrupt(), INTERRUPT_EVERY_MS);
-      stopWaiting();
       await running.catch(() => {});
       await finish();
       clearInterval(repeat);
@@ -165,17 +162,10 @@ export class Instances implements Runner {
     signal?.addEventListener('abort', release);
     const guard = async <T>(call: () => Promise<T>): Promise<T> => {
       this.#checkUsable(signal);
-      const begin = (): Promise<unknown> => {
-        this.#checkUsable(signal);
+      try {
         this.#running.add(connection);
         running = call();
-        return running;
-      };
-      try {
-        await new Promise((resolve, reject) => {
-          stopWaiting = () => this.#running.has(connection) || reject();
-          ioThreads.call(begin).then(resolve, reject);
-        });
+        await running;
       } catch (error) {
         this.#checkUsable(signal);
         throw translateError(error);

@@ -1,5 +1,3 @@
-import pLimit from 'p-limit';
-
 const DEFAULT_POOL_SIZE = 4;
 
 /**
@@ -7,15 +5,13 @@ const DEFAULT_POOL_SIZE = 4;
  * This hands out all but one, which is left for the program's files, DNS and compression.
  */
 class IoThreads {
-  readonly count = Math.max(1, (Number(process.env.UV_THREADPOOL_SIZE) || DEFAULT_POOL_SIZE) - 1);
-  /** Makes a call to DuckDB once a thread is free. */
-  readonly call = pLimit(this.count);
+  readonly #count = Math.max(1, (Number(process.env.UV_THREADPOOL_SIZE) || DEFAULT_POOL_SIZE) - 1);
   readonly #waiting = new Set<() => void>();
   #reserved = 0;
 
   /** Keeps a thread for one statement's calls, until `release`. False if none comes free in time. */
   async reserve(milliseconds: number): Promise<boolean> {
-    if (this.#reserved < this.count) {
+    if (this.#reserved < this.#count) {
       this.#reserved += 1;
       return true;
     }
