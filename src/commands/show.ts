@@ -1,4 +1,4 @@
-import { UnshuffleError } from '../errors/error.js';
+import { UnshuffleError, unsupported } from '../errors/error.js';
 import { functionNames } from '../functions/index.js';
 import type { Inspection } from '../plan/syntax/statement.js';
 import { layoutClauses, nameSql, quoteString } from '../sql/index.js';
@@ -67,6 +67,11 @@ export async function showColumns({ table }: Of<'showColumns'>, context: Stateme
 
 export async function showPartitions(inspection: Of<'showPartitions'>, context: StatementContext): Promise<LocalData> {
   const table = await context.catalog.table(inspection.table);
+  if (table.partitionSpec && String(table.partitionSpec) !== String(table.layout.partitionBy))
+    throw unsupported(
+      `SHOW PARTITIONS of ${table.name}, which has transforms or several specs,`,
+      'DESCRIBE DETAIL counts them.',
+    );
   const fields = partitionFields(table);
   if (fields.length === 0) throw new UnshuffleError('INVALID_PARTITION_OPERATION', `${table.name} is not partitioned.`);
   const wanted = within(await fixedPartitions(inspection.partition, table, context));

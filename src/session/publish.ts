@@ -51,6 +51,9 @@ async function findTarget(engine: Engine, tableName: string, options: PublishOpt
     throw invalidArgument('A folder has no name to publish it under. Give one with `as` (--as).');
   }
   const table = await engine.table(own);
+  const { create, title } = tableFormat(table.format);
+  if (!create)
+    throw unsupported(`Publishing the ${title} table ${table.name}`, "Use it through the cluster's own catalog.");
   return {
     table,
     url: remote,

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { MB } from '../text/bytes.js';
 import type { Add } from './delta/actions.js';
 import type { Snapshot } from './delta/snapshot.js';
 import type { Footer } from './files/index.js';
@@ -16,9 +17,10 @@ export class TableCaches {
   readonly deltaFooters = new WeakMap<Add, Footer>();
   readonly icebergCatalogs = new LRUCache<string, CatalogSession>({ max: 16 });
   readonly icebergMetadata = new LRUCache<string, Metadata>({ max: 32 });
+  /** Decoded, a manifest takes about fifteen times its bytes. */
   readonly icebergManifests = new LRUCache<string, AvroFile<object>>({
-    maxSize: 50_000,
-    sizeCalculation: ({ records }) => records.length + 1,
+    maxSize: 8 * MB,
+    sizeCalculation: ({ bytes }) => bytes + 1,
   });
   readonly icebergFooters = new WeakMap<ContentFile, Footer>();
   readonly textReaders = new LRUCache<string, Reader>({ max: 64 });

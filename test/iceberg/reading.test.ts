@@ -42,6 +42,57 @@ test.each(answers.map((answer) => [answer.sql, answer]))('as Spark: %s', async (
   expect((await rows(`DESCRIBE ${sql}`)).map(([, type]) => type).sort()).toEqual(answer.types.toSorted());
 });
 
+test('an equality delete takes only older rows, of its own partition or, if it has none, of all', async () => {
+  const left = await rows(
+    "SELECT concat(coalesce(p, '-'), coalesce(string(id), '?')) FROM lake.db.upserts WHERE value LIKE 'old%'",
+  );
+  expect(left.join(' ')).toBe('-1 -3 -4 -6 -? a2 a3 a4 a6 b1 b2 b4 b6 b?');
+  expect(await rows("SELECT id, p FROM lake.db.upserts WHERE value LIKE 'new%'")).toEqual([
+    ['1', 'a'],
+    ['5', 'b'],
+  ]);
+  expect(await rows('SELECT id FROM lake.db.nested')).toEqual([['1'], [null]]);
+});
+
+test('a file that lacks a field has its default, of any type', async () => {
+  expect(await rows('SELECT * FROM lake.db.defaults WHERE id = 1')).toEqual([
+    [
+      '1',
+      ['1', "it's"],
+      '9007199254740993',
+      false,
+      Math.fround(1.1),
+      '-14.20',
+      '2017-11-16',
+      '00ff',
+      '2017-11-16T22:31:08.123456Z',
+      '2017-11-16T22:31:08.000000',
+      '',
+    ],
+  ]);
+  const table = copyOf('rides');
+  const inner = [
+    { id: 20, name: 'x', type: 'int', 'initial-default': 7 },
+    { id: 21, name: 'y', type: 'int' },
+  ];
+  const added = [
+    [{ type: 'struct', fields: inner }, {}],
+    [{ type: 'list', element: 'long' }, [1, null]],
+    [
+      { type: 'map', key: 'string', value: 'date' },
+      { keys: ['k'], values: ['2026-03-14'] },
+    ],
+    ['time', '22:31:08.5'],
+    ['unknown', null],
+  ].map(([type, value], index) =>
+    JSON.stringify({ id: 10 + index, name: `c${index}`, type, 'initial-default': value }),
+  );
+  editText(newestMetadata(table), (text) => text.replaceAll('{"id":2,"name":"fare"', `${added},$&`));
+  expect(await rows(`SELECT c0, c1, c2, c3, c4 FROM ${at(table)} LIMIT 1`)).toEqual([
+    [[7, null], ['1', null], [['k', '2026-03-14']], '22:31:08.5', null],
+  ]);
+});
+
 describe('pruning', () => {
   const filesRead = async (sql) => scansOf(await analyzed(sql))[0]?.metrics.files ?? 0;
 
@@ -317,6 +368,7 @@ describe('refusals', () => {
   test.each([
     ['SELECT v FROM lake.db.variants', 'variant'],
     ['SELECT id FROM lake.db.orc', 'ORC'],
+    ['SHOW PARTITIONS lake.db.events', 'transforms'],
   ])('%s', async (sql, name) => {
     await expect(rows(sql)).rejects.toMatchObject(failure('UNSUPPORTED_FEATURE', name));
   });

@@ -13,7 +13,7 @@ import { absolutePath } from '../../storage/index.js';
 import { isTextFormat, parseFormat, tableFormat } from '../formats.js';
 import { readOnly } from '../iceberg/table-format.js';
 import type { Table, TableEnvironment } from '../table.js';
-import { CATALOG, DEFAULT_DATABASE, displayName, functionName, pathOf, splitName } from './names.js';
+import { CATALOG, DEFAULT_DATABASE, displayName, functionName, isValidName, pathOf, splitName } from './names.js';
 import { noTableAt, readPath } from './read.js';
 import { type Place, type Purpose, type View, Warehouse } from './warehouse.js';
 
@@ -51,7 +51,8 @@ export class Catalog {
     const temporary = name.length === 1 && !lasting ? this.temporaryViews.get(first.toLowerCase()) : undefined;
     if (temporary) return temporary;
     const folder = pathOf(name);
-    if (folder) {
+    // A database may be older than the format whose name it has.
+    if (folder && !(isValidName(folder.path) && (await this.warehouse.databases()).includes(first.toLowerCase()))) {
       const { path, format } = folder;
       return { kind: 'table', name: path, location: absolutePath(path), format: parseFormat(format), options: {} };
     }

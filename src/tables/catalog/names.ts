@@ -32,7 +32,7 @@ export function splitName(parts: TableName, currentDatabase: string): Identifier
   if (outer.length === 0 || outer.join() === CATALOG) return { database, name };
   throw new UnshuffleError(
     'REQUIRES_SINGLE_PART_NAMESPACE',
-    `${parts.join('.')} has too many parts. Write table, database.table or ${CATALOG}.database.table.`,
+    `${parts.join('.')} has too many parts. Write table, database.table or ${CATALOG}.database.table. An Iceberg catalog needs spark.sql.catalog.${parts[0]}.type=rest.`,
   );
 }
 

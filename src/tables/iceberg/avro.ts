@@ -59,6 +59,8 @@ function simplified(schema: avro.Schema): avro.Schema {
 export interface AvroFile<T> {
   readonly records: readonly T[];
   readonly header: Readonly<Record<string, Buffer>>;
+  /** Of its records, decompressed. */
+  readonly bytes: number;
 }
 
 /** A `long` is a bigint. Throws if the file is not whole. */
@@ -69,16 +71,17 @@ export async function readAvro<T>(content: Buffer): Promise<AvroFile<T>> {
       avro.Type.forSchema(simplified(schema), { registry: { long: exactLong() }, wrapUnions: 'never' }),
   });
   let header: { meta: Record<string, Buffer>; sync: Buffer } | undefined;
-  let expected = 0;
+  let [expected, bytes] = [0, 0];
   decoder.on('metadata', (_type, _codec, found) => {
     header = found;
   });
-  decoder.on('block', ({ valueCount }) => {
+  decoder.on('block', ({ valueCount, rawDataLength }) => {
+    bytes += rawDataLength;
     expected += valueCount;
   });
   const records: T[] = await decoder.end(content).toArray();
   // The decoder stops without a word where a file is cut short.
   if (!header?.sync.equals(content.subarray(-header.sync.length)) || records.length !== expected)
     throw new RangeError('it is cut short');
-  return { records, header: header.meta };
+  return { records, header: header.meta, bytes };
 }
