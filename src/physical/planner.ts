@@ -46,7 +46,7 @@ export interface Facts {
   readonly materialized: ReadonlyMap<LogicalPlan, MaterializedStage>;
   /** The rows of each repeat, by its key. */
   readonly reused: ReadonlyMap<number, MaterializedRows>;
-  /** Join inputs that proved too large or too slow to broadcast. */
+  /** Join inputs that proved too large or too slow to broadcast, or are better merged. */
   readonly unbroadcastable: ReadonlySet<LogicalPlan>;
 }
 

@@ -58,6 +58,18 @@ it('leaves a small query, or any when it is turned off, to DuckDB', async () => 
   expect(await reasonsFor(plain, JOIN)).toContain('unshuffle.kernel.enabled is false');
 });
 
+it.each([
+  ['SortMergeJoin', 'SELECT count(*) FROM facts a JOIN facts b USING (k)'],
+  ['BroadcastHashJoin', 'SELECT /*+ BROADCAST(b) */ count(*) FROM facts a JOIN facts b USING (k)'],
+  ['BroadcastHashJoin', 'SELECT count(*) FROM facts JOIN keys USING (k)'],
+  ['BroadcastHashJoin', 'SELECT count(*) FROM facts a JOIN facts b USING (id)'],
+])('ends in a %s where the first plan broadcasts: %s', async (name, sql) => {
+  const plain = await openSession({ warehouse });
+  expect(namesIn(await plain.sql(sql).explanation())).toContain('BroadcastHashJoin');
+  expect(namesIn(await plain.sql(sql).explanation({ analyze: true }))).toContain(name);
+  if (name === 'SortMergeJoin') expect(await expectSameRows(plain, sql)).toEqual([['720000']]);
+});
+
 /** Rewrites one of a table's files behind its back, keeping what the log knows it by. */
 async function rewrite(path, select, options = '') {
   const { size, atimeMs, mtimeMs } = statSync(path);

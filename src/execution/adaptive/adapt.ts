@@ -1,4 +1,5 @@
 import { broadcastSide, smallSide } from '../../physical/adaptive/broadcast.js';
+import { mergesInstead } from '../../physical/adaptive/merge-instead.js';
 import { narrowGroupings } from '../../physical/adaptive/narrow-groupings.js';
 import { type Join, joinsOf, otherSide, type Physical, type Side } from '../../physical/plan.js';
 import { materializedPlan, planPhysical } from '../../physical/planner.js';
@@ -31,6 +32,7 @@ async function adaptJoin(origin: LogicalJoin, isBeneathJoin: boolean, run: Run):
   if (first.strategy === 'LateralJoin') return adaptSide('left');
   const small = smallSide(first);
   await adaptSide(small);
+  if (mergesInstead(replan(), run)) run.unbroadcastable.add(origin.left).add(origin.right);
   await broadcastIfSmall(replan(), !isBeneathJoin && joinsOf(first).length === 1, run);
 
   const measured = new Set<Side>();

@@ -93,7 +93,7 @@ function sampleFor(plan: Physical, maxBytes: number): Candidate['sample'] {
 }
 
 /** Buckets that line up are merged with no hash table at all, so only one that stays in the processor's cache is as good. */
-const MAX_ROWS_INSTEAD_OF_MERGE = 2 ** 15;
+export const MAX_ROWS_INSTEAD_OF_MERGE = 2 ** 15;
 
 const hasLayout = (plan: Physical): boolean =>
   scansOf(plan).some(({ bucketed, origin }) => bucketed || origin.source.layout.partitionBy.length > 0);
