@@ -160,6 +160,22 @@ test('an iterator that is dropped ends its query, and one that is kept does not'
   expect(output).toBe('5000');
 });
 
+test('a signal that outlives its queries keeps nothing of them, and still cancels one after a collection', async () => {
+  const { output } = await run(`
+    const { getEventListeners } = await import('node:events');
+    const spark = await open();
+    const stop = new AbortController();
+    const collect = async () => { await new Promise((resolve) => setTimeout(resolve, 10)); gc(); };
+    for (let i = 0; i < 20; i++) await spark.execute('SELECT 1', [], stop.signal);
+    const listeners = getEventListeners(stop.signal, 'abort').length;
+    while (getEventListeners(stop.signal, 'abort').length > 0) await collect();
+    const endless = [stop.signal, AbortSignal.timeout(300)].map((signal) => spark.execute(ENDLESS, [], signal).catch(({ name }) => name));
+    for (let i = 0; i < 5; i++) await collect();
+    stop.abort();
+    console.log(listeners, ...(await Promise.all(endless)));`);
+  expect(output).toBe('1 AbortError TimeoutError');
+});
+
 test('many threads and many sessions print no warning', async () => {
   const program = `
     const spark = await open({ threads: 16, memory: '2GB' });
