@@ -18,7 +18,7 @@ describe.each(TOPICS)('%s, as recorded from Spark', (topic) => {
     else if (listedIn(OTHER_ERRORS)) expect(actual.error).toBe(listedIn(OTHER_ERRORS));
     else if (listedIn(ALSO_RUN)) expect([expected.error, actual.error]).toEqual([expect.any(String), undefined]);
     // Spark has no name for these conditions, so any refusal of our own will do.
-    else if (/^(_LEGACY|Py4JJavaError)/.test(expected.error)) expect(actual.error).toMatch(/^(?!ENGINE_ERROR)[A-Z_]+$/);
+    else if (expected.error?.startsWith('_LEGACY')) expect(actual.error).toMatch(/^(?!ENGINE_ERROR)[A-Z_]+$/);
     else expect(actual).toEqual(expected);
   });
 });
