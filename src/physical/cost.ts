@@ -18,6 +18,9 @@ export const PRICES = {
   testPair: 10,
 };
 
+/** A hash table of fewer rows costs too little to sway a choice. */
+export const FEW_HASHED_ROWS = 100_000;
+
 /** How many rows an operator gives: the plan's own estimate, unless the caller knows better. */
 export type RowsOf = (plan: Physical) => number;
 

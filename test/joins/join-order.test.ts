@@ -93,6 +93,17 @@ describe('tables whose buckets line up', () => {
     expect(executors).toEqual(['kernel', 'duckdb']);
   });
 
+  it.each([
+    ['kernel', 800, 400_000],
+    ['kernel', 12, 50_000],
+    ['duckdb', 12, 400_000],
+  ])('are merged by the %s at %i MB each, under a lookup of %i rows', (executor, size, rows) => {
+    const [left, right] = [even(size), even(size)];
+    const plan = lookUp(join(left, right, { leftHint: 'merge' }), left, small('d', rows));
+    const conf = { 'spark.sql.autoBroadcastJoinThreshold': '2500kb', ...KERNEL };
+    expect(graphOf(plan, { conf }).executor.name).toBe(executor);
+  });
+
   it('give up their merge only for the broadcast of a few rows', () => {
     const facts = factsOf({ conf: { 'spark.sql.autoBroadcastJoinThreshold': '10mb', ...KERNEL } });
     const limit = (right) => broadcastCandidate(planPhysical(join(a, filtered(right)), facts), true, facts).maxBytes;

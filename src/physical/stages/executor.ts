@@ -3,7 +3,7 @@ import { taskMemory } from '../../kernel/pool.js';
 import { readsFileColumn } from '../../plan/file-column.js';
 import { isLocal } from '../../storage/index.js';
 import { isTextFormat } from '../../tables/formats.js';
-import { PRICES } from '../cost.js';
+import { FEW_HASHED_ROWS, PRICES } from '../cost.js';
 import { distinctValues } from '../distinct-values.js';
 import { isKeyLookup } from '../kernel/key-lookups.js';
 import { mergeKeys } from '../kernel/order.js';
@@ -40,6 +40,13 @@ function makesManyPairs(plan: Join): boolean {
   return ((left * right) / values) * PRICES.testPair > (left + right) * (PRICES.hashRow + PRICES.cacheMiss);
 }
 
+/** Whether storing a region's broadcast sides, and hashing them in every worker, costs more than hashing its own rows would. */
+function broadcastsCostMore({ inputs, broadcasts }: Region, { threads }: Facts): boolean {
+  const [rows, perRow] = [total(broadcasts, 'rows'), PRICES.hashRow + PRICES.cacheMiss];
+  const cost = total(broadcasts, 'bytes') * PRICES.writeByte + rows * threads * perRow;
+  return rows > FEW_HASHED_ROWS && cost > total(inputs, 'rows') * perRow;
+}
+
 /** Why the kernel would gain nothing on a region, whatever its operators are. */
 function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | undefined {
   const { root, operators, inputs, isKeyed, fields } = region;
@@ -55,6 +62,7 @@ function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | u
   if (total(inputs, 'rows') < settings.value('unshuffle.kernel.minRows'))
     return 'it has too few rows to gain from the kernel';
   if (total(inputs, 'bytes') > 1.5 * total(scans, 'bytes')) return 'much of its input is not in buckets';
+  if (broadcastsCostMore(region, facts)) return 'its broadcast sides would cost more than its buckets save';
   const multiplying = operators.filter(isShuffleJoin).filter(makesManyPairs);
   if (multiplying.some(({ keys }) => keys.length > 1))
     return 'the files are sorted by only some of the join keys, and those repeat too often';

@@ -1,4 +1,5 @@
 import { hasSubquery } from '../../plan/expression-tree.js';
+import { FEW_HASHED_ROWS } from '../cost.js';
 import { planKernel } from '../kernel/program.js';
 import { expressionsIn, type Join, joinsOf, nodesOf, otherSide, type Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
@@ -10,13 +11,12 @@ import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './
 import { splitSkewedTasks } from './skew.js';
 import { coalesceTasks, fileTasks, partitionTasks, rowTasks } from './tasks.js';
 
-/** A hash table of fewer rows costs too little to matter. */
-const FEW_ROWS = 100_000;
-
 /** Spark must broadcast the right side of an outer, semi or anti join, however small the left is. DuckDB can build from either. */
 function buildsWell(join: Join): boolean {
   const { build } = join;
-  return build !== undefined && join[build].estimate.rows <= Math.max(FEW_ROWS, join[otherSide(build)].estimate.rows);
+  return (
+    build !== undefined && join[build].estimate.rows <= Math.max(FEW_HASHED_ROWS, join[otherSide(build)].estimate.rows)
+  );
 }
 
 /** Whether we, rather than DuckDB, should decide how one statement's joins are built. It orders several better than they were written. */
