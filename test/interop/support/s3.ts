@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { CopyObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { vi } from 'vitest';
 import { loopbackEnvironment } from '../../support/folder-as-s3.js';
 import { startMoto } from './servers.js';
@@ -74,10 +75,13 @@ export async function startS3(bucket) {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   for (const [name, value] of Object.entries(loopbackEnvironment(proxy.address().port))) vi.stubEnv(name, value);
   await forward({ method: 'PUT', url: `/${bucket}`, headers: {} }, '');
-  s3.archive = (path) => {
-    const url = path.replace('s3:/', '');
-    const headers = { 'x-amz-copy-source': url, 'x-amz-storage-class': 'GLACIER', authorization: 'dummy' };
-    return forward({ method: 'PUT', url, headers }, '');
+  s3.archive = async (path) => {
+    const credentials = { accessKeyId: 'dummy', secretAccessKey: 'dummy' };
+    const endpoint = `http://127.0.0.1:${moto.port}`;
+    const client = new S3Client({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true });
+    const Key = path.slice(`s3://${bucket}/`.length);
+    const copy = { Bucket: bucket, Key, CopySource: `${bucket}/${encodeURIComponent(Key)}`, StorageClass: 'GLACIER' };
+    return client.send(new CopyObjectCommand(copy)).finally(() => client.destroy());
   };
   s3.close = async () => {
     proxy.close();
