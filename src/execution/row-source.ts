@@ -31,7 +31,7 @@ function feeder(root: Physical, run: Run): (task: Task) => NonNullable<RowPart['
   const executors = new Map<boolean, KernelExecutor>();
   return (task) => (sink, signal) => {
     const keys = sink.kind === 'files' ? sink.format.sortBy.map((at) => root.output[at] as Attribute) : [];
-    const isSorted = keys.length > 0 && startsWith(orderOf(root), keys);
+    const isSorted = keys.length > 0 && !task.parts && startsWith(orderOf(root), keys);
     const executor =
       executors.get(isSorted) ?? new KernelExecutor(planKernel(root, isSorted ? keys : []) as KernelPlan, run);
     executors.set(isSorted, executor);

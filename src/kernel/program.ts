@@ -171,6 +171,8 @@ export interface InputFile extends LocalFile {
   readonly sorted: boolean;
   /** The positions to read, if not all: from the first up to the second. */
   readonly rows?: readonly [number, number] | undefined;
+  /** In a task of several parts, the only one that reads it. */
+  readonly part?: number | undefined;
 }
 
 /** What one scan reads in one task. */

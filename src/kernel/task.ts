@@ -4,7 +4,7 @@ import type { Scalar } from '../values/scalars.js';
 import type { Context } from './context.js';
 import { StringSet } from './keys/string-set.js';
 import { ANSWERED, type Answer, CANCELLED, type Output, type Question, type Request } from './messages.js';
-import { rowsOf } from './operators/index.js';
+import { rowsOfParts } from './operators/index.js';
 import { checkDictionaries } from './operators/scan.js';
 import { FileReader } from './parquet/file-reader.js';
 import { FileWriter } from './parquet/file-writer.js';
@@ -70,7 +70,8 @@ export class Task {
       }
       checkDictionaries(program.lookupColumns, readers, memory.task);
     }
-    this.#batches = rowsOf(program.root, this.#context(memory.task))[Symbol.iterator]();
+    const parts = new Set(this.#files.flat().flatMap(({ input }) => input.part ?? []));
+    this.#batches = rowsOfParts(program.root, [...parts], this.#context(memory.task))[Symbol.iterator]();
   }
 
   /** Runs to the end or, in a stream, until it has some rows. */

@@ -70,6 +70,25 @@ it.each([
   if (name === 'SortMergeJoin') expect(await expectSameRows(plain, sql)).toEqual([['720000']]);
 });
 
+it('runs several small buckets in one task, each by itself', async () => {
+  const session = await openSession({ threads: 1, conf: KERNEL });
+  const layout = 'USING parquet CLUSTERED BY (k) SORTED BY (k) INTO 16 BUCKETS';
+  await session.execute(
+    `CREATE TABLE a ${layout} AS SELECT nullif(id % 40000, 7) AS k, concat('c', id % 5) AS c FROM range(120000)`,
+  );
+  await session.execute(
+    `CREATE TABLE b ${layout} AS SELECT id * 2 AS k, md5(string(id % 3000)) AS t FROM range(30000)`,
+  );
+  for (const sql of [
+    'SELECT c, t, count(*) FROM a FULL JOIN b USING (k) GROUP BY c, t',
+    'SELECT k, max(t), count(*) AS n FROM a LEFT JOIN b USING (k) GROUP BY k ORDER BY k DESC LIMIT 5',
+    'SELECT /*+ BROADCAST(r) */ count(*) FROM a JOIN b USING (k) JOIN range(0, 9000, 3) r ON r.id = b.k + 1',
+  ]) {
+    await expectSameRows(session, sql);
+    expect((await executorsOf(session, sql)).find(({ name }) => name === 'kernel').tasks).toBeLessThan(8);
+  }
+});
+
 /** Rewrites one of a table's files behind its back, keeping what the log knows it by. */
 async function rewrite(path, select, options = '') {
   const { size, atimeMs, mtimeMs } = statSync(path);

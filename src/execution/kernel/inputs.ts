@@ -24,13 +24,21 @@ export async function openInputs(
   const open = async ({ output }: Scan, leaf: Leaf): Promise<ScanInput> => {
     const range = task.inputs.get(leaf)?.rows;
     const rows = range && ([range.from, range.to] as const);
+    const parts = task.parts?.flatMap(({ inputs }, part) => inputs.get(leaf)?.files.map(() => part) ?? []) ?? [];
     if (leaf.kind === 'materialized') {
       return {
         columns: output.map(({ id }) => ({
           kind: 'stored',
           name: `f${leaf.output.findIndex((column) => column.id === id)}`,
         })),
-        files: filesOf(leaf, task).map(({ path }) => ({ path, localPath: path, partition: [], sorted: false, rows })),
+        files: filesOf(leaf, task).map(({ path }, i) => ({
+          path,
+          localPath: path,
+          partition: [],
+          sorted: false,
+          rows,
+          part: parts[i],
+        })),
       };
     }
     const files = filesOf(leaf, task) as readonly DataFile[];
@@ -49,7 +57,10 @@ export async function openInputs(
         `${source.name} has ${read.obstacle ?? 'files whose values must be converted, or rows that are marked as deleted'}`,
       );
     const { columns, files: local } = read.parquet;
-    return { columns, files: local.map((file, i) => ({ ...file, sorted: files[i]?.sorted === true, rows })) };
+    return {
+      columns,
+      files: local.map((file, i) => ({ ...file, sorted: files[i]?.sorted === true, rows, part: parts[i] })),
+    };
   };
   try {
     const inputs: ScanInput[] = [];

@@ -171,6 +171,28 @@ export class Arena extends Heap {
   }
 }
 
+/** A heap that takes its blocks from another, and gives them all back at once. */
+export class BorrowedHeap extends Heap {
+  readonly #parent: Heap;
+  readonly #borrowed: number[];
+
+  constructor(parent: Heap) {
+    const borrowed: number[] = [];
+    super(parent.memory, (bytes) => {
+      // The parent adds the slack again.
+      borrowed.push(parent.allocate(bytes - SLACK_BYTES));
+      return borrowed.at(-1) as number;
+    });
+    this.#parent = parent;
+    this.#borrowed = borrowed;
+  }
+
+  release(): void {
+    this.forget();
+    for (const address of this.#borrowed.splice(0).reverse()) this.#parent.free(address);
+  }
+}
+
 /** A block that is used again and again, and replaced when it is too small. */
 export class Block {
   address = 0;

@@ -85,7 +85,7 @@ function sorted(input: Physical, split: PartitionSplit): Physical {
   const stage: Stage = {
     root: { kind: 'sort', input, keys, output, partitioning, estimate },
     executor: { name: 'duckdb', reason: NO_BUCKET_KEY },
-    split: { ...split, reason: 'sortsPartitions', windows: false, apart: true },
+    split: { ...split, reason: 'sortsPartitions', windows: false, apart: true, hasParts: false },
     inlined: [],
   };
   return stageInput(stage, 'none', partitioning);

@@ -123,7 +123,10 @@ function onKernel(region: Region, consumer: Consumer, facts: Facts): Placement |
   const tooLarge = whyTooLarge(planned, region, split.count, facts);
   if (tooLarge) return { reason: tooLarge };
   const apart = split.apart || total(region.inputs, 'rows') / split.count >= MIN_TASK_ROWS;
-  return { executor: { name: 'kernel' }, split: { ...split, apart } };
+  const isRemote = region.inputs.some((input) => input.kind === 'scan' && !isLocal(input.origin.source.location));
+  // A stream's task can go to DuckDB only until its first rows have left.
+  const hasParts = !split.apart && consumer !== 'buckets' && consumer !== 'stream' && !isRemote;
+  return { executor: { name: 'kernel' }, split: { ...split, apart, hasParts } };
 }
 
 /**

@@ -33,6 +33,8 @@ export interface PartitionSplit {
   readonly windows: boolean;
   /** Whether even small partitions have a task each. */
   readonly apart: boolean;
+  /** Whether a task may run several partitions, one after another. */
+  readonly hasParts?: boolean;
 }
 
 /** How a stage is cut into tasks. */
@@ -80,6 +82,8 @@ export interface Task {
   readonly inputs: ReadonlyMap<Leaf, TaskInput>;
   /** Set when the task is exactly this one bucket, or this one partition of an exchange. */
   readonly bucket?: number | undefined;
+  /** The same inputs, in parts that share no key. */
+  readonly parts?: readonly Task[];
 }
 
 /** Operators with nothing left to run first, and the plans of the subqueries among their expressions. */

@@ -9,7 +9,7 @@ import { ordersLookups, sinkLookups } from './lookups.js';
 import { bytesOf } from './payoff.js';
 import { isShuffleJoin, mostRowsMatch, splittableInputs, surveyRegion } from './region.js';
 import { splitSkewedTasks } from './skew.js';
-import { coalesceTasks, fileTasks, partitionTasks, rowTasks } from './tasks.js';
+import { coalesceTasks, fileTasks, inParts, partitionTasks, rowTasks } from './tasks.js';
 
 /** Spark must broadcast the right side of an outer, semi or anti join, however small the left is. DuckDB can build from either. */
 function buildsWell(join: Join): boolean {
@@ -37,7 +37,8 @@ function byPartition(root: Physical, split: PartitionSplit, facts: Facts): Pick<
     operators.some(isShuffleJoin) ? splittableInputs(root) : [],
     facts,
   );
-  return { tasks: split.apart ? tasks : coalesceTasks(tasks, bytesOf(broadcasts), facts), notes };
+  const sized = split.apart ? tasks : coalesceTasks(tasks, bytesOf(broadcasts), facts);
+  return { tasks: split.hasParts ? inParts(sized, facts) : sized, notes };
 }
 
 function kernelFor({ executor, root }: Stage): Partial<ReadyStage> {

@@ -122,6 +122,23 @@ function joined(tasks: readonly [Task, ...Task[]]): Task {
   return { inputs: new Map(inputs) };
 }
 
+/** Groups tasks that follow each other, within limits. One that has only part of its files' rows stays alone. */
+function neighbours(tasks: readonly Task[], maxBytes: number, maxFiles = Infinity): [Task, ...Task[]][] {
+  const isPartial = (task: Task): boolean => [...task.inputs.values()].some((input) => input.rows || input.keys);
+  const groups: { tasks: [Task, ...Task[]]; bytes: number; files: number }[] = [];
+  for (const task of tasks) {
+    const [last, bytes] = [groups.at(-1), taskBytes(task)];
+    const files = sumOf([...task.inputs.values()], (input) => input.files.length);
+    const fits = last && last.bytes + bytes <= maxBytes && last.files + files <= maxFiles;
+    if (fits && !isPartial(last.tasks[0]) && !isPartial(task)) {
+      last.tasks.push(task);
+      last.bytes += bytes;
+      last.files += files;
+    } else groups.push({ tasks: [task], bytes, files });
+  }
+  return groups.map((group) => group.tasks);
+}
+
 export function coalesces({ settings }: Facts): boolean {
   return (
     settings.value('spark.sql.adaptive.enabled') && settings.value('spark.sql.adaptive.coalescePartitions.enabled')
@@ -133,16 +150,21 @@ export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, fa
   const advisory = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
   const evenShare = Math.max(sumOf(tasks, taskBytes) / (2 * facts.concurrency), advisory / 8);
   const target = Math.min(Math.max(advisory, broadcastBytes * TASK_TO_BROADCAST), evenShare, hashTableBudget(facts));
-  const isPartial = (task: Task): boolean => [...task.inputs.values()].some((input) => input.rows || input.keys);
-  const groups: { tasks: [Task, ...Task[]]; bytes: number }[] = [];
-  for (const task of tasks) {
-    const [last, bytes] = [groups.at(-1), taskBytes(task)];
-    if (last && !isPartial(last.tasks[0]) && !isPartial(task) && last.bytes + bytes <= target) {
-      last.tasks.push(task);
-      last.bytes += bytes;
-    } else groups.push({ tasks: [task], bytes });
-  }
-  return groups.map((group) => joined(group.tasks));
+  return neighbours(tasks, target).map(joined);
+}
+
+/** So that a worker that finishes early has more to take. */
+const KERNEL_TASKS_PER_THREAD = 4;
+
+/** Has a task on the kernel run several partitions, since each task costs a message, a file of results and a fresh hash table. */
+export function inParts(tasks: readonly Task[], facts: Facts): Task[] {
+  const advisory = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
+  const evenShare = sumOf(tasks, taskBytes) / (KERNEL_TASKS_PER_THREAD * facts.threads);
+  // DuckDB may have to take the task over.
+  const target = Math.min(advisory, evenShare, hashTableBudget(facts));
+  return neighbours(tasks, target, MAX_PINNED_FILES).map((parts) =>
+    parts.length === 1 ? parts[0] : { ...joined(parts), parts },
+  );
 }
 
 /** The side that a task hashes: the one that the plan names, or else the one that is smaller in this task. */
