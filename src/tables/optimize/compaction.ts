@@ -52,11 +52,11 @@ function planRound(group: readonly Piece[], limits: Limits, isFlawed: (piece: Pi
 export async function compact(
   pieces: readonly Piece[],
   limits: Limits,
-  sorts: boolean,
+  mustRewrite: (piece: Piece) => boolean,
   rewriter: Rewriter,
 ): Promise<readonly Piece[]> {
-  const isFlawed = (piece: Piece): boolean => isWasteful(piece) || (sorts && !piece.sorted);
+  const isFlawed = (piece: Piece): boolean => isWasteful(piece) || mustRewrite(piece);
   const rewrites = groupsBy(pieces, groupKey).flatMap((group) => planRound(group, limits, isFlawed));
   if (rewrites.length === 0) return pieces;
-  return compact(afterRewrites(pieces, rewrites, await rewriter.rewrite(rewrites)), limits, sorts, rewriter);
+  return compact(afterRewrites(pieces, rewrites, await rewriter.rewrite(rewrites)), limits, mustRewrite, rewriter);
 }

@@ -103,11 +103,14 @@ export async function optimizeTable(
     const placed = before
       .filter((piece) => !isMisplaced(piece))
       .concat(misplaced.length > 0 ? await rewriter.spread(misplaced) : []);
+    const old = new Set(before);
+    const mustRewrite = (piece: Piece): boolean =>
+      (full && old.has(piece)) || (layout.sortBy.length > 0 && !piece.sorted);
     const after = await (clustering
       ? cluster(placed, { clustering, limits, full }, rewriter)
-      : compact(placed, limits, layout.sortBy.length > 0, rewriter));
+      : compact(placed, limits, mustRewrite, rewriter));
 
-    const [old, kept] = [new Set(before), new Set(after)];
+    const kept = new Set(after);
     const [removed, added] = [before.filter((piece) => !kept.has(piece)), after.filter((piece) => !old.has(piece))];
     signal?.throwIfAborted();
     if (removed.length > 0 || isNewLayout) {
