@@ -209,7 +209,7 @@ describe('a bare folder', () => {
 test('FULL rewrites the files that are finished too', async () => {
   const { optimize, rows } = await withSmallFiles('USING parquet PARTITIONED BY (p)', 2);
   const before = await rows('SELECT id FROM t ORDER BY id');
-  const { files_added: files } = await optimize();
+  const { files_after: files } = await optimize();
   expect(await optimize()).toMatchObject({ files_removed: 0 });
   expect(await optimize('FULL')).toMatchObject({ files_removed: files, files_added: files });
   expect(files).toBeGreaterThan(0);
