@@ -11,6 +11,7 @@ export {
 export * from './blocks';
 export * from './bounds';
 export * from './compress';
+export * from './dates';
 export * from './decimals';
 export * from './decompress';
 export * from './delta';

@@ -12,7 +12,10 @@ export interface Program {
 
 export type Arithmetic = '+' | '-' | '*' | '/' | '%' | 'div' | 'pmod';
 export type Comparison = '=' | '<=>' | '<' | '<=' | '>' | '>=';
+/** In the order of their numbers in `assembly/dates.ts`. */
+export const DATE_FIELDS = ['year', 'quarter', 'month', 'day'] as const;
 export type Operation =
+  | (typeof DATE_FIELDS)[number]
   | Arithmetic
   | Comparison
   | 'and'

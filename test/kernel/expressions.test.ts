@@ -126,6 +126,14 @@ it('needs only the total of a sum to fit', async () => {
   expect(await expectSameOutcome(spark, sum(`if(id < 2, ${limit}, 0)`))).toBe('ARITHMETIC_OVERFLOW');
 });
 
+it('takes dates apart, at every turn of the calendar and far from today', async () => {
+  const days = 'CASE WHEN id % 999 = 0 THEN NULL WHEN id < 50000 THEN id - 30000 ELSE (id - 55000) * 100003 END';
+  await spark.execute(`CREATE TABLE dates USING parquet CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS
+    AS SELECT id, date_from_unix_date(int(${days})) AS d FROM range(60000)`);
+  const parts = ['year', 'quarter', 'month', 'day'].map((field) => `sum(${field}(a.d) * b.id), count(${field}(a.d))`);
+  await expectSameRows(spark, `SELECT id % 7, ${parts} FROM dates a JOIN dates b USING (id) GROUP BY 1`);
+});
+
 describe('a function of a column of days', async () => {
   // The days rise with the key, so they are stored as differences and each batch brings new ones. One is left out.
   await spark.execute(`CREATE TABLE days USING parquet CLUSTERED BY (id) SORTED BY (id) INTO 2 BUCKETS

@@ -1,4 +1,5 @@
 import { UnshuffleError } from '../../errors/error.js';
+import { DATE_FIELDS } from '../../kernel/program.js';
 import { type Expr, literal } from '../../plan/expression.js';
 import { unitsOf } from '../../values/intervals.js';
 import { DATE, type DataType, DOUBLE, decimal, INT, isInterval, STRING, TINYINT } from '../../values/types.js';
@@ -22,6 +23,7 @@ function dateField(names: string, summary: string, sql: (day: Sql) => string, re
     returns,
     ...TOTAL,
     sql: ([day]) => sql(day),
+    kernel: () => DATE_FIELDS.find((field) => field === name),
   });
 }
 

@@ -1,10 +1,10 @@
 import type { Literal } from '../../plan/expression.js';
 import { DOUBLE, isFloating } from '../../values/types.js';
 import type { Context } from '../context.js';
-import type { Arithmetic, Call, Expression } from '../program.js';
+import { type Arithmetic, type Call, DATE_FIELDS, type Expression } from '../program.js';
 import { BATCH_ROWS, ZEROS } from '../vectors/memory.js';
 import { fromScalars, repeatFirst } from '../vectors/scalars.js';
-import { bothMasks, nullVector, storageOf, type Vector, vectorOf } from '../vectors/vector.js';
+import { bothMasks, nullVector, storageOf, type Vector, VectorSpace, vectorOf } from '../vectors/vector.js';
 import { arithmetic } from './arithmetic.js';
 import { type Conversion, conversion, roundFloating } from './casts.js';
 import { firstBranch } from './conditionals.js';
@@ -115,6 +115,16 @@ function call(expression: Call, context: Context): Evaluator {
       return negative(operand(first), expression, context);
     case 'abs':
       return absolute(operand(first), expression, context);
+    case 'year':
+    case 'quarter':
+    case 'month':
+    case 'day': {
+      const space = new VectorSpace(heap, 'integer');
+      return converted(operand(first), ({ data, valid }, _, count) => {
+        heap.memory.loops.dateFields(DATE_FIELDS.indexOf(operation), data, space.data, count);
+        return space.computed(valid, count);
+      });
+    }
     case 'round': {
       const places = Number((second as Literal).value);
       const rounding = isFloating(type)
