@@ -33,3 +33,7 @@ SELECT median(x), percentile(x, 0.9), percentile(x, array(0, 0.25, 1)), percenti
   FROM VALUES (1.5), (2.0), (2.0), (4.0), (7.0), (10.0), (11.0), (12.0), (20.0), (30.0), (NULL) AS v(x);
 SELECT percentile_approx(d, 0.5) FROM VALUES (DATE '2026-01-01'), (DATE '2026-03-01') AS v(d);
 SELECT percentile(x, 1.5) FROM VALUES (1) AS v(x);
+SELECT approx_count_distinct(x) FROM VALUES (1), (2), (2), (NULL) AS v(x);
+SELECT window_time(session_window) AS last, n FROM (SELECT session_window, count(*) AS n
+  FROM VALUES (TIMESTAMP '2026-03-14 10:00:00'), (TIMESTAMP '2026-03-14 10:04:00'), (TIMESTAMP '2026-03-14 10:30:00') AS v(t)
+  GROUP BY session_window(t, '5 minutes')) ORDER BY last;
