@@ -17,6 +17,7 @@ export const LEASES_FOLDER = '.unshuffle-leases';
 const MAX_WAIT_MS = 10_000;
 const MAX_ATTEMPTS = 50;
 const RENEWAL_MS = 60_000;
+const FIRST_RETRY_MS = 500;
 /** Its holder gives up in half this time, which leaves room for a slow request and for clocks that disagree. */
 const EXPIRY_MS = 10 * 60_000;
 
@@ -115,11 +116,18 @@ export class Lease {
     clearInterval(this.#timer);
     try {
       await this.#renewal;
-      if (!isLocal(this.#path)) return await this.#storage.delete(this.#path);
+      if (!isLocal(this.#path)) return await this.#deleteObject(FIRST_RETRY_MS);
       await rm(this.#path, { recursive: true, force: true });
       await this.#revoke(isAbandoned);
       await this.#storage.deleteFolderIfEmpty(this.#folder);
     } catch {}
+  }
+
+  /** After an outage it would keep everyone waiting until it ran out, this process too, so it is tried again in the background. */
+  async #deleteObject(retryMs: number): Promise<void> {
+    await this.#storage.delete(this.#path).catch(() => {
+      if (retryMs < EXPIRY_MS / 2) setTimeout(() => this.#deleteObject(2 * retryMs), retryMs).unref();
+    });
   }
 
   async #renew(): Promise<void> {
