@@ -14,6 +14,20 @@ export function compareIntegers(outcomes: i32, a: usize, b: usize, out: usize, c
   }
 }
 
+/** As in Spark, NaN is the greatest and equals itself. */
+export function compareDoubles(outcomes: i32, a: usize, b: usize, out: usize, count: i32): void {
+  const ifLess = i64x2.splat(outcomes & 1);
+  const ifEqual = i64x2.splat((outcomes >> 1) & 1);
+  const ifGreater = i64x2.splat((outcomes >> 2) & 1);
+  for (let at: usize = 0; at < (<usize>count) << 3; at += 16) {
+    const x = v128.load(a + at);
+    const y = v128.load(b + at);
+    const atMost = v128.or(f64x2.le(x, y), f64x2.ne(y, y));
+    const atLeast = v128.or(f64x2.ge(x, y), f64x2.ne(x, x));
+    v128.store(out + at, v128.bitselect(v128.bitselect(ifEqual, ifLess, atLeast), ifGreater, atMost));
+  }
+}
+
 export function compareTexts(outcomes: i32, a: usize, b: usize, out: usize, count: i32): void {
   for (let i = 0; i < count; i++) {
     const order = inline.always(compareStrings(cell(a, i), cell(b, i)));

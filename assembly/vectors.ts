@@ -1,11 +1,23 @@
 // Moving rows about. The index -1 stands for a row of NULLs.
 import { cell, index, isSet, pairMask, setCell, setIndex } from './cells';
 
+function cellOrZero(data: usize, row: i32): i64 {
+  return cell(data, row) & <i64>~(row >> 31);
+}
+
+// The hottest loops take four rows a turn, as each turn also checks for an interrupt.
+
 export function gather(data: usize, indexes: usize, out: usize, count: i32): void {
-  for (let i = 0; i < count; i++) {
-    const row = index(indexes, i);
-    setCell(out, i, cell(data, row) & <i64>~(row >> 31));
+  const end = indexes + ((<usize>count) << 2);
+  let at = indexes;
+  let to = out;
+  for (; at + 16 <= end; at += 16, to += 32) {
+    store<i64>(to, inline.always(cellOrZero(data, load<i32>(at))));
+    store<i64>(to, inline.always(cellOrZero(data, load<i32>(at, 4))), 8);
+    store<i64>(to, inline.always(cellOrZero(data, load<i32>(at, 8))), 16);
+    store<i64>(to, inline.always(cellOrZero(data, load<i32>(at, 12))), 24);
   }
+  for (; at < end; at += 4, to += 8) store<i64>(to, inline.always(cellOrZero(data, load<i32>(at))));
 }
 
 export function gatherWide(data: usize, indexes: usize, out: usize, count: i32): void {
@@ -25,7 +37,16 @@ export function gatherMask(mask: usize, indexes: usize, out: usize, count: i32):
 }
 
 export function gatherIndexes(data: usize, indexes: usize, out: usize, count: i32): void {
-  for (let i = 0; i < count; i++) setIndex(out, i, index(data, index(indexes, i)));
+  const end = indexes + ((<usize>count) << 2);
+  let at = indexes;
+  let to = out;
+  for (; at + 16 <= end; at += 16, to += 16) {
+    store<i32>(to, index(data, load<i32>(at)));
+    store<i32>(to, index(data, load<i32>(at, 4)), 4);
+    store<i32>(to, index(data, load<i32>(at, 8)), 8);
+    store<i32>(to, index(data, load<i32>(at, 12)), 12);
+  }
+  for (; at < end; at += 4, to += 4) store<i32>(to, index(data, load<i32>(at)));
 }
 
 /** Writes each row to the place that its index names. */

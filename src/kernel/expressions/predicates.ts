@@ -15,17 +15,17 @@ export function comparison(operator: Comparison, left: Evaluator, right: Evaluat
   const result = new Result(heap, 'integer');
   const { data: out } = result.space;
   const [first, second] = [heap.vector(8), heap.vector(8)];
+  const outcomes = OUTCOMES[operator];
+  const loopFor = {
+    integer: loops.compareIntegers,
+    double: loops.compareDoubles,
+    wide: loops.compareWide,
+    string: loops.compareTexts,
+  };
   const compare = (a: Vector, b: Vector, count: number): void => {
-    const outcomes = OUTCOMES[operator];
-    if (a.storage === 'double') {
-      loops.orderDoubles(a.data, first, count);
-      loops.orderDoubles(b.data, second, count);
-      loops.compareIntegers(outcomes, first, second, out, count);
-    } else {
-      const loop =
-        a.storage === 'string' ? loops.compareTexts : a.storage === 'wide' ? loops.compareWide : loops.compareIntegers;
-      loop(outcomes, a.data, b.data, out, count);
-    }
+    // Equal strings of the dictionary are at one address.
+    const byAddress = a.storage === 'string' && a.interned && b.interned && outcomes === OUTCOMES['='];
+    loopFor[byAddress ? 'integer' : a.storage](outcomes, a.data, b.data, out, count);
   };
   return (batch, active) => {
     const { count } = batch;
