@@ -87,6 +87,18 @@ export class ColumnBuffer {
     this.count = total;
   }
 
+  /** Gathers all the rows by one permutation into `spare`, and back by another. */
+  permute(first: number, second: number, spare: number): void {
+    const { loops } = this.#heap.memory;
+    const { data, valid } = this.vector;
+    const gather = this.#storage === 'wide' ? loops.gatherWide : loops.gather;
+    gather(data, first, spare, this.count);
+    gather(spare, second, data, this.count);
+    if (valid === 0) return;
+    loops.gatherMask(valid, first, spare, this.count);
+    loops.gatherMask(spare, second, valid, this.count);
+  }
+
   clear(): void {
     this.count = 0;
     this.#hasNulls = false;
@@ -104,10 +116,12 @@ export class ColumnBuffer {
 /** Rows that are kept beyond their batch. */
 export class RowBuffer implements Batch {
   count = 0;
+  readonly #heap: Heap;
   readonly #attributes: readonly Attribute[];
   readonly #columns: ReadonlyMap<number, ColumnBuffer>;
 
   constructor(heap: Heap, attributes: readonly Attribute[]) {
+    this.#heap = heap;
     this.#attributes = [...new Map(attributes.map((attribute) => [attribute.id, attribute])).values()];
     this.#columns = new Map(this.#attributes.map(({ id, type }) => [id, new ColumnBuffer(heap, storageOf(type))]));
   }
@@ -129,6 +143,16 @@ export class RowBuffer implements Batch {
   append(batch: Batch): void {
     for (const attribute of this.#attributes) this.#buffer(attribute).append(batch.column(attribute), batch.count);
     this.count += batch.count;
+  }
+
+  /** Puts all the rows in the order of some indexes, which it spoils. One gather would miss the cache on every value. */
+  reorder(order: number, spare: Block): void {
+    const { count } = this;
+    const width = Math.max(8, ...this.#attributes.map(({ type }) => widthOf(storageOf(type))));
+    const values = spare.reserve((width + 4) * count + 8);
+    const first = values + width * count + 4;
+    this.#heap.memory.loops.splitPermutation(order, first, values, count);
+    for (const column of this.#columns.values()) column.permute(first, order, values);
   }
 
   clear(): void {

@@ -7,6 +7,8 @@ import { Declined } from '../../kernel/faults.js';
 import type { Scan, ScanInput } from '../../kernel/program.js';
 import type { Chain, FileFormat, FilesSink, ScatterSink, WriteSink, Written } from '../../kernel/write/sinks.js';
 import { newAttribute } from '../../plan/expression.js';
+import { flush } from '../../storage/flush.js';
+import { diskError } from '../../storage/local.js';
 import { MB } from '../../text/bytes.js';
 import { compareScalars } from '../../values/scalars.js';
 import { isInterval, isNested, type Schema } from '../../values/types.js';
@@ -29,6 +31,15 @@ interface ChainedGroup extends Group {
 const HANDED_FILE_BYTES = 64 * MB;
 /** Small groups share a task, up to so many rows or groups. */
 const [TASK_ROWS, TASK_GROUPS] = [250_000, 64];
+
+/** Steps beyond the workers' number, which wait for the disk meanwhile. */
+const FLUSHING_STEPS = 2;
+
+/** The commit would force them all to disk at the end, with every core idle. */
+async function flushLarge(files: readonly { readonly localPath: string; readonly bytes: number }[]): Promise<void> {
+  for (const { localPath, bytes } of files)
+    if (bytes >= MB / 2) await flush(localPath).catch((error) => Promise.reject(diskError('write', localPath, error)));
+}
 
 export function kernelCanWrite({ schema, compression }: Job): boolean {
   const isFlat = schema.every(({ type }) => !isNested(type) && !isInterval(type) && type.kind !== 'void');
@@ -124,7 +135,9 @@ function targetOf({ placement, rowsPerFile }: Omit<PlannedGroup, 'rows'>, job: J
 }
 
 const concurrency = ({ rows, environment }: Job): number =>
-  rows.parts.every((part) => part.feed) ? environment.kernel.threads : environment.database.concurrency;
+  rows.parts.every((part) => part.feed)
+    ? environment.kernel.threads + FLUSHING_STEPS
+    : environment.database.concurrency;
 
 const compareGroups = (a: Group, b: Group): number =>
   a.partition.reduce<number>((order, value, i) => order || compareScalars(value, b.partition[i] ?? null), 0) ||
@@ -181,7 +194,9 @@ export const kernelEncoder: Encoder = {
     const format = formatOf(job, ({ position }) => position);
     const target = targetOf({ placement, rowsPerFile: Infinity }, job);
     const written = await feed(part, () => ({ kind: 'files', format, target }), job, run);
-    return written.flatMap(({ files }) => files.flat()).map((file) => ({ ...file, placement }));
+    const files = written.flatMap((each) => each.files.flat());
+    await flushLarge(files);
+    return files.map((file) => ({ ...file, placement }));
   },
 
   async stage(job, scratchFolder) {
@@ -205,8 +220,9 @@ export const kernelEncoder: Encoder = {
         );
         for (const [i, group] of task.entries())
           group.files = (files[i] ?? []).map((file) => ({ ...file, placement: group.placement }));
+        await flushLarge(files.flat());
       };
-      await runSteps(inTasks(work), job, [0.45, 1], finish, environment.kernel.threads);
+      await runSteps(inTasks(work), job, [0.45, 1], finish, environment.kernel.threads + FLUSHING_STEPS);
       return work.flatMap(({ files }) => files);
     };
     return { groups, write };
