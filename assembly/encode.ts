@@ -89,10 +89,17 @@ function packPadded<T>(values: usize, width: i32, out: usize, count: i32, padded
 /** Shorter repeats are left packed, since a reader is fastest on long runs. */
 const MIN_REPEATS = 48;
 
-function writePackedRun(codes: usize, from: i32, to: i32, width: i32, out: usize): usize {
-  const groups = (to - from + 7) >> 3;
-  if (groups === 0) return out;
-  return packPadded<u32>(codes + (from << 2), width, writeVarint(out, (groups << 1) | 1), to - from, groups << 3);
+/** Once a NULL has left DuckDB in the middle of a byte, it reads the rest of that run a value at a time. */
+const MAX_PACKED = 256;
+
+function writePackedRuns(codes: usize, from: i32, to: i32, width: i32, out: usize): usize {
+  let at = out;
+  for (let first = from; first < to; first += MAX_PACKED) {
+    const count = min(MAX_PACKED, to - first);
+    const groups = (count + 7) >> 3;
+    at = packPadded<u32>(codes + (first << 2), width, writeVarint(at, (groups << 1) | 1), count, groups << 3);
+  }
+  return at;
 }
 
 /** A dictionary's codes, as narrow as this page allows, in repeated and bit-packed runs. */
@@ -111,12 +118,12 @@ export function writeCodes(codes: usize, out: usize, count: i32): usize {
       i += 8;
       continue;
     }
-    at = writeVarint(writePackedRun(codes, start, i, width, at), (end - i) << 1);
+    at = writeVarint(writePackedRuns(codes, start, i, width, at), (end - i) << 1);
     store<i32>(at, code);
     at += (width + 7) >> 3;
     start = i = end;
   }
-  return writePackedRun(codes, start, count, width, at);
+  return writePackedRuns(codes, start, count, width, at);
 }
 
 const BLOCK = 1024;

@@ -18,6 +18,8 @@ export interface EncodedValues {
 const SAMPLE_VALUES = 2049;
 /** Differences that save less than this are not worth a reader's additions. */
 const MIN_DELTA_SAVING = 0.1;
+/** Readers filter on a dictionary's codes and skip them faster than differences, so it may be this much larger. */
+const DICTIONARY_ALLOWANCE = 1.25;
 /** For the header of DELTA_BINARY_PACKED, and the padding of its last miniblock. */
 const SPARE_BYTES = 2048;
 
@@ -35,7 +37,7 @@ type Physical = keyof typeof PLAIN_LOOPS;
 
 const PLAIN_BYTES = { BOOLEAN: 1, INT32: 4, INT64: 8, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 4, FIXED_LEN_BYTE_ARRAY: 16 };
 
-/** Chooses the smallest of a dictionary, differences and plain values for each chunk. All three are quick to read. */
+/** Chooses a dictionary, differences or plain values for each chunk, by their sizes. */
 export class ValueEncoder {
   readonly #heap: Heap;
   readonly #slots: Block;
@@ -61,7 +63,7 @@ export class ValueEncoder {
     const deltaBytes = deltas ? this.#sampledBytes(deltas, count) : Infinity;
     const usesDeltas = deltas && deltaBytes < plainBytes * (1 - MIN_DELTA_SAVING);
     return (
-      this.#dictionary(vector, count, type, plain, usesDeltas ? deltaBytes : plainBytes) ??
+      this.#dictionary(vector, count, type, plain, usesDeltas ? Math.min(plainBytes, deltaBytes * DICTIONARY_ALLOWANCE) : plainBytes) ??
       (usesDeltas ? deltas : plain)
     );
   }

@@ -8,7 +8,7 @@ import { ExternalSort } from './external-sort.js';
 import { scatter } from './scatter.js';
 import type { FileFormat, FileTarget, WriteSink, Written, WrittenFile } from './sinks.js';
 
-const [GROUP_SHARE, MAX_GROUP_BYTES] = [1 / 12, 2 ** 24];
+const [GROUP_SHARE, MAX_GROUP_BYTES] = [1 / 12, 2 ** 25];
 
 /** Writes rows, in the order that they come, to one file after another. */
 function writeFiles(
