@@ -87,15 +87,6 @@ export function roundToFloats(data: usize, out: usize, count: i32): void {
   for (let i = 0; i < count; i++) setDouble(out, i, <f32>double(data, i));
 }
 
-export function narrowIntegers(bits: i32, data: usize, out: usize, mask: usize, from: i32, to: i32): i32 {
-  for (let i = from; i < to; i++) {
-    const value = cell(data, i);
-    if (wrap(value, bits) !== value && isSet(mask, i)) return i;
-    setCell(out, i, value);
-  }
-  return to;
-}
-
 export function integersToDoubles(isFloat: bool, data: usize, out: usize, count: i32): void {
   for (let i = 0; i < count; i++) setDouble(out, i, isFloat ? <f64>(<f32>cell(data, i)) : <f64>cell(data, i));
 }

@@ -83,7 +83,7 @@ export function readDeltas(input: usize, length: i32, isInt32: bool, out: usize,
       if (width > 64 || cursor + ((taken * width + 7) >> 3) > end) return -1;
       const to = out + ((<usize>done) << 3);
       if (width <= 32 && taken <= MAX_UNPACKED) {
-        unpack(cursor, 0, width, taken);
+        unpack(cursor, 0, width, UNPACKED, taken);
         value = inline.always(addUnpacked(least, value, to, taken));
       } else value = inline.always(addPacked(cursor, width, least, value, to, taken));
       cursor += (each >> 3) * width;

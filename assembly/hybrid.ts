@@ -115,7 +115,7 @@ export function readCodes(state: usize, dictionary: usize, size: u32, out: usize
     const place = load<u32>(state, PLACE);
     const to = out + ((<usize>done) << 3);
     if (packed !== 0) {
-      unpack(packed, place, width, taken);
+      unpack(packed, place, width, UNPACKED, taken);
       if (!lookUp(dictionary, size, to, taken)) return false;
       store<u32>(state, place + taken * width, PLACE);
     } else {
@@ -127,6 +127,31 @@ export function readCodes(state: usize, dictionary: usize, size: u32, out: usize
     done += taken;
   }
   return true;
+}
+
+/** Reads codes as they are, and ends them with zeros for loops that read a few too many. False unless all are below `size`. */
+export function readIndexes(state: usize, size: u32, out: usize, count: i32): bool {
+  const width = load<u32>(state, WIDTH);
+  for (let done = 0; done < count; ) {
+    if (load<i32>(state, LEFT) === 0 && !findRun(state)) return false;
+    const taken = min(count - done, load<i32>(state, LEFT));
+    const packed = load<usize>(state, PACKED);
+    const place = load<u32>(state, PLACE);
+    const to = out + ((<usize>done) << 2);
+    if (packed !== 0) {
+      unpack(packed, place, width, to, taken);
+      store<u32>(state, place + taken * width, PLACE);
+    } else for (let i = 0; i < taken; i += 4) v128.store(to + ((<usize>i) << 2), i32x4.splat(place));
+    store<i32>(state, load<i32>(state, LEFT) - taken, LEFT);
+    done += taken;
+  }
+  const end = out + ((<usize>count) << 2);
+  let greatest = i32x4.splat(0);
+  v128.store(end, greatest);
+  v128.store(end, greatest, 16);
+  for (let at = out; at < end; at += 32)
+    greatest = i32x4.max_u(greatest, i32x4.max_u(v128.load(at), v128.load(at, 16)));
+  return !v128.any_true(i32x4.ge_u(greatest, i32x4.splat(size)));
 }
 
 /** Moves the `present` cells at `values` to the rows that the mask sets, and clears the others. */

@@ -4,7 +4,6 @@ export {
   calculateIntegers,
   doublesToIntegers,
   integersToDoubles,
-  narrowIntegers,
   roundDoubles,
   roundToFloats,
 } from './arithmetic';
@@ -47,6 +46,7 @@ export {
 } from './keys';
 export * from './logic';
 export * from './murmur3';
+export * from './packed';
 export * from './plain';
 export * from './sort';
 export { areUtf8, copyStrings, totalLength } from './strings';

@@ -2,7 +2,7 @@
 import { setIndex } from './cells';
 
 export const MAX_UNPACKED = 1024;
-/** What `unpack` writes, as indexes. */
+/** Room for `unpack` to write that many indexes. */
 export const UNPACKED = memory.data(4 * MAX_UNPACKED + 32, 16);
 /** Up to this width, a value lies within four bytes wherever it starts. */
 const MAX_LANE_BITS = 25;
@@ -19,11 +19,11 @@ function laneFactors(starts: v128, width: u32): v128 {
   return width === 0 ? i32x4.splat(0) : i32x4.shl(i8x16.swizzle(powers, shifts), MAX_LANE_BITS - width);
 }
 
-/** Unpacks at most `MAX_UNPACKED` values of at most 32 bits, from the bit `start` on. */
-export function unpack(packed: usize, start: u32, width: u32, count: i32): void {
+/** Unpacks values of at most 32 bits, from the bit `start` on. It may write up to seven too many. */
+export function unpack(packed: usize, start: u32, width: u32, out: usize, count: i32): void {
   if (width > <u32>MAX_LANE_BITS) {
     for (let i = 0, bit = start; i < count; i++, bit += width)
-      setIndex(UNPACKED, i, <i32>((load<u64>(packed + (bit >> 3)) >> (bit & 7)) & (((<u64>1) << width) - 1)));
+      setIndex(out, i, <i32>((load<u64>(packed + (bit >> 3)) >> (bit & 7)) & (((<u64>1) << width) - 1)));
     return;
   }
   const steps = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(width));
@@ -34,9 +34,9 @@ export function unpack(packed: usize, start: u32, width: u32, count: i32): void 
   const highBytes = inline.always(laneBytes(highStarts));
   const lowFactors = inline.always(laneFactors(lowStarts, width));
   const highFactors = inline.always(laneFactors(highStarts, width));
-  const end = UNPACKED + ((<usize>count) << 2);
+  const end = out + ((<usize>count) << 2);
   // Eight values take `width` bytes, so each eight lie as the first do.
-  for (let to = UNPACKED, at = packed + (start >> 3); to < end; to += 32, at += width) {
+  for (let to = out, at = packed + (start >> 3); to < end; to += 32, at += width) {
     const low = i8x16.swizzle(v128.load(at), lowBytes);
     const high = i8x16.swizzle(v128.load(at + (fifth >> 3)), highBytes);
     v128.store(to, i32x4.shr_u(i32x4.mul(low, lowFactors), 32 - width));

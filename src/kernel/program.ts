@@ -1,4 +1,5 @@
 import type { Attribute, Literal } from '../plan/expression.js';
+import type { JoinType } from '../plan/logical.js';
 import type { ColumnSource, LocalFile } from '../plan/source.js';
 import type { DataType } from '../values/types.js';
 
@@ -93,7 +94,12 @@ export interface Range {
   readonly max?: Bound | undefined;
   /** All that pass, where they are few. */
   readonly values?: readonly Bound[] | undefined;
+  /** For a join's keys: a bitmap, in which each bit stands for `1 << shift` values from `min` on. */
+  readonly marks?: { readonly bits: number; readonly shift: number } | undefined;
 }
+
+/** More values than this are in most pages anyway. */
+export const MAX_RANGE_VALUES = 64;
 
 export interface Scan {
   readonly kind: 'scan';
@@ -122,12 +128,15 @@ export interface JoinSide extends Ordering {
   readonly input: Operator;
 }
 
-/** The `streamed` side passes through once. A `merge` needs both sides in key order; a `broadcast` hashes the `buffered` side. */
+/**
+ * The `streamed` side passes through once. A `merge` needs both sides in key order. The others hash the `buffered` side:
+ * a `broadcast` once for the stage, and a `hash` for each bucket.
+ */
 export interface Join {
   readonly kind: 'join';
-  readonly method: 'merge' | 'broadcast';
-  /** `outer` keeps the streamed side's unmatched rows. */
-  readonly type: 'inner' | 'outer' | 'full' | 'semi' | 'anti';
+  readonly method: 'merge' | 'hash' | 'broadcast';
+  /** The streamed side counts as the left. Only a `hash` can be `right`. */
+  readonly type: JoinType;
   readonly streamed: JoinSide;
   readonly buffered: JoinSide;
   readonly condition?: Expression | undefined;

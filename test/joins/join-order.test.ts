@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { broadcastCandidate } from '../../src/physical/adaptive/broadcast.js';
 import { bucketJoinsFirst } from '../../src/physical/adaptive/bucket-joins-first.js';
+import { joinMethod } from '../../src/physical/kernel/order.js';
 import { childrenOf } from '../../src/physical/plan.js';
 import { planPhysical } from '../../src/physical/planner.js';
 import { nestLookups, sinkLookups } from '../../src/physical/stages/lookups.js';
@@ -76,8 +77,8 @@ describe('tables whose buckets line up', () => {
   const [a, b, d] = [fact('a'), fact('b'), small('d', 10)];
   const large = named('c', even(100, 1, { flat: true }));
   const written = (second, more) => lookUp(join(lookUp(a, a, large, more), second), a, d);
-  const shape = (plan, conf = {}) => {
-    const facts = factsOf({ conf: { ...BROADCASTS.conf, ...conf } });
+  const shape = (plan) => {
+    const facts = factsOf(BROADCASTS);
     return shapeOf(planPhysical(bucketJoinsFirst(plan, facts), facts));
   };
 
@@ -110,23 +111,26 @@ describe('tables whose buckets line up', () => {
     expect([limit(b), limit(large)]).toEqual([2 ** 15 * ROW_BYTES, 10 * MB]);
   });
 
-  it('keep their places with no filter, an outer or hinted join, no shuffle to spare, or adaptive execution off', () => {
+  it('keep their places with no filter, an outer or hinted join, or no shuffle to spare', () => {
     expect(shape(written(b))).toBe('(((a c) b) d)');
     expect(shape(written(filtered(b), { type: 'left' }))).toBe('(((a c) b) d)');
     expect(shape(written(filtered(b), { rightHint: 'merge' }))).toBe('(((a c) b) d)');
     expect(shape(join(lookUp(a, a, d), filtered(b)))).toBe('((a d) b)');
-    expect(shape(written(filtered(b)), { 'spark.sql.adaptive.enabled': 'false' })).toBe('(((a c) b) d)');
   });
 
   it.each([
-    ['kernel', 10 ** 7],
-    ['duckdb', 10 ** 4],
-  ])('are merged on one of two keys only if it seldom repeats: %s', (executor, keys) => {
-    const [left, right] = [0, 1].map(() => even(800, 8, { bounds: { k: upTo(keys) } }));
-    const condition = allOf(left.output.map((column, i) => predicate('=', column, right.output[i])));
-    const stage = graphOf(join(left, right, { condition }), { conf: KERNEL });
-    expect(stage.executor.name).toBe(executor);
-  });
+    ['merge', 10 ** 7, 1024],
+    ['hash', 10 ** 4, 4096],
+    ['duckdb', 10 ** 4, 1024],
+  ])(
+    'are merged on one of two keys only if it seldom repeats, and else hashed if they fit: %s',
+    (how, keys, memory) => {
+      const [left, right] = [0, 1].map(() => even(800, 8, { bounds: { k: upTo(keys) } }));
+      const condition = allOf(left.output.map((column, i) => predicate('=', column, right.output[i])));
+      const { executor, root } = graphOf(join(left, right, { condition }), { conf: KERNEL, memory });
+      expect(executor.name === 'kernel' ? joinMethod(root) : executor.name).toBe(how);
+    },
+  );
 
   it.each([
     ['kernel', 10 ** 7, 3],

@@ -72,6 +72,9 @@ it('reads only the pages that hold the key, and does without a damaged index', a
     return pages.map(({ offset, compressed_page_size: size }) => [Number(offset) + 24, Math.max(0, size - 24)]);
   });
   overwrite(bodies);
+  const joined = `SELECT /*+ BROADCAST(r) */ k, max(paged.id) AS id
+    FROM paged JOIN range(119998, 119999) r ON k = r.id GROUP BY k`;
+  expect(await spark.execute(joined)).toEqual([{ k: 119_998n, id: 119_998n }]);
   expect(await spark.execute(sql)).toEqual([{ id: 119_999n }]);
   await expect(spark.execute('SELECT id FROM paged WHERE k = 60500')).rejects.toMatchObject({
     code: 'FAILED_READ_FILE',

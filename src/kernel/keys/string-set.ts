@@ -3,6 +3,7 @@ import { type Vector, vectorOf } from '../vectors/vector.js';
 
 const MIN_BITS = 10;
 const CHUNK_BYTES = 65536;
+const [MAX_INTERNED, MAX_INTERNED_BYTES] = [32768, 2 ** 21];
 // The fields that `assembly/hash.ts` keeps.
 const [SIZE, FREE, FREE_END] = [0, 4, 8];
 
@@ -36,6 +37,11 @@ export class StringSet {
 
   get size(): number {
     return this.#heap.memory.view.getInt32(this.#state + SIZE, true);
+  }
+
+  /** Whether a stage's dictionary should still take strings of this many bytes. */
+  staysSmall(bytes: number): boolean {
+    return this.size < MAX_INTERNED && this.bytes + bytes < MAX_INTERNED_BYTES;
   }
 
   /** Writes a cell for each row: its string's number, 0 for NULL, or -1 if it is absent and `adds` is false. */

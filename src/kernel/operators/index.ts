@@ -1,34 +1,47 @@
 import type { Context } from '../context.js';
-import type { Operator } from '../program.js';
+import type { Join, Operator, Range } from '../program.js';
 import { BorrowedHeap } from '../vectors/memory.js';
 import type { Batch, Batches } from '../vectors/vector.js';
 import { aggregate } from './aggregate.js';
-import { broadcastJoin } from './broadcast-join.js';
+import { hashJoin } from './hash-join.js';
+import { beforeSteps, rangesOn } from './key-ranges.js';
 import { limit } from './limit.js';
 import { mergeJoin } from './merge-join.js';
 import { scan } from './scan.js';
 import { sort } from './sort.js';
 import { compileSteps } from './steps.js';
 
-function rowsOf(operator: Operator, context: Context): Batches {
+function joined(join: Join, ranges: readonly Range[], context: Context): Batches {
+  const { method, type, buffered } = join;
+  const streamedRows = (own: readonly Range[]): Batches =>
+    rowsOf(join.streamed.input, context, [...rangesOn(ranges, buffered.columns, false), ...own]);
+  // A broadcast side outlasts the task that these ranges may belong to.
+  const passed =
+    (type === 'inner' || type === 'right') && method !== 'broadcast' ? rangesOn(ranges, buffered.columns) : [];
+  const bufferedRows = (within: Context): Batches => rowsOf(buffered.input, within, passed);
+  return method === 'merge'
+    ? mergeJoin(join, streamedRows([]), bufferedRows(context), context)
+    : hashJoin(join, streamedRows, bufferedRows, context);
+}
+
+/** It may leave out rows that lie outside `ranges`, as a join above would drop them. */
+function rowsOf(operator: Operator, context: Context, ranges: readonly Range[] = []): Batches {
   switch (operator.kind) {
     case 'scan':
-      return scan(operator, context);
+      return scan(operator, ranges, context);
     case 'steps':
-      return compileSteps(operator.steps, context)(rowsOf(operator.input, context));
+      return compileSteps(
+        operator.steps,
+        context,
+      )(rowsOf(operator.input, context, beforeSteps(ranges, operator.steps)));
     case 'sort':
-      return sort(rowsOf(operator.input, context), operator, context);
+      return sort(rowsOf(operator.input, context, ranges), operator, context);
     case 'aggregate':
-      return aggregate(rowsOf(operator.input, context), operator, context);
+      return aggregate(rowsOf(operator.input, context, rangesOn(ranges, operator.groups)), operator, context);
     case 'limit':
       return limit(rowsOf(operator.input, context), operator, context);
-    case 'join': {
-      const streamed = rowsOf(operator.streamed.input, context);
-      const buffered = (within: Context): Batches => rowsOf(operator.buffered.input, within);
-      return operator.method === 'merge'
-        ? mergeJoin(operator, streamed, buffered(context), context)
-        : broadcastJoin(operator, streamed, buffered, context);
-    }
+    case 'join':
+      return joined(operator, ranges, context);
   }
 }
 

@@ -11,7 +11,7 @@ export interface BufferedRows {
   readonly rows: Batch;
   /** Absent if every run is one row. */
   readonly ends: number | undefined;
-  /** In a full join, a byte for each row, set once it has matched. */
+  /** In a right or full join, a byte for each row, set once it has matched. */
   readonly matched: number;
 }
 
@@ -27,6 +27,10 @@ interface Pairs {
 /** A hash join on all the keys is better once this many pairs fail for each row. */
 const [MAX_FAILURES_PER_ROW, FREE_FAILURES] = [32, 2 ** 22];
 const NULLS: Columns = { column: ({ type }) => nullVector(type) };
+
+/** Whether a join gives nothing for a streamed row that has no match. */
+export const dropsUnmatched = ({ type }: Join): boolean => type === 'inner' || type === 'semi' || type === 'right';
+export const keepsBuffered = ({ type }: Join): boolean => type === 'right' || type === 'full';
 
 /** Turns a join's matches into its rows, however they were found. */
 export class JoinOutput {
@@ -79,16 +83,16 @@ export class JoinOutput {
     this.#failureCredit += MAX_FAILURES_PER_ROW * streamed.count;
     yield* this.#matching(streamed, matches, buffered);
     for (const part of more) yield* this.#matching(streamed, ZEROS, part);
-    if (!this.#condition || type === 'inner') return;
+    if (!this.#condition || type === 'inner' || type === 'right') return;
     yield* this.#some(streamed, loops.selectMask(this.#matched, Number(type === 'semi'), rows, 0, streamed.count));
   }
 
   /** For streamed rows that have no match. */
   *unmatchedStreamed(streamed: Batch): Generator<Batch> {
-    if (this.#join.type !== 'inner' && this.#join.type !== 'semi') yield this.#combine(streamed.count, streamed, NULLS);
+    if (!dropsUnmatched(this.#join)) yield this.#combine(streamed.count, streamed, NULLS);
   }
 
-  /** For a full join's buffered rows, once no streamed row can match them. `matched` is 0 if none has. */
+  /** For a right or full join's buffered rows, once no streamed row can match them. `matched` is 0 if none has. */
   *unmatchedBuffered({ rows, matched }: Omit<BufferedRows, 'ends'>): Generator<Batch> {
     const { loops } = this.#context.heap.memory;
     let from = 0;
@@ -109,9 +113,8 @@ export class JoinOutput {
 
   *#matching(streamed: Batch, matches: number, buffered: BufferedRows): Generator<Batch> {
     const { loops } = this.#context.heap.memory;
-    const { type } = this.#join;
     const keepsUnmatched =
-      !this.#condition && type !== 'inner' && loops.countMatched(matches, streamed.count) < streamed.count;
+      !this.#condition && !dropsUnmatched(this.#join) && loops.countMatched(matches, streamed.count) < streamed.count;
     for (const pairs of this.#pairs(streamed.count, matches, buffered, keepsUnmatched)) {
       this.#context.checkCancelled();
       const left =
@@ -120,7 +123,7 @@ export class JoinOutput {
       const joined = this.#combine(pairs.count, left, right);
       if (this.#condition) yield* this.#passing(joined, pairs, this.#condition, buffered);
       else {
-        if (type === 'full') loops.mark(pairs.buffered, buffered.matched, pairs.count);
+        if (keepsBuffered(this.#join)) loops.mark(pairs.buffered, buffered.matched, pairs.count);
         yield joined;
       }
     }
@@ -140,7 +143,7 @@ export class JoinOutput {
     if (type === 'inner') return;
     if (pairs.streamed !== undefined) loops.gatherIndexes(pairs.streamed, passed, first, count);
     loops.mark(pairs.streamed === undefined ? passed : first, this.#matched, count);
-    if (type !== 'full') return;
+    if (!keepsBuffered(this.#join)) return;
     loops.gatherIndexes(pairs.buffered, passed, second, count);
     loops.mark(second, matched, count);
   }

@@ -5,8 +5,8 @@ import type { ColumnChunk, ParquetFile, StoredColumn } from './file.js';
 import { type PageHeader, PageReader } from './pages.js';
 import { decodeValues } from './values.js';
 
-/** A chunk's strings join the stage's dictionary while they are few, and that is small. */
-const [MAX_INTERNED_PER_CHUNK, MAX_INTERNED, MAX_INTERNED_BYTES] = [4096, 32768, 2 ** 21];
+/** A chunk's strings join the stage's dictionary while they are few. */
+const MAX_INTERNED_PER_CHUNK = 4096;
 const HYBRID_STATE_BYTES = 32;
 
 interface Dictionary {
@@ -16,6 +16,27 @@ interface Dictionary {
   readonly size: number;
   readonly interned: boolean;
 }
+
+/** Some rows as a page stores them, from which a few are taken faster than all can be decoded. */
+export interface Packed {
+  /** The dictionary, if there are codes. */
+  readonly values: Vector;
+  readonly codes: number;
+  /** The same object for as long as the dictionary is the same. */
+  readonly dictionary: { readonly size: number } | undefined;
+  /** The rows that have a value or a code, if not all do. */
+  readonly valid: number;
+  /** How many of those there are. */
+  readonly present: number;
+}
+
+export const asPacked = (values: Vector, present: number, valid = 0): Packed => ({
+  values,
+  codes: 0,
+  dictionary: undefined,
+  valid,
+  present,
+});
 
 interface Page {
   /** Its rows that have not been read. */
@@ -60,20 +81,34 @@ export class ColumnReader {
   /** Reads some rows of a row group. Calls must move forward. */
   read(group: number, row: number, count: number): Vector {
     return this.#file.guard(() => {
-      if (group !== this.#group) this.#begin(group);
-      while (this.#row < row) {
-        const page = this.#currentPage(row - this.#row);
-        if (page) this.#take(page, 0, Math.min(page.left, row - this.#row, this.#batchRows));
-        this.#freeRetired();
-      }
-      this.#freeRetired();
+      this.#seek(group, row);
       return this.#readRows(count);
+    });
+  }
+
+  /** The same, but with as little decoding as there can be. */
+  readPacked(group: number, row: number, count: number): Packed {
+    return this.#file.guard(() => {
+      this.#seek(group, row);
+      let page = this.#currentPage(0);
+      while (!page) page = this.#currentPage(0);
+      return page.left < count ? asPacked(this.#readRows(count), count) : this.#takePacked(page, count);
     });
   }
 
   free(): void {
     this.#endChunk();
     for (const block of [this.#space.data, this.#space.valid, this.#codes]) this.#heap.free(block);
+  }
+
+  #seek(group: number, row: number): void {
+    if (group !== this.#group) this.#begin(group);
+    while (this.#row < row) {
+      const page = this.#currentPage(row - this.#row);
+      if (page) this.#takePacked(page, Math.min(page.left, row - this.#row, this.#batchRows));
+      this.#freeRetired();
+    }
+    this.#freeRetired();
   }
 
   #readRows(count: number): Vector {
@@ -103,16 +138,37 @@ export class ColumnReader {
     const { loops } = this.#heap.memory;
     const { storage, data } = this.#space;
     const out = data + at * widthOf(storage);
-    const present = page.valid === 0 ? count : loops.countSet(page.valid, count);
-    const valid = present === count ? 0 : page.valid;
-    let cells = page.cells;
-    if (page.dictionary) cells = this.#lookUp(page.dictionary, out, present);
-    else page.cells += present * widthOf(storage);
+    const { present, valid, cells: stored } = this.#advance(page, count);
+    const cells = page.dictionary ? this.#lookUp(page.dictionary, out, present) : stored;
     if (valid !== 0) (storage === 'wide' ? loops.spreadWide : loops.spread)(cells, present, valid, out, count);
-    if (page.valid !== 0) page.valid += count;
+    return vectorOf(storage, valid === 0 ? cells : out, valid, page.dictionary?.interned === true);
+  }
+
+  #takePacked(page: Page, count: number): Packed {
+    const { storage, data } = this.#space;
+    const { dictionary } = page;
+    const { present, valid, cells } = this.#advance(page, count);
+    if (!dictionary) return asPacked(vectorOf(storage, cells), present, valid);
+    if (!this.#heap.memory.loops.readIndexes(this.#codes, dictionary.size, data, present))
+      throw this.#file.damaged('a page has bad dictionary codes');
+    return {
+      values: vectorOf(storage, dictionary.wide || dictionary.cells, 0, dictionary.interned),
+      codes: data,
+      dictionary,
+      valid,
+      present,
+    };
+  }
+
+  /** Moves past some of a page's rows, but not past their codes. */
+  #advance(page: Page, count: number): { present: number; valid: number; cells: number } {
+    const { valid, cells } = page;
+    const present = valid === 0 ? count : this.#heap.memory.loops.countSet(valid, count);
+    if (!page.dictionary) page.cells += present * widthOf(this.#space.storage);
+    if (valid !== 0) page.valid += count;
     page.left -= count;
     this.#row += count;
-    return vectorOf(storage, valid === 0 ? cells : out, valid, page.dictionary?.interned === true);
+    return { present, valid: present === count ? 0 : valid, cells };
   }
 
   #lookUp({ cells, wide, size }: Dictionary, out: number, count: number): number {
@@ -208,10 +264,7 @@ export class ColumnReader {
       return { cells: positions, wide: cells, size, interned: false };
     }
     const interned =
-      this.#space.storage === 'string' &&
-      size <= MAX_INTERNED_PER_CHUNK &&
-      this.#strings.size < MAX_INTERNED &&
-      this.#strings.bytes + bytes < MAX_INTERNED_BYTES;
+      this.#space.storage === 'string' && size <= MAX_INTERNED_PER_CHUNK && this.#strings.staysSmall(bytes);
     if (interned) this.#strings.intern(vectorOf('string', cells), size);
     return { cells, wide: 0, size, interned };
   }

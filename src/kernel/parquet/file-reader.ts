@@ -4,9 +4,9 @@ import type { StringSet } from '../keys/string-set.js';
 import type { InputFile, Range } from '../program.js';
 import { BATCH_ROWS, type Heap } from '../vectors/memory.js';
 import { fromScalars, repeatFirst } from '../vectors/scalars.js';
-import { type Batch, lazyBatch, nullVector, type Vector } from '../vectors/vector.js';
+import { type Batch, nullVector, type Vector } from '../vectors/vector.js';
 import { narrow, overlaps, type Rows } from './bounds.js';
-import { ColumnReader } from './column-reader.js';
+import { asPacked, ColumnReader, type Packed } from './column-reader.js';
 import { ParquetFile, type StoredColumn } from './file.js';
 import { PageReader } from './pages.js';
 
@@ -16,6 +16,40 @@ export interface ReadOptions {
   readonly batchRows?: number | undefined;
   /** Row groups and pages whose bounds miss one of these are skipped. */
   readonly ranges?: readonly Range[] | undefined;
+}
+
+/** Each column of a batch can be read in only one of the two forms. */
+export class FileBatch implements Batch {
+  readonly count: number;
+  readonly #sourceOf: (attribute: Attribute) => ColumnReader | Vector;
+  readonly #group: number;
+  readonly #row: number;
+  readonly #read = new Map<number, Packed>();
+
+  constructor(sourceOf: (attribute: Attribute) => ColumnReader | Vector, group: number, row: number, count: number) {
+    this.count = count;
+    this.#sourceOf = sourceOf;
+    this.#group = group;
+    this.#row = row;
+  }
+
+  column(attribute: Attribute): Vector {
+    return (this.#read.get(attribute.id) ?? this.#readFirst(attribute, false)).values;
+  }
+
+  packed(attribute: Attribute): Packed {
+    return this.#read.get(attribute.id) ?? this.#readFirst(attribute, true);
+  }
+
+  #readFirst(attribute: Attribute, isPacked: boolean): Packed {
+    const source = this.#sourceOf(attribute);
+    let read: Packed;
+    if (!(source instanceof ColumnReader)) read = asPacked(source, this.count);
+    else if (isPacked) read = source.readPacked(this.#group, this.#row, this.count);
+    else read = asPacked(source.read(this.#group, this.#row, this.count), this.count);
+    this.#read.set(attribute.id, read);
+    return read;
+  }
 }
 
 /** Some columns of one file, checked against its footer. */
@@ -57,15 +91,15 @@ export class FileReader {
     return { rows, values: kind === 'dictionary' ? values : Math.min(rows, span) };
   }
 
-  *batches({ heap, dictionary, batchRows = BATCH_ROWS, ranges = [] }: ReadOptions): Generator<Batch> {
+  *batches({ heap, dictionary, batchRows = BATCH_ROWS, ranges = [] }: ReadOptions): Generator<FileBatch> {
     const readers = new Map<number, ColumnReader>();
     const constants = new Map<number, Vector>();
-    const column = ({ id, type }: Attribute, group: number, row: number, count: number): Vector => {
+    const sourceOf = ({ id, type }: Attribute): ColumnReader | Vector => {
       const [stored, source] = [this.#stored.get(id), this.#sources.get(id)];
       if (stored) {
         const reader = readers.get(id) ?? new ColumnReader(this.#file, stored, heap, dictionary, batchRows);
         readers.set(id, reader);
-        return reader.read(group, row, count);
+        return reader;
       }
       if (source?.kind !== 'partition') return nullVector(type);
       if (!constants.has(id)) {
@@ -83,10 +117,8 @@ export class FileReader {
     for (const [group, rows] of this.#file.rowGroups.entries()) {
       const wanted = { start: Math.max(0, first - position), end: Math.min(rows, last - position) };
       for (const { start, end } of this.#mayMatch(wanted, ranges, group)) {
-        for (let row = start; row < end; row += batchRows) {
-          const count = Math.min(batchRows, end - row);
-          yield lazyBatch(count, (attribute) => column(attribute, group, row, count));
-        }
+        for (let row = start; row < end; row += batchRows)
+          yield new FileBatch(sourceOf, group, row, Math.min(batchRows, end - row));
       }
       position += rows;
     }
@@ -107,7 +139,8 @@ export class FileReader {
     if (wanted.start >= wanted.end || tests.some(({ range, bounds }) => !overlaps(range, bounds))) return [];
     return tests.reduce(
       (rows, { range, stored }) => {
-        const pages = this.#file.pages(stored, group);
+        // Nothing says that a join's keys follow the order of the rows, and an index takes time to read.
+        const pages = (!range.marks || stored.leads) && this.#file.pages(stored, group);
         return pages ? narrow(rows, pages, range) : rows;
       },
       [wanted],

@@ -33,6 +33,8 @@ export interface StoredColumn {
   readonly type: DataType;
   /** One for each row group. */
   readonly chunks: readonly ColumnChunk[];
+  /** Whether the file claims to be sorted by it first. */
+  readonly leads: boolean;
 }
 
 const TAIL_BYTES = 16384;
@@ -92,7 +94,7 @@ export class ParquetFile {
       const chunks = this.#metadata.row_groups.map((group) =>
         this.#chunk(group.columns[leaf], element, group.num_rows),
       );
-      return { element, type, chunks };
+      return { element, type, chunks, leads: this.#metadata.row_groups[0]?.sorting_columns?.[0]?.column_idx === leaf };
     });
   }
 

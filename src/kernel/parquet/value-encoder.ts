@@ -63,8 +63,13 @@ export class ValueEncoder {
     const deltaBytes = deltas ? this.#sampledBytes(deltas, count) : Infinity;
     const usesDeltas = deltas && deltaBytes < plainBytes * (1 - MIN_DELTA_SAVING);
     return (
-      this.#dictionary(vector, count, type, plain, usesDeltas ? Math.min(plainBytes, deltaBytes * DICTIONARY_ALLOWANCE) : plainBytes) ??
-      (usesDeltas ? deltas : plain)
+      this.#dictionary(
+        vector,
+        count,
+        type,
+        plain,
+        usesDeltas ? Math.min(plainBytes, deltaBytes * DICTIONARY_ALLOWANCE) : plainBytes,
+      ) ?? (usesDeltas ? deltas : plain)
     );
   }
 

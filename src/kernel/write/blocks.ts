@@ -19,8 +19,6 @@ const HEADER_BYTES = 16;
 const [HAS_NULLS, IS_CODED] = [1, 2];
 /** For a column's flags and the headers of its parts. */
 const COLUMN_BYTES = 48;
-/** Strings are interned again while the stage's dictionary is this small. */
-const [MAX_INTERNED, MAX_INTERNED_BYTES] = [32768, 2 ** 21];
 
 export class BlockWriter {
   readonly #columns: readonly Attribute[];
@@ -146,7 +144,7 @@ export class BlockReader {
       else if (flags & IS_CODED) {
         const size = view.getInt32(at, true);
         const codes = loops.unpackStrings(at + 4, this.#values, size);
-        interned = dictionary.size < MAX_INTERNED && dictionary.bytes + codes - at < MAX_INTERNED_BYTES;
+        interned = dictionary.staysSmall(codes - at);
         if (interned) dictionary.intern(vectorOf('string', this.#values), size);
         at = loops.unpackIndexes(codes, this.#codes, count);
         loops.gather(this.#values, this.#codes, data, count);

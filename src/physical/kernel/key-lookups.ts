@@ -1,7 +1,8 @@
+import { MAX_RANGE_VALUES } from '../../kernel/program.js';
 import { allOf } from '../../plan/expression-tree.js';
 import type { Physical } from '../plan.js';
 import { pinnedValues } from '../pruning/pinned.js';
-import { hasBounds, MAX_RANGE_VALUES } from './ranges.js';
+import { hasBounds } from './ranges.js';
 
 /** Whether a scan wants only a few values of the column that its files are sorted by, and so only a few pages of each. */
 export function isKeyLookup(scan: Physical): boolean {

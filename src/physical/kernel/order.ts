@@ -3,9 +3,12 @@ import type { Attribute, Expr } from '../../plan/expression.js';
 import { sameExpr } from '../../plan/expression-tree.js';
 import type { Named } from '../../plan/logical.js';
 import { passThrough } from '../../plan/plan-building.js';
+import { PRICES } from '../cost.js';
+import { distinctValues } from '../distinct-values.js';
 import type { JoinKey } from '../join-keys.js';
 import { fieldsOn, isBuckets } from '../partitioning.js';
 import { type Aggregate, type Join, otherSide, type Physical, SIDES, type Side } from '../plan.js';
+import { expectedRows } from '../stages/lookups.js';
 
 /** For each place in the order, the columns that are equal there. */
 export type Order = readonly (readonly Attribute[])[];
@@ -47,21 +50,42 @@ export function mergeKeys(join: Join): JoinKey[] {
   return candidates.find(isEnough) ?? usable;
 }
 
-/** The side that passes through: the one that is not broadcast, or whose unmatched rows are kept, or else the larger. */
-export function streamedSide({ origin: { type }, strategy, build, left, right }: Join): Side {
+/** The pairs of rows that a merge would make for each row of its sides, where that can be told. */
+export function pairsPerRow(join: Join): number {
+  const [key, ...others] = mergeKeys(join);
+  if (!key || others.length > 0) return 0;
+  const values = Math.max(...SIDES.map((side) => distinctValues(join[side], key[side]) ?? Number.POSITIVE_INFINITY));
+  const [left, right] = [join.left.estimate.rows, join.right.estimate.rows];
+  return (left * right) / values / (left + right || 1);
+}
+
+/** A bucket is hashed if its files are sorted by only some of the keys, and testing the others on every pair would cost more. */
+export function joinMethod(join: Join): 'merge' | 'hash' | 'broadcast' {
+  if (join.strategy === 'BroadcastHashJoin') return 'broadcast';
+  const hasMoreKeys = join.keys.filter((key) => !key.nullSafe).length > mergeKeys(join).length;
+  return hasMoreKeys && !join.hinted && pairsPerRow(join) * PRICES.testPair > PRICES.hashRow ? 'hash' : 'merge';
+}
+
+/** The side that passes through: the one that is not broadcast or hashed, or whose unmatched rows are kept, or else the larger. */
+export function streamedSide(join: Join): Side {
+  const { origin, strategy, build, left, right } = join;
+  const { type } = origin;
   if (strategy === 'BroadcastHashJoin' && build) return otherSide(build);
-  if (type !== 'inner' && type !== 'full') return type === 'right' ? 'right' : 'left';
+  if (type === 'semi' || type === 'anti') return 'left';
+  if (joinMethod(join) === 'hash') return expectedRows(right) > expectedRows(left) ? 'right' : 'left';
+  if (type === 'left' || type === 'right') return type;
   return right.estimate.rows > left.estimate.rows ? 'right' : 'left';
 }
 
 function joinOrder(join: Join): Order {
   const { type } = join.origin;
   const streamed = streamedSide(join);
-  const keys = join.strategy === 'BroadcastHashJoin' ? join.keys.filter((key) => !key.nullSafe) : mergeKeys(join);
+  const isMerged = joinMethod(join) === 'merge';
+  const keys = isMerged ? mergeKeys(join) : join.keys.filter((key) => !key.nullSafe);
   const hasCondition = join.residual.length > 0 || keys.length < join.keys.length;
   // Rows that turn out to have no match come late.
-  if (type === 'full' || (hasCondition && (type === 'left' || type === 'right'))) return [];
-  if (join.strategy === 'BroadcastHashJoin') return orderOf(join[streamed]);
+  if (type === 'full' || type === otherSide(streamed) || (type === streamed && hasCondition)) return [];
+  if (!isMerged) return orderOf(join[streamed]);
   const sides = type === 'inner' ? SIDES : [streamed];
   return keys.map((key) => sides.map((side) => key[side]).filter((value) => value.kind === 'attribute'));
 }
@@ -71,7 +95,16 @@ export function groupOrder(plan: Aggregate): Order {
   return plan.partial ? [] : renamed(orderOf(plan.input), plan.groups);
 }
 
+const orders = new WeakMap<Physical, Order>();
+
+/** Remembered, since each join asks it of its sides several times. */
 export function orderOf(plan: Physical): Order {
+  const order = orders.get(plan) ?? findOrder(plan);
+  orders.set(plan, order);
+  return order;
+}
+
+function findOrder(plan: Physical): Order {
   switch (plan.kind) {
     case 'scan': {
       const { sortBy } = plan.origin.source.layout;

@@ -12,6 +12,7 @@ import { translateAggregates } from './aggregates.js';
 import { checkFlat, NotForKernel, Translator } from './expressions.js';
 import {
   groupOrder,
+  joinMethod,
   mergeKeys,
   type Order,
   orderOf,
@@ -30,6 +31,8 @@ export interface KernelPlan {
   readonly lookups: readonly Expr[];
   /** The operators whose rows are sorted in memory, and by what. */
   readonly sorts: ReadonlyMap<Physical, readonly Expr[]>;
+  /** Those whose rows are hashed, a bucket at a time. */
+  readonly hashed: readonly Physical[];
   /** Spark's name for what the kernel does, where that is not the planned one. */
   readonly names: ReadonlyMap<Physical, string>;
 }
@@ -61,6 +64,7 @@ function keepsFirstRows(filter: Expr, { functions }: Window): boolean {
 class Builder {
   readonly leaves: Physical[] = [];
   readonly sorts = new Map<Physical, readonly Expr[]>();
+  readonly hashed: Physical[] = [];
   readonly names = new Map<Physical, string>();
   readonly translator = new Translator();
 
@@ -140,7 +144,8 @@ class Builder {
     const { origin, strategy } = join;
     if (strategy !== 'SortMergeJoin' && strategy !== 'BroadcastHashJoin')
       throw new NotForKernel(`the kernel has no ${strategy}`);
-    const isMerged = strategy === 'SortMergeJoin';
+    const method = joinMethod(join);
+    const isMerged = method === 'merge';
     const keys = isMerged ? mergeKeys(join) : join.keys.filter((key) => !key.nullSafe);
     if (origin.nullAware || keys.length === 0) throw new NotForKernel('the kernel does not match NULL keys');
     const otherKeys = join.keys.filter((key) => !keys.includes(key));
@@ -150,6 +155,10 @@ class Builder {
     ];
     const read = [...needed, ...terms.flatMap(attributesOf)];
     const streamed = streamedSide(join);
+    if (method === 'hash') {
+      this.names.set(join, 'ShuffledHashJoin');
+      this.hashed.push(join[otherSide(streamed)]);
+    }
     const side = (name: Side): JoinSide =>
       this.#side(
         join[name],
@@ -160,8 +169,9 @@ class Builder {
       );
     return {
       kind: 'join',
-      method: isMerged ? 'merge' : 'broadcast',
-      type: origin.type === 'left' || origin.type === 'right' ? 'outer' : origin.type,
+      method,
+      type:
+        origin.type === 'left' || origin.type === 'right' ? (origin.type === streamed ? 'left' : 'right') : origin.type,
       streamed: side(streamed),
       buffered: side(otherSide(streamed)),
       condition: terms.length > 0 ? this.translator.translate(allOf(terms)) : undefined,
@@ -260,6 +270,7 @@ export function planKernel(root: Physical, wanted: Columns = []): KernelPlan | {
     const {
       leaves,
       sorts,
+      hashed,
       names,
       translator: { lookups },
     } = builder;
@@ -268,6 +279,7 @@ export function planKernel(root: Physical, wanted: Columns = []): KernelPlan | {
       leaves,
       lookups,
       sorts,
+      hashed,
       names,
     };
   } catch (error) {

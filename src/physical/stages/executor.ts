@@ -4,12 +4,11 @@ import { readsFileColumn } from '../../plan/file-column.js';
 import { isLocal } from '../../storage/index.js';
 import { isTextFormat } from '../../tables/formats.js';
 import { FEW_HASHED_ROWS, PRICES } from '../cost.js';
-import { distinctValues } from '../distinct-values.js';
 import { isKeyLookup } from '../kernel/key-lookups.js';
-import { mergeKeys } from '../kernel/order.js';
+import { joinMethod, pairsPerRow } from '../kernel/order.js';
 import { type KernelPlan, planKernel } from '../kernel/program.js';
 import { isBuckets } from '../partitioning.js';
-import { type Join, type Physical, SIDES } from '../plan.js';
+import type { Join, Physical } from '../plan.js';
 import type { Facts } from '../planner.js';
 import type { Consumer, Stage } from './graph.js';
 import { keptByLookups } from './lookups.js';
@@ -32,13 +31,8 @@ const total = (plans: readonly Physical[], figure: 'rows' | 'bytes'): number =>
   sumOf(plans, ({ estimate }) => estimate[figure]);
 
 /** Whether a merge's key repeats so often on both sides that its pairs of rows cost more than hashing the sides would. */
-function makesManyPairs(plan: Join): boolean {
-  const [key, ...others] = mergeKeys(plan);
-  if (!key || others.length > 0) return false;
-  const values = Math.max(...SIDES.map((side) => distinctValues(plan[side], key[side]) ?? Number.POSITIVE_INFINITY));
-  const [left, right] = [plan.left.estimate.rows, plan.right.estimate.rows];
-  return ((left * right) / values) * PRICES.testPair > (left + right) * (PRICES.hashRow + PRICES.cacheMiss);
-}
+const makesManyPairs = (join: Join): boolean =>
+  joinMethod(join) === 'merge' && pairsPerRow(join) * PRICES.testPair > PRICES.hashRow + PRICES.cacheMiss;
 
 /** Whether storing a region's broadcast sides, and hashing them in every worker, costs more than hashing its own rows would. */
 function broadcastsCostMore({ inputs, broadcasts }: Region, { threads }: Facts): boolean {
@@ -79,7 +73,7 @@ function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | u
 
 /** Why the kernel's program for a region would not fit a task's memory. */
 function whyTooLarge(
-  { sorts }: KernelPlan,
+  { sorts, hashed }: KernelPlan,
   { broadcasts }: Region,
   partitions: number,
   facts: Facts,
@@ -87,6 +81,8 @@ function whyTooLarge(
   const room = taskMemory(facts.memory, facts.threads) / SORT_OVERHEAD;
   if (total([...sorts.keys()], 'bytes') / partitions > room)
     return 'its buckets are not sorted by the key, and are too large to sort in memory';
+  if (total(hashed, 'bytes') / partitions > room)
+    return 'its buckets are sorted by only some of the keys, and are too large to hash in memory';
   return total(broadcasts, 'bytes') > room
     ? "its broadcast side is too large for the kernel's share of memory"
     : undefined;

@@ -130,6 +130,19 @@ function keptShare(lookup: Lookup | undefined): number {
   return keys > 0 ? Math.min(1, table.input.estimate.rows / keys) : 1;
 }
 
+/** The rows that a plan is expected to give once its lookups have dropped theirs. Keys of several columns are taken to match once. */
+export function expectedRows(plan: Physical): number {
+  if (plan.kind === 'filter' || plan.kind === 'project')
+    return (expectedRows(plan.input) * plan.estimate.rows) / (plan.input.estimate.rows || 1);
+  if (plan.kind !== 'join') return plan.estimate.rows;
+  const lookup = lookupOf(plan);
+  if (lookup) return expectedRows(plan[lookup.streamed]) * keptShare(lookup);
+  const { type } = plan.origin;
+  if (type !== 'inner' && type !== 'full') return expectedRows(type === 'right' ? plan.right : plan.left);
+  const pick = type === 'inner' && plan.keys.length > 1 ? Math.min : Math.max;
+  return pick(expectedRows(plan.left), expectedRows(plan.right));
+}
+
 /** The share of a region's rows that its lookups are expected to keep, which the estimate of a join leaves out. */
 export const keptByLookups = ({ operators }: Region): number =>
   operators.reduce((share, plan) => share * keptShare(lookupOf(plan)), 1);

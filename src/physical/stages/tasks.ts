@@ -154,14 +154,18 @@ export function coalesceTasks(tasks: readonly Task[], broadcastBytes: number, fa
 }
 
 /** So that a worker that finishes early has more to take. */
-const KERNEL_TASKS_PER_THREAD = 4;
+const KERNEL_TASKS_PER_THREAD = 2;
+/** The kernel takes about as long over this many advisory partitions as DuckDB does over one. */
+const KERNEL_TASK_PARTITIONS = 4;
 
 /** Has a task on the kernel run several partitions, since each task costs a message, a file of results and a fresh hash table. */
 export function inParts(tasks: readonly Task[], facts: Facts): Task[] {
   const advisory = facts.settings.value('spark.sql.adaptive.advisoryPartitionSizeInBytes');
-  const evenShare = sumOf(tasks, taskBytes) / (KERNEL_TASKS_PER_THREAD * facts.threads);
+  const total = sumOf(tasks, taskBytes);
+  // Half a partition more, or a share would seldom hold its last one.
+  const evenShare = total / (KERNEL_TASKS_PER_THREAD * facts.threads) + total / tasks.length / 2;
   // DuckDB may have to take the task over.
-  const target = Math.min(advisory, evenShare, hashTableBudget(facts));
+  const target = Math.min(KERNEL_TASK_PARTITIONS * advisory, evenShare, hashTableBudget(facts));
   return neighbours(tasks, target, MAX_PINNED_FILES).map((parts) =>
     parts.length === 1 ? parts[0] : { ...joined(parts), parts },
   );
