@@ -2,6 +2,8 @@ import { mkdtemp } from 'node:fs/promises';
 import { sumOf } from '../collections/lists.js';
 import { hasCode } from '../errors/error.js';
 import { bucketJoinsFirst } from '../physical/adaptive/bucket-joins-first.js';
+import { groupBeforeLookups } from '../physical/adaptive/group-before-lookups.js';
+import { withSemiJoins } from '../physical/adaptive/semi-joins.js';
 import { describePlan, operator } from '../physical/describe.js';
 import { notesOn } from '../physical/notes.js';
 import type { MaterializedRows, Physical } from '../physical/plan.js';
@@ -84,7 +86,9 @@ async function finalPlan(plan: LogicalPlan, run: Run): Promise<Physical> {
     return rows;
   });
   await listFiles(valued, run);
-  return adapt(bucketJoinsFirst(await withNarrowGroupings(valued, run), run), run);
+  if (!run.settings.value('spark.sql.adaptive.enabled')) return adapt(valued, run);
+  const reduced = groupBeforeLookups(withSemiJoins(await withNarrowGroupings(valued, run), run), run);
+  return adapt(bucketJoinsFirst(reduced, run), run);
 }
 
 /** The optimised plan that is to run, which reads what it repeats from scratch files. */

@@ -1,7 +1,7 @@
 import { UnshuffleError } from '../errors/error.js';
-import { type Expr, newAttribute } from '../plan/expression.js';
+import { type Call, type Expr, newAttribute } from '../plan/expression.js';
 import { hasSubquery, sizeOf, someExpr } from '../plan/expression-tree.js';
-import { isFloating } from '../values/types.js';
+import { isFloating, MAX_PRECISION } from '../values/types.js';
 import { COLLECTION_AGGREGATES } from './aggregates/collections.js';
 import type { AggregateFunction } from './aggregates/definition.js';
 import { APPROX_COUNT_DISTINCT } from './aggregates/distinct-count.js';
@@ -105,12 +105,18 @@ export function isDeterministic(expr: Expr): boolean {
   return !someExpr(expr, (part) => part.kind === 'call' && isRandom(part.name));
 }
 
+/** Short of the greatest precision, the type of decimal arithmetic holds any result. */
+function isRoomyDecimal({ name, type, args: [, divisor] }: Call): boolean {
+  if (type.kind !== 'decimal' || type.precision === MAX_PRECISION) return false;
+  return ['+', '-', '*'].includes(name) || (name === '/' && divisor?.kind === 'literal' && divisor.value !== 0n);
+}
+
 function failsItself(expr: Expr): boolean {
   if (expr.kind === 'cast') return expr.mode !== 'try' && castCanFail(expr.input.type, expr.type);
   if (expr.kind === 'subquery') return expr.test === 'scalar';
   if (expr.kind !== 'call') return false;
   const neverOverflows = isFloating(expr.type) && ['+', '-', '*', 'negative', 'abs'].includes(expr.name);
-  return !neverOverflows && !scalarEntry(expr.name)?.neverFails;
+  return !neverOverflows && !isRoomyDecimal(expr) && !scalarEntry(expr.name)?.neverFails;
 }
 
 /** Whether some row could make it raise an error, in which case it must not be computed for more rows than written. */

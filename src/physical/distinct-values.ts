@@ -4,7 +4,7 @@ import { originOf } from './lineage.js';
 import type { FileScan, Physical } from './plan.js';
 
 /** How many whole numbers or days lie within the bounds of a scan's files. */
-function valuesInBounds({ files, output }: FileScan, column: string): number | undefined {
+export function valuesInBounds({ files, output }: FileScan, column: string): number | undefined {
   const type = output.find(({ name }) => name === column)?.type;
   if (!type || !(isIntegral(type) || type.kind === 'date')) return undefined;
   let [least, greatest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];

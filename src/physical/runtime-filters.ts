@@ -1,9 +1,11 @@
+import type { Expr } from '../plan/expression.js';
 import { attributesOf, hasSubquery } from '../plan/expression-tree.js';
 import { substitute } from '../plan/plan-building.js';
 import type { Settings } from '../settings/settings.js';
+import { valuesInBounds } from './distinct-values.js';
 import type { JoinKey } from './join-keys.js';
 import { canReplicate } from './join-selection.js';
-import { type Origin, originsOf, scansOf } from './lineage.js';
+import { type Origin, originOf, originsOf, scansOf } from './lineage.js';
 import {
   childrenOf,
   expressionsIn,
@@ -65,6 +67,14 @@ function computedKeyFilters(plan: Physical, key: JoinKey, from: Side): RuntimeFi
   });
 }
 
+/** Whether a value looks like the key of a whole table of many rows: its bounds have room for each row's, and little more. */
+function isKeyOf(table: Physical, value: Expr, manyRows: number): boolean {
+  const { rows } = table.estimate;
+  const origin = rows > manyRows && isRowWise(table) ? originOf(table, value) : undefined;
+  const span = (origin && valuesInBounds(origin.scan, origin.column)) ?? 0;
+  return span >= rows && span <= 2 * rows;
+}
+
 function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
   const source = beneathMovement(join[from]);
   const target = otherSide(from);
@@ -91,8 +101,9 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
       (name) => traced.find((other) => other.scan === scan && other.column === name)?.key ?? [],
     );
     // A few keys may repeat over many rows, so a side that is in hand or tiny beside the table is always asked.
-    const mayMissBuckets =
-      isBroadcast || source.estimate.rows <= Math.max(bucketing.count * KEYS_PER_BUCKET, scan.estimate.rows / 100);
+    const enoughKeys = bucketing.count * KEYS_PER_BUCKET;
+    const isCheap = isBroadcast || source.estimate.rows <= Math.max(enoughKeys, scan.estimate.rows / 100);
+    const mayMissBuckets = isCheap && (isNarrowed || !isKeyOf(source, key, enoughKeys));
     return mayMissBuckets && keys.length === bucketing.columns.length
       ? [{ scan, prunes: 'buckets', columns: bucketing.columns, from, keys }]
       : [];

@@ -100,14 +100,21 @@ export function referencesOf(expr: Expr): Attribute[] {
   return [...attributesOf(expr), ...subqueryPlansOf(expr).flatMap(outerReferences)];
 }
 
+const knownOuterReferences = new WeakMap<LogicalPlan, readonly Attribute[]>();
+
 /** The columns that a plan uses but does not produce: those of the query around a correlated subquery or lateral join. */
-export function outerReferences(plan: LogicalPlan): Attribute[] {
+export function outerReferences(plan: LogicalPlan): readonly Attribute[] {
+  // Each join asks this of all that lies beneath it, whenever it is planned.
+  const known = knownOuterReferences.get(plan);
+  if (known) return known;
   const inputs = inputsOf(plan);
   const outer = new Map<number, Attribute>();
   for (const expr of expressionsOf(plan)) for (const used of referencesOf(expr)) outer.set(used.id, used);
   for (const input of inputs) for (const used of outerReferences(input)) outer.set(used.id, used);
   for (const input of inputs) if (outer.size > 0) for (const { id } of outputOf(input)) outer.delete(id);
-  return [...outer.values()];
+  const found = [...outer.values()];
+  knownOuterReferences.set(plan, found);
+  return found;
 }
 
 /** The tables that a plan reads, in its subqueries too, each once. */

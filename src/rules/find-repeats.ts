@@ -51,7 +51,7 @@ function withLookalikes(root: LogicalPlan): Set<LogicalPlan> {
 }
 
 /** Equal for plans that differ only in the ids and aliases of their columns. */
-function signatureOf(plan: LogicalPlan, identities: Map<unknown, number>): string {
+export function signatureOf(plan: LogicalPlan, identities: Map<unknown, number>): string {
   const ids = new Map<unknown, number>();
   const numberIn = (numbers: Map<unknown, number>, item: unknown): number =>
     numbers.get(item) ?? numbers.set(item, numbers.size).size - 1;

@@ -4,6 +4,7 @@ import { conditionOf, conjunctsOf, hasSubquery, sizeOf } from '../plan/expressio
 import { generatedBy, type Join, type LogicalPlan, type Named, outputOf, type Union } from '../plan/logical.js';
 import { definitionsOf, filterBy, idsOf, substitute } from '../plan/plan-building.js';
 import { mapInputs, referencesOf } from '../plan/plan-tree.js';
+import { foldComparisons } from './fold-comparisons.js';
 import { isTooDeepToInline, outputIds, usesAny, usesOnly } from './traversal.js';
 
 /** A condition that would grow by more stops above the projection, since inlining can double it at every level. */
@@ -17,10 +18,12 @@ export function pushFilters(plan: LogicalPlan): LogicalPlan {
   return push(plan, []);
 }
 
+const isTest = (conjunct: Expr): boolean => conjunct.kind !== 'literal' || conjunct.value !== true;
+
 function push(plan: LogicalPlan, conjuncts: readonly Expr[]): LogicalPlan {
   switch (plan.kind) {
     case 'filter': {
-      const own = conjunctsOf(plan.predicate).filter((part) => part.kind !== 'literal' || part.value !== true);
+      const own = conjunctsOf(plan.predicate).filter(isTest);
       return push(plan.input, [...own, ...conjuncts]);
     }
     case 'project':
@@ -69,7 +72,9 @@ function pushThroughDefinitions(plan: LogicalPlan, items: readonly Named[], conj
     if (hasSubquery(conjunct) || !computed.every(canInline)) return false;
     return computed.length === 1 || computed.reduce((size, value) => size + sizeOf(value), 0) <= MAX_INLINED_SIZE;
   });
-  const inlined = passing.flatMap((conjunct) => conjunctsOf(substitute(conjunct, definitions)));
+  const inlined = passing
+    .flatMap((conjunct) => conjunctsOf(foldComparisons(substitute(conjunct, definitions))))
+    .filter(isTest);
   return filterBy(
     mapInputs(plan, (input) => push(input, inlined)),
     staying,

@@ -51,8 +51,7 @@ function reordered(plan: LogicalPlan, chain: Chain, facts: Facts): LogicalPlan |
  * Broadcast joins come next, since they keep the buckets.
  */
 export function bucketJoinsFirst(plan: LogicalPlan, facts: Facts): LogicalPlan {
-  const { settings } = facts;
-  if (plan.kind === 'shared' || !settings.value('spark.sql.adaptive.enabled')) return plan;
+  if (plan.kind === 'shared') return plan;
   const chain = chainOf(plan);
   if (chain.relations.length < 3) return withInputs(plan, (input) => bucketJoinsFirst(input, facts));
   const relations = new Map(chain.relations.map((relation) => [relation, bucketJoinsFirst(relation, facts)]));

@@ -152,7 +152,6 @@ export function narrowGroupings(
 ): { plan: LogicalPlan; scans: ReadonlyMap<Scan, ScanFiles>; uncounted: LogicalPlan[] } {
   const scans = new Map<Scan, ScanFiles>();
   const uncounted = new Set<LogicalPlan>();
-  if (!facts.settings.value('spark.sql.adaptive.enabled')) return { plan, scans, uncounted: [] };
   const result = narrowAll(plan, {
     facts: { ...facts, filesOf: (scan) => scans.get(scan) ?? facts.filesOf(scan) },
     scans,
