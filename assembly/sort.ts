@@ -1,5 +1,5 @@
 // A stable radix sort from the top, on the bits in which the keys differ, finished by insertion.
-import { cell, index, lengthOf, setCell, setIndex } from './cells';
+import { addressOf, cell, index, lengthOf, setCell, setIndex } from './cells';
 import { prefixAt } from './keys';
 import { compareStrings } from './strings';
 
@@ -95,14 +95,34 @@ function mergeSort(strings: usize, rows: usize, spare: usize, count: i32): void 
   }
 }
 
+/** How many strings are fetched ahead of their comparisons. */
+const FETCHED = 256;
+const SINK = memory.data(4);
+
+/** Reads the ends of some strings. These reads miss the cache side by side, where comparisons would miss it one by one. */
+function fetchStrings(strings: usize, rows: usize, count: i32): void {
+  let sum = 0;
+  for (let i = 0; i < count; i++) sum += lengthOf(cell(strings, index(rows, i)));
+  for (let i = 0; i < count; i++) {
+    const text = cell(strings, index(rows, i));
+    sum += <i32>load<u8>(addressOf(text)) + <i32>load<u8>(addressOf(text) + lengthOf(text));
+  }
+  store<i32>(SINK, sum);
+}
+
 function sortFrom(strings: usize, rows: usize, keys: usize, space: usize, count: i32, round: i32): void {
   for (let i = 0; i < count; i++) setCell(keys, i, inline.always(prefixAt(cell(strings, index(rows, i)), 7 * round)));
   sortIntegers(keys, rows, space, count);
-  for (let start = 0, end = 1; start < count; start = end++) {
+  for (let start = 0, end = 1, fetched = 0; start < count; start = end++) {
     while (end < count && cell(keys, end) === cell(keys, start)) end++;
     const size = end - start;
-    if (size === 1 || lengthOf(cell(strings, index(rows, start))) <= 7 * (round + 1)) continue;
+    if (size === 1) continue;
     const tied = rows + ((<usize>start) << 2);
+    if (start >= fetched && size <= SHORT && count > CACHED_ROWS) {
+      fetchStrings(strings, tied, min(FETCHED, count - start));
+      fetched = start + FETCHED;
+    }
+    if (lengthOf(cell(strings, index(rows, start))) <= 7 * (round + 1)) continue;
     if (size <= SHORT || round === MAX_ROUNDS) mergeSort(strings, tied, space + COUNTS_BYTES, size);
     else sortFrom(strings, tied, keys + ((<usize>start) << 3), space, size, round + 1);
   }

@@ -49,19 +49,17 @@ export function gatherIndexes(data: usize, indexes: usize, out: usize, count: i3
   for (; at < end; at += 4, to += 4) store<i32>(to, index(data, load<i32>(at)));
 }
 
-const BLOCK_BITS = 14;
-
 /**
- * Splits a permutation into two gathers that hit the cache: by `first`, which stays within blocks of rows, and then by what
+ * Splits a permutation into two gathers that hit the cache: within each block of `1 << bits` rows by `first`, and then by what
  * is left in `order`, which reads each block from start to end. `cursors` is spare room for an index a block.
  */
-export function splitPermutation(order: usize, first: usize, cursors: usize, count: i32): void {
-  for (let block = 0; block <= count >> BLOCK_BITS; block++) setIndex(cursors, block, block << BLOCK_BITS);
+export function splitPermutation(order: usize, first: usize, cursors: usize, bits: i32, count: i32): void {
+  for (let block = 0; block <= count >> bits; block++) setIndex(cursors, block, block << bits);
   for (let i = 0; i < count; i++) {
     const row = index(order, i);
-    const place = index(cursors, row >> BLOCK_BITS);
-    setIndex(cursors, row >> BLOCK_BITS, place + 1);
-    setIndex(first, place, row);
+    const place = index(cursors, row >> bits);
+    setIndex(cursors, row >> bits, place + 1);
+    setIndex(first, place, row & ((1 << bits) - 1));
     setIndex(order, i, place);
   }
 }

@@ -2,6 +2,10 @@ import type { Attribute } from '../../plan/expression.js';
 import { Block, type Heap } from './memory.js';
 import { type Batch, type Storage, storageOf, type Vector, vectorOf, widthOf } from './vector.js';
 
+/** A block of one column fits the cache. */
+const BLOCK_BITS = 14;
+const BLOCK_ROWS = 2 ** BLOCK_BITS;
+
 /** Holds copies of strings, which never move. */
 export class StringArena {
   bytes = 0;
@@ -87,16 +91,19 @@ export class ColumnBuffer {
     this.count = total;
   }
 
-  /** Gathers all the rows by one permutation into `spare`, and back by another. */
-  permute(first: number, second: number, spare: number): void {
-    const { loops } = this.#heap.memory;
+  /** Rearranges each block of rows by indexes that count from its start. Copying it to `spare` brings it into the cache. */
+  permuteBlocks(indexes: number, spare: number): void {
+    const { loops, bytes } = this.#heap.memory;
     const { data, valid } = this.vector;
-    const gather = this.#storage === 'wide' ? loops.gatherWide : loops.gather;
-    gather(data, first, spare, this.count);
-    gather(spare, second, data, this.count);
-    if (valid === 0) return;
-    loops.gatherMask(valid, first, spare, this.count);
-    loops.gatherMask(spare, second, valid, this.count);
+    const [width, gather] = [widthOf(this.#storage), this.#storage === 'wide' ? loops.gatherWide : loops.gather];
+    for (let from = 0; from < this.count; from += BLOCK_ROWS) {
+      const count = Math.min(BLOCK_ROWS, this.count - from);
+      bytes.copyWithin(spare, data + from * width, data + (from + count) * width);
+      gather(spare, indexes + 4 * from, data + from * width, count);
+      if (valid === 0) continue;
+      bytes.copyWithin(spare, valid + from, valid + from + count);
+      loops.gatherMask(spare, indexes + 4 * from, valid + from, count);
+    }
   }
 
   clear(): void {
@@ -145,14 +152,13 @@ export class RowBuffer implements Batch {
     this.count += batch.count;
   }
 
-  /** Puts all the rows in the order of some indexes, which it spoils. One gather would miss the cache on every value. */
-  reorder(order: number, spare: Block): void {
+  /** Moves the rows, and changes `order` to match, so that gathering by it does not miss the cache on every value. */
+  prepareFor(order: number, spare: Block): void {
     const { count } = this;
-    const width = Math.max(8, ...this.#attributes.map(({ type }) => widthOf(storageOf(type))));
-    const values = spare.reserve((width + 4) * count + 8);
-    const first = values + width * count + 4;
-    this.#heap.memory.loops.splitPermutation(order, first, values, count);
-    for (const column of this.#columns.values()) column.permute(first, order, values);
+    const room = 16 * Math.min(count, BLOCK_ROWS) + 4 * Math.ceil(count / BLOCK_ROWS + 1);
+    const values = spare.reserve(room + 4 * count);
+    this.#heap.memory.loops.splitPermutation(order, values + room, values, BLOCK_BITS, count);
+    for (const column of this.#columns.values()) column.permuteBlocks(values + room, values);
   }
 
   clear(): void {

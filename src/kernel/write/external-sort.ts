@@ -9,7 +9,7 @@ import { cellBytesOf } from '../parquet/file-writer.js';
 import type { Ordering } from '../program.js';
 import { RowBuffer } from '../vectors/buffers.js';
 import { Arena, BATCH_ROWS, Block } from '../vectors/memory.js';
-import { type Batch, type Batches, inBatches, slice } from '../vectors/vector.js';
+import { type Batch, type Batches, Selector, slice } from '../vectors/vector.js';
 import { BlockReader, BlockWriter, NO_BLOCK } from './blocks.js';
 import type { Chain } from './sinks.js';
 
@@ -87,8 +87,9 @@ export class ExternalSort {
         const fitting = Math.ceil((heap.size * WINDOW_SHARE * rows.count) / (rows.bytes + keyBytes));
         this.#windowRows = Math.min(this.#windowRows, fitting);
         const vectors = keys.map((key) => rows.column(key));
-        rows.reorder(new Sorter(heap).order(encoder.encode(vectors, rows.count), rows.count), new Block(heap));
-        return inBatches(rows);
+        const order = new Sorter(heap).order(encoder.encode(vectors, rows.count), rows.count);
+        rows.prepareFor(order, new Block(heap));
+        return new Selector(heap).selectAll(rows, order, rows.count);
       },
     };
   }

@@ -7,16 +7,7 @@ import { cellBytesOf } from '../parquet/file-writer.js';
 import { RowBuffer } from '../vectors/buffers.js';
 import { BATCH_ROWS, Block, type Heap } from '../vectors/memory.js';
 import { pack, unpack } from '../vectors/scalars.js';
-import {
-  type Batch,
-  type Batches,
-  inBatches,
-  Selector,
-  slice,
-  storageOf,
-  type Vector,
-  vectorOf,
-} from '../vectors/vector.js';
+import { type Batch, type Batches, Selector, storageOf, type Vector, vectorOf } from '../vectors/vector.js';
 import { BlockWriter, NO_BLOCK } from './blocks.js';
 import type { ScatteredGroup, ScatterSink } from './sinks.js';
 
@@ -83,11 +74,11 @@ export function scatter(
 
   const flush = (): void => {
     loops.orderByGroup(ids, held.count, groups.length, order, ends.reserve(4 * groups.length));
-    held.reorder(order, spare);
+    held.prepareFor(order, spare);
     let start = 0;
     for (const [id, group] of groups.entries()) {
       const end = view.getInt32(ends.address + 4 * id, true);
-      for (const batch of inBatches(slice(held, start, end))) group.last = writer.append(batch, group.last);
+      for (const batch of selector.selectAll(held, order + 4 * start, end - start)) group.last = writer.append(batch, group.last);
       group.rows += end - start;
       start = end;
     }
