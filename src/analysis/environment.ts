@@ -46,6 +46,8 @@ export interface Analysis {
   /** Each table is opened once, so that all its uses see one version. */
   readonly relations: Map<string, Relation>;
   readonly reads: Map<string, readonly Source[]>;
+  /** The parts of the query that have been searched for tables to open. */
+  readonly openedAhead: Set<Query>;
   /** Each use of a DataFrame, for `df.col()`. */
   readonly uses: Map<Query, Scope[]>;
   /** The uses that are directly one side of a join, by that join's number. Outer joins have higher numbers. */

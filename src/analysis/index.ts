@@ -29,6 +29,7 @@ function newEnvironment(context: AnalysisContext, parameters: Parameters | undef
     notes: [],
     relations: new Map(),
     reads: new Map(),
+    openedAhead: new Set(),
     uses: new Map(),
     joinSides: new Map(),
     spellings: new Map(),

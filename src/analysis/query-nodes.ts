@@ -15,6 +15,7 @@ import { resolveIdentifiers } from './identifiers.js';
 import { analyzeJoin } from './joins.js';
 import { analyzeTableFunction, analyzeValues } from './literal-tables.js';
 import { dropNulls, fillNulls, replaceValues } from './missing-values.js';
+import { openAhead } from './open-ahead.js';
 import { limitScope, sortScope } from './ordering.js';
 import { fromOrigin } from './origins.js';
 import { analyzePivot } from './pivot.js';
@@ -44,8 +45,10 @@ export async function analyzeNode(query: Query, environment: Environment): Promi
     case 'select':
       return analyzeSelect(query, environment);
     case 'join':
+      await openAhead(query, environment);
       return analyzeJoin(query, environment);
     case 'set':
+      await openAhead(query, environment);
       return analyzeSet(query, environment);
     case 'with':
       return analyzeWith(query, environment);

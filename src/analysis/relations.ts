@@ -11,7 +11,7 @@ import { errorAt } from '../sql/index.js';
 import type { LocalData } from '../values/local-data.js';
 import { findField, type Schema, STRING, sameName } from '../values/types.js';
 import { useCommonTable } from './common-tables.js';
-import type { Analysis, Environment } from './environment.js';
+import type { Analysis, CommonTable, Environment } from './environment.js';
 import { keepingFiles, scopeOfScan } from './file-columns.js';
 import { hintRelation } from './hints.js';
 import { quoted } from './names.js';
@@ -88,7 +88,7 @@ async function openRelation(
 }
 
 /** In a DataFrame a name is the temporary view that it captured; failing that a table, and only then a view made since. */
-async function findRelation(query: TableQuery, environment: Environment): Promise<Relation> {
+export async function findRelation(query: TableQuery, environment: Environment): Promise<Relation> {
   const { name, asOf, at } = query;
   const { analysis, captured, database } = environment;
   const isCapturable = captured && name.length === 1;
@@ -147,9 +147,15 @@ async function useRelation(query: TableQuery, environment: Environment): Promise
   return aliased(scope, name, columns, query);
 }
 
+export function commonTableOf(
+  { name: [name = '', more] }: TableQuery,
+  { commonTables }: Environment,
+): CommonTable | undefined {
+  return more ? undefined : commonTables.find(({ definition }) => sameName(definition.name, name));
+}
+
 export async function analyzeTable(query: TableQuery, environment: Environment): Promise<Scope> {
-  const [name = '', more] = query.name;
-  const common = more ? undefined : environment.commonTables.find(({ definition }) => sameName(definition.name, name));
+  const common = commonTableOf(query, environment);
   checkOptions(query.options ?? {}, 'reading by name');
   if (common && query.asOf)
     throw errorAt('UNSUPPORTED_FEATURE', `${quoted(query.name)} is a WITH query, which has no versions.`, query.at);
@@ -157,11 +163,16 @@ export async function analyzeTable(query: TableQuery, environment: Environment):
   return hintRelation(scope, query.name, environment);
 }
 
-export async function analyzeRead(query: ReadQuery, environment: Environment): Promise<Scope> {
-  const { context, reads } = environment.analysis;
+export async function findSources(query: ReadQuery, { analysis }: Environment): Promise<readonly Source[]> {
+  const { context, reads } = analysis;
   const key = JSON.stringify({ ...query, origin: undefined });
   const sources = reads.get(key) ?? (await context.read(query));
   reads.set(key, sources);
+  return sources;
+}
+
+export async function analyzeRead(query: ReadQuery, environment: Environment): Promise<Scope> {
+  const sources = await findSources(query, environment);
   if (sources.length === 0) throw errorAt('UNABLE_TO_INFER_SCHEMA', 'Give at least one path to read.');
   return keepingFiles(
     sources.map((source) => enforceNotNull(scanAs(source, query.schema, environment), query.schema ?? [], environment)),

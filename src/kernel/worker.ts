@@ -69,6 +69,9 @@ function failure(error: unknown): Reply {
   return { kind: 'failed', code: 'DISK_FULL', message: 'The disk is full. Free some space and run it again.' };
 }
 
+// Nothing here uses the network, and the Zstd decoder would load all of `fetch` only to read its own code.
+Reflect.deleteProperty(globalThis, 'fetch');
+
 const tasks = new Tasks(workerData);
 
 export default (request: Request): Promise<Reply> => tasks.serve(request);

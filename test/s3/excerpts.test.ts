@@ -223,3 +223,15 @@ test('a server that ignores ranges gives the same rows', async () => {
   const { rows, expected } = await fetching('wide', 'SELECT id, c7 FROM $t WHERE id = 99');
   expect(rows).toEqual(expected);
 });
+
+test('opens the tables of a join side by side', async () => {
+  for (const name of ['first', 'second']) await local.execute(`CREATE TABLE ${name} AS SELECT id FROM range(3)`);
+  const spark = await openSession();
+  s3.log.length = 0;
+  const rows = await spark.execute(`WITH a AS (SELECT * FROM parquet.\`s3://lake/first\`)
+    SELECT count(*) AS n FROM a JOIN parquet.\`s3://lake/second\` USING (id)`);
+  expect(rows).toEqual([{ n: 3n }]);
+  const asked = s3.log.map(({ key, query }) => query.prefix ?? key);
+  const start = asked.findIndex((path) => path.startsWith('second/'));
+  expect(start).toBeLessThan(asked.findIndex((path) => path.startsWith('first/_unshuffle/log/')));
+});

@@ -78,7 +78,8 @@ export function scatter(
     let start = 0;
     for (const [id, group] of groups.entries()) {
       const end = view.getInt32(ends.address + 4 * id, true);
-      for (const batch of selector.selectAll(held, order + 4 * start, end - start)) group.last = writer.append(batch, group.last);
+      for (const batch of selector.selectAll(held, order + 4 * start, end - start))
+        group.last = writer.append(batch, group.last);
       group.rows += end - start;
       start = end;
     }

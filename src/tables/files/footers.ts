@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { mapConcurrently } from '../../collections/map-concurrently.js';
 import type { Database } from '../../duckdb/database.js';
 import { hasCode, UnshuffleError } from '../../errors/error.js';
@@ -13,6 +14,9 @@ import { refinementBy, writerTypes } from './writer-schemas.js';
 
 const FILES_PER_STATEMENT = 256;
 const BYTES_PER_STATEMENT = 2 ** 30;
+
+/** Every task that is getting ready may want a few footers. Asking all at once would start a second process for DuckDB. */
+const inTurn = pLimit(2);
 
 /**
  * JSON text crosses into JavaScript far faster than nested values do. The sort gathers the files, which come a chunk
@@ -47,7 +51,8 @@ export async function readFooters(
     async (batch, stop) => {
       const local = await localizeParquet(storage, batch, undefined, stop);
       try {
-        const rows = await database.query(footerSql(local.paths), { signal: stop }).catch((error) => {
+        const ask = () => database.query(footerSql(local.paths), { signal: stop });
+        const rows = await (files.length < FILES_PER_STATEMENT ? inTurn(ask) : ask()).catch((error) => {
           throw namingFile(error, batch, local.paths);
         });
         const rowByPath = new Map(rows.map(([path, ...row]) => [path, row.map((value) => String(value ?? '[]'))]));
