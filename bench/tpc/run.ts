@@ -1,4 +1,5 @@
 import { DuckDBInstance } from '@duckdb/node-api';
+import { pythonPeer } from '../python-peer.js';
 import { median, sameRows, time } from '../report.js';
 import { inSparkDialect, type Layout, openSession, type Suite } from './suites.js';
 
@@ -63,6 +64,23 @@ async function openUnshuffle(suite: Suite, layout: Layout, memory?: string): Pro
   };
 }
 
+/** DuckDB divides decimals as doubles, which can break a tie in a rank. So Spark settles a difference, if it is installed. */
+async function rowsOnSpark({ folder, tables }: Suite, query: string): Promise<Rows> {
+  const settings = {
+    engine: 'Spark',
+    sql: inSparkDialect(query),
+    tables: Object.fromEntries(tables.map((table) => [table, { folder: `${folder}/flat/${table}` }])),
+    scratch: folder,
+  };
+  const spark = await pythonPeer('pyspark', 'bench/peers/engines.py', settings).catch((error) => {
+    throw new Error(`ROWS DIFFER from DuckDB's, and Spark cannot be asked: ${error.message}`);
+  });
+  await spark.run();
+  const rows = await spark.rows();
+  await spark.close();
+  return rows;
+}
+
 async function timed(engine: Engine, query: string, runs: number): Promise<{ seconds: number; rows: Rows }> {
   const run = await engine.prepare(query);
   const seconds: number[] = [];
@@ -89,7 +107,7 @@ function summary(timings: readonly Timing[]): unknown[] {
   return [time(seconds), time(duckdbSeconds), ratio({ seconds, duckdbSeconds }), over(1.5), over(2.5), worstText];
 }
 
-/** Prints each query's median times and then the totals, and tells whether every query gave DuckDB's rows. */
+/** Prints each query's median times and then the totals, and tells whether every query gave the right rows. */
 export async function runSuite(suite: Suite, { runs, queries, variants: wanted }: SuiteOptions): Promise<boolean> {
   const chosen = VARIANTS.filter(({ name }) => wanted.length === 0 || wanted.includes(name));
   if (chosen.length < wanted.length)
@@ -107,13 +125,17 @@ export async function runSuite(suite: Suite, { runs, queries, variants: wanted }
     if (queries.length > 0 && !queries.includes(query)) continue;
     const theirs = await timed(duckdb, sql, runs);
     const cells = [`Q${query}`, time(theirs.seconds)];
+    let oracle: Promise<Rows> | undefined;
     for (const variant of variants) {
       try {
         const { seconds, rows } = await timed(variant.engine, sql, variant.runs ?? runs);
-        if (!sameRows(rows, theirs.rows)) throw new Error('ROWS DIFFER');
+        if (!sameRows(rows, theirs.rows)) {
+          oracle ??= rowsOnSpark(suite, sql);
+          if (!sameRows(rows, await oracle)) throw new Error('ROWS DIFFER');
+        }
         const timing = { query, seconds, duckdbSeconds: theirs.seconds };
         variant.timings.push(timing);
-        cells.push(`${time(seconds)}, ${ratio(timing)}`);
+        cells.push(`${time(seconds)}, ${ratio(timing)}${oracle ? ', checked by Spark' : ''}`);
       } catch (error) {
         isRight = false;
         cells.push(`failed: ${(error as Error).message.split('\n')[0]}`);
