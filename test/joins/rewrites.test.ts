@@ -6,7 +6,7 @@ import { sharedSession } from '../support/session.js';
 
 const { spark } = await sharedSession();
 await spark.execute(`CREATE TABLE sales AS SELECT id, nullif(id % 41, 3) AS shop_id, id % 97 AS item_id, id % 9000 AS ticket,
-  nullif(int(id % 13), 5) AS n, CAST(id % 1000 AS DECIMAL(7, 2)) AS price, id % 4 / 2 AS share FROM range(300000)`);
+  nullif(int(id % 13), 5) AS n, CAST(id % 1000 AS DECIMAL(7, 2)) AS price, id % 4 / 2 AS share FROM range(400000)`);
 // Shop 40 is missing, shop 7 is there twice, and one has no id.
 await spark.execute(`CREATE TABLE shops AS SELECT CASE id WHEN 40 THEN 7 WHEN 41 THEN NULL ELSE id END AS shop_id,
   nullif(concat('city ', id % 6), 'city 2') AS city, id % 3 AS region_id, id AS rent FROM range(42)`);
@@ -42,6 +42,7 @@ describe('a grouping by columns that are looked up', () => {
     [true, `SELECT city, count(*) FROM sales s JOIN shops h ON s.shop_id = h.shop_id AND n < rent GROUP BY 1`],
     [false, `SELECT city, sum(n * rent) FROM ${SHOPS} GROUP BY 1`],
     [false, `SELECT city, sum(CASE WHEN city = 'city 1' THEN n ELSE 1 END) FROM ${SHOPS} GROUP BY 1`],
+    [false, `SELECT city, round(stddev(n), 6) FROM ${SHOPS} GROUP BY 1`],
     [false, `SELECT city, median(n) FROM ${SHOPS} GROUP BY 1`],
     [false, `SELECT city, id % 2, count(*) FROM ${SHOPS} GROUP BY 1, 2`],
     [false, `SELECT city, string(-share), count(*) FROM ${SHOPS} GROUP BY 1, 2`],
@@ -69,7 +70,7 @@ describe('a grouping by columns that are looked up', () => {
 });
 
 describe('a join that only repeats rows', () => {
-  const FEW = '(SELECT * FROM sales WHERE id < 2000)';
+  const FEW = '(SELECT * FROM sales WHERE id < 200)';
   const PAIRS = `${FEW} a JOIN sales b ON a.ticket = b.ticket AND a.n < b.n`;
 
   it.each([
@@ -112,9 +113,9 @@ describe('scalar subqueries', () => {
 });
 
 it.each([
-  ["side = 'a'", 300000n],
-  ["side = 'b' OR n = 4", 23119n],
-  ["NOT side = 'b' AND n = 4", 23077n],
+  ["side = 'a'", 400000n],
+  ["side = 'b' OR n = 4", 30811n],
+  ["NOT side = 'b' AND n = 4", 30769n],
   ["side = 'c'", 0n],
   ['side = NULL', 0n],
 ])("decides a test of a union's label inside each branch: %s", async (filter, count) => {

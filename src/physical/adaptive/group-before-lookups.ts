@@ -12,7 +12,7 @@ import { isFloating, isNested } from '../../values/types.js';
 import { inPhases } from '../aggregates.js';
 import { FEW_HASHED_ROWS, PRICES } from '../cost.js';
 import { distinctValues } from '../distinct-values.js';
-import { originOf, scansOf } from '../lineage.js';
+import { originOf } from '../lineage.js';
 import { isFiltered, type Physical } from '../plan.js';
 import { type Facts, planPhysical } from '../planner.js';
 import { pinnedValues } from '../pruning/pinned.js';
@@ -20,17 +20,19 @@ import { FILTERED } from '../selectivity.js';
 import { isCounted } from './broadcast.js';
 
 /** A second grouping must save this much, in nanoseconds, to be worth planning and setting up. */
-const MIN_SAVING = 2 * FEW_HASHED_ROWS * PRICES.hashRow;
+const MIN_SAVING = 4 * FEW_HASHED_ROWS * PRICES.hashRow;
 /** A sum of wider decimals can overflow, which it must not do for rows that a lookup would have dropped. */
 const MAX_SUMMED_DIGITS = 28;
+
+/** These skip NULLs, and merge their partial results as cheaply as they take rows. */
+const SIMPLE = ['sum', 'count', 'avg', 'min', 'max'];
 
 type PlanOf = (relation: LogicalPlan) => Physical;
 
 /** `sum(CASE WHEN c THEN x END)` as `sum(x) FILTER (WHERE c)`, whose condition can wait for the lookups. */
 function withFilter(call: AggregateCall): AggregateCall {
   const [arg, other] = call.args;
-  if (call.filter || other || arg?.kind !== 'case' || !['sum', 'count', 'avg', 'min', 'max'].includes(call.name))
-    return call;
+  if (call.filter || other || arg?.kind !== 'case' || !SIMPLE.includes(call.name)) return call;
   const [branch, second] = arg.branches;
   const isNullOtherwise = arg.otherwise.kind === 'literal' && arg.otherwise.value === null;
   return branch && !second && isNullOtherwise ? { ...call, args: [branch.result], filter: branch.when } : call;
@@ -90,8 +92,7 @@ function rowsJoined({ relations }: Chain, planOf: PlanOf): number {
 }
 
 interface Proposal {
-  readonly early: Chain;
-  readonly late: Chain;
+  readonly lookups: readonly LogicalPlan[];
   /** What the first grouping is by, and what the second reads besides its results. */
   readonly keys: readonly Attribute[];
   readonly read: readonly Attribute[];
@@ -100,15 +101,11 @@ interface Proposal {
 }
 
 /** Each row has only the keys hashed. The lookups and the columns that are read cost as much, but for each group. */
-function saving({ early, late, keys, read, rows, groups }: Proposal, planOf: PlanOf): number {
+function saving({ lookups, keys, read, rows, groups }: Proposal): number {
   const hashes = (columns: readonly Attribute[]): number =>
     sumOf(withoutRepeats(columns), ({ type }) => (type.kind === 'string' ? 2 : 1));
-  const hashed = (rows - groups) * (late.relations.length + hashes(read)) - rows * hashes(keys);
-  // Tasks that join buckets read each table that they look up from scratch files.
-  const isInTasks = early.relations.filter((each) => scansOf(planOf(each)).some((scan) => scan.bucketed)).length > 1;
-  const stored =
-    isInTasks && groups <= FEW_HASHED_ROWS ? sumOf(late.relations, (table) => planOf(table).estimate.bytes) : 0;
-  return hashed * PRICES.hashRow + stored * PRICES.writeByte;
+  const hashed = (rows - groups) * (lookups.length + hashes(read)) - rows * hashes(keys);
+  return hashed * PRICES.hashRow - groups * PRICES.cacheMiss;
 }
 
 /** Each function as partial results, their merge and its finish. A filter that needs more than `early` applies to the merge. */
@@ -127,10 +124,8 @@ function splitCalls(calls: readonly Named<AggregateCall>[], early: ReadonlySet<n
       shared.set(partial.attribute.id, (partials.get(key) ?? partial).attribute);
     }
     for (const merge of phases.merge) {
-      const { args, filter } = merge.value;
-      if (filter) return undefined;
-      const call = { ...merge.value, args: args.map((arg) => substitute(arg, shared)), filter: waits };
-      merges.push({ ...merge, value: call });
+      const args = merge.value.args.map((arg) => substitute(arg, shared));
+      merges.push({ ...merge, value: { ...merge.value, args, filter: waits } });
     }
     finishes.push(...phases.finish);
   }
@@ -155,7 +150,8 @@ function groupedEarly(plan: Aggregate, facts: Facts): LogicalPlan | undefined {
     (expr) => !hasSubquery(expr) && isDeterministic(expr) && !callsUserFunction(expr),
   );
   if (!isPlain || ![...values, ...filters, ...chain.conditions].every(isSafeEarly)) return undefined;
-  if (calls.some(({ value }) => mayOverflow(value)) || outerReferences(plan).length > 0) return undefined;
+  if (calls.some(({ value }) => !SIMPLE.includes(value.name) || mayOverflow(value)) || outerReferences(plan).length > 0)
+    return undefined;
 
   const plans = new Map(chain.relations.map((relation) => [relation, planPhysical(relation, facts)]));
   const planOf: PlanOf = (relation) => plans.get(relation) as Physical;
@@ -176,8 +172,7 @@ function groupedEarly(plan: Aggregate, facts: Facts): LogicalPlan | undefined {
   ];
   const rows = rowsJoined(early, planOf);
   const groups = Math.min(rows, countGroups(keys, early, late, planOf));
-  const split =
-    saving({ early, late, keys, read, rows, groups }, planOf) > MIN_SAVING && splitCalls(calls, earlyIds, facts);
+  const split = saving({ lookups, keys, read, rows, groups }) > MIN_SAVING && splitCalls(calls, earlyIds, facts);
   if (!split) return undefined;
 
   const joined = (parts: Chain, wanted: readonly Attribute[]): LogicalPlan => {

@@ -60,7 +60,8 @@ function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | u
   const multiplying = operators.filter(isShuffleJoin).filter(makesManyPairs);
   if (multiplying.some(({ keys }) => keys.length > 1))
     return 'the files are sorted by only some of the join keys, and those repeat too often';
-  if (multiplying.length > 0 && needsJoinOrder(region))
+  const isHashed = operators.filter(isShuffleJoin).some((join) => joinMethod(join) === 'hash');
+  if ((multiplying.length > 0 || isHashed) && needsJoinOrder(region))
     return 'its bucket key repeats on both sides of a join that is better done later';
   if (
     consumer === 'statement' &&
