@@ -15,7 +15,7 @@ export class TableCaches {
   readonly parquetFolders = new LRUCache<string, Learnt>({ max: 256 });
   readonly deltaSnapshots = new LRUCache<string, Snapshot>({ max: 32 });
   readonly deltaFooters = new WeakMap<Add, Footer>();
-  readonly icebergCatalogs = new LRUCache<string, CatalogSession>({ max: 16 });
+  readonly icebergCatalogs = new LRUCache<string, Promise<CatalogSession>>({ max: 16 });
   readonly icebergMetadata = new LRUCache<string, Metadata>({ max: 32 });
   /** Decoded, a manifest takes about fifteen times its bytes. */
   readonly icebergManifests = new LRUCache<string, AvroFile<object>>({

@@ -39,7 +39,10 @@ describe('a grouping by columns that are looked up', () => {
       true,
       `SELECT sum(CASE WHEN city = 'city 1' THEN n END), count(*) FILTER (WHERE city = 'none'), avg(n) FILTER (WHERE n > 3) FROM ${SHOPS}`,
     ],
-    [true, `SELECT city, count(*) FROM sales s JOIN shops h ON s.shop_id = h.shop_id AND n < rent GROUP BY 1`],
+    [
+      true,
+      `SELECT city, region_id, count(*) FROM sales s JOIN shops h ON s.shop_id = h.shop_id AND n < rent GROUP BY 1, 2`,
+    ],
     [false, `SELECT city, sum(n * rent) FROM ${SHOPS} GROUP BY 1`],
     [false, `SELECT city, sum(CASE WHEN city = 'city 1' THEN n ELSE 1 END) FROM ${SHOPS} GROUP BY 1`],
     [false, `SELECT city, round(stddev(n), 6) FROM ${SHOPS} GROUP BY 1`],

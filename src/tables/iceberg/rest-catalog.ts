@@ -101,6 +101,16 @@ function failure(error: unknown, name: string, settings: CatalogSettings, token:
     : new UnshuffleError('CATALOG_ERROR', `${opening} Check ${key}.uri and ${key}.warehouse.`);
 }
 
+async function logIn(settings: CatalogSettings, name: string): Promise<CatalogSession> {
+  let { token } = settings;
+  try {
+    if (token === undefined && settings.credential) token = await tokenFor(settings.credential, settings);
+    return await connect(settings, token);
+  } catch (error) {
+    throw failure(error, name, settings, token);
+  }
+}
+
 async function loadMetadata(
   settings: CatalogSettings,
   parts: readonly string[],
@@ -124,17 +134,20 @@ async function loadMetadata(
       );
     }
   };
-  const loadAfresh = async (): Promise<unknown> => {
-    if (settings.token === undefined && settings.credential) token = await tokenFor(settings.credential, settings);
-    const session = await connect(settings, token);
-    caches.icebergCatalogs.set(key, session);
-    return load(session);
+  const sessions = caches.icebergCatalogs;
+  /** Tables that are opened side by side share one login. */
+  const loadAfresh = async (stale: Promise<CatalogSession> | undefined): Promise<unknown> => {
+    const current = sessions.get(key);
+    const session = current && current !== stale ? current : logIn(settings, name);
+    sessions.set(key, session);
+    session.catch(() => sessions.peek(key) === session && sessions.delete(key));
+    return load(await session);
   };
-  const known = caches.icebergCatalogs.get(key);
+  const known = sessions.get(key);
   // A token that was fetched earlier may have expired.
   const loading = known
-    ? load(known).catch((error) => (isRefusal(error) ? loadAfresh() : Promise.reject(error)))
-    : loadAfresh();
+    ? known.then(load).catch((error) => (isRefusal(error) ? loadAfresh(known) : Promise.reject(error)))
+    : loadAfresh(undefined);
   const json = await loading.catch((error) => {
     throw error instanceof UnshuffleError ? error : failure(error, name, settings, token);
   });
