@@ -100,7 +100,7 @@ function filtersFrom(join: Join, from: Side): RuntimeFilter[] {
     const keys = bucketing.columns.flatMap(
       (name) => traced.find((other) => other.scan === scan && other.column === name)?.key ?? [],
     );
-    // A few keys may repeat over many rows, so a side that is in hand or tiny beside the table is always asked.
+    // A few keys may repeat over many rows, so a side that is in hand or tiny beside the table is asked, unless it gives a whole table's key.
     const enoughKeys = bucketing.count * KEYS_PER_BUCKET;
     const isCheap = isBroadcast || source.estimate.rows <= Math.max(enoughKeys, scan.estimate.rows / 100);
     const mayMissBuckets = isCheap && (isNarrowed || !isKeyOf(source, key, enoughKeys));

@@ -1,7 +1,8 @@
 import type { Attribute } from '../plan/expression.js';
 import { type LogicalPlan, type Named, outputOf } from '../plan/logical.js';
 import { idsOf, isPassThrough, ONE_ROW, projectTo, withoutRepeats } from '../plan/plan-building.js';
-import { expressionsOf, mapInputs, outerReferences, referencesOf } from '../plan/plan-tree.js';
+import { mapInputs, outerReferences } from '../plan/plan-tree.js';
+import { usedBy } from './traversal.js';
 
 type Needed = ReadonlySet<number>;
 
@@ -21,15 +22,6 @@ function narrowed(plan: LogicalPlan, needed: Needed): LogicalPlan {
   const output = outputOf(pruned);
   const kept = withoutRepeats(output.filter(({ id }) => needed.has(id)));
   return kept.length === output.length ? pruned : projectTo(pruned, kept);
-}
-
-function usedBy(plan: LogicalPlan, alsoNeeded: Iterable<number> = []): Set<number> {
-  const used = new Set(alsoNeeded);
-  for (const expr of expressionsOf(plan)) {
-    if (expr.kind === 'attribute') used.add(expr.id);
-    else for (const { id } of referencesOf(expr)) used.add(id);
-  }
-  return used;
 }
 
 /** Gives at least the needed columns, and perhaps others. */

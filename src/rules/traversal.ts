@@ -71,6 +71,16 @@ export function outputIds(plan: LogicalPlan): Set<number> {
   return idsOf(outputOf(plan));
 }
 
+/** The ids of the columns that a node's own expressions read, along with some others. */
+export function usedBy(plan: LogicalPlan, alsoNeeded: Iterable<number> = []): Set<number> {
+  const used = new Set(alsoNeeded);
+  for (const expr of expressionsOf(plan)) {
+    if (expr.kind === 'attribute') used.add(expr.id);
+    else for (const { id } of referencesOf(expr)) used.add(id);
+  }
+  return used;
+}
+
 export function usesAny(expr: Expr, ids: ReadonlySet<number>): boolean {
   return referencesOf(expr).some(({ id }) => ids.has(id));
 }

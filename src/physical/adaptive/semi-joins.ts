@@ -2,9 +2,8 @@
 import { isDeterministic } from '../../functions/index.js';
 import { callsUserFunction } from '../../plan/expression-tree.js';
 import type { Join, LogicalPlan } from '../../plan/logical.js';
-import { idsOf } from '../../plan/plan-building.js';
-import { expressionsOf, referencesOf } from '../../plan/plan-tree.js';
-import { isLateral, outputIds, withInputs } from '../../rules/traversal.js';
+import { expressionsOf } from '../../plan/plan-tree.js';
+import { isLateral, outputIds, usedBy, withInputs } from '../../rules/traversal.js';
 import { distinctValues } from '../distinct-values.js';
 import { splitCondition } from '../join-keys.js';
 import { otherSide, type Side } from '../plan.js';
@@ -15,9 +14,6 @@ const MIN_MATCHES = 4;
 
 /** The columns that are read of a plan whose repeated rows make no difference. */
 type Needed = ReadonlySet<number>;
-
-const usedBy = (plan: LogicalPlan, also: Needed = new Set()): Needed =>
-  new Set([...also, ...idsOf(expressionsOf(plan).flatMap(referencesOf))]);
 
 function onlyRepeats(join: Join, side: Side, needed: Needed, facts: Facts): boolean {
   if ([...outputIds(join[side])].some((id) => needed.has(id))) return false;

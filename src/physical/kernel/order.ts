@@ -66,6 +66,10 @@ export function joinMethod(join: Join): 'merge' | 'hash' | 'broadcast' {
   return hasMoreKeys && !join.hinted && pairsPerRow(join) * PRICES.testPair > PRICES.hashRow ? 'hash' : 'merge';
 }
 
+/** The keys by which a join finds its matches. It tests any others on each pair. */
+export const matchedKeys = (join: Join): JoinKey[] =>
+  joinMethod(join) === 'merge' ? mergeKeys(join) : join.keys.filter((key) => !key.nullSafe);
+
 /** The side that passes through: the one that is not broadcast or hashed, or whose unmatched rows are kept, or else the larger. */
 export function streamedSide(join: Join): Side {
   const { origin, strategy, build, left, right } = join;
@@ -80,12 +84,11 @@ export function streamedSide(join: Join): Side {
 function joinOrder(join: Join): Order {
   const { type } = join.origin;
   const streamed = streamedSide(join);
-  const isMerged = joinMethod(join) === 'merge';
-  const keys = isMerged ? mergeKeys(join) : join.keys.filter((key) => !key.nullSafe);
+  const keys = matchedKeys(join);
   const hasCondition = join.residual.length > 0 || keys.length < join.keys.length;
   // Rows that turn out to have no match come late.
   if (type === 'full' || type === otherSide(streamed) || (type === streamed && hasCondition)) return [];
-  if (!isMerged) return orderOf(join[streamed]);
+  if (joinMethod(join) !== 'merge') return orderOf(join[streamed]);
   const sides = type === 'inner' ? SIDES : [streamed];
   return keys.map((key) => sides.map((side) => key[side]).filter((value) => value.kind === 'attribute'));
 }

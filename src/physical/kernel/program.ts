@@ -13,7 +13,7 @@ import { checkFlat, NotForKernel, Translator } from './expressions.js';
 import {
   groupOrder,
   joinMethod,
-  mergeKeys,
+  matchedKeys,
   type Order,
   orderOf,
   partitionGroups,
@@ -146,7 +146,7 @@ class Builder {
       throw new NotForKernel(`the kernel has no ${strategy}`);
     const method = joinMethod(join);
     const isMerged = method === 'merge';
-    const keys = isMerged ? mergeKeys(join) : join.keys.filter((key) => !key.nullSafe);
+    const keys = matchedKeys(join);
     if (origin.nullAware || keys.length === 0) throw new NotForKernel('the kernel does not match NULL keys');
     const otherKeys = join.keys.filter((key) => !keys.includes(key));
     const terms = [

@@ -57,10 +57,11 @@ function whyNoGain(region: Region, consumer: Consumer, facts: Facts): string | u
     return 'it has too few rows to gain from the kernel';
   if (total(inputs, 'bytes') > 1.5 * total(scans, 'bytes')) return 'much of its input is not in buckets';
   if (broadcastsCostMore(region, facts)) return 'its broadcast sides would cost more than its buckets save';
-  const multiplying = operators.filter(isShuffleJoin).filter(makesManyPairs);
+  const joins = operators.filter(isShuffleJoin);
+  const multiplying = joins.filter(makesManyPairs);
   if (multiplying.some(({ keys }) => keys.length > 1))
     return 'the files are sorted by only some of the join keys, and those repeat too often';
-  const isHashed = operators.filter(isShuffleJoin).some((join) => joinMethod(join) === 'hash');
+  const isHashed = joins.some((join) => joinMethod(join) === 'hash');
   if ((multiplying.length > 0 || isHashed) && needsJoinOrder(region))
     return 'its bucket key repeats on both sides of a join that is better done later';
   if (
